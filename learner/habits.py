@@ -1,0 +1,125 @@
+"""What people do: linear estimates, fitted by LMS, of the move that a person will make.
+
+The vector holds the weights and then, for each weight, the number of examples that it has seen.
+The rate of a weight is one over that number, so rare situations are learned as fast as the
+evidence allows and one game hardly moves a well-known one.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from learner.board import Position, Rules, cells_of
+from learner.model import Indices, Vector, lms_step_sparse
+from learner.patterns import active_slots
+
+SCHEME = "habits-1"
+
+# Where each group of weights starts. The first two are chances, for a straight line and then a
+# diagonal. The others add up to how much more than the average cell a quiet move is liked.
+TAKES_WIN = 0
+BLOCKS = 2
+CELL_KIND = 4
+LINE_CONTEXT = 10  # the most marks that either player has on an open line through the cell
+OPENING = 26  # a hash of the whole board, in the first moves only
+OPENING_SLOTS = 2039
+OPENING_PLIES = 4
+LATER = OPENING + OPENING_SLOTS
+SIZE = LATER + 1
+
+# Examples that a weight acts as if it had seen at the start, and the most that it remembers.
+URGENT_PRIOR, QUIET_PRIOR, MEMORY = 1.0, 100.0, 50_000.0
+LEAST_LIKING = 0.02
+
+
+def blank_habits() -> Vector:
+    return np.zeros(2 * SIZE)
+
+
+@cache
+def cell_kinds(rules: Rules) -> Indices:
+    """Numbers the cells so that turns and mirror images of a cell get the same number."""
+    firsts = [rules.canonical([cell]) for cell in range(rules.cells)]
+    return np.array([sorted(set(firsts)).index(first) for first in firsts], np.int32)
+
+
+@cache
+def diagonal_lines(rules: Rules) -> Indices:
+    return np.array([line[1] - line[0] not in (1, rules.size) for line in rules.lines], np.int32)
+
+
+@cache
+def _incidence(rules: Rules) -> Indices:
+    return np.array(
+        [[cell in line for line in rules.lines] for cell in range(rules.cells)], np.int32
+    )
+
+
+def urgent_move(position: Position) -> tuple[int, int] | None:
+    """The cells that win or else block, and the weight for noticing them."""
+    for group, cells, marks in (
+        (TAKES_WIN, position.winning_cells(), position.mine & ~position.leaving()),
+        (BLOCKS, position.threats(), position.theirs & ~position.leaving(1)),
+    ):
+        for index, line in enumerate(position.rules.line_masks if cells else ()):
+            missing = line & ~marks
+            if missing & cells and missing.bit_count() == 1:
+                return cells, group + int(diagonal_lines(position.rules)[index])
+    return None
+
+
+def quiet_features(position: Position, cells: list[int]) -> Indices:
+    """The three features that are 1 for each of these moves, one move a row."""
+    rules = position.rules
+    mine = np.array([(line & position.mine).bit_count() for line in rules.line_masks])
+    theirs = np.array([(line & position.theirs).bit_count() for line in rules.line_masks])
+    through = _incidence(rules).take(cells, 0)
+    builds = (through * (mine * (theirs == 0))).max(axis=1)
+    spoils = (through * (theirs * (mine == 0))).max(axis=1)
+    active = np.full((len(cells), 3), LATER, np.int32)
+    active[:, 0] = CELL_KIND + cell_kinds(rules).take(cells)
+    active[:, 1] = LINE_CONTEXT + 4 * builds + spoils
+    if len(position.moves) < OPENING_PLIES:
+        slots = active_slots(position, cells).astype(np.int64)
+        active[:, 2] = OPENING + (slots * slots).sum(axis=1) % OPENING_SLOTS
+    return active
+
+
+def move_chances(habits: Vector, position: Position) -> dict[int, float]:
+    """The chance that a person plays each free cell."""
+    urgent, noticing = urgent_move(position) or (0, 0)
+    quiet = cells_of(position.free & ~urgent)
+    noticed = 0.0 if not urgent else float(habits[noticing]) if quiet else 1.0
+    chances = {cell: noticed / urgent.bit_count() for cell in cells_of(urgent)}
+    if quiet:
+        liking = np.maximum(1 + habits[quiet_features(position, quiet)].sum(axis=1), LEAST_LIKING)
+        chances.update(zip(quiet, (1 - noticed) * liking / liking.sum(), strict=True))
+    return chances
+
+
+def observe(habits: Vector, position: Position, chosen: int) -> None:
+    """One LMS step, in place, toward the move that a person made."""
+    if found := urgent_move(position):
+        urgent, noticing = found
+        if position.free & ~urgent:
+            noticed = np.array([urgent >> chosen & 1], np.float64)
+            _fit(habits, np.array([[noticing]], np.int32), noticed, URGENT_PRIOR)
+        return
+    cells = position.legal_moves()
+    # A person with no habits gives every cell a mean target of 0.
+    targets = np.full(len(cells), -1.0)
+    targets[cells.index(chosen)] += len(cells)
+    _fit(habits, quiet_features(position, cells), targets, QUIET_PRIOR)
+
+
+def _fit(habits: Vector, active: Indices, targets: Vector, prior: float) -> None:
+    weights, seen = habits[:SIZE], habits[SIZE:]
+    np.add.at(seen, active, 1.0)
+    rates = 1 / (prior + np.minimum(seen[active], MEMORY))
+    lms_step_sparse(weights, active, targets - weights[active].sum(axis=1), rates)
+
+
+def is_slip(position: Position, chosen: int) -> bool:
+    """Whether the move passes up a win or a block."""
+    urgent = position.winning_cells() or position.threats()
+    return bool(urgent) and not urgent >> chosen & 1

@@ -1,0 +1,21 @@
+"""The linear model V(b) = w·x and the LMS step."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+Indices = NDArray[np.int32]
+
+
+def lms_step(weights: Vector, features: Vector, target: float, rate: float) -> None:
+    """w ← w + η·(target − w·x)·x / |x|², in place.
+
+    Dividing by |x|² makes η the share of the error that one step removes, on any board.
+    """
+    error = target - float(weights @ features)
+    weights += rate * error / float(features @ features) * features
+
+
+def lms_step_sparse(weights: Vector, active: Indices, errors: Vector, rates: Vector) -> None:
+    """The same rule for features that are 1 at `active` and 0 elsewhere, one example a row."""
+    np.add.at(weights, active, rates * errors[:, None])

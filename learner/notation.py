@@ -1,0 +1,36 @@
+"""Positions as text."""
+
+import re
+from itertools import zip_longest
+
+from learner.board import Position, Rules, mask_of
+
+
+def parse_position(rules: Rules, text: str) -> Position:
+    """Read cells row by row (`x.o......`), or the moves so far (`0 2`). Raises `ValueError`."""
+    text = text.strip().lower()
+    if re.fullmatch(r"[0-9]{1,2}([ ,]+[0-9]{1,2})*", text):
+        return Position.after(rules, map(int, re.findall(r"[0-9]+", text)))
+    if stray := re.search(r"[^xo.]", text):
+        raise ValueError(f"a cell is x, o or ., not {stray[0]!a}")
+    if len(text) != rules.cells:
+        raise ValueError(f"{rules.name} has {rules.cells} cells, not {len(text)}")
+    xs, os = ([cell for cell, mark in enumerate(text) if mark == side] for side in "xo")
+    if len(xs) - len(os) not in (0, 1):
+        raise ValueError(f"X moves first, so there cannot be {len(xs)} x and {len(os)} o")
+    if rules.keep and len(xs) > 1:
+        raise ValueError("the order of the marks matters here: give the moves, such as 1 4 0")
+    _put_winning_move_last(rules, xs if len(xs) > len(os) else os)
+    moves = [cell for pair in zip_longest(xs, os) for cell in pair if cell is not None]
+    try:
+        return Position.after(rules, moves)
+    except ValueError:
+        raise ValueError("play went on after a line was complete") from None
+
+
+def _put_winning_move_last(rules: Rules, cells: list[int]) -> None:
+    marks = shared = mask_of(cells)
+    for line in rules.line_masks:
+        if line & marks == line:
+            shared &= line
+    cells.sort(key=lambda cell: shared >> cell & 1)

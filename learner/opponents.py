@@ -1,0 +1,30 @@
+"""Players that never learn: sparring partners, and yardsticks for the learner."""
+
+import numpy as np
+from numpy.random import Generator
+
+from learner import classic
+from learner.board import Position
+from learner.match import Player, pick
+
+# Complete a line; never leave the opponent one short; then build lines and spoil theirs.
+HAND_MADE_WEIGHTS = np.array([0.0, 3.0, -20.0, 1.0, -1.0, 1000.0, -1000.0])
+
+
+def random_player(position: Position, rng: Generator) -> int:
+    return pick(position.legal_moves(), rng)
+
+
+def fixed_player(position: Position, rng: Generator) -> int:
+    """The textbook learner with hand-made weights. It opens at random, so that games differ."""
+    if len(position.moves) < 2:
+        return random_player(position, rng)
+    return pick(classic.best_moves(HAND_MADE_WEIGHTS, position), rng)
+
+
+def blocker(position: Position, rng: Generator) -> int:
+    """A simulated beginner: wins if it can, blocks if it must, and otherwise moves at random."""
+    return pick(position.options(), rng)
+
+
+YARDSTICKS: dict[str, Player] = {"random": random_player, "fixed": fixed_player}

@@ -1,0 +1,103 @@
+"""Pattern features: one weight for each way of filling a line, or a few lines together.
+
+A pattern's cells are read as the digits of a number, its *code*. `slots[code]` is the weight
+that the code uses; turns and mirror images of a filling share a slot. Boards are always seen by
+the player who has just moved.
+"""
+
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learner.board import LONGEST_GAME, Position, Rules
+from learner.model import Indices, Vector
+
+SCHEME = "patterns-1"
+
+
+class Patterns(NamedTuple):
+    """A board's tables. Plain arrays, so that the compiled kernels can read them too."""
+
+    places: Indices  # [cell, pattern]: the cell's place value in the code, or 0
+    offsets: Indices  # [pattern]: where its codes start
+    slots: Indices  # [code]: the weight
+    digits: Indices  # [plies ago]: the digit of a mark of that age
+    lines: NDArray[np.int64]
+    memory: int
+    size: int
+
+
+def _shapes(rules: Rules) -> list[tuple[int, ...]]:
+    """The smallest sets that proved enough: more patterns fit better, but cost time."""
+    lines = [set(line) for line in rules.lines]
+    shapes = lines + [a | b for a, b in combinations(lines, 2) if a & b]
+    if rules.size <= 4:
+        shapes += [a | b for a, b in combinations(lines, 2)]
+    if rules.size == 4:
+        shapes += [a | b | c for a, b, c in combinations(lines, 3) if len(a | b | c) <= 9]
+        block = [row * 4 + col for row in range(3) for col in range(3)]
+        shapes += [{image[cell] for cell in block} for image in rules.symmetries]
+    return sorted({tuple(sorted(shape)) for shape in shapes})
+
+
+def _shared_slots(rules: Rules, shape: tuple[int, ...], states: int) -> Indices:
+    """Numbers the fillings of `shape`, with one number for those that its own symmetry swaps."""
+    codes = np.arange(states ** len(shape))
+    smallest = codes
+    for image in rules.symmetries:
+        if {image[cell] for cell in shape} == set(shape):
+            mirrored = np.zeros_like(codes)
+            for place, cell in enumerate(shape):
+                mirrored += codes // states**place % states * states ** shape.index(image[cell])
+            smallest = np.minimum(smallest, mirrored)
+    numbers: Indices = np.cumsum(smallest == codes, dtype=np.int32) - 1
+    return numbers[smallest]
+
+
+@cache
+def patterns_for(rules: Rules) -> Patterns:
+    ages = np.arange(LONGEST_GAME + 1)
+    digits = np.where(ages < rules.memory, ages + 1, 0) if rules.keep else ages % 2 + 1
+    states = int(digits.max()) + 1
+    shapes = _shapes(rules)
+    places = np.zeros((rules.cells, len(shapes)), np.int32)
+    offsets = np.zeros(len(shapes), np.int32)
+    tables: list[Indices] = []
+    size = 0
+    for shape in shapes:
+        if places[:, shapes.index(shape)].any():
+            continue  # the image of an earlier shape
+        images = {
+            shapes.index(tuple(sorted(image[cell] for cell in shape))): image
+            for image in rules.symmetries
+        }
+        for pattern, image in images.items():
+            offsets[pattern] = sum(map(len, tables))
+            places[[image[cell] for cell in shape], pattern] = states ** np.arange(len(shape))
+        tables.append(_shared_slots(rules, shape, states) + size)
+        size = int(tables[-1].max()) + 1
+    lines = np.array(rules.line_masks, np.int64)
+    return Patterns(
+        places, offsets, np.concatenate(tables), digits.astype(np.int32), lines, rules.memory, size
+    )
+
+
+def blank_weights(rules: Rules) -> Vector:
+    return np.zeros(patterns_for(rules).size)
+
+
+def active_slots(position: Position, cells: list[int]) -> Indices:
+    """The features that are 1 after each of these moves, one move a row."""
+    patterns = patterns_for(position.rules)
+    marks = position.moves[: -patterns.memory : -1]
+    codes = patterns.offsets + patterns.digits[1 : len(marks) + 1] @ patterns.places.take(marks, 0)
+    return patterns.slots.take(codes + patterns.places.take(cells, 0))
+
+
+def move_values(weights: Vector, position: Position, cells: list[int]) -> Vector:
+    """V after each of these moves, from −1 (lost) to 1 (won)."""
+    values: Vector = weights.take(active_slots(position, cells)).sum(axis=1)
+    return np.minimum(np.maximum(values, -1.0), 1.0)

@@ -1,0 +1,145 @@
+"""Training the pattern weights: practice, audit and repair for safety; rehearsal for appeal."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from learner.audit import Audit, Auditor, Line
+from learner.board import Rules
+from learner.brain import MARGINS, Level, admitted_moves, searches
+from learner.habits import cell_kinds, diagonal_lines
+from learner.kernels import rehearsal
+from learner.kernels.selfplay import self_play
+from learner.match import Player, pick, play_match
+from learner.model import Indices, Vector
+from learner.patterns import patterns_for
+from learner.schedule import ROUND_GAMES
+
+FIRST_RATE, LAST_RATE, REPAIR_RATE, REHEARSAL_RATE = 0.8, 0.15, 0.1, 0.2
+EXPLORE, REPAIR_EXPLORE, REHEARSAL_EXPLORE = 0.25, 0.1, 0.3
+REPAIR_SHARE = 0.2
+GAMES_PER_FINDING = 10
+MOST_REPAIR_GAMES = 2000
+MOST_REPAIRS = 40
+# An audit of 5x5 takes seconds, so repairs there are few, and wait until most holes are gone.
+MOST_SLOW_REPAIRS, FEW_HOLES = 8, 80
+BATCH = 1000
+# Games whose marks vanish may never end, so training cuts them off.
+LONGEST_PRACTICE = 30
+
+Progress = Callable[[int], object]
+
+
+class Round(NamedTuple):
+    """The best weights that the round audited, and that audit."""
+
+    candidate: Vector
+    audit: Audit
+
+
+def train_round(
+    rules: Rules,
+    draft: Vector,
+    trained: int,
+    games: int,
+    rng: Generator,
+    *,
+    findings: Sequence[Line] = (),
+    lost_games: Sequence[Line] = (),
+    opponent: Player | None = None,
+    progress: Progress = int,
+) -> Round:
+    """Trains `draft` in place for exactly `games` games, after the `trained` that it has had.
+
+    Most are practice. Then audits and repairs alternate until no hole, or no game, is left.
+    """
+    left = games
+
+    def practise(count: int) -> None:
+        nonlocal left
+        for start in range(0, count, BATCH):
+            scripts = _blank_scripts(rules, min(BATCH, count - start))
+            if opponent:
+                _script_games_against(rules, draft, opponent, scripts, rng)
+            maturity = (trained + games - left) / ROUND_GAMES[rules.name]
+            _play(rules, draft, scripts, max(LAST_RATE, FIRST_RATE / (1 + maturity)), EXPLORE, rng)
+            left -= len(scripts)
+            progress(len(scripts))
+
+    def repair(lines: Sequence[Line], each: int, most: int) -> None:
+        nonlocal left
+        if count := min(most, each * len(lines), MOST_REPAIR_GAMES):
+            scripts = _scripts_into(rules, lines, count, rng)
+            _play(rules, draft, scripts, REPAIR_RATE, REPAIR_EXPLORE, rng)
+            left -= count
+            progress(count)
+
+    reserve = int(games * REPAIR_SHARE)
+    repair(findings, GAMES_PER_FINDING, reserve)
+    repair(lost_games, 10 * GAMES_PER_FINDING, reserve)
+    practise(left - reserve)
+    auditor = Auditor(rules, lost_games)
+    latest = auditor.audit(draft)
+    best = Round(draft.copy(), latest)
+    slow = searches(rules, Level.MASTER)
+    for _ in range(MOST_SLOW_REPAIRS if slow else MOST_REPAIRS):
+        if not latest.holes or left < len(latest.findings) or (slow and latest.holes > FEW_HOLES):
+            break
+        repair(latest.findings, GAMES_PER_FINDING, left)
+        latest = auditor.audit(draft)
+        if latest.holes <= best.audit.holes:
+            best = Round(draft.copy(), latest)
+    practise(left)
+    return best
+
+
+def rehearse(
+    rules: Rules, safe: Vector, appeal: Vector, habits: Vector, games: int, rng: Generator
+) -> None:
+    """Trains `appeal` in place by games against a person with the learned `habits`."""
+    tables = patterns_for(rules), safe, appeal, habits, cell_kinds(rules), diagonal_lines(rules)
+    for start in range(0, games, BATCH):
+        dice = rng.random((min(BATCH, games - start), _longest(rules), 2))
+        rehearsal.rehearse(*tables, dice, REHEARSAL_RATE, REHEARSAL_EXPLORE, MARGINS[rules.name])
+
+
+def _longest(rules: Rules) -> int:
+    return LONGEST_PRACTICE if rules.keep else rules.cells + 1
+
+
+def _blank_scripts(rules: Rules, games: int) -> Indices:
+    return np.full((games, _longest(rules)), -1, np.int32)
+
+
+def _scripts_into(rules: Rules, lines: Sequence[Line], games: int, rng: Generator) -> Indices:
+    """Games that follow one of the lines to its end, or leave it a few moves before."""
+    scripts = _blank_scripts(rules, games)
+    chosen = rng.integers(len(lines), size=games)
+    for script, index, early in zip(scripts, chosen, rng.integers(6, size=games), strict=True):
+        line = lines[index][-LONGEST_PRACTICE // 2 :] if rules.keep else lines[index]
+        start = line[: max(0, len(line) - (early // 3 if rules.keep else early))]
+        script[: len(start)] = start
+    return scripts
+
+
+def _script_games_against(
+    rules: Rules, draft: Vector, opponent: Player, scripts: Indices, rng: Generator
+) -> None:
+    games = play_match(
+        rules,
+        lambda position, rng: pick(admitted_moves(draft, position, search=False), rng),
+        opponent,
+        len(scripts),
+        rng,
+    )
+    for script, (_, final, _) in zip(scripts, games, strict=True):
+        script[: len(final.moves)] = final.moves[: len(script)]
+
+
+def _play(
+    rules: Rules, draft: Vector, scripts: Indices, rate: float, explore: float, rng: Generator
+) -> None:
+    dice = rng.random((*scripts.shape, 2))
+    self_play(patterns_for(rules), draft, scripts, dice, rate, explore, MARGINS[rules.name])
