@@ -1,0 +1,94 @@
+"""What the queries need from a database, and how to open the one that the settings name."""
+
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any, Protocol
+
+from bot.config import Settings
+from bot.errors import UsageError
+
+Row = Sequence[Any]
+
+# Seconds to wait for another writer. A command can wait longer than a player's click.
+COMMAND_PATIENCE = 60.0
+CLICK_PATIENCE = 1.2
+
+
+class Reader(Protocol):
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]: ...
+
+
+class Transaction(Reader, Protocol):
+    async def execute(self, sql: str, *values: object) -> None: ...
+
+    async def execute_many(self, sql: str, rows: Iterable[Row]) -> None: ...
+
+    async def wait_for_turn(self, name: str) -> None:
+        """Holds back other transactions that ask for this name, until this one ends."""
+
+    async def table_names(self) -> list[str]: ...
+
+
+class Writer(Reader, Protocol):
+    def transaction(self, read_only: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        """All or nothing. A read-only one sees the database as it was at one moment."""
+
+
+class Lease(Writer, Protocol):
+    """A job that one process does at a time. Its transactions fail once the lease is lost."""
+
+    async def hold(self) -> bool:
+        """Takes the lease, or confirms it. Call it every second or two."""
+
+    async def release(self) -> None: ...
+
+
+class Database(Writer, Protocol):
+    def lease(self, *names: str) -> Lease: ...
+
+    async def prepare_to_migrate(self, version: int) -> None:
+        """Takes a backup, where the database can."""
+
+    async def check(self) -> None:
+        """Raises `BadDatabaseError` if the file is damaged."""
+
+    async def scrub(self) -> None:
+        """Removes copies of deleted rows, where the database can."""
+
+    async def close(self) -> None: ...
+
+
+def placeholders(count: int) -> str:
+    return ", ".join(f"${number}" for number in range(1, count + 1))
+
+
+def join_numbers(numbers: Iterable[int]) -> str:
+    return " ".join(map(str, numbers))
+
+
+def split_numbers(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.split()))
+
+
+@asynccontextmanager
+async def connect(
+    settings: Settings, patience: float = COMMAND_PATIENCE
+) -> AsyncIterator[Database]:
+    """The database as it is. Most callers want `schema.open_database`."""
+    database: Database
+    if settings.database_url:
+        try:
+            from bot.storage.postgres import Postgres
+        except ImportError:
+            raise UsageError(
+                "DATABASE_URL needs the postgres extra: pip install '.[postgres]'"
+            ) from None
+        database = await Postgres.connect(settings.database_url, patience)
+    else:
+        from bot.storage.sqlite import Sqlite
+
+        database = Sqlite(settings.database_file, patience)
+    try:
+        yield database
+    finally:
+        await database.close()

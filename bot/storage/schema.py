@@ -1,0 +1,75 @@
+"""The format of the database: numbered migrations, each applied once."""
+
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from importlib.resources import files
+
+from bot.config import Settings
+from bot.errors import BadDatabaseError
+from bot.storage.database import Database, Transaction, connect
+
+
+def migrations() -> list[str]:
+    """The scripts in order. A database's format is the number of them that it has had."""
+    scripts = (files("bot.storage") / "migrations").iterdir()
+    return [script.read_text("utf-8") for script in sorted(scripts, key=lambda s: s.name)]
+
+
+async def _format(transaction: Transaction, newest: int) -> int:
+    tables = await transaction.table_names()
+    if not tables:
+        return 0
+    rows = await transaction.fetch("SELECT version FROM format") if "format" in tables else []
+    if not rows:
+        raise BadDatabaseError(
+            "this database is not Tinkertoe's, and was left as it is. "
+            "Point DATA_DIR or DATABASE_URL at an empty one."
+        )
+    version = int(rows[0][0])
+    if version > newest:
+        raise BadDatabaseError(
+            f"this database has format {version}, from a newer Tinkertoe; this one reads up to "
+            f"{newest}. It was left as it is. Upgrade Tinkertoe, or `tinkertoe restore` a backup."
+        )
+    return version
+
+
+async def stored_format(database: Database, newest: int | None = None) -> int:
+    """0 for an empty database. Raises `BadDatabaseError` for one that cannot be used."""
+    async with database.transaction(read_only=True) as transaction:
+        return await _format(transaction, newest or len(migrations()))
+
+
+async def migrate(database: Database, scripts: Sequence[str]) -> None:
+    version = await stored_format(database, len(scripts))
+    if version == len(scripts):
+        return
+    await database.check()
+    await database.prepare_to_migrate(version)
+    async with database.transaction() as transaction:
+        await transaction.wait_for_turn("migration")
+        version = await _format(transaction, len(scripts))
+        if not version:
+            await transaction.execute("CREATE TABLE format (version INTEGER NOT NULL)")
+            await transaction.execute("INSERT INTO format VALUES (0)")
+        for script in scripts[version:]:
+            # One by one, because SQLite's executescript would commit the transaction first.
+            for statement in re.sub("--.*", "", script).split(";"):
+                if statement.strip():
+                    await transaction.execute(statement)
+        await transaction.execute("UPDATE format SET version = $1", len(scripts))
+
+
+@asynccontextmanager
+async def open_database(settings: Settings, check: bool = False) -> AsyncIterator[Database]:
+    """The database in today's format. `check` reads all of it first, to find any damage."""
+    async with connect(settings) as database:
+        if check:
+            await database.check()
+        await migrate(database, migrations())
+        yield database
+
+
+def has_database(settings: Settings) -> bool:
+    return bool(settings.database_url) or settings.database_file.exists()

@@ -1,0 +1,170 @@
+"""SQLite, through aiosqlite: one connection that writes, and one that reads beside it."""
+
+import asyncio
+import json
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+import aiosqlite
+from filelock import FileLock, Timeout
+
+from bot.errors import BadDatabaseError, StorageUnavailableError
+from bot.storage.database import Row, Transaction
+from bot.storage.snapshots import copy_database, damaged, verify
+
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+@lru_cache(maxsize=256)
+def _translate(sql: str) -> str:
+    sql = re.sub(r"= ANY\((\$\d+)\)", r"IN (SELECT value FROM json_each(\1))", sql)
+    sql = sql.replace(" FOR UPDATE", "").replace("/* WITHOUT ROWID */", "WITHOUT ROWID")
+    # SQLite would take $2 as a name, and number it by where it first appears.
+    return re.sub(r"\$(\d+)", r"?\1", sql)
+
+
+class _Connection:
+    """Opens on first use, and again after a failure: a file opened read-only stays that way."""
+
+    def __init__(self, path: Path, patience: float) -> None:
+        self._path = path
+        self._patience = patience
+        self._lock = asyncio.Lock()
+        self._raw: aiosqlite.Connection | None = None
+
+    @asynccontextmanager
+    async def use(self) -> AsyncIterator[aiosqlite.Connection]:
+        async with self._lock:
+            try:
+                yield self._raw or await self._open()
+            except (sqlite3.Error, OSError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
+                    raise damaged(self._path, error) from error
+                if not isinstance(error, sqlite3.OperationalError | OSError):
+                    raise
+                await self.close()
+                raise StorageUnavailableError(f"cannot use {self._path}: {error}") from error
+
+    async def _open(self) -> aiosqlite.Connection:
+        self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._raw = await aiosqlite.connect(
+            self._path, timeout=self._patience, isolation_level=None
+        )
+        await self._raw.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        return self._raw
+
+    async def close(self) -> None:
+        raw, self._raw = self._raw, None
+        if raw:
+            with suppress(sqlite3.Error):
+                await raw.close()
+
+
+class _Statements:
+    def __init__(self, raw: aiosqlite.Connection) -> None:
+        self._raw = raw
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        bound = [json.dumps(value) if isinstance(value, list) else value for value in values]
+        return list(await self._raw.execute_fetchall(_translate(sql), bound))
+
+    async def execute(self, sql: str, *values: object) -> None:
+        await self.fetch(sql, *values)
+
+    async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
+        if rows := list(rows):
+            await self._raw.executemany(_translate(sql), rows)
+
+    async def wait_for_turn(self, name: str) -> None:
+        """SQLite has only one writer at a time."""
+
+    async def table_names(self) -> list[str]:
+        rows = await self.fetch("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return [name for (name,) in rows if not name.startswith("sqlite_")]
+
+
+class Sqlite:
+    def __init__(self, path: Path, patience: float) -> None:
+        self.path = path
+        self._writer = _Connection(path, patience)
+        self._reader = _Connection(path, patience)
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        async with self._reader.use() as raw:
+            return await _Statements(raw).fetch(sql, *values)
+
+    @asynccontextmanager
+    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
+        async with (self._reader if read_only else self._writer).use() as raw:
+            try:
+                await raw.execute_fetchall("BEGIN" if read_only else "BEGIN IMMEDIATE")
+                yield _Statements(raw)
+                await raw.commit()
+            except BaseException:
+                # Covers BEGIN too: a task cancelled there still leaves it running in the thread.
+                await raw.rollback()
+                raise
+
+    def lease(self, *names: str) -> "FileLease":
+        return FileLease(self, names)
+
+    async def prepare_to_migrate(self, version: int) -> None:
+        if version:
+            backup = self.path.with_name(f"{self.path.stem}-format-{version}.db")
+            await asyncio.to_thread(copy_database, self.path, backup)
+        async with self._writer.use() as raw:
+            # Changing the journal does not wait for other processes as statements do.
+            for _ in range(100):
+                with suppress(sqlite3.OperationalError):
+                    await raw.execute_fetchall("PRAGMA journal_mode = WAL")
+                    return
+                await asyncio.sleep(0.02)
+            await raw.execute_fetchall("PRAGMA journal_mode = WAL")
+
+    async def check(self) -> None:
+        await asyncio.to_thread(verify, self.path)
+
+    async def scrub(self) -> None:
+        with suppress(StorageUnavailableError, BadDatabaseError):
+            async with self._writer.use() as raw:
+                await raw.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    async def close(self) -> None:
+        await self._reader.close()
+        await self._writer.close()
+
+
+class FileLease:
+    """Locks on files, which the system drops when the process ends, however it ends."""
+
+    def __init__(self, database: Sqlite, names: Sequence[str]) -> None:
+        self._database = database
+        self._locks = [FileLock(database.path.parent / "locks" / f"{name}.lock") for name in names]
+
+    async def hold(self) -> bool:
+        try:
+            for lock in self._locks:
+                if not lock.is_locked:
+                    lock.acquire(blocking=False)
+        except Timeout:
+            await self.release()
+            return False
+        except OSError as error:
+            raise StorageUnavailableError(f"cannot take a lock: {error}") from error
+        return True
+
+    async def release(self) -> None:
+        for lock in self._locks:
+            lock.release(force=True)
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        return await self._database.fetch(sql, *values)
+
+    def transaction(self, read_only: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        if not all(lock.is_locked for lock in self._locks):
+            raise StorageUnavailableError("another process holds the lease")
+        return self._database.transaction(read_only)
