@@ -1,0 +1,50 @@
+"""The `tinkertoe` command."""
+
+import asyncio
+import io
+import keyword
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from bot.cli.arguments import build_parser
+from bot.config import load_settings
+from bot.errors import TinkertoeError
+from bot.logs import start_logging
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # The arrays are small, so numpy's pool of threads would only cost time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    name = arguments.command.replace("-", "_")
+    try:
+        settings = load_settings()
+        start_logging(settings)
+        command = getattr(import_module(arguments.module), name + "_" * keyword.iskeyword(name))
+        # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
+        signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))
+        asyncio.run(command(settings, arguments))
+        sys.stdout.flush()
+    except TinkertoeError as error:
+        print(f"tinkertoe: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        print("tinkertoe: interrupted", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # The reader has what it wanted, as with `| head`. Python's last flush must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        print(f"tinkertoe: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

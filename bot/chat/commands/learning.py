@@ -1,0 +1,34 @@
+"""/winrate and /brain: learning that players can see."""
+
+from discord import app_commands
+
+from bot.chat.client import Interaction
+from bot.chat.commands.options import board_choices, board_or_default, level_choices, words
+from bot.reports.brain import brain as brain_report
+from bot.reports.winrate import win_rate
+from learner.brain import Level
+
+
+@app_commands.command(description=words("command.winrate"))
+@app_commands.describe(board=words("option.board"), level=words("option.level"))
+@app_commands.choices(board=board_choices(), level=level_choices())
+async def winrate(
+    interaction: Interaction, board: str | None = None, level: str | None = None
+) -> None:
+    async with interaction.client.answering(interaction) as exchange:
+        rules = await board_or_default(exchange, board)
+        report = await win_rate(
+            exchange.voice, exchange.database, rules, Level(level) if level else None
+        )
+        await exchange.send_picture(report, "winrate")
+
+
+@app_commands.command(description=words("command.brain"))
+@app_commands.describe(board=words("option.board"))
+@app_commands.choices(board=board_choices())
+async def brain(interaction: Interaction, board: str | None = None) -> None:
+    async with interaction.client.answering(interaction) as exchange:
+        rules = await board_or_default(exchange, board)
+        await exchange.send_picture(
+            await brain_report(exchange.voice, exchange.database, rules), "brain"
+        )

@@ -1,0 +1,69 @@
+"""`tinkertoe doctor`: a check of settings and data. It changes nothing, and does not log in."""
+
+import os
+import shutil
+from argparse import Namespace
+
+from bot.cli.run import check_token
+from bot.config import Settings
+from bot.errors import TinkertoeError
+from bot.learning.brains import is_strong
+from bot.storage.database import Database, connect
+from bot.storage.recount import find_discrepancies
+from bot.storage.schema import has_database, migrations, stored_format
+from bot.storage.weights import Kind, count_lessons, load_versions
+from learner.board import BOARDS
+
+LEAST_FREE_SPACE = 100 * 2**20
+
+
+def _check_directory(settings: Settings) -> list[str]:
+    nearest = next(
+        path for path in (settings.data_dir, *settings.data_dir.parents) if path.exists()
+    )
+    free = shutil.disk_usage(nearest).free
+    print(f"Data directory: {settings.data_dir} ({free // 2**20:,} MB free)")
+    problems = [] if os.access(nearest, os.W_OK) else [f"{nearest} is not writable"]
+    return problems + ([] if free >= LEAST_FREE_SPACE else ["the disk is nearly full"])
+
+
+async def _check_data(database: Database) -> list[str]:
+    await database.check()
+    version = await stored_format(database)
+    if version < len(migrations()):
+        print(f"Database: format {version}; the next command will bring it up to date")
+        return []
+    print(
+        f"Database: whole, format {version}, {await count_lessons(database)} games waiting to be learned"
+    )
+    problems = []
+    for name, rules in BOARDS.items():
+        for kind in Kind:
+            for stored in (await load_versions(database, rules, kind, 1)).values():
+                if stored is None:
+                    problems.append(
+                        f"the {kind} weights of {name} are damaged; earlier ones stand in"
+                    )
+                elif kind is Kind.SAFE:
+                    print(
+                        f"{name}: {'its audit found no holes' if is_strong(stored) else 'still learning'}"
+                    )
+    return problems + await find_discrepancies(database)
+
+
+async def doctor(settings: Settings, arguments: Namespace) -> None:
+    if settings.token:
+        check_token(settings.token)
+    print(
+        "Settings: fine.",
+        "A token is set." if settings.token else "No DISCORD_TOKEN, which only `run` needs.",
+    )
+    problems = _check_directory(settings)
+    if has_database(settings):
+        async with connect(settings) as database:
+            problems += await _check_data(database)
+    else:
+        print("Database: none yet")
+    if problems:
+        raise TinkertoeError("; ".join(problems))
+    print("No problems found.")

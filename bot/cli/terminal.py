@@ -1,0 +1,134 @@
+"""`tinkertoe play`: one game in the terminal, through the same service as in Discord."""
+
+import getpass
+import re
+import uuid
+from argparse import Namespace
+from contextlib import suppress
+
+import numpy as np
+
+from bot.cli.streams import read_line
+from bot.clock import DAY
+from bot.config import Settings
+from bot.errors import RefusedError, UsageError
+from bot.game import LONGEST_NAME, NOT_PEOPLE, Game, Person, Status, clean_name
+from bot.games import GameService, NewGame, OutOfDateError
+from bot.learning.brains import Brains
+from bot.learning.coach import Coach, run_here
+from bot.learning.lessons import learn_everything
+from bot.reports import game as words
+from bot.storage.schema import open_database
+from bot.storage.weights import OvertakenError
+from bot.text import Voice
+from learner.board import BOARDS, Position, Rules, Side
+from learner.brain import Level
+from learner.schedule import ROUND_GAMES
+
+MOVE = re.compile(r"[(\[]?\s*(-?[0-9]{1,9})\s*[,\s]\s*(-?[0-9]{1,9})\s*[)\]]?")
+# A person at a terminal holds nobody up. This only clears games whose process was killed.
+MOVE_TIME = 7 * DAY
+
+
+def parse_move(text: str, position: Position) -> int:
+    """Reads `1 2`, `1,2` or `(1, 2)`. Raises `ValueError` with the reason."""
+    size = position.rules.size
+    if not (match := MOVE.fullmatch(text.strip())):
+        raise ValueError("type a row and a column, such as 1 2, or resign")
+    row, column = int(match[1]), int(match[2])
+    if not (0 <= row < size and 0 <= column < size):
+        raise ValueError(f"rows and columns go from 0 to {size - 1}")
+    if position.mark_at(row * size + column):
+        raise ValueError("that cell is taken")
+    return row * size + column
+
+
+def draw(position: Position) -> str:
+    """A mark that is about to vanish is in lower case."""
+    size, leaving = position.rules.size, 0 if position.outcome else position.leaving()
+    marks = [m if leaving >> cell & 1 else m.upper() for cell, m in enumerate(str(position))]
+    rows = [f"{row}  " + " ".join(marks[row * size : (row + 1) * size]) for row in range(size)]
+    return "\n".join(["   " + " ".join(map(str, range(size))), *rows])
+
+
+def login_name() -> str:
+    try:
+        name = clean_name(getpass.getuser())
+    except (KeyError, OSError):
+        name = ""
+    return "player" if name in NOT_PEOPLE or name.isdigit() else name
+
+
+def _person(typed: str | None) -> Person:
+    name = login_name() if typed is None else typed.strip()
+    if not name or clean_name(name) != name:
+        raise UsageError(f"--name must be 1 to {LONGEST_NAME} printable characters")
+    if name in NOT_PEOPLE or re.fullmatch("[0-9]{15,}", name):
+        raise UsageError(f"--name {name} would be taken for the bot, or for someone in Discord")
+    return Person(name, name)
+
+
+def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
+    if arguments.size is None and arguments.line is None:
+        return BOARDS[arguments.board or "3x3"], Level(arguments.level or Level.MEDIUM)
+    if arguments.board or arguments.level not in (None, Level.CLASSIC):
+        raise UsageError("--size and --line make a board of their own, for the classic level only")
+    size = arguments.size or 3
+    try:
+        return Rules(size, arguments.line or min(size, 4)), Level.CLASSIC
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+async def _take_turn(service: GameService, game: Game, person: Person) -> Game:
+    while True:
+        try:
+            print("Your move (row col): ", end="", flush=True)
+            text = read_line()
+            if text is None or text.lower() in ("quit", "q"):
+                raise EOFError
+            if text.lower() == "resign":
+                return await service.resign(game.id, person)
+            cell = parse_move(text, game.position)
+        except ValueError as error:
+            print(f"Try again: {error}.")
+        except (EOFError, KeyboardInterrupt):
+            print()
+            return await service.leave(game, person)
+        else:
+            return await service.move(game.id, game.revision, person, cell)
+
+
+async def play(settings: Settings, arguments: Namespace) -> None:
+    person, (rules, level) = _person(arguments.name), _board_and_level(arguments)
+    voice, rng = Voice(), np.random.default_rng()
+    async with open_database(settings) as database:
+        brains = Brains([rules])
+        await brains.refresh(database)
+        service = GameService(database, brains, MOVE_TIME, rng)
+        side = {"me": Side.X, "opponent": Side.O}.get(arguments.first)
+        rated = arguments.size is None and arguments.line is None
+        try:
+            game = await service.start(
+                NewGame(uuid.uuid4().hex, person, rules=rules, level=level, side=side, rated=rated)
+            )
+        except RefusedError as refusal:
+            raise UsageError(voice(refusal.key, **refusal.details)) from None
+        print(*words.heading(voice, game), *words.notes(voice, game), sep="\n")
+        if game.still_learning and rules.name in BOARDS:
+            games = 3 * ROUND_GAMES[rules.name]
+            print(f"To speed that up: tinkertoe train --board {rules.name} --games {games}")
+        while True:
+            print("", draw(game.position), *words.state(voice, game), sep="\n")
+            if game.status is not Status.RUNNING:
+                break
+            try:
+                game = await _take_turn(service, game, person)
+            except OutOfDateError as stale:
+                game = stale.game
+        if game.status is Status.FINISHED:
+            await learn_everything(database)
+            print(*words.notes(voice, game), sep="\n", flush=True)
+            if rules.name in BOARDS:
+                with suppress(OvertakenError):
+                    await Coach(database, run_here, rng).rehearse(rules)

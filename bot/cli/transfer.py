@@ -1,0 +1,64 @@
+"""`tinkertoe export` and `import`. Both stream."""
+
+import io
+import json
+import shutil
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from tqdm import tqdm
+
+from bot.clock import wall_clock
+from bot.config import Settings, encoding_of
+from bot.errors import UsageError
+from bot.game_lines import game_to_json
+from bot.importing import import_games, read_games
+from bot.learning.coach import Coach, run_here, until_stored
+from bot.storage.games import finished_games
+from bot.storage.schema import open_database
+from learner.board import BOARDS
+
+
+async def export(settings: Settings, arguments: Namespace) -> None:
+    async with open_database(settings) as database:
+        async for game in finished_games(database):
+            print(json.dumps(game_to_json(game)))
+
+
+@contextmanager
+def _rereadable(name: str) -> Iterator[IO[str]]:
+    """The file as text. A pipe is spooled to disk, since it is read twice."""
+    with ExitStack() as stack:
+        try:
+            raw: IO[bytes] = (
+                sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
+            )
+        except OSError as error:
+            raise UsageError(f"cannot read {name}: {error.strerror}") from None
+        if name == "-" or not raw.seekable():
+            shutil.copyfileobj(raw, spool := stack.enter_context(tempfile.TemporaryFile()))
+            raw = spool
+        raw.seek(0)
+        encoding = encoding_of(raw.read(2))
+        raw.seek(0)
+        yield io.TextIOWrapper(raw, encoding, errors="replace")
+
+
+async def import_(settings: Settings, arguments: Namespace) -> None:
+    with _rereadable(arguments.file) as file:
+        total = sum(1 for _ in read_games(file))
+        file.seek(0)
+        async with open_database(settings) as database:
+            games = tqdm(read_games(file), total=total, unit=" games", disable=None)
+            stored = await import_games(database, games, wall_clock)
+            coach = Coach(database, run_here, np.random.default_rng(0))
+            for rules in BOARDS.values():
+                await until_stored(partial(coach.rehearse, rules))
+    print(f"Games imported and learned: {stored:,}. Already known: {total - stored:,}.")

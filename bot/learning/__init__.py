@@ -1,0 +1,1 @@
+"""When the learner learns, and which of its weights players meet."""
