@@ -1,12 +1,14 @@
 """Reviews: the move that decided a game, and what was right instead."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from learner.board import Position, Side
 from learner.solver import OutOfBudgetError, Solver
 
-# Positions that the solver may visit for one review: a second or two of work.
-BUDGET = 40_000
+# Positions that the solver may visit for one verdict, and for a review: a second or two in all.
+BUDGET_EACH, BUDGET = 4_000, 40_000
+MOST_BETTER = 4
 
 
 class Mistake(NamedTuple):
@@ -20,7 +22,7 @@ class Mistake(NamedTuple):
 
 
 class Review(NamedTuple):
-    """When not `exact`, the first moves were beyond the budget, and may hide a worse mistake."""
+    """When not `exact`, some positions were beyond the budget and were taken for draws."""
 
     mistakes: list[Mistake]
     exact: bool
@@ -31,30 +33,32 @@ class Review(NamedTuple):
 
 
 def review_game(final: Position, budget: int = BUDGET) -> Review:
-    solver = Solver(final.rules, budget)
+    solver, exact = Solver(final.rules, 0), True
+
+    def value(position: Position, cell: int) -> int:
+        """Wins are proved much sooner than draws, so a draw is the fair guess."""
+        nonlocal budget, exact
+        allowed = solver.budget = min(budget, BUDGET_EACH)
+        try:
+            return solver.move_value(position, cell)
+        except OutOfBudgetError:
+            exact = False
+            return 0
+        finally:
+            budget -= allowed - max(solver.budget, 0)
+
     mistakes: list[Mistake] = []
     # Backward, because late positions are cheap and their proofs serve the earlier ones.
-    for position in reversed(final.history()[:-1]):
-        try:
-            if mistake := _judge(solver, position, final.moves[len(position.moves)]):
-                mistakes.insert(0, mistake)
-        except OutOfBudgetError:
-            return Review(mistakes, exact=False)
-    return Review(mistakes, exact=True)
-
-
-def _judge(solver: Solver, position: Position, played: int) -> Mistake | None:
-    value = solver.move_value(position, played)
-    best = 1 if solver.can_win(position) else 0
-    if value >= best:
-        return None
-    better: list[int] = []
-    try:
-        for cell in position.options():
-            if solver.move_value(position, cell) == best:
-                better.append(cell)
-    except OutOfBudgetError:
-        if not better:
-            raise
-    ply = len(position.moves)
-    return Mistake(ply, position.turn, played, better, lost=value < 0) if better else None
+    before_last = final.history()[:-1]
+    values = [value(p, final.moves[len(p.moves)]) for p in reversed(before_last)][::-1]
+    for position in reversed(before_last):
+        ply = len(position.moves)
+        # A position is worth to its mover the opposite of what the move into it was worth.
+        best = -values[ply - 1] if ply else max(value(position, c) for c in position.options())
+        if values[ply] < best:
+            right = (c for c in solver.likely_moves(position) if value(position, c) == best)
+            if better := sorted(islice(right, MOST_BETTER)):
+                mistakes.insert(
+                    0, Mistake(ply, position.turn, final.moves[ply], better, values[ply] < 0)
+                )
+    return Review(mistakes, exact)

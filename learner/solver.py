@@ -32,15 +32,17 @@ class Solver:
         """Whether the player who has just moved has a line, or can force one."""
         if position.outcome:
             return position.outcome.winner is not None
-        return all(self.can_win(position.play(cell), within) for cell in self._defences(position))
+        return all(
+            self.can_win(position.play(cell), within) for cell in self.likely_moves(position)
+        )
 
     def move_value(self, position: Position, cell: int) -> int:
         """1, 0 or −1: the mover's result with best play after this move."""
         after = position.play(cell)
         return -1 if self.can_win(after) else int(self.is_lost(after))
 
-    def _defences(self, position: Position) -> list[int]:
-        """The moves worth trying, the likeliest first."""
+    def likely_moves(self, position: Position) -> list[int]:
+        """The moves worth trying, those that spoil the most first."""
         if self.rules.keep:
             return position.options()
         pull = self._pull(position.theirs, position.mine)

@@ -71,6 +71,7 @@ class Server:
         self._settings = settings
         self._stack = stack
         self._claims: list[Lease] = []
+        self._logging_in = False
         self._started = time.monotonic()
         first_shard = (settings.shard_ids or [0])[0]
         self._crashes = CrashCount(
@@ -139,6 +140,7 @@ class Server:
     async def _log_in(self) -> None:
         client, settings = self._client, self._settings
         await _pause(self._crashes.begin(wall_clock()), "the last runs ended early")
+        self._logging_in = True
         await client.login(settings.token)
         recommended, _, limit = await client.http.get_bot_gateway()
         count = settings.shard_count or recommended
@@ -224,8 +226,10 @@ class Server:
             await asyncio.wait_for(client.timekeeper.save_seen(), 0.4)
         for worker in (self._worker, client.painter, client.solver):
             await worker.stop()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(client.close(), 0.4)
+        # discord.py cannot close a sharded client that has never begun to log in.
+        if self._logging_in:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(client.close(), 0.4)
 
 
 async def _pause(seconds: float, reason: str) -> None:

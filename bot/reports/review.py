@@ -10,7 +10,7 @@ from bot.text import Voice
 from learner.board import Position, Side
 from learner.review import Mistake, Review
 
-MOST_MISTAKES, MOST_CELLS = 3, 3
+MOST_MISTAKES = 3
 
 
 def _marks(position: Position) -> dict[int, Mark]:
@@ -24,7 +24,7 @@ def _sentence(voice: Voice, game: Game, mistake: Mistake) -> str:
         number=mistake.ply + 1,
         name=voice.person(game.player(mistake.side)),
         played=voice.cell(game.rules, mistake.played),
-        better=voice.cells(game.rules, mistake.better[:MOST_CELLS]),
+        better=voice.cells(game.rules, mistake.better),
     )
 
 

@@ -100,8 +100,9 @@ class Postgres:
             raise malformed
         try:
             pool = await asyncpg.create_pool(
-                url, min_size=1, max_size=POOL_SIZE, reset=_keep_session, **_options(patience)
+                url, min_size=0, max_size=POOL_SIZE, reset=_keep_session, **_options(patience)
             )
+            await pool.execute("SELECT 1")
         except (ValueError, OverflowError, IndexError):
             raise malformed from None
         except (

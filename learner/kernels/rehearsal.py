@@ -18,6 +18,9 @@ from learner.kernels.core import (
 from learner.model import Indices, Vector
 from learner.patterns import Patterns
 
+# Mirror images tie, but add up their weights in another order.
+ROUNDING = 1e-9
+
 
 @helper
 def move_chances(
@@ -99,7 +102,7 @@ def rehearse(
                 count = list_cells(threats or free, cells)
                 count, _ = keep_best(p, safe, played, cells, count, margin, values)
                 if dice[game, ply, 0] >= explore:
-                    count, _ = keep_best(p, appeal, played, cells, count, 0.0, values)
+                    count, _ = keep_best(p, appeal, played, cells, count, ROUNDING, values)
                 moves[ply] = cells[int(dice[game, ply, 1] * count)]
                 continue
             move_chances(p, habits, kinds, diagonals, moves, ply, codes, chances)

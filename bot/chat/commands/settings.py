@@ -3,7 +3,7 @@
 import discord
 from discord import app_commands
 
-from bot.chat.client import Interaction
+from bot.chat.client import Client, Interaction
 from bot.chat.commands.options import board_choices, level_choices, words
 from bot.chat.exchange import Exchange, person_of
 from bot.clock import SECOND
@@ -17,6 +17,24 @@ from learner.brain import Level
 
 MOST_CHANNELS = 50
 SHORTEST_MOVE_TIME = 5
+
+
+class ChannelId(app_commands.Transformer[Client]):
+    """Offers the channels that a game can be played in, and needs none of them to be cached."""
+
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.channel
+
+    @property
+    def channel_types(self) -> list[discord.ChannelType]:
+        kinds = discord.ChannelType
+        return [kinds.text, kinds.news, kinds.voice, kinds.forum]
+
+    async def transform(
+        self, interaction: Interaction, value: app_commands.AppCommandChannel
+    ) -> int:
+        return value.id
 
 
 def _toggled(channels: tuple[int, ...], channel: int) -> tuple[int, ...]:
@@ -57,7 +75,7 @@ def _summary(exchange: Exchange, current: ServerSettings) -> str:
 @app_commands.choices(board=board_choices(), level=level_choices())
 async def settings(
     interaction: Interaction,
-    channel: app_commands.AppCommandChannel | None = None,
+    channel: app_commands.Transform[int, ChannelId] | None = None,
     all_channels: bool = False,
     board: str | None = None,
     level: str | None = None,
@@ -70,7 +88,7 @@ async def settings(
     def change(old: ServerSettings) -> ServerSettings:
         channels = () if all_channels else old.channels
         return ServerSettings(
-            channels=_toggled(channels, channel.id) if channel else channels,
+            channels=_toggled(channels, channel) if channel else channels,
             board=BOARDS[board or old.board].name,
             level=Level(level or old.level),
             move_time=move_time * SECOND if move_time else old.move_time,

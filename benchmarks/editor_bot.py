@@ -1,0 +1,38 @@
+"""The baseline: a bot that only edits the message. It has Tinkertoe's boards, and no memory.
+
+Start it only through `benchmarks.load`, which points it at the stand-in.
+"""
+
+import gc
+import os
+
+import discord
+
+from bot.chat.buttons import ButtonId, parse_button
+from bot.chat.views import Layout, board_rows, button
+from learner.board import BOARDS, Position
+
+CLICKS_A_GAME = 5
+EMPTY = {name: Position(rules) for name, rules in BOARDS.items()}
+
+
+def view(board, step):
+    rows = board_rows(EMPTY[board], ButtonId("move", board, step), playable=step < CLICKS_A_GAME)
+    return Layout([*rows, [button("Resign", ButtonId("resign", board, step))]], [f"Move {step}"])
+
+
+class Editor(discord.Client):
+    async def on_interaction(self, interaction):
+        if interaction.type is discord.InteractionType.component:
+            key = parse_button(interaction.custom_id)
+            await interaction.response.edit_message(view=view(key.key, key.step + 1))
+        else:
+            await interaction.response.send_message(
+                view=view(interaction.data["options"][0]["value"], 0)
+            )
+
+
+if __name__ == "__main__":
+    assert discord.http.Route.BASE.startswith("http://127.0.0.1:")
+    gc.freeze()
+    Editor(intents=discord.Intents(guilds=True), max_messages=None).run(os.environ["DISCORD_TOKEN"])

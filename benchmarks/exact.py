@@ -1,0 +1,121 @@
+"""Shares of games won, computed over the whole game tree rather than sampled. For 3x3 and 4x4."""
+
+from functools import cache
+
+from learner.board import Position, Side
+from learner.brain import APPEAL_TIE, VARIETY, admitted_moves
+from learner.patterns import move_values
+from learner.solver import Solver
+
+HABIT = 4
+
+
+def evenly(cells):
+    return dict.fromkeys(cells, 1 / len(cells))
+
+
+def blocker(likes=None):
+    """Wins if it can, blocks if it must, and is otherwise `HABIT` times as fond of what it likes."""
+
+    def chances(position):
+        size = position.rules.size
+        weights = {
+            cell: HABIT if likes == sum(i in (0, size - 1) for i in divmod(cell, size)) else 1
+            for cell in position.options()
+        }
+        return {cell: weight / sum(weights.values()) for cell, weight in weights.items()}
+
+    return chances
+
+
+PEOPLE = {"blocker": blocker(), "corners": blocker(likes=2), "edges": blocker(likes=1)}
+
+
+def minimax(rules):
+    solver = Solver(rules, 10**9)
+
+    def chances(position):
+        values = {cell: solver.move_value(position, cell) for cell in position.legal_moves()}
+        return evenly([cell for cell, value in values.items() if value == max(values.values())])
+
+    return chances
+
+
+def master(brain):
+    def chances(position):
+        cells = admitted_moves(brain.safe, position, search=False)
+        appeal = move_values(brain.appeal, position, cells)
+        best = [
+            c for c, value in zip(cells, appeal, strict=True) if value >= appeal.max() - APPEAL_TIE
+        ]
+        return {c: VARIETY / len(cells) + (1 - VARIETY) * (c in best) / len(best) for c in cells}
+
+    return chances
+
+
+def sampler(chances):
+    def play(position, rng):
+        roll = rng.random()
+        for cell, chance in chances(position).items():
+            if (roll := roll - chance) < 0:
+                return cell
+        return cell
+
+    return play
+
+
+@cache
+def _images(rules):
+    """For each symmetry, the image of every set of cells."""
+    tables = []
+    for image in rules.symmetries:
+        table = [0]
+        for cell in range(rules.cells):
+            table += [mask | 1 << image[cell] for mask in table]
+        tables.append(table)
+    return tables
+
+
+def _key(position):
+    return min(
+        table[position.mine] << 16 | table[position.theirs] for table in _images(position.rules)
+    )
+
+
+def share_won(rules, player, opponent):
+    """The mean of playing X and O. Both players must treat mirror images alike."""
+
+    def value(position, side, known):
+        if position.outcome:
+            return position.outcome.winner is side
+        if all(line & position.marks(side.other) for line in rules.line_masks):
+            return 0
+        if (key := _key(position)) not in known:
+            chances = (player if position.turn is side else opponent)(position)
+            known[key] = sum(
+                p * value(position.play(cell), side, known) for cell, p in chances.items()
+            )
+        return known[key]
+
+    return sum(value(Position(rules), side, {}) for side in Side) / 2
+
+
+def losing_positions(rules, candidates):
+    """Over every move that `candidates` might make, as X and as O. It shares no code with audits."""
+    found = 0
+    for side in Side:
+        seen, waiting = set(), [Position(rules)]
+        while waiting:
+            position = waiting.pop()
+            if position.outcome:
+                found += position.outcome.winner is side.other
+            elif (
+                not all(line & position.marks(side) for line in rules.line_masks)
+                and (key := _key(position)) not in seen
+            ):
+                seen.add(key)
+                waiting += map(
+                    position.play,
+                    candidates(position) if position.turn is side else position.legal_moves(),
+                )
+    return found

@@ -1,0 +1,159 @@
+"""The installed command, as a user types it."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+from PIL import Image
+
+from tests.support.processes import TINKERTOE
+
+EVERY_CELL = "".join(f"{row} {column}\n" for row in range(9) for column in range(9))
+GAME = {
+    "id": "g1", "board": "3x3", "level": "master", "x": "1234", "o": "bot", "moves": [4, 0, 8, 2, 1, 7, 3, 5, 6],
+    "result": "draw", "ended": "full", "finished_at": "2026-12-25T10:00:00Z",
+}  # fmt: skip
+
+
+def lines(*games):
+    return "".join(json.dumps(game) + "\n" for game in games)
+
+
+def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):
+    assert "no games yet" in tinkertoe("winrate", "--out", "empty.png").stdout
+    out = tinkertoe(
+        "play", "--name", "=1+1", stdin="nonsense\n9 9\n(1, 1)\n1,1\n" + EVERY_CELL
+    ).stdout
+    for text in ("such as 1 2", "from 0 to 2", "is taken", "I learned from this game"):
+        assert text in out
+    assert json.loads(tinkertoe("export").stdout)["moves"][0] == 4
+    assert (
+        "#1 =1+1" in tinkertoe("leaderboard").stdout
+        and "Games: 1" in tinkertoe("stats", "=1+1").stdout
+    )
+    assert "(games: 1)" in tinkertoe("winrate", "--out", "chart.png").stdout
+    with (
+        Image.open(tinkertoe.directory / "chart.png") as chart,
+        Image.open(tinkertoe.directory / "empty.png") as empty,
+    ):
+        assert chart.tobytes() != empty.tobytes()
+
+
+def test_any_other_board_is_classic_and_unrated(tinkertoe):
+    assert (
+        "7x7, 5 in a row · classic · unrated"
+        in tinkertoe("play", "--size", 7, "--line", 5, stdin=EVERY_CELL * 2).stdout
+    )
+    assert "Nobody is ranked" in tinkertoe("leaderboard").stdout
+    assert "Already known: 1" in tinkertoe("import", "-", stdin=tinkertoe("export").stdout).stdout
+
+
+def test_leaving_costs_nothing_before_a_first_move_and_resigns_after(tinkertoe):
+    assert "does not count" in tinkertoe("play").stdout
+    with subprocess.Popen(
+        [TINKERTOE, "play", "--first", "me"], env=tinkertoe.environment(), cwd=tinkertoe.directory, text=True,
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+    ) as process:  # fmt: skip
+        print("1 1", file=process.stdin, flush=True)
+        seen = ""
+        while seen.count("Your move") < 2:
+            seen += process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 0 and process.stderr.read() == ""
+    assert json.loads(tinkertoe("export").stdout)["ended"] == "resigned"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("play --size 4 --line 5", "from 2 to 4"),
+        ("play --size 6 --level master", "classic level only"),
+        ("play --name bot", "taken for the bot"),
+        ("train --games 0", "whole number"),
+        ("train --games 100000001", "whole number"),
+        ("winrate --out missing/x.png", "cannot write"),
+        ("import missing.jsonl", "cannot read"),
+        ("rollback", "no earlier weights"),
+        ("backup x.db", "no database"),
+        ("move-to-postgres", "set DATABASE_URL"),
+    ],
+)
+def test_mistakes_get_their_cause_and_status_2(tinkertoe, arguments, cause):
+    assert cause in tinkertoe(*arguments.split(), status=2).stderr
+
+
+def test_the_engine_answers_each_line_and_stores_nothing(tinkertoe):
+    asked = "xx.oo....\r\nxxxoo....\nxoxxoooxx\nxx.......\n\n" + "x" * 5000 + "\nx...o...x\n"
+    answers = tinkertoe("engine", "--all", stdin=asked).stdout.splitlines()
+    assert answers[:3] == ["2", "x", "draw"] and answers[6] == "1 2 3 5 6 7"
+    assert (
+        all(answer.startswith("error: ") for answer in answers[3:6]) and not tinkertoe.data.exists()
+    )
+    assert tinkertoe("engine", "--board", "vanishing", stdin="0 3 1 4\n").stdout == "2\n"
+
+
+def test_training_is_stored_and_repeatable(tinkertoe, tmp_path):
+    brains = []
+    for data in ("one", "two"):
+        assert (
+            "no holes"
+            in tinkertoe("train", "--games", 20_000, "--seed", 4, DATA_DIR=tmp_path / data).stdout
+        )
+        brains.append(
+            tinkertoe("brain", "--out", "b.png", DATA_DIR=tmp_path / data).stdout
+            + str((tmp_path / "b.png").read_bytes())
+        )
+    assert brains[0] == brains[1]
+    tinkertoe.settings["DATA_DIR"] = tmp_path / "one"
+    assert tinkertoe("engine", "--level", "master", "--all", stdin="x........\n").stdout == "4\n"
+    tinkertoe("train", "--games", 200, "--against", "random")
+    assert "20,200" in tinkertoe("brain").stdout
+    assert "again" in tinkertoe("rollback").stdout and "(in play)" in tinkertoe("weights").stdout
+
+
+def test_the_same_seed_gives_the_same_experiment(tinkertoe):
+    runs = [
+        tinkertoe("experiment", "--games", 4, "--seed", seed, "--json", "--out", "e.png").stdout
+        for seed in (1, 1, 2)
+    ]
+    result = json.loads(runs[0])
+    assert (
+        runs[0] == runs[1] != runs[2]
+        and len(result["weights"]) == 7
+        and not tinkertoe.data.exists()
+    )
+    assert [set(curve[0]) for curve in result["curves"].values()] == [
+        {"games", "won", "drawn", "lost"}
+    ] * 2
+    assert (tinkertoe.directory / "e.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_import_round_trips_and_counts_each_game_once(tinkertoe, settings):
+    tinkertoe.settings["DATABASE_URL"] = settings.database_url
+    same_id = GAME | {"moves": [0], "result": "x", "ended": "resigned", "level": None, "o": "Zoë"}
+    (tinkertoe.directory / "games.jsonl").write_text(
+        lines(GAME, GAME, same_id), "utf-16", newline="\r\n"
+    )
+    assert "learned: 2. Already known: 1." in tinkertoe("import", "games.jsonl").stdout
+    assert "learned: 0." in tinkertoe("import", "games.jsonl").stdout
+    first, second = map(json.loads, tinkertoe("export").stdout.splitlines())
+    assert first == GAME and second | {"id": "g1"} == same_id
+    assert "Games with people: 2." in tinkertoe("brain").stdout
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ("{", "not JSON"),
+        ("x" * 70_000, "longer than"),
+        ('{"id": "a"}', "missing board"),
+        (lines(GAME | {"moves": [4, 4]}), "cell 4 is taken"),
+        (lines(GAME | {"result": "x"}), "the moves give result draw"),
+        (lines(GAME | {"finished_at": "25/12/2026"}), "finished_at"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_line_is_named_before_anything_is_stored(tinkertoe, bad, cause):
+    error = tinkertoe("import", "-", stdin=lines(GAME) + "\n" + bad, status=2).stderr
+    assert "line 3: " in error and cause in error and not tinkertoe.data.exists()

@@ -1,0 +1,65 @@
+"""Several processes, one bot, one learner."""
+
+import asyncio
+import signal
+
+from tests.support.faults import all_learned, break_shards_in_turn, opened
+from tests.support.gateway import until
+from tests.support.people import User
+from tests.support.postgres import PASSWORD
+from tests.support.standin import GUILD, OTHER_GUILD
+
+LEADS = "This process trains"
+
+
+async def test_one_process_takes_the_shards_that_discord_recommends(launch, standin):
+    standin.shards = standin.login_concurrency = 2
+    await launch().start()
+    for guild in (GUILD, OTHER_GUILD):
+        assert (await User(standin, guild=guild).command("play")).cells
+
+
+async def test_processes_share_logins_commands_and_one_trainer(
+    launch, standin, tinkertoe, postgres
+):
+    tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
+    bots = [launch(SHARD_COUNT=2, SHARD_IDS=ids) for ids in "01"]
+    await asyncio.gather(*(bot.start() for bot in bots))
+    (_, first), (_, second) = standin.gateway.logins
+    assert second - first >= 5 and standin.registrations == 1
+
+    twin = await launch(SHARD_COUNT=2, SHARD_IDS="1").launch()
+    assert await twin.exit_status() == 1 and "already serving" in twin.log
+
+    # Frozen rather than dead, as when its machine is cut off: no socket closes.
+    (leader,) = [bot for bot in bots if LEADS in bot.log]
+    (other,) = set(bots) - {leader}
+    leader.process.send_signal(signal.SIGSTOP)
+    await User(standin, guild=(GUILD, OTHER_GUILD)[bots.index(other)]).play_out()
+    async with opened(tinkertoe) as database:
+        await until(lambda: all_learned(database), 30)
+        leader.process.send_signal(signal.SIGCONT)
+        await asyncio.sleep(1)
+        await User(standin, guild=(GUILD, OTHER_GUILD)[bots.index(leader)]).play_out()
+        await until(lambda: all_learned(database))
+    assert leader.log.count(LEADS) == other.log.count(LEADS) == 1
+    await tinkertoe.call("doctor")
+
+
+async def test_killing_each_process_and_the_database_loses_nothing(tinkertoe, postgres):
+    tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
+    totals = await break_shards_in_turn(tinkertoe, postgres, cycles=1, players=10, seed=1)
+    assert totals["games finished"] > 0 and totals["try again"] > 0
+
+
+def test_a_bad_url_gets_one_line_without_the_password(tinkertoe, postgres):
+    good = postgres.url("postgres")
+    for url, status in (
+        (postgres.url("missing"), 2),
+        (good.replace(PASSWORD, PASSWORD + "x"), 2),
+        (good.replace(PASSWORD, f"{PASSWORD}/x@y"), 2),
+        (good.replace(str(postgres.port), "port"), 2),
+        (good.replace("postgresql", "mysql"), 2),
+    ):
+        (line,) = tinkertoe("leaderboard", status=status, DATABASE_URL=url).stderr.splitlines()
+        assert "DATABASE_URL" in line and PASSWORD not in line

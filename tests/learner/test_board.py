@@ -1,0 +1,121 @@
+from collections import Counter
+from functools import cache
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learner.board import (
+    BOARDS,
+    IllegalMoveError,
+    Outcome,
+    Position,
+    Rules,
+    Side,
+    Termination,
+    rules_named,
+)
+from learner.notation import parse_position
+from tests.support.discord_rules import SHARED_DATA
+from tests.support.positions import any_rules, every_position, positions
+
+THREE, VANISHING = BOARDS["3x3"], BOARDS["vanishing"]
+
+
+def test_the_known_counts_of_3x3():
+    everything = every_position(THREE)
+    finals = Counter(p.outcome.winner for p in everything.values() if p.outcome)
+
+    @cache
+    def games(cells):
+        position = everything[cells]
+        return sum(games(str(position.play(cell))) for cell in position.legal_moves()) or 1
+
+    assert (len(everything), finals.total(), games("." * 9)) == (5478, 958, 255_168)
+    assert finals == {Side.X: 626, Side.O: 316, None: 16}
+
+
+def test_final_boards_match_david_ahas_endgame_data():
+    file = SHARED_DATA / "uci-tic-tac-toe.data"
+    if not file.exists():
+        pytest.skip("the UCI endgame data is not at hand")
+    rows = [line.split(",") for line in file.read_text().split()]
+    theirs = {"".join(row[:9]).replace("b", "."): row[9] == "positive" for row in rows}
+    assert theirs == {
+        c: p.outcome.winner is Side.X for c, p in every_position(THREE).items() if p.outcome
+    }
+
+
+def test_a_full_board_is_a_draw_unless_its_last_cell_wins():
+    assert Position.after(THREE, [0, 1, 2, 4, 3, 5, 7, 6, 8]).outcome == (None, Termination.FULL)
+    assert Position.after(THREE, [0, 1, 2, 3, 4, 5, 7, 6, 8]).outcome == (Side.X, Termination.LINE)
+
+
+def test_the_4x4_example():
+    moves = [3, 0, 4, 13, 5, 14, 6, 15, 12, 9, 7]
+    assert Position.after(BOARDS["4x4"], moves).winning_line() == [4, 5, 6, 7]
+    assert Position.after(BOARDS["4x4"], moves[:8]).options() == [7]
+
+
+@given(any_rules)
+def test_lines_are_counted_by_the_formula_and_closed_under_symmetry(rules):
+    starts = rules.size - rules.line + 1
+    lines = {frozenset(line) for line in rules.lines}
+    assert len(lines) == 2 * rules.size * starts + 2 * starts**2
+    assert len(set(rules.symmetries)) == 8 and rules_named(rules.name) == rules
+    for image in rules.symmetries:
+        assert {frozenset(image[cell] for cell in line) for line in lines} == lines
+
+
+@given(positions(any_rules))
+def test_winning_cells_and_threats_are_what_playing_them_shows(position):
+    legal = position.legal_moves()
+    wins = [cell for cell in legal if position.play(cell).winning_line()]
+    assert wins == [cell for cell in legal if position.winning_cells() >> cell & 1]
+    safe = [cell for cell in legal if not position.play(cell).winning_cells()]
+    if legal and not wins and len(safe) == 1:
+        assert set(safe) <= set(position.options())
+
+
+@pytest.mark.parametrize("moves", [[0, 0], [9], [-1], [0, 3, 1, 4, 2, 5]])
+def test_illegal_moves(moves):
+    with pytest.raises(IllegalMoveError):
+        Position.after(THREE, moves)
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (10, 5), (4, 5), (3, 1)])
+def test_impossible_boards(shape):
+    with pytest.raises(ValueError, match="must be from"):
+        Rules(*shape)
+
+
+def test_the_oldest_mark_vanishes_before_lines_are_checked():
+    position = Position.after(VANISHING, [0, 3, 1, 4, 8, 7, 2])
+    assert str(position) == ".xxoo..ox" and position.outcome is None
+
+
+def test_the_third_repetition_is_a_draw():
+    circle = [0, 1, 2, 3, 5, 6, 7, 8] * 3
+    assert Position.after(VANISHING, circle[:21]).outcome is None
+    assert Position.after(VANISHING, circle[:22]).outcome == Outcome(None, Termination.REPETITION)
+
+
+def test_exactly_the_reachable_positions_parse():
+    everything, parsed = every_position(THREE), {}
+    for number in range(3**9):
+        cells = "".join("xo."[number // 3**place % 3] for place in range(9))
+        try:
+            parsed[cells] = parse_position(THREE, cells).outcome
+        except ValueError:
+            continue
+    assert parsed == {cells: position.outcome for cells, position in everything.items()}
+
+
+@given(st.sampled_from(list(BOARDS.values())), st.text() | st.text("xo. 0123,", max_size=26))
+def test_any_text_is_a_position_or_a_clear_error(rules, text):
+    try:
+        position = parse_position(rules, text)
+    except ValueError as error:
+        assert str(error).isascii() and "\n" not in str(error)
+    else:
+        assert Position.after(rules, position.moves) == position

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from learner import classic
+from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination
+from learner.experiment import run_experiment
+from learner.match import evaluate, play_match
+from learner.model import lms_step
+from learner.notation import parse_position
+from learner.opponents import YARDSTICKS, fixed_player, random_player
+
+THREE = BOARDS["3x3"]
+
+
+def test_the_six_counts_from_each_side():
+    position = parse_position(THREE, "xx..o....")
+    assert classic.features(position, Side.X).tolist() == [1, 1, 0, 1, 2, 0, 0]
+    assert classic.features(position, Side.O).tolist() == [1, 0, 1, 2, 1, 0, 0]
+    assert classic.features(parse_position(THREE, "xxxoo...."), Side.O).tolist() == [
+        1,
+        1,
+        0,
+        0,
+        1,
+        0,
+        1,
+    ]
+
+
+def test_a_step_removes_its_share_of_the_error():
+    weights, x = np.array([0.5, 0.5, 0.5]), np.array([1.0, 2.0, 0.0])
+    lms_step(weights, x, 100, 0.1)
+    assert weights == pytest.approx([2.47, 4.44, 0.5]) and weights @ x == pytest.approx(11.35)
+
+
+def test_the_critic_gives_the_result_and_then_each_successors_value():
+    final, weights = Position.after(THREE, [0, 3, 1, 4, 2]), classic.initial_weights()
+    won = list(classic.critic(weights, final, final.outcome, Side.X))
+    assert [target for _, target in won] == [100, weights @ won[0][0], weights @ won[1][0]]
+    assert [target for _, target in classic.critic(weights, final, final.outcome, Side.O)][:2] == [
+        -100,
+        -100,
+    ]
+
+
+def test_a_resignation_teaches_but_is_not_taken_for_a_win():
+    weights = classic.initial_weights()
+    ((_, target),) = classic.critic(
+        weights, Position(THREE), Outcome(Side.O, Termination.RESIGNED), Side.O
+    )
+    assert 0.5 < target < 25
+
+
+def test_the_experiment_reaches_its_target():
+    curves, weights = run_experiment(10_000, seed=3)
+    assert [curve[-1][0] for curve in curves.values()] == [10_000] * 2
+    assert curves["random"][-1][1].won >= 0.85 > curves["random"][0][1].won
+    assert curves["fixed"][-1][1].won > curves["fixed"][0][1].won
+    assert weights[5] > weights[1] > 0 > weights[2]
+
+
+def test_evaluation_does_not_train_and_its_games_vary(rng):
+    weights = classic.initial_weights()
+    games = list(play_match(THREE, classic.performance_system(weights), fixed_player, 400, rng))
+    assert weights.tolist() == [0.5] * 7
+    assert [side for side, _, _ in games[:4]] == [Side.X, Side.O] * 2
+    assert len({final.moves for _, final, _ in games}) > 50
+
+
+@pytest.mark.parametrize("opponent", [None, *YARDSTICKS.values()])
+def test_it_learns_from_each_opponent(opponent, rng):
+    weights = classic.initial_weights()
+    classic.train(weights, THREE, 3000, opponent, rng)
+    assert evaluate(THREE, classic.performance_system(weights), random_player, 400, rng).won > 0.6
+
+
+def test_weights_stay_bounded_on_the_largest_board(rng):
+    weights = classic.initial_weights()
+    classic.train(weights, Rules(9, 5), 20, random_player, rng)
+    assert 0.5 < np.abs(weights).max() < 1000

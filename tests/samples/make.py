@@ -1,0 +1,70 @@
+"""Writes the sample database of today's format: `python -m tests.samples.make`.
+
+Run it once, when a migration is added. The samples of earlier formats must never change.
+"""
+
+import asyncio
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from bot.config import Settings
+from bot.game_lines import game_to_json
+from bot.learning.coach import Coach, run_here
+from bot.learning.lessons import learn_everything
+from bot.puzzles import Puzzles
+from bot.storage.games import finished_games
+from bot.storage.schema import migrations, open_database
+from bot.storage.servers import change_server
+from bot.storage.snapshots import copy_database
+from learner.board import BOARDS
+from learner.brain import Level
+from learner.notation import parse_position
+from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table
+
+THREE = BOARDS["3x3"]
+
+
+async def fill(database):
+    table, coach = Table(database), Coach(database, run_here, np.random.default_rng(0))
+    await coach.train_patterns(THREE, 20_000)
+    await coach.train_classic(THREE, 500, "fixed")
+    await table.duel(X_WINS)
+    await table.duel(DRAW, BEN, CAT)
+    await learn_everything(database)
+    await coach.rehearse(THREE)
+    for rules in BOARDS.values():
+        await table.play_out(CAT, rules=rules, level=Level.MASTER)
+    await table.duel(X_WINS[:-1])
+    await change_server(database, SERVER, lambda old: old._replace(board="4x4"))
+    puzzles = Puzzles(database, run_here, lambda: table.now)
+    progress = await puzzles.progress(BEN.id)
+    await puzzles.answer(
+        BEN.id, progress.daily.day, 0, progress.remaining.position.legal_moves()[0]
+    )
+    await table.brains.refresh(database)
+    brain = table.brains.brain(THREE)
+    return {
+        "games": [game_to_json(game) async for game in finished_games(database)],
+        "leader": f"#1 {ANN.name}",
+        "master": {
+            cells: " ".join(map(str, brain.candidates(Level.MASTER, parse_position(THREE, cells))))
+            for cells in ("x........", "....x....", "x...o...x")
+        },
+    }
+
+
+async def main():
+    sample = Path(__file__).with_name(f"format-{len(migrations())}.db")
+    with tempfile.TemporaryDirectory() as directory:
+        settings = Settings(Path(directory))
+        async with open_database(settings) as database:
+            expected = await fill(database)
+        copy_database(settings.database_file, sample)
+    sample.with_suffix(".json").write_text(json.dumps(expected) + "\n")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

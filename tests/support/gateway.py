@@ -1,0 +1,133 @@
+"""The stand-in's gateway: sessions, shards, and resuming."""
+
+import asyncio
+import json
+import time
+import uuid
+from collections import deque
+from contextlib import suppress
+
+from aiohttp import WSMsgType, web
+
+TOKEN = "stand-in.token.that-must-never-reach-a-log"
+APPLICATION = 900_000_000_000_000_001
+BOT_USER = {
+    "id": str(APPLICATION),
+    "username": "Tinkertoe",
+    "discriminator": "0",
+    "avatar": None,
+    "bot": True,
+}
+DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, ACK = 0, 1, 2, 6, 9, 10, 11
+PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
+
+
+class Session:
+    def __init__(self, socket, shard, shard_count):
+        self.id, self.socket, self.shard, self.shard_count = (
+            uuid.uuid4().hex,
+            socket,
+            shard,
+            shard_count,
+        )
+        self.sequence = 0
+        self.sent = deque(maxlen=2000)
+
+    def serves(self, guild):
+        return ((guild or 0) >> 22) % self.shard_count == self.shard
+
+    async def dispatch(self, name, data):
+        self.sequence += 1
+        frame = json.dumps({"op": DISPATCH, "t": name, "s": self.sequence, "d": data})
+        self.sent.append((self.sequence, frame))
+        with suppress(ConnectionError):
+            await self.socket.send_str(frame)
+
+
+class Gateway:
+    def __init__(self, guilds):
+        self.address = ""
+        self.guilds = set(guilds)
+        self.sessions = {}
+        self.logins = []
+        self.resumes = 0
+        self.problems = []
+
+    def session_for(self, guild):
+        return next((session for session in self.sessions.values() if session.serves(guild)), None)
+
+    def is_up(self, shard):
+        return shard in self.sessions and not self.sessions[shard].socket.closed
+
+    async def drop(self, resumable, code=4000):
+        for session in list(self.sessions.values()):
+            if not resumable:
+                del self.sessions[session.shard]
+            await session.socket.close(code=code)
+
+    async def remove_from(self, guild):
+        self.guilds.discard(guild)
+        await self.session_for(guild).dispatch("GUILD_DELETE", {"id": str(guild)})
+
+    async def serve(self, request):
+        socket = web.WebSocketResponse(timeout=0.2)
+        await socket.prepare(request)
+        with suppress(ConnectionError):
+            await socket.send_json({"op": HELLO, "d": {"heartbeat_interval": 41250}})
+            async for frame in socket:
+                message = frame.json() if frame.type is WSMsgType.TEXT else {"op": None}
+                if message["op"] == HEARTBEAT:
+                    await socket.send_json({"op": ACK})
+                elif message["op"] == IDENTIFY:
+                    await self._identify(socket, message["d"])
+                elif message["op"] == RESUME:
+                    await self._resume(socket, message["d"])
+        return socket
+
+    async def _identify(self, socket, data):
+        if data["token"] != TOKEN:
+            await socket.close(code=4004)
+            return
+        if data["intents"] & PRIVILEGED_INTENTS:
+            self.problems.append("a privileged intent")
+        session = Session(socket, *data.get("shard", (0, 1)))
+        guilds = [guild for guild in self.guilds if session.serves(guild)]
+        ready = {
+            "v": 10,
+            "user": BOT_USER,
+            "guilds": [{"id": str(guild), "unavailable": True} for guild in guilds],
+            "session_id": session.id,
+            "resume_gateway_url": f"ws://{self.address}/gateway",
+            "shard": [session.shard, session.shard_count],
+            "application": {"id": str(APPLICATION), "flags": 0},
+        }
+        await session.dispatch("READY", ready)
+        for guild in guilds:
+            await session.dispatch(
+                "GUILD_CREATE", {"id": str(guild), "name": "A server", "unavailable": False}
+            )
+        self.sessions[session.shard] = session
+        self.logins.append((session.shard, time.monotonic()))
+
+    async def _resume(self, socket, data):
+        for session in self.sessions.values():
+            if session.id == data["session_id"]:
+                session.socket = socket
+                for sequence, frame in list(session.sent):
+                    if sequence > data["seq"]:
+                        await socket.send_str(frame)
+                await session.dispatch("RESUMED", {})
+                self.resumes += 1
+                return
+        await socket.send_json({"op": INVALID_SESSION, "d": False})
+
+
+async def until(condition, seconds=20.0):
+    """Waits for `condition()`, which may be a coroutine, to be true, and returns its value."""
+    deadline = time.monotonic() + seconds
+    while True:
+        value = condition()
+        if value := await value if asyncio.iscoroutine(value) else value:
+            return value
+        assert time.monotonic() < deadline, "waited in vain"
+        await asyncio.sleep(0.03)

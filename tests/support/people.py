@@ -1,0 +1,106 @@
+"""Simulated Discord users, who type commands and press buttons on the stand-in."""
+
+import asyncio
+import itertools
+from typing import NamedTuple
+
+from tests.support.standin import CHANNEL, GUILD
+
+MANAGE_SERVER = 1 << 5
+STRING, INTEGER, BOOLEAN, USER, CHANNEL_OPTION = 3, 4, 5, 6, 7
+_ids = itertools.count(100_000_000_000_000_001)
+
+
+class Channel(NamedTuple):
+    id: int
+
+
+class User:
+    """With no `guild` they are in a group DM. A `guest` uses their own install of the app."""
+
+    def __init__(
+        self, standin, name="Player", guild=GUILD, locale="en-US", rights=0, guest=False, bot=False
+    ):
+        self.standin, self.id, self.name = standin, next(_ids), name
+        self.guild, self.channel, self.locale = guild, CHANNEL, locale
+        self.rights, self.guest, self.bot = rights, guest or not guild, bot
+
+    def _user(self):
+        return {"id": str(self.id), "username": f"user{self.id % 10**6}", "global_name": self.name,
+                "discriminator": "0", "avatar": None, "bot": self.bot}  # fmt: skip
+
+    def _member(self):
+        return {"roles": [], "joined_at": None, "flags": 0, "permissions": str(self.rights)}
+
+    def _interaction(self, kind, data):
+        payload = {
+            "type": kind, "data": data, "version": 1, "locale": self.locale, "entitlements": [],
+            "attachment_size_limit": 10 * 2**20, "channel_id": str(self.channel),
+            "authorizing_integration_owners": {"1": str(self.id)} if self.guest else {"0": str(self.guild)},
+        }  # fmt: skip
+        channel = {"id": str(self.channel), "name": "games"}
+        if not self.guild:
+            return payload | {"user": self._user(), "channel": channel | {"type": 3}, "context": 2}
+        return payload | {
+            "guild_id": str(self.guild), "guild_locale": "en-US", "context": 0,
+            "member": self._member() | {"user": self._user()},
+            "channel": channel | {"type": 0, "position": 0},
+        }  # fmt: skip
+
+    async def send_command(self, name, **values):
+        declared = {o["name"]: o for o in self.standin.commands.get(name, {}).get("options", ())}
+        options, resolved = [], {"users": {}, "members": {}, "channels": {}}
+        for option, value in values.items():
+            kind = {str: STRING, int: INTEGER, bool: BOOLEAN, User: USER, Channel: CHANNEL_OPTION}[
+                type(value)
+            ]
+            if declared:
+                choices = [choice["value"] for choice in declared[option].get("choices", ())]
+                assert kind == declared[option]["type"] and value in (choices or [value])
+            key = str(value.id) if kind in (USER, CHANNEL_OPTION) else value
+            if kind == USER:
+                resolved["users"][key] = value._user()
+                resolved["members"] |= {key: value._member()} if self.guild else {}
+            elif kind == CHANNEL_OPTION:
+                resolved["channels"][key] = {
+                    "id": key,
+                    "name": "games",
+                    "type": 0,
+                    "permissions": "0",
+                }
+            options.append({"name": option, "type": kind, "value": key})
+        data = {"id": "1", "name": name, "type": 1, "options": options, "resolved": resolved}
+        return await self.standin.send(self._interaction(2, data), self.channel, self.guild)
+
+    async def send_click(self, message, custom_id):
+        payload = self._interaction(3, {"custom_id": custom_id, "component_type": 2})
+        payload["message"] = message.payload()
+        return await self.standin.send(payload, self.channel, self.guild, message)
+
+    async def command(self, name, **values):
+        return await answer_to(await self.send_command(name, **values))
+
+    async def press(self, message, custom_id):
+        return await answer_to(await self.send_click(message, custom_id))
+
+    async def click(self, message, which):
+        return await self.press(message, message.button(which))
+
+    async def play_out(self, **options):
+        """A whole game against the bot, always on the first free cell."""
+        board = await self.command("play", **options)
+        while board.free:
+            assert await self.click(board, board.free[0]) is board
+        return board
+
+
+async def answer_to(pending, seconds=20):
+    return await asyncio.wait_for(asyncio.shield(pending.answer), seconds)
+
+
+async def duel(first, second, moves, **options):
+    board = await first.command("play", opponent=second, first="me", **options)
+    await second.click(board, "Accept")
+    for user, cell in zip(itertools.cycle((first, second)), moves):
+        assert await user.click(board, cell) is board
+    return board

@@ -1,0 +1,77 @@
+"""A real PostgreSQL server in a temporary directory, on loopback."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+PASSWORD = "a-password-for-tests"
+
+
+def find_programs():
+    candidates = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
+    initdb = next(iter(candidates), None) or shutil.which("initdb")
+    return initdb and Path(initdb).resolve().parent
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Postgres:
+    def __init__(self):
+        self._programs, self.port, self._names = find_programs(), free_port(), itertools.count()
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
+
+    def __enter__(self):
+        self._directory = Path(tempfile.mkdtemp(prefix="tinkertoe-postgres-"))
+        (self._directory / "password").write_text(PASSWORD)
+        if self._user:
+            shutil.chown(self._directory, self._user)
+        self._run(
+            "initdb",
+            "-D",
+            "data",
+            "-U",
+            "bot",
+            "-A",
+            "scram-sha-256",
+            "--pwfile=password",
+            "-E",
+            "UTF8",
+            "--locale=C",
+            "--no-sync",
+        )
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._directory)
+
+    def _run(self, program, *arguments):
+        command = [self._programs / program, *arguments]
+        subprocess.run(
+            command, cwd=self._directory, user=self._user, check=True, capture_output=True
+        )
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        self._run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
+
+    def stop(self):
+        """As in a crash: nothing is flushed."""
+        self._run("pg_ctl", "stop", "-w", "-D", "data", "-m", "immediate")
+
+    def url(self, name):
+        return f"postgresql://bot:{PASSWORD}@127.0.0.1:{self.port}/{name}"
+
+    def new_database(self):
+        name = f"test_{next(self._names)}"
+        self._run("psql", self.url("postgres"), "-c", f"CREATE DATABASE {name}")
+        return self.url(name)

@@ -1,0 +1,120 @@
+"""The installed `tinkertoe` command, as a process."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+
+from bot.config import NAMES
+from tests.support.gateway import TOKEN, until
+
+TINKERTOE = str(Path(sys.executable).with_name("tinkertoe"))
+SITE = str(Path(__file__).with_name("site"))
+
+
+class Installation:
+    """A working directory with its own data, and none of the caller's settings."""
+
+    def __init__(self, directory, **settings):
+        self.directory = Path(directory)
+        self.directory.mkdir(parents=True, exist_ok=True)
+        self.data = self.directory / "data"
+        self.database = self.data / "tinkertoe.db"
+        self.settings = {"DATA_DIR": str(self.data), "SELF_PLAY_CPU": "0", **settings}
+
+    def environment(self, **settings):
+        inherited = {name: value for name, value in os.environ.items() if name not in NAMES}
+        return inherited | {name: str(value) for name, value in (self.settings | settings).items()}
+
+    def __call__(self, *arguments, stdin="", status=0, **settings):
+        assert arguments[0] != "run", "start the bot with Bot, which points it at the stand-in"
+        result = subprocess.run(
+            [TINKERTOE, *map(str, arguments)],
+            input=stdin, capture_output=True, encoding="utf-8", check=False,
+            cwd=self.directory, env=self.environment(**settings),
+        )  # fmt: skip
+        assert result.returncode == status and "Traceback" not in result.stderr, result.stderr
+        return result
+
+    async def call(self, *arguments, **options):
+        """The same, while the stand-in goes on serving."""
+        return await asyncio.to_thread(self, *arguments, **options)
+
+    async def exported(self):
+        return [json.loads(line) for line in (await self.call("export")).stdout.splitlines()]
+
+
+class Bot:
+    """`tinkertoe run`, always pointed at the stand-in."""
+
+    def __init__(self, standin, installation, command=(TINKERTOE, "run"), **settings):
+        self.standin, self.installation, self._command = standin, installation, command
+        self.settings = {"DISCORD_TOKEN": TOKEN, **settings}
+        self._log = installation.directory / f"bot-{standin.new_id()}.log"
+        self.process = None
+
+    @property
+    def log(self):
+        return self._log.read_text("utf-8")
+
+    async def launch(self):
+        redirect = {"PYTHONPATH": SITE, "STANDIN_ADDRESS": self.standin.address}
+        with self._log.open("ab") as log:
+            self.process = await asyncio.create_subprocess_exec(
+                *self._command,
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=self.installation.directory,
+                env=self.installation.environment(**self.settings | redirect),
+            )  # fmt: skip
+        return self
+
+    async def start(self, seconds=40):
+        gateway, earlier = self.standin.gateway, len(self.standin.gateway.logins)
+        ids = self.settings.get("SHARD_IDS")
+        shards = set(map(int, ids.split(","))) if ids else set(range(self.standin.shards))
+        await self.launch()
+
+        def connected():
+            assert self.process.returncode is None, self.log
+            return shards <= {shard for shard, _ in gateway.logins[earlier:]}
+
+        await until(connected, seconds)
+        return self
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    async def exit_status(self, seconds=20):
+        return await asyncio.wait_for(self.process.wait(), seconds)
+
+    async def stop(self, number=signal.SIGTERM):
+        if self.process and self.process.returncode is None:
+            self.process.send_signal(number)
+        return self.process and await self.exit_status()
+
+    async def kill(self):
+        """kill -9, and a check that its workers follow by themselves."""
+        children = self.children() if self.process and self.process.returncode is None else []
+        await self.stop(signal.SIGKILL)
+        await until(lambda: not any(map(is_alive, children)))
+
+    async def __aenter__(self):
+        try:
+            return await self.start()
+        except BaseException:
+            await self.kill()
+            raise
+
+    async def __aexit__(self, *_):
+        await self.kill()
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

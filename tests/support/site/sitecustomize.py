@@ -1,0 +1,14 @@
+"""Points discord.py at the stand-in, in any process that has this directory on PYTHONPATH."""
+
+import os
+import sys
+
+# Workers never import discord, and doing it for them would distort their memory.
+if "bot.workers" not in sys.orig_argv:
+    import discord.gateway
+    import discord.http
+    import yarl
+
+    address = os.environ["STANDIN_ADDRESS"]
+    discord.http.Route.BASE = f"http://{address}/api/v10"
+    discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://{address}/gateway")

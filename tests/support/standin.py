@@ -1,0 +1,354 @@
+"""A stand-in for Discord's HTTP API, on loopback. The real discord.py talks to it over a socket."""
+
+import asyncio
+import itertools
+import json
+import re
+import time
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from tests.support import discord_rules as rules
+from tests.support.gateway import APPLICATION, BOT_USER, TOKEN, Gateway
+
+# One on each of two shards.
+GUILD, OTHER_GUILD = 200_000_000_000 << 22, 200_000_000_001 << 22
+CHANNEL = 700_000_000_000_000_001
+NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE = 4, 5, 6, 7
+
+
+class Message:
+    """A message as Discord holds it, and as a person would read it."""
+
+    def __init__(self, key, channel, guild):
+        self.id, self.channel, self.guild = key, channel, guild
+        self.data = {"content": "", "components": [], "attachments": [], "flags": 0}
+        self.files, self.pings, self.deleted = [], set(), False
+
+    @property
+    def private(self):
+        return bool(self.data["flags"] & rules.EPHEMERAL)
+
+    @property
+    def text(self):
+        parts = [part["content"] for part in self.data["components"] if part["type"] == 10]
+        return self.data["content"] or "\n".join(parts)
+
+    @property
+    def rows(self):
+        return [row["components"] for row in self.data["components"] if row["type"] == 1]
+
+    @property
+    def cells(self):
+        rows = self.rows
+        size = len(rows[0]) if rows and len(rows) >= len(rows[0]) >= 3 else 0
+        return [button for row in rows[:size] for button in row]
+
+    @property
+    def board(self):
+        return "".join({"X": "x", "O": "o"}.get(cell["label"], ".") for cell in self.cells)
+
+    @property
+    def free(self):
+        return [index for index, cell in enumerate(self.cells) if not cell["disabled"]]
+
+    def button(self, which):
+        """A cell by its number, or any button by its label."""
+        if isinstance(which, int):
+            return self.cells[which]["custom_id"]
+        (key,) = [b["custom_id"] for row in self.rows for b in row if b["label"] == which]
+        return key
+
+    def payload(self):
+        return {
+            "id": str(self.id), "channel_id": str(self.channel), "author": BOT_USER, "type": 20,
+            "timestamp": "2026-01-01T00:00:00+00:00", "edited_timestamp": None, "tts": False,
+            "mention_everyone": False, "mentions": [], "mention_roles": [], "pinned": False,
+            "embeds": [], **self.data, "attachments": [],
+        }  # fmt: skip
+
+
+@dataclass
+class Pending:
+    """An interaction. `answer` is the message that it ends in, after any deferral."""
+
+    id: int
+    payload: dict
+    channel: int
+    guild: int | None
+    clicked: Message | None
+    sent: float = field(default_factory=time.monotonic)
+    answer: asyncio.Future = field(default_factory=asyncio.Future)
+    original: Message | None = None
+    first_answer: int = 0
+    seconds: float = 0.0
+    expired: bool = False
+
+
+@dataclass
+class Fault:
+    route: str
+    status: int
+    code: int
+    times: float
+    delay: float
+
+
+def reply(body, status=200, headers=None):
+    # discord.py reads JSON only from exactly this content type.
+    headers = {"Content-Type": "application/json", **(headers or {})}
+    return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
+
+
+class RefusalError(Exception):
+    def __init__(self, status, code):
+        self.status, self.code = status, code
+
+
+class StandIn:
+    """`problems` lists whatever the bot did that Discord would have refused."""
+
+    def __init__(self, check_shapes=True, check_limits=True):
+        self.gateway = Gateway({GUILD, OTHER_GUILD})
+        self.problems = self.gateway.problems
+        self.messages, self.interactions = {}, {}
+        self.commands, self.registrations, self.requests = {}, 0, 0
+        self.shards, self.logins_left, self.login_concurrency = 1, 1000, 1
+        self._check_shapes, self._check_limits = check_shapes, check_limits
+        self._faults = []
+        self._ids = itertools.count((int(time.time() * 1000) - 1_420_070_400_000) << 22)
+
+    async def __aenter__(self):
+        application = web.Application(middlewares=[self._misbehave], client_max_size=10 * 2**20)
+        api, hook = "/api/v10", "/api/v10/webhooks/{application}/{token}"
+        application.add_routes(
+            [
+                web.get("/gateway", self.gateway.serve),
+                web.get("/gateway/", self.gateway.serve),
+                web.get(api + "/users/@me", self._me),
+                web.get(api + "/oauth2/applications/@me", self._application),
+                web.get(api + "/gateway/bot", self._gateway_bot),
+                web.put(api + "/applications/{application}/commands", self._register),
+                web.post(api + "/interactions/{id}/{token}/callback", self._callback),
+                web.post(hook, self._follow_up),
+                web.patch(hook + "/messages/@original", self._edit_by_token),
+                web.delete(hook + "/messages/@original", self._delete_by_token),
+                web.patch(api + "/channels/{channel}/messages/{id}", self._edit_by_channel),
+            ]
+        )
+        self._runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
+        self.address = self.gateway.address = f"127.0.0.1:{self._runner.addresses[0][1]}"
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+    def new_id(self):
+        return next(self._ids)
+
+    def fail(self, route, status=0, code=0, times=1, delay=0.0):
+        """The next requests whose path has `route` wait `delay`, then fail if there is a status."""
+        self._faults.append(Fault(route, status, code, times, delay))
+
+    def heal(self):
+        self._faults.clear()
+
+    def expire_tokens(self):
+        for pending in self.interactions.values():
+            pending.expired = True
+
+    async def send(self, payload, channel, guild, clicked=None):
+        key = self.new_id()
+        payload |= {"id": str(key), "token": f"token-{key}", "application_id": str(APPLICATION)}
+        pending = self.interactions[payload["token"]] = Pending(
+            key, payload, channel, guild, clicked
+        )
+        await self.deliver(pending)
+        return pending
+
+    async def deliver(self, pending):
+        if session := self.gateway.session_for(pending.guild):
+            await session.dispatch("INTERACTION_CREATE", pending.payload)
+
+    @web.middleware
+    async def _misbehave(self, request, handler):
+        self.requests += 1
+        try:
+            for fault in self._faults:
+                if fault.times and fault.route in request.path:
+                    fault.times -= 1
+                    await asyncio.sleep(fault.delay)
+                    if fault.status:
+                        raise RefusalError(fault.status, fault.code)
+            return await handler(request)
+        except RefusalError as refusal:
+            body = {"message": "refused", "code": refusal.code, "retry_after": 0.2, "global": False}
+            return reply(body, refusal.status, {"Via": "1.1 google", "Retry-After": "1"})
+        except ConnectionError:
+            return web.Response(status=499)
+
+    def _refuse(self, problems):
+        if problems:
+            self.problems += problems
+            raise RefusalError(400, 50035)
+
+    def _authorise(self, request):
+        if request.headers.get("Authorization") != f"Bot {TOKEN}":
+            raise RefusalError(401, 0)
+
+    async def _body(self, request, operation):
+        files = []
+        if request.content_type == "multipart/form-data":
+            form = await request.post()
+            body = json.loads(form["payload_json"])
+            for part in form.values():
+                if isinstance(part, web.FileField):
+                    with part.file:
+                        files.append(part.file.read())
+        else:
+            body = await request.json()
+        if self._check_shapes:
+            self._refuse(rules.shape_problems(operation, body))
+        return body, files
+
+    async def _me(self, request):
+        self._authorise(request)
+        return reply(BOT_USER)
+
+    async def _application(self, request):
+        details = {"name": "Tinkertoe", "description": "", "icon": None, "verify_key": ""}
+        return reply(
+            {
+                "id": str(APPLICATION),
+                "owner": BOT_USER,
+                "bot_public": True,
+                "bot_require_code_grant": False,
+                **details,
+            }
+        )
+
+    async def _gateway_bot(self, request):
+        self._authorise(request)
+        limit = {
+            "total": 1000,
+            "remaining": self.logins_left,
+            "reset_after": 3_600_000,
+            "max_concurrency": self.login_concurrency,
+        }
+        return reply(
+            {
+                "url": f"ws://{self.address}/gateway",
+                "shards": self.shards,
+                "session_start_limit": limit,
+            }
+        )
+
+    async def _register(self, request):
+        self._authorise(request)
+        commands, _ = await self._body(request, rules.COMMANDS)
+        self._refuse(rules.command_problems(commands))
+        self.registrations += 1
+        self.commands = {command["name"]: command for command in commands}
+        return reply(
+            [{**c, "id": str(self.new_id()), "application_id": str(APPLICATION)} for c in commands]
+        )
+
+    def _write(self, message, data, files=()):
+        if message.deleted:
+            raise RefusalError(404, 10008)
+        new = message.data | {
+            name: data[name] for name in message.data if data.get(name) is not None
+        }
+        new["flags"] |= message.data["flags"]
+        if self._check_limits:
+            self._refuse(rules.message_problems(new))
+        message.data, message.files = new, list(files) or message.files
+        return message
+
+    def _create(self, pending, data, files=(), thinking=False):
+        message = Message(self.new_id(), pending.channel, pending.guild)
+        message.data["flags"] = data.get("flags", 0)
+        if not thinking:
+            self._write(message, data, files)
+            allowed = data.get("allowed_mentions", {"parse": ["users", "everyone"]})
+            for user in re.findall(r"(?<!\\)<@!?(\d+)>", message.text):
+                if "users" in allowed.get("parse", ()) or int(user) in map(
+                    int, allowed.get("users", ())
+                ):
+                    message.pings.add(int(user))
+            if "everyone" in allowed.get("parse", ()) and "@everyone" in message.text:
+                message.pings.add("everyone")
+        self.messages[message.id] = message
+        return message
+
+    def _answered(self, pending, message):
+        if not pending.answer.done():
+            pending.answer.set_result(message)
+        return message.payload()
+
+    async def _callback(self, request):
+        pending = self.interactions.get(request.match_info["token"])
+        if pending is None or time.monotonic() - pending.sent > 3:
+            raise RefusalError(404, 10062)
+        seconds = time.monotonic() - pending.sent
+        body, files = await self._body(request, rules.CALLBACK)
+        if pending.first_answer:
+            self.problems.append("a second answer to one interaction")
+            raise RefusalError(400, 40060)
+        kind, data = body["type"], body.get("data") or {}
+        if kind in (NEW_MESSAGE, THINKING):
+            message = self._create(pending, data, files, thinking=kind == THINKING)
+        else:
+            message = (
+                self._write(pending.clicked, data, files) if kind == UPDATE else pending.clicked
+            )
+        pending.original, pending.first_answer, pending.seconds = message, kind, seconds
+        resource = {"type": kind}
+        if kind in (NEW_MESSAGE, UPDATE):
+            resource["message"] = self._answered(pending, message)
+        interaction = {
+            "id": str(pending.id),
+            "type": pending.payload["type"],
+            "response_message_id": str(message.id),
+        }
+        return reply({"interaction": interaction, "resource": resource})
+
+    def _by_token(self, request):
+        pending = self.interactions.get(request.match_info["token"])
+        if pending is None or not pending.first_answer:
+            raise RefusalError(404, 10015)
+        if pending.expired or time.monotonic() - pending.sent > 15 * 60:
+            raise RefusalError(401, 50027)
+        return pending
+
+    async def _follow_up(self, request):
+        pending = self._by_token(request)
+        message = self._create(pending, *await self._body(request, rules.FOLLOW_UP))
+        return reply(self._answered(pending, message))
+
+    async def _edit_by_token(self, request):
+        pending = self._by_token(request)
+        message = self._write(pending.original, *await self._body(request, rules.EDIT_BY_TOKEN))
+        return reply(self._answered(pending, message))
+
+    async def _delete_by_token(self, request):
+        self._by_token(request).original.deleted = True
+        return web.Response(status=204)
+
+    async def _edit_by_channel(self, request):
+        self._authorise(request)
+        message = self.messages.get(int(request.match_info["id"]))
+        if (
+            message is None
+            or message.private
+            or message.channel != int(request.match_info["channel"])
+        ):
+            raise RefusalError(404, 10008)
+        if message.guild not in self.gateway.guilds:
+            raise RefusalError(403, 50001)
+        return reply(
+            self._write(message, *await self._body(request, rules.EDIT_BY_CHANNEL)).payload()
+        )
