@@ -35,6 +35,8 @@ ANYONE = Person(OPEN_SEAT, "")
 
 def clean_name(name: str) -> str:
     """Drops what no display or database can hold, and what would reorder the text around it."""
+    if name.isprintable():
+        return name[:LONGEST_NAME]
     return "".join(
         letter
         for letter in name[:LONGEST_NAME]

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -13,12 +12,14 @@ from bot.clock import SECOND, Clock, wall_clock
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.game import BOT, THE_BOT, Game, Person, Place, Status
 from bot.learning.brains import Brains
+from bot.searching import Searcher
 from bot.storage.batch import Batcher
 from bot.storage.database import Database
 from bot.storage.games import count_open_games, load_games
 from bot.storage.players import PlayerKey, Record, load_records
 from bot.storage.results import save_games
 from bot.storage.servers import ServerSettings, load_servers
+from bot.workers import Runner, run_here
 from learner.board import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, Termination
 from learner.brain import Level, searches
 
@@ -60,6 +61,7 @@ class GameService:
         move_time: int,
         rng: Generator,
         clock: Clock = wall_clock,
+        search: Runner = run_here,
     ) -> None:
         self.database = database
         self.brains = brains
@@ -72,7 +74,7 @@ class GameService:
         self._save = Batcher[Game, bool](self._save_games)
         self._seat = Batcher[PlayerKey, Seat](self._load_seats)
         self._starting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._searcher = ThreadPoolExecutor(1, "search")
+        self._searcher = Searcher(search, rng)
 
     async def load(self, game_id: str) -> Game:
         if game := await self.find(game_id):
@@ -191,13 +193,11 @@ class GameService:
     async def _with_reply(self, game: Game) -> Game:
         if not game.level or game.outcome or game.player(game.turn).id != BOT:
             return game
-        choose, position = self.brains.brain(game.rules).choose, game.position
+        brain, position = self.brains.brain(game.rules), game.position
         if searches(game.rules, game.level):
-            cell = await asyncio.get_running_loop().run_in_executor(
-                self._searcher, choose, game.level, position, self._rng
-            )
+            cell = await self._searcher.choose((brain, position))
         else:
-            cell = choose(game.level, position, self._rng)
+            cell = brain.choose(game.level, position, self._rng)
         return self._advance(game, position.play(cell))
 
     async def _load_games(self, ids: list[str]) -> list[Game | None]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 SCALE = 173.7178
@@ -36,6 +37,8 @@ def rate(player: Rating, results: Sequence[tuple[Rating, float]]) -> Rating:
     return Rating(value, min(SCALE * phi, START_DEVIATION), volatility)
 
 
+# A game is rated on up to eight ladders, often from the same numbers.
+@lru_cache(maxsize=16)
 def _volatility(phi: float, sigma: float, variance: float, delta: float) -> float:
     """Step 5: finds the root of f by the Illinois method."""
     start, spread = math.log(sigma**2), phi**2 + variance

@@ -7,11 +7,11 @@ import numpy as np
 
 from bot.clock import DAY, Clock
 from bot.errors import RefusedError
-from bot.learning.coach import Runner
 from bot.storage import puzzles as store
 from bot.storage.database import Database
 from bot.storage.games import latest_games
 from bot.storage.puzzles import Attempt, DailyPuzzle, State
+from bot.workers import Runner
 from learner.board import BOARDS, Position
 from learner.puzzles import Puzzle, best_defence, first_missed_win, invent_puzzle, solutions
 

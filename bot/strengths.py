@@ -1,4 +1,4 @@
-"""The ratings of the bot's levels, as `python -m benchmarks.strengths` measures them."""
+"""The ratings of the bot's levels, as `python -m benchmarks.levels` measures them."""
 
 from bot.game import BOT, Game
 from bot.glicko import Rating

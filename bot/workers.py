@@ -15,7 +15,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ParamSpec, TypeVar, cast
+from typing import ParamSpec, Protocol, TypeVar, cast
 
 from bot.errors import RefusedError, TinkertoeError
 
@@ -29,6 +29,20 @@ LONGEST_QUEUE = 200
 PACE = 0.05
 
 
+class Runner(Protocol):
+    """Where a job runs: in a `Worker`, or with `run_here`."""
+
+    async def __call__(
+        self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result: ...
+
+
+async def run_here(
+    job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Result:
+    return job(*args, **kwargs)
+
+
 class WorkerError(TinkertoeError):
     """The child died, hung or failed. The next call starts a new one."""
 
@@ -38,7 +52,7 @@ def _frame(payload: bytes) -> bytes:
 
 
 class Worker:
-    """Runs one call at a time, within a share of one core. It starts on demand, and ends if idle."""
+    """Runs one call at a time, within a share of one core. It starts on demand."""
 
     def __init__(
         self, name: str, timeout: float, share: float = 1, nice: int = 0, silence: float = 20

@@ -60,7 +60,12 @@ def mask_of(cells: Iterable[int]) -> int:
 
 
 def cells_of(mask: int) -> list[int]:
-    return [cell for cell in range(mask.bit_length()) if mask >> cell & 1]
+    cells = []
+    while mask:
+        lowest = mask & -mask
+        cells.append(lowest.bit_length() - 1)
+        mask ^= lowest
+    return cells
 
 
 @dataclass(frozen=True)
@@ -131,11 +136,10 @@ class Rules:
 
     def completions(self, marks: int, free: int) -> int:
         """The free cells that would complete a line of `marks`."""
-        found = 0
-        for line in self.line_masks:
-            missing = line & ~marks
-            if not missing & (missing - 1):
-                found |= missing
+        found, unmarked = 0, ~marks
+        for line in self.line_masks if marks.bit_count() >= self.line - 1 else ():
+            if (line & unmarked).bit_count() == 1:
+                found |= line
         return found & free
 
 

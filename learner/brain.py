@@ -32,7 +32,7 @@ VARIETY = 0.02
 # How often the lower levels use the weights. Otherwise `medium` takes any move that a look at
 # the reply allows, and `easy` any move at all.
 MEDIUM_CARE = 0.5
-EASY_CARE = {"3x3": 0.35, "4x4": 0.1, "5x5": 0.4, "vanishing": 0.6}
+EASY_CARE = {"3x3": 0.5, "4x4": 0.12, "5x5": 0.4, "vanishing": 0.67}
 
 
 def searches(rules: Rules, level: Level | None) -> bool:

@@ -27,4 +27,7 @@ def blocker(position: Position, rng: Generator) -> int:
     return pick(position.options(), rng)
 
 
-YARDSTICKS: dict[str, Player] = {"random": random_player, "fixed": fixed_player}
+# The exercise's two opponents.
+SPARRING: dict[str, Player] = {"random": random_player, "fixed": fixed_player}
+# For the win-rate chart. The fixed player would show little there: on 4x4 it only draws.
+YARDSTICKS: dict[str, Player] = {"random": random_player, "blocker": blocker}

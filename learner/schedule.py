@@ -6,7 +6,7 @@ from learner.board import Rules
 
 ROUND_GAMES = {"3x3": 10_000, "4x4": 100_000, "5x5": 100_000, "vanishing": 100_000}
 # Audits cost more than games, so a long run has longer rounds rather than more of them.
-MOST_ROUNDS = 20
+MOST_ROUNDS, MATURE = 20, 3
 REHEARSALS_PER_GAME = 25
 MOST_REHEARSALS = 50_000
 
@@ -24,11 +24,12 @@ def _sizes(trained: int, games: int, first: int, full: int) -> Iterator[int]:
 def rounds(rules: Rules, trained: int, games: int) -> Iterator[int]:
     """Sizes that add up to `games`, for patterns that have had `trained` games."""
     full = ROUND_GAMES[rules.name]
-    return _sizes(trained, games, full // 50, max(full, games // MOST_ROUNDS))
+    largest = MATURE * full if trained >= MATURE * full else full
+    return _sizes(trained, games, full // 50, max(largest, games // MOST_ROUNDS))
 
 
 def next_round(rules: Rules, trained: int) -> int:
-    return next(rounds(rules, trained, 2 * ROUND_GAMES[rules.name]))
+    return next(rounds(rules, trained, 2 * MATURE * ROUND_GAMES[rules.name]))
 
 
 def classic_rounds(trained: int, games: int) -> Iterator[int]:

@@ -1,8 +1,12 @@
 """An exact solver, for audits, reviews and puzzles. It never chooses the bot's moves."""
 
-from collections import defaultdict, deque
+from array import array
+from collections.abc import Sequence
 from functools import cache
-from itertools import permutations
+from itertools import count, permutations
+
+import numpy as np
+from numpy.typing import NDArray
 
 from learner.board import Position, Rules, cells_of, mask_of
 
@@ -24,8 +28,8 @@ class Solver:
         if position.outcome:
             return False
         if self.rules.keep:
-            plies = _plies_to_end(self.rules).get(position.moves[-self.rules.memory :], 0)
-            return plies % 2 == 1 and (within is None or plies < 2 * within)
+            plies = int(_plies_to_end(self.rules)[_state(position.moves[-self.rules.memory :])])
+            return plies > 0 and plies % 2 == 1 and (within is None or plies < 2 * within)
         return self._attacker_wins(position.mine, position.theirs, within or -1)
 
     def is_lost(self, position: Position, within: int | None = None) -> bool:
@@ -104,32 +108,40 @@ class Solver:
         )
 
 
+def _state(marks: Sequence[int]) -> int:
+    """The marks in the order made, as the digits of a number. There are nine cells at most."""
+    return sum((cell + 1) * 10**age for age, cell in enumerate(reversed(marks)))
+
+
 @cache
-def _plies_to_end(rules: Rules) -> dict[tuple[int, ...], int]:
+def _plies_to_end(rules: Rules) -> NDArray[np.int8]:
     """Solves a board whose marks vanish, backward from the ends of games.
 
-    Keys are the marks in the order made. An odd count is a win for the player to move, an even
-    one a loss, and a draw has no entry.
+    By state: an odd count is a win for the player to move, an even one a loss, and −1 a draw.
     """
-    lines = set(rules.line_masks)
-    plies: dict[tuple[int, ...], int] = {}
-    parents = defaultdict(list)
-    unrefuted = {}
+    lines, limit = set(rules.line_masks), 10**rules.memory
+    plies = np.full(limit, -1, np.int8)
+    unfinished, following = array("i"), array("i")
     for length in range(rules.memory + 1):
         for marks in permutations(range(rules.cells), length):
+            state = _state(marks)
             if mask_of(marks[::-2]) in lines:
-                plies[marks] = 0
-                continue
-            unrefuted[marks] = rules.cells - length
-            for cell in set(range(rules.cells)).difference(marks):
-                parents[(*marks, cell)[-rules.memory :]].append(marks)
-    queue = deque(plies)
-    while queue:
-        marks = queue.popleft()
-        for parent in parents[marks]:
-            if parent not in plies:
-                unrefuted[parent] -= 1
-                if plies[marks] % 2 == 0 or not unrefuted[parent]:
-                    plies[parent] = plies[marks] + 1
-                    queue.append(parent)
+                plies[state] = 0
+            else:
+                moves = [(10 * state + c + 1) % limit for c in range(rules.cells) if c not in marks]
+                unfinished.append(state)
+                following.extend((moves * rules.cells)[: rules.cells])
+    states, children = np.array(unfinished), np.array(following).reshape(-1, rules.cells)
+    for distance in count(1):
+        after = plies[children]
+        wins = distance % 2 == 1
+        decided = (
+            (after == distance - 1).any(axis=1)
+            if wins
+            else ((after > 0) & (after % 2 == 1)).all(axis=1)
+        )
+        fresh = states[decided & (plies[states] < 0)]
+        if not len(fresh):
+            break
+        plies[fresh] = distance
     return plies

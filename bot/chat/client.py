@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 ButtonHandler = Callable[[Exchange, ButtonId], Awaitable[None]]
 
 REMEMBERED_EVENTS = 10_000
+# Too large, blocked by AutoMod, or malformed: the interaction can still take another answer.
+MESSAGE_REJECTED = (40005, 200000, 50035)
 
 
 class Tree(app_commands.CommandTree["Client"]):
@@ -142,12 +144,16 @@ class Client(discord.AutoShardedClient):
             )
         except DISCORD_FAULTS as error:
             log.warning("Could not answer an interaction: %s", error)
+            if getattr(error, "code", 0) in MESSAGE_REJECTED:
+                exchange.answered = False
             await exchange.refuse("error.unexpected")
         except Exception:
             log.exception("An interaction failed")
             await exchange.refuse("error.unexpected")
         finally:
             await exchange.settle()
+            # An interaction refers to itself, so its message would wait for the garbage collector.
+            interaction.message = None
             self._in_hand -= 1
             self.metrics.count(outcome, time.monotonic() - started)
 

@@ -72,7 +72,8 @@ class Display:
             edits.append(lambda: channel.get_partial_message(game.place.message).edit(view=view))
         for edit in edits:
             try:
-                await asyncio.wait_for(edit(), LONGEST_EDIT)
+                async with asyncio.timeout(LONGEST_EDIT):
+                    await edit()
             except DISCORD_FAULTS as error:
                 log.warning("Could not update the board of game %s: %s", game.id, error)
                 if getattr(error, "code", 0) in (UNKNOWN_CHANNEL, UNKNOWN_MESSAGE):
@@ -82,7 +83,7 @@ class Display:
                 return Delivery.SHOWN
         return Delivery.FAILED
 
-    async def forget_old_tokens(self) -> None:
+    def forget_old_tokens(self) -> None:
         oldest = time.monotonic() - TOKEN_LIFE
         self._latest = {key: entry for key, entry in self._latest.items() if entry[0] > oldest}
 

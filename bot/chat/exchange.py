@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import aiohttp
 import discord
+from discord.http import Route
+from discord.webhook.async_ import async_context, interaction_message_response_params
 
 from bot.chat.views import Layout
 from bot.game import EVERYWHERE, Person, Place, clean_name
@@ -28,6 +30,28 @@ DISCORD_FAULTS = (discord.HTTPException, discord.RateLimited, aiohttp.ClientErro
 
 def person_of(user: discord.User | discord.Member) -> Person:
     return Person(str(user.id), clean_name(user.display_name) or user.name)
+
+
+async def _update_without_echo(
+    interaction: discord.Interaction[Client], message: dict[str, Any]
+) -> None:
+    """`response.edit_message`, but Discord is not asked to send the message back.
+
+    Parsing that copy is an eighth of a click's cost. These are internals of discord.py, which is
+    why its minor version is pinned.
+    """
+    route = Route(
+        "POST",
+        "/interactions/{webhook_id}/{webhook_token}/callback",
+        webhook_id=interaction.id,
+        webhook_token=interaction.token,
+    )
+    parameters = interaction_message_response_params(
+        type=discord.InteractionResponseType.message_update.value,
+        previous_allowed_mentions=interaction.client.allowed_mentions,
+        **message,
+    )
+    await async_context.get().request(route, interaction._session, payload=parameters.payload)
 
 
 class Exchange:
@@ -115,7 +139,7 @@ class Exchange:
         if await self.settle():
             await self.interaction.edit_original_response(**message)
         else:
-            await self.interaction.response.edit_message(**message)
+            await _update_without_echo(self.interaction, message)
         return self.interaction.message.id
 
     async def send_picture(self, report: Illustrated, name: str, private: bool = False) -> None:

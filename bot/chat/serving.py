@@ -1,7 +1,6 @@
 """`tinkertoe run`: logging in, the background chores, and stopping cleanly."""
 
 import asyncio
-import gc
 import logging
 import signal
 import time
@@ -16,7 +15,8 @@ from bot.chat.client import Client
 from bot.chat.commands import BUTTONS
 from bot.chat.exchange import DISCORD_FAULTS
 from bot.chat.logins import CrashCount, budget_wait
-from bot.chat.registration import add_commands, invite_link, register_commands
+from bot.chat.registration import add_commands, invite_link
+from bot.chat.upkeep import Upkeep
 from bot.chores import repeat
 from bot.clock import SECOND, wall_clock
 from bot.config import Settings
@@ -24,18 +24,18 @@ from bot.errors import StorageUnavailableError, TinkertoeError, UsageError
 from bot.games import GameService
 from bot.learning.brains import Brains
 from bot.learning.trainer import Trainer
-from bot.metrics import Gauges, endpoint
+from bot.metrics import endpoint
 from bot.storage.database import CLICK_PATIENCE, Database, Lease, connect
 from bot.storage.games import Shards
 from bot.storage.schema import open_database
-from bot.storage.servers import note_membership, purge_removed_servers
-from bot.storage.tallies import compact_tallies
-from bot.storage.weights import count_lessons
 from bot.workers import Worker
 
 log = logging.getLogger(__name__)
 
-REJECTED = "Discord rejected DISCORD_TOKEN. Reset the token on the developer portal's Bot page, and copy it again."
+REJECTED = (
+    "Discord rejected DISCORD_TOKEN. "
+    "Reset the token on the developer portal's Bot page, and copy it again."
+)
 AUTHENTICATION_FAILED = 4004
 # Rehearsal is learning from people, so it gets this share of a core when self-play is off.
 REHEARSAL_SHARE = 0.25
@@ -87,17 +87,20 @@ class Server:
         brains = Brains()
         await brains.refresh(database)
         move_time = round(settings.move_timeout * SECOND)
-        service = GameService(database, brains, move_time, np.random.default_rng())
+        searcher = Worker("searcher", timeout=20)
+        service = GameService(database, brains, move_time, np.random.default_rng(), search=searcher)
         client = self._client = Client(service, BUTTONS)
         add_commands(client)
         share = settings.self_play_cpu or REHEARSAL_SHARE
-        self._worker = Worker("trainer", timeout=900, share=share, nice=10)
+        training = Worker("trainer", timeout=900, share=share, nice=10)
+        self._workers = training, searcher, client.painter, client.solver
         lease = database.lease("trainer")
         stack.push_async_callback(lease.release)
-        self._trainer = Trainer(lease, self._worker, self_play=settings.self_play_cpu > 0)
+        trainer = Trainer(lease, training, self_play=settings.self_play_cpu > 0)
+        self._upkeep = Upkeep(client, trainer, self._workers)
         if settings.metrics_port:
             await stack.enter_async_context(
-                endpoint(settings.metrics_port, client.metrics, self._gauges)
+                endpoint(settings.metrics_port, client.metrics, self._upkeep.gauges)
             )
         stack.push_async_callback(self._shut_down)
         await _first_of([self._talk_to_discord(), self._keep_claims()])
@@ -125,9 +128,8 @@ class Server:
         try:
             await self._log_in()
             print(f"Add the bot to a server: {invite_link(client)}", flush=True)
-            # What is loaded by now stays, so the collector need not look through it again.
-            gc.freeze()
-            await _first_of([client.connect(), *self._chores()])
+            good_run = repeat("Noting a good run", self._note_good_run, 0.1)
+            await _first_of([client.connect(), good_run, *self._upkeep.chores()])
         except discord.LoginFailure:
             raise UsageError(REJECTED) from None
         except discord.ConnectionClosed as error:
@@ -154,77 +156,19 @@ class Server:
         await _pause(wait, f"only {limit['remaining']} of today's logins are left")
         self._started = time.monotonic()
 
-    def _chores(self) -> list[Coroutine[Any, Any, None]]:
-        client, trainer = self._client, self._trainer
-        service = client.service
-        registered = False
-
-        async def register() -> None:
-            nonlocal registered
-            try:
-                registered = registered or await register_commands(client)
-            except DISCORD_FAULTS as error:
-                raise TinkertoeError(str(error)) from None
-
-        return [
-            repeat("Registering the commands", register, 5, longest_rest=900),
-            repeat("Watching the clock", client.timekeeper.watch, 0.5),
-            repeat("Timing games", client.timekeeper.sweep, 0.5),
-            repeat("Loading weights", lambda: service.brains.refresh(service.database), 1),
-            repeat("Learning from games", trainer.learn_from_people, 0.5),
-            repeat("Self-play", trainer.practise, 1, longest_rest=30),
-            repeat("Noting servers", self._note_servers, 1),
-            repeat("Tidying", self._tidy, 30),
-        ]
-
-    async def _note_servers(self) -> None:
-        client = self._client
-        if client.metrics.outcomes.total() or time.monotonic() - self._started > HEALTHY_AFTER:
+    async def _note_good_run(self) -> None:
+        served = self._client.metrics.outcomes.total()
+        if served or time.monotonic() - self._started > HEALTHY_AFTER:
             self._crashes.clear()
-        if client.membership_changed and client.is_ready() and client.is_connected():
-            client.membership_changed = False
-            present = {guild.id for guild in client.guilds}
-            try:
-                await note_membership(
-                    client.service.database, client.timekeeper.shards, present, wall_clock()
-                )
-            except StorageUnavailableError:
-                client.membership_changed = True
-                raise
-
-    async def _tidy(self) -> None:
-        client = self._client
-        await client.display.forget_old_tokens()
-        for worker in (self._worker, client.painter, client.solver):
-            await worker.stop_if_idle()
-        # Not before the servers are noted: one may have added the bot again while it was down.
-        if self._trainer.leading and client.is_ready() and not client.membership_changed:
-            await compact_tallies(client.service.database)
-            if purged := await purge_removed_servers(client.service.database, wall_clock()):
-                log.info("Deleted the data of %d servers that removed the bot", purged)
-
-    async def _gauges(self) -> Gauges:
-        gauges: Gauges = {
-            "discord_up": self._client.is_connected(),
-            "trains": self._trainer.leading,
-        }
-        try:
-            async with self._client.service.database.transaction() as transaction:
-                return gauges | {
-                    "database_up": 1,
-                    "games_to_learn": await count_lessons(transaction),
-                }
-        except TinkertoeError:
-            return gauges | {"database_up": 0}
 
     async def _shut_down(self) -> None:
         client = self._client
         if client.is_connected():
             self._crashes.clear()
-        await client.finish_in_hand(2.5)
+        await client.finish_in_hand(2.2)
         with suppress(TinkertoeError, TimeoutError):
             await asyncio.wait_for(client.timekeeper.save_seen(), 0.4)
-        for worker in (self._worker, client.painter, client.solver):
+        for worker in self._workers:
             await worker.stop()
         # discord.py cannot close a sharded client that has never begun to log in.
         if self._logging_in:

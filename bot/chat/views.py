@@ -11,7 +11,7 @@ from bot.clock import SECOND
 from bot.game import OPEN_SEAT, Game, Status
 from bot.reports import game as words
 from bot.text import Voice
-from learner.board import Position
+from learner.board import Position, Side, cells_of
 
 Component = dict[str, Any]
 
@@ -52,26 +52,26 @@ def button(
 
 
 def board_rows(position: Position, key: ButtonId, playable: bool) -> list[list[Component]]:
-    line, leaving = position.winning_line(), position.leaving() if playable else 0
-    last = position.moves[-1] if position.moves else None
-    action, game, step, _ = key
-    cells = []
-    for cell in range(position.rules.cells):
-        mark = position.mark_at(cell)
-        style = (
-            ButtonStyle.green
-            if cell in line
-            else ButtonStyle.blurple
-            if cell == last
-            else ButtonStyle.grey
-        )
-        label = mark.upper() if mark else EMPTY_CELL
-        cells.append(
-            button(label, ButtonId(action, game, step, cell), style, bool(mark) or not playable)
-        )
-        if leaving >> cell & 1:
-            cells[-1]["emoji"] = LEAVING
-    size = position.rules.size
+    """Every click draws one of these, so the cells are built directly."""
+    stem, size = str(key).rpartition(":")[0], position.rules.size
+    xs, os = position.marks(Side.X), position.marks(Side.O)
+    plain = ButtonStyle.grey.value
+    cells: list[Component] = [
+        {
+            "type": BUTTON,
+            "style": plain,
+            "label": "X" if xs >> cell & 1 else "O" if os >> cell & 1 else EMPTY_CELL,
+            "custom_id": f"{stem}:{cell}",
+            "disabled": not playable or (xs | os) >> cell & 1 == 1,
+        }
+        for cell in range(size * size)
+    ]
+    for cell in position.moves[-1:]:
+        cells[cell]["style"] = ButtonStyle.blurple.value
+    for cell in position.winning_line() if position.outcome else ():
+        cells[cell]["style"] = ButtonStyle.green.value
+    for cell in cells_of(position.leaving() if playable else 0):
+        cells[cell]["emoji"] = LEAVING
     return [cells[start : start + size] for start in range(0, len(cells), size)]
 
 

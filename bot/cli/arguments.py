@@ -66,7 +66,9 @@ def build_parser() -> argparse.ArgumentParser:
     leaderboard.add_argument("--page", type=_whole(1, 100_000), default=1)
 
     stats = command("stats", "reports", "show a player's record", "server")
-    stats.add_argument("player", nargs="?", help="a name or a Discord id; default: your login name")
+    stats.add_argument(
+        "player", nargs="?", help="a name or a Discord id; default: you, or who played last"
+    )
     stats.add_argument("--name", help="the same as PLAYER")
 
     winrate = command("winrate", "reports", "draw the bot's win-rate chart", "board", "level")

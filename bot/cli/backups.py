@@ -72,7 +72,8 @@ async def restore(settings: Settings, arguments: Namespace) -> None:
                         raise BadDatabaseError
             except BadDatabaseError:
                 raise BadDatabaseError(
-                    f"{source} is damaged, not a backup, or from a newer Tinkertoe; nothing was changed"
+                    f"{source} is damaged, not a backup, or from a newer Tinkertoe; "
+                    "nothing was changed"
                 ) from None
             aside = f"tinkertoe-replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
             for suffix in PARTS:

@@ -33,9 +33,8 @@ async def _check_data(database: Database) -> list[str]:
     if version < len(migrations()):
         print(f"Database: format {version}; the next command will bring it up to date")
         return []
-    print(
-        f"Database: whole, format {version}, {await count_lessons(database)} games waiting to be learned"
-    )
+    waiting = await count_lessons(database)
+    print(f"Database: whole, format {version}, {waiting} games waiting to be learned")
     problems = []
     for name, rules in BOARDS.items():
         for kind in Kind:
@@ -45,9 +44,7 @@ async def _check_data(database: Database) -> list[str]:
                         f"the {kind} weights of {name} are damaged; earlier ones stand in"
                     )
                 elif kind is Kind.SAFE:
-                    print(
-                        f"{name}: {'its audit found no holes' if is_strong(stored) else 'still learning'}"
-                    )
+                    print(f"{name}: {'no holes found' if is_strong(stored) else 'still learning'}")
     return problems + await find_discrepancies(database)
 
 

@@ -10,6 +10,7 @@ from bot.game import Person, clean_name
 from bot.reports import players
 from bot.reports.brain import brain as brain_report
 from bot.reports.winrate import win_rate
+from bot.storage.games import latest_games
 from bot.storage.players import find_players
 from bot.storage.schema import open_database
 from bot.storage.standings import ALL_BOARDS, Ladder, load_host_page
@@ -28,7 +29,10 @@ async def leaderboard(settings: Settings, arguments: Namespace) -> None:
 async def stats(settings: Settings, arguments: Namespace) -> None:
     name = clean_name(arguments.player or arguments.name or login_name())
     async with open_database(settings) as database:
-        player, *others = await find_players(database, name) or [name]
+        found = await find_players(database, name)
+        if not (found or arguments.player or arguments.name):
+            found = [p.id for game in await latest_games(database, 1) for _, p in game.people()][:1]
+        player, *others = found or [name]
         if others:
             raise UsageError(
                 f"several players are called {name}; give one id: {player} {' '.join(others)}"

@@ -15,12 +15,13 @@ from bot.errors import RefusedError, UsageError
 from bot.game import LONGEST_NAME, NOT_PEOPLE, Game, Person, Status, clean_name
 from bot.games import GameService, NewGame, OutOfDateError
 from bot.learning.brains import Brains
-from bot.learning.coach import Coach, run_here
+from bot.learning.coach import Coach
 from bot.learning.lessons import learn_everything
 from bot.reports import game as words
 from bot.storage.schema import open_database
 from bot.storage.weights import OvertakenError
 from bot.text import Voice
+from bot.workers import run_here
 from learner.board import BOARDS, Position, Rules, Side
 from learner.brain import Level
 from learner.schedule import ROUND_GAMES

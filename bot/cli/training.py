@@ -8,10 +8,11 @@ from tqdm import tqdm
 
 from bot.config import Settings
 from bot.learning.brains import is_strong
-from bot.learning.coach import Coach, roll_back, run_here, until_stored
+from bot.learning.coach import Coach, roll_back, until_stored
 from bot.storage.database import Database
 from bot.storage.schema import open_database
 from bot.storage.weights import Kind, Stored, load_versions, load_weights
+from bot.workers import run_here
 from learner.board import BOARDS, Rules
 from learner.brain import Level
 from learner.schedule import classic_rounds, rounds

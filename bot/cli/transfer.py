@@ -16,13 +16,15 @@ import numpy as np
 from tqdm import tqdm
 
 from bot.clock import wall_clock
-from bot.config import Settings, encoding_of
+from bot.config import Settings
+from bot.env_file import encoding_of
 from bot.errors import UsageError
 from bot.game_lines import game_to_json
 from bot.importing import import_games, read_games
-from bot.learning.coach import Coach, run_here, until_stored
+from bot.learning.coach import Coach, until_stored
 from bot.storage.games import finished_games
 from bot.storage.schema import open_database
+from bot.workers import run_here
 from learner.board import BOARDS
 
 

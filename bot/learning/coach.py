@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import ParamSpec, Protocol, TypeVar
 
 from numpy.random import Generator
 
@@ -11,23 +10,9 @@ from bot.learning import jobs
 from bot.storage import weights
 from bot.storage.database import Writer
 from bot.storage.weights import Kind, OvertakenError, Stored, load_weights, save_weights
+from bot.workers import Runner
 from learner.board import Rules
 from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-
-class Runner(Protocol):
-    async def __call__(
-        self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result: ...
-
-
-async def run_here(
-    job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-) -> Result:
-    return job(*args, **kwargs)
 
 
 async def until_stored(step: Callable[[], Awaitable[object]]) -> None:

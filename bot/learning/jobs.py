@@ -11,7 +11,7 @@ from learner.board import Rules
 from learner.brain import Brain, Level
 from learner.measure import extend_curve, win_rates
 from learner.model import Vector
-from learner.opponents import YARDSTICKS
+from learner.opponents import SPARRING
 
 PATTERN_LEVELS = (Level.EASY, Level.MEDIUM, Level.MASTER)
 FINDINGS_KEPT = 200
@@ -31,7 +31,7 @@ def train_classic(stored: Stored, games: int, against: str, seed: int) -> Stored
     brain = Brain(stored.vector, np.empty(0), np.empty(0))
     if "curves" not in stored.notes:
         _measure(stored, brain, [Level.CLASSIC], rng)
-    classic.train(stored.vector, stored.rules, games, YARDSTICKS.get(against), rng)
+    classic.train(stored.vector, stored.rules, games, SPARRING.get(against), rng)
     stored.notes["trained"] = stored.notes.get("trained", 0) + games
     _measure(stored, brain, [Level.CLASSIC], rng)
     return stored
@@ -64,7 +64,7 @@ def train_patterns(
         rng,
         findings=[tuple(line) for line in draft.notes.get("findings", [])],
         lost_games=lost_games,
-        opponent=YARDSTICKS.get(against),
+        opponent=SPARRING.get(against),
         progress=progress,
     )
     draft.notes.update(trained=trained + games, findings=audit.findings[:FINDINGS_KEPT])

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot.learning.brains import is_strong
-from bot.learning.coach import Coach, Runner
+from bot.learning.coach import Coach
 from bot.learning.lessons import BATCH, learn_waiting_games
 from bot.storage.database import Lease
 from bot.storage.weights import Kind, OvertakenError, load_drills, load_weights, newest_versions
+from bot.workers import Runner
 from learner.board import BOARDS, Rules
 from learner.schedule import classic_rounds, next_round
 

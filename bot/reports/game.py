@@ -53,7 +53,9 @@ def _ending(voice: Voice, game: Game) -> str:
 def notes(voice: Voice, game: Game) -> list[str]:
     lines = []
     if game.status is Status.FINISHED:
-        lines.append(voice("game.learned"))
+        lines.append(
+            voice("game.learned", command="/brain" if voice.markdown else "`tinkertoe brain`")
+        )
     elif game.finished_at is None:
         if game.rules.keep:
             lines.append(voice("game.vanishing", keep=game.rules.keep, longest=LONGEST_GAME))

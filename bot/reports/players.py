@@ -40,7 +40,8 @@ def _row(voice: Voice, entry: Entry) -> str:
     *_, won, drawn, lost = entry.standing
     record = voice("ranking.record", won=won, drawn=drawn, lost=lost)
     # Discord would renumber a list written as "1.", and so lose ties and later pages.
-    return f"#{entry.place} {voice.bold(voice.name(entry.name[:SHOWN_NAME]))} · {_rating(entry)} · {record}"
+    name = voice.bold(voice.name(entry.name[:SHOWN_NAME]))
+    return f"#{entry.place} {name} · {_rating(entry)} · {record}"
 
 
 async def leaderboard(

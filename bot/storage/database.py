@@ -46,8 +46,11 @@ class Lease(Writer, Protocol):
 class Database(Writer, Protocol):
     def lease(self, *names: str) -> Lease: ...
 
-    async def prepare_to_migrate(self, version: int) -> None:
-        """Takes a backup, where the database can."""
+    async def prepare(self) -> None:
+        """Called once the database is known to be ours, and not before."""
+
+    async def back_up(self, version: int) -> None:
+        """Keeps a copy in this format, where the database can."""
 
     async def check(self) -> None:
         """Raises `BadDatabaseError` if the file is damaged."""

@@ -176,7 +176,10 @@ async def latest_games(reader: Reader, count: int) -> list[Game]:
 async def finished_games(reader: Reader) -> AsyncIterator[Game]:
     """Every one, the oldest first, a page in memory at a time."""
     after: tuple[int | None, str] = -1, ""
-    rest = f"(finished_at, id) > ($1, $2) AND status = 'finished' ORDER BY finished_at, id LIMIT {PAGE}"
+    rest = (
+        "(finished_at, id) > ($1, $2) AND status = 'finished' "
+        f"ORDER BY finished_at, id LIMIT {PAGE}"
+    )
     while page := await _select(reader, rest, *after):
         for game in page:
             yield game

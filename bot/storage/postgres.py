@@ -137,7 +137,10 @@ class Postgres:
     def lease(self, *names: str) -> SessionLease:
         return SessionLease(self._url, self._patience, names)
 
-    async def prepare_to_migrate(self, version: int) -> None:
+    async def prepare(self) -> None:
+        """The server needs nothing."""
+
+    async def back_up(self, version: int) -> None:
         """Backups are the host's, with pg_dump. A migration that fails is rolled back whole."""
 
     async def check(self) -> None:

@@ -9,6 +9,8 @@ from bot.config import Settings
 from bot.errors import BadDatabaseError
 from bot.storage.database import Database, Transaction, connect
 
+QUICK_TO_CHECK = 50 * 2**20
+
 
 def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
@@ -43,14 +45,16 @@ async def stored_format(database: Database, newest: int | None = None) -> int:
 
 async def migrate(database: Database, scripts: Sequence[str]) -> None:
     version = await stored_format(database, len(scripts))
+    await database.prepare()
     if version == len(scripts):
         return
     await database.check()
-    await database.prepare_to_migrate(version)
     async with database.transaction() as transaction:
         await transaction.wait_for_turn("migration")
         version = await _format(transaction, len(scripts))
-        if not version:
+        if 0 < version < len(scripts):
+            await database.back_up(version)
+        elif not version:
             await transaction.execute("CREATE TABLE format (version INTEGER NOT NULL)")
             await transaction.execute("INSERT INTO format VALUES (0)")
         for script in scripts[version:]:
@@ -63,9 +67,10 @@ async def migrate(database: Database, scripts: Sequence[str]) -> None:
 
 @asynccontextmanager
 async def open_database(settings: Settings, check: bool = False) -> AsyncIterator[Database]:
-    """The database in today's format. `check` reads all of it first, to find any damage."""
+    """The database in today's format. It is searched for damage if `check`, or if that is quick."""
+    file = settings.database_file
     async with connect(settings) as database:
-        if check:
+        if check or (file.exists() and file.stat().st_size < QUICK_TO_CHECK):
             await database.check()
         await migrate(database, migrations())
         yield database

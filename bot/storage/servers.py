@@ -61,7 +61,7 @@ async def change_server(
 async def note_membership(
     database: Writer, shards: Shards, present: Collection[int], now: int
 ) -> None:
-    """Starts the countdown for these shards' servers that are not `present`; stops it for others."""
+    """Starts the countdown for these shards' servers that are not `present`, or stops it."""
     rows = await database.fetch(
         "SELECT id, removed_at FROM servers WHERE (id >> 22) % $1 = ANY($2) ORDER BY id",
         shards.total,
@@ -93,7 +93,8 @@ async def purge_removed_servers(database: Writer, now: int) -> int:
         async with database.transaction() as transaction:
             await transaction.execute_many(
                 "UPDATE games SET server = 0, route = 0, channel = 0, message = 0, "
-                f"x_name = {usual_name.format('x')}, o_name = {usual_name.format('o')} WHERE id = $1",
+                f"x_name = {usual_name.format('x')}, "
+                f"o_name = {usual_name.format('o')} WHERE id = $1",
                 games[start : start + 500],
             )
     async with database.transaction() as transaction:

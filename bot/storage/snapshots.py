@@ -40,6 +40,8 @@ def copy_database(source: Path, target: Path) -> None:
         partial.touch(mode=0o600)
         with _read_only(source) as original, closing(sqlite3.connect(partial)) as copy:
             original.backup(copy)
+            # So that the copy is one file, and can be read from a read-only place.
+            copy.execute("PRAGMA journal_mode = DELETE")
         partial.replace(target)
     except (sqlite3.Error, OSError) as error:
         cause = getattr(error, "strerror", error)

@@ -112,10 +112,11 @@ class Sqlite:
     def lease(self, *names: str) -> "FileLease":
         return FileLease(self, names)
 
-    async def prepare_to_migrate(self, version: int) -> None:
-        if version:
-            backup = self.path.with_name(f"{self.path.stem}-format-{version}.db")
-            await asyncio.to_thread(copy_database, self.path, backup)
+    async def back_up(self, version: int) -> None:
+        backup = self.path.with_name(f"{self.path.stem}-format-{version}.db")
+        await asyncio.to_thread(copy_database, self.path, backup)
+
+    async def prepare(self) -> None:
         async with self._writer.use() as raw:
             # Changing the journal does not wait for other processes as statements do.
             for _ in range(100):

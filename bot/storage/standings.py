@@ -75,7 +75,10 @@ class Page(NamedTuple):
 
 Standings = dict[tuple[str, str], Standing]
 COLUMNS = "s.server, s.listed, s.rating, s.deviation, s.volatility, s.won, s.drawn, s.lost"
-NAMED = f"SELECT p.name, {COLUMNS} FROM standings s JOIN players p ON p.id = s.player AND p.server = s.server"
+NAMED = (
+    f"SELECT p.name, {COLUMNS} FROM standings s "
+    "JOIN players p ON p.id = s.player AND p.server = s.server"
+)
 
 
 def _standing(row: Row) -> Standing:

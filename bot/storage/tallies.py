@@ -26,7 +26,8 @@ async def _add(transaction: Transaction, rows: Sequence[Row], width: int) -> Non
             sums[board, level, moment - moment % width][index] += count
     await transaction.execute_many(
         "INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (board, level, moment) "
-        "DO UPDATE SET won = tallies.won + $4, drawn = tallies.drawn + $5, lost = tallies.lost + $6",
+        "DO UPDATE SET won = tallies.won + $4, drawn = tallies.drawn + $5, "
+        "lost = tallies.lost + $6",
         sorted((*key, *counts) for key, counts in sums.items()),
     )
 

@@ -130,7 +130,8 @@ async def save_weights(transaction: Transaction, *changed: Stored) -> None:
 
 async def load_lessons(reader: Reader, count: int) -> list[tuple[Game, str]]:
     rows = await reader.fetch(
-        f"SELECT teachers, {COLUMNS} FROM (SELECT * FROM lessons ORDER BY queued_at, game LIMIT $1) "
+        f"SELECT teachers, {COLUMNS} "
+        "FROM (SELECT * FROM lessons ORDER BY queued_at, game LIMIT $1) "
         "AS due JOIN games ON id = game ORDER BY queued_at, game",
         count,
     )

@@ -11,9 +11,16 @@ from tests.support.processes import TINKERTOE
 
 EVERY_CELL = "".join(f"{row} {column}\n" for row in range(9) for column in range(9))
 GAME = {
-    "id": "g1", "board": "3x3", "level": "master", "x": "1234", "o": "bot", "moves": [4, 0, 8, 2, 1, 7, 3, 5, 6],
-    "result": "draw", "ended": "full", "finished_at": "2026-12-25T10:00:00Z",
-}  # fmt: skip
+    "id": "g1",
+    "board": "3x3",
+    "level": "master",
+    "x": "1234",
+    "o": "bot",
+    "moves": [4, 0, 8, 2, 1, 7, 3, 5, 6],
+    "result": "draw",
+    "ended": "full",
+    "finished_at": "2026-12-25T10:00:00Z",
+}
 
 
 def lines(*games):
@@ -52,9 +59,14 @@ def test_any_other_board_is_classic_and_unrated(tinkertoe):
 def test_leaving_costs_nothing_before_a_first_move_and_resigns_after(tinkertoe):
     assert "does not count" in tinkertoe("play").stdout
     with subprocess.Popen(
-        [TINKERTOE, "play", "--first", "me"], env=tinkertoe.environment(), cwd=tinkertoe.directory, text=True,
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-    ) as process:  # fmt: skip
+        [TINKERTOE, "play", "--first", "me"],
+        env=tinkertoe.environment(),
+        cwd=tinkertoe.directory,
+        text=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
         print("1 1", file=process.stdin, flush=True)
         seen = ""
         while seen.count("Your move") < 2:

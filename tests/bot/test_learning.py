@@ -7,13 +7,14 @@ from bot.clock import DAY
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.game import Person
 from bot.learning.brains import is_strong
-from bot.learning.coach import Coach, roll_back, run_here
+from bot.learning.coach import Coach, roll_back
 from bot.learning.lessons import learn_everything
 from bot.learning.trainer import Trainer
 from bot.puzzles import Puzzles
 from bot.storage import weights
 from bot.storage.puzzles import State
 from bot.storage.weights import Kind, OvertakenError, load_weights, save_weights
+from bot.workers import run_here
 from learner import classic, habits
 from learner.board import BOARDS, Position, Side
 from learner.brain import Level

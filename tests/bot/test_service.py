@@ -4,8 +4,8 @@ import asyncio
 import random
 from contextlib import suppress
 
-import pytest
 import hypothesis
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -55,11 +55,11 @@ async def test_processes_that_start_together_migrate_once(settings):
 
 
 async def test_a_migration_is_all_or_nothing_and_a_newer_format_is_refused(database, settings):
-    with pytest.raises(Exception, match="(?i)syntax"):
+    with pytest.raises(Exception, match="syntax"):
         await migrate(database, [*migrations(), f"{NEXT}; NONSENSE"])
     assert await stored_format(database) == len(migrations())
     await migrate(database, [*migrations(), NEXT])
-    with pytest.raises(BadDatabaseError, match="newer Tinkertoe.*Upgrade"):
+    with pytest.raises(BadDatabaseError, match=r"newer Tinkertoe.*Upgrade"):
         await migrate(database, migrations())
 
 

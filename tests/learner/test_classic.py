@@ -7,7 +7,7 @@ from learner.experiment import run_experiment
 from learner.match import evaluate, play_match
 from learner.model import lms_step
 from learner.notation import parse_position
-from learner.opponents import YARDSTICKS, fixed_player, random_player
+from learner.opponents import SPARRING, fixed_player, random_player
 
 THREE = BOARDS["3x3"]
 
@@ -67,7 +67,7 @@ def test_evaluation_does_not_train_and_its_games_vary(rng):
     assert len({final.moves for _, final, _ in games}) > 50
 
 
-@pytest.mark.parametrize("opponent", [None, *YARDSTICKS.values()])
+@pytest.mark.parametrize("opponent", [None, *SPARRING.values()])
 def test_it_learns_from_each_opponent(opponent, rng):
     weights = classic.initial_weights()
     classic.train(weights, THREE, 3000, opponent, rng)

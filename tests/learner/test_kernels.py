@@ -170,7 +170,7 @@ def test_turns_and_mirror_images_use_the_same_weights(position, symmetry):
 
 
 def test_what_each_stored_weight_means_has_not_changed():
-    """If this fails, stored weights would be misread: give the features a new scheme, and migrate."""
+    """If this fails, stored weights would be misread: make a new scheme, and migrate."""
     found = {}
     for name, rules in BOARDS.items():
         tables = patterns_for(rules)

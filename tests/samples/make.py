@@ -12,13 +12,14 @@ import numpy as np
 
 from bot.config import Settings
 from bot.game_lines import game_to_json
-from bot.learning.coach import Coach, run_here
+from bot.learning.coach import Coach
 from bot.learning.lessons import learn_everything
 from bot.puzzles import Puzzles
 from bot.storage.games import finished_games
 from bot.storage.schema import migrations, open_database
 from bot.storage.servers import change_server
 from bot.storage.snapshots import copy_database
+from bot.workers import run_here
 from learner.board import BOARDS
 from learner.brain import Level
 from learner.notation import parse_position

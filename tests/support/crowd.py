@@ -89,7 +89,7 @@ class Crowd:
             del self.shown[key], self._standin.messages[key]
 
     async def check(self, database):
-        """Every board that a player saw is a position of its stored game, and the records add up."""
+        """Every board that a player saw is a position of its stored game, and records add up."""
         seen = [
             (parse_button(board.button(0)), board.board, not board.free)
             for board in self.shown.values()

@@ -47,18 +47,18 @@ async def kill_repeatedly(installation, kills, players, seed):
     async with (
         StandIn(check_shapes=False) as standin,
         Bot(standin, installation, SELF_PLAY_CPU=0.5) as bot,
+        opened(installation) as database,
     ):
-        async with opened(installation) as database:
-            async with _crowd(standin, players, seed) as crowd:
-                for _ in range(kills):
-                    await _wait_for_clicks(crowd, players)
-                    await asyncio.sleep(chance.uniform(0, 2))
-                    await bot.kill()
-                    boards += await crowd.check(database)
-                    await bot.start(seconds=120)
+        async with _crowd(standin, players, seed) as crowd:
+            for _ in range(kills):
                 await _wait_for_clicks(crowd, players)
-            assert standin.problems == [] and "Traceback" not in bot.log, bot.log
-            return await _totals(database, crowd, boards)
+                await asyncio.sleep(chance.uniform(0, 2))
+                await bot.kill()
+                boards += await crowd.check(database)
+                await bot.start(seconds=120)
+            await _wait_for_clicks(crowd, players)
+        assert standin.problems == [] and "Traceback" not in bot.log, bot.log
+        return await _totals(database, crowd, boards)
 
 
 async def break_shards_in_turn(installation, postgres, cycles, players, seed):

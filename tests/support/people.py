@@ -26,26 +26,41 @@ class User:
         self.rights, self.guest, self.bot = rights, guest or not guild, bot
 
     def _user(self):
-        return {"id": str(self.id), "username": f"user{self.id % 10**6}", "global_name": self.name,
-                "discriminator": "0", "avatar": None, "bot": self.bot}  # fmt: skip
+        return {
+            "id": str(self.id),
+            "username": f"user{self.id % 10**6}",
+            "global_name": self.name,
+            "discriminator": "0",
+            "avatar": None,
+            "bot": self.bot,
+        }
 
     def _member(self):
         return {"roles": [], "joined_at": None, "flags": 0, "permissions": str(self.rights)}
 
     def _interaction(self, kind, data):
         payload = {
-            "type": kind, "data": data, "version": 1, "locale": self.locale, "entitlements": [],
-            "attachment_size_limit": 10 * 2**20, "channel_id": str(self.channel),
-            "authorizing_integration_owners": {"1": str(self.id)} if self.guest else {"0": str(self.guild)},
-        }  # fmt: skip
+            "type": kind,
+            "data": data,
+            "version": 1,
+            "locale": self.locale,
+            "entitlements": [],
+            "attachment_size_limit": 10 * 2**20,
+            "channel_id": str(self.channel),
+            "authorizing_integration_owners": {"1": str(self.id)}
+            if self.guest
+            else {"0": str(self.guild)},
+        }
         channel = {"id": str(self.channel), "name": "games"}
         if not self.guild:
             return payload | {"user": self._user(), "channel": channel | {"type": 3}, "context": 2}
         return payload | {
-            "guild_id": str(self.guild), "guild_locale": "en-US", "context": 0,
+            "guild_id": str(self.guild),
+            "guild_locale": "en-US",
+            "context": 0,
             "member": self._member() | {"user": self._user()},
             "channel": channel | {"type": 0, "position": 0},
-        }  # fmt: skip
+        }
 
     async def send_command(self, name, **values):
         declared = {o["name"]: o for o in self.standin.commands.get(name, {}).get("options", ())}
@@ -95,7 +110,8 @@ class User:
 
 
 async def answer_to(pending, seconds=20):
-    return await asyncio.wait_for(asyncio.shield(pending.answer), seconds)
+    async with asyncio.timeout(seconds):
+        return await asyncio.shield(pending.answer)
 
 
 async def duel(first, second, moves, **options):

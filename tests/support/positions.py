@@ -33,7 +33,7 @@ def every_position(rules):
 
 
 def can_be_beaten(rules, moves_of, side):
-    """Tries every line against every move that `moves_of` might make. Shares no code with audits."""
+    """Tries every line against every move of `moves_of`. Shares no code with audits."""
     seen, waiting = set(), [Position(rules)]
     while waiting:
         position = waiting.pop()

@@ -309,6 +309,8 @@ class StandIn:
         resource = {"type": kind}
         if kind in (NEW_MESSAGE, UPDATE):
             resource["message"] = self._answered(pending, message)
+        if not request.query.get("with_response"):
+            return web.Response(status=204)
         interaction = {
             "id": str(pending.id),
             "type": pending.payload["type"],
