@@ -2,10 +2,13 @@
 
 import argparse
 import asyncio
+import json
 import tempfile
 from contextlib import contextmanager
 
 from bot.learning.brains import Brains
+from learner.brain import Level
+from learner.match import play_match
 from tests.support.faults import opened
 from tests.support.processes import Installation
 
@@ -42,6 +45,30 @@ def stored_brain(tinkertoe, rules):
 
 def train(tinkertoe, board, seed, games=None):
     tinkertoe("train", "--board", board, "--games", games or TRAINING[board], "--seed", seed)
+
+
+def games_with(rules, brain, person, count, rng):
+    games = play_match(rules, brain.player(Level.MASTER), person, count, rng)
+    return [(side, final.moves, *outcome) for side, final, outcome in games]
+
+
+def import_games(tinkertoe, rules, games, name, day=25):
+    """`games` are the bot's side, the moves, and the outcome's two parts. `name` plays them all."""
+    lines = (
+        {
+            "id": f"{name}-{number}",
+            "board": rules.name,
+            "level": "master",
+            side: "bot",
+            side.other: name,
+            "moves": moves,
+            "result": winner or "draw",
+            "ended": ended,
+            "finished_at": f"2026-12-{day}T10:00:00Z",
+        }
+        for number, (side, moves, winner, ended) in enumerate(games)
+    )
+    tinkertoe("import", "-", stdin="\n".join(map(json.dumps, lines)))
 
 
 def report(**figures):

@@ -12,12 +12,15 @@ from bot.chat.buttons import ButtonId, parse_button
 from bot.chat.views import Layout, board_rows, button
 from learner.board import BOARDS, Position
 
-CLICKS_A_GAME = 5
+# As many as the simulated players make against Tinkertoe.
+CLICKS_A_GAME = {"3x3": 3, "4x4": 7, "5x5": 6, "vanishing": 5}
 EMPTY = {name: Position(rules) for name, rules in BOARDS.items()}
 
 
 def view(board, step):
-    rows = board_rows(EMPTY[board], ButtonId("move", board, step), playable=step < CLICKS_A_GAME)
+    rows = board_rows(
+        EMPTY[board], ButtonId("move", board, step), playable=step < CLICKS_A_GAME[board]
+    )
     return Layout([*rows, [button("Resign", ButtonId("resign", board, step))]], [f"Move {step}"])
 
 
@@ -35,4 +38,5 @@ class Editor(discord.Client):
 if __name__ == "__main__":
     assert discord.http.Route.BASE.startswith("http://127.0.0.1:")
     gc.freeze()
+    gc.set_threshold(200_000)
     Editor(intents=discord.Intents(guilds=True), max_messages=None).run(os.environ["DISCORD_TOKEN"])

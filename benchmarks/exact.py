@@ -15,7 +15,7 @@ def evenly(cells):
 
 
 def blocker(likes=None):
-    """Wins if it can, blocks if it must, and is otherwise `HABIT` times as fond of what it likes."""
+    """Wins or blocks; or else is `HABIT` times as fond of cells on `likes` sides of the board."""
 
     def chances(position):
         size = position.rules.size
@@ -101,7 +101,7 @@ def share_won(rules, player, opponent):
 
 
 def losing_positions(rules, candidates):
-    """Over every move that `candidates` might make, as X and as O. It shares no code with audits."""
+    """Over every move that `candidates` might make, as X and O. Shares no code with audits."""
     found = 0
     for side in Side:
         seen, waiting = set(), [Position(rules)]

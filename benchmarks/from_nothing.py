@@ -3,38 +3,28 @@
 Everything goes through the installed `train` and `import`. The people are simulated.
 """
 
-import json
 import shutil
 from functools import cache, partial
 
 import numpy as np
 
 from benchmarks import exact
-from benchmarks.common import TRAINING, installation, options, report, stored_brain, train
+from benchmarks.common import (
+    TRAINING,
+    games_with,
+    import_games,
+    installation,
+    options,
+    report,
+    stored_brain,
+    train,
+)
+from learner.audit import Auditor
 from learner.board import BOARDS, Side
 from learner.brain import Level
-from learner.match import evaluate, pick, play_match
+from learner.match import evaluate, pick
 
-IMPORTED, TROLL_GAMES, SAMPLED = 2000, 5000, 20_000
-
-
-def import_games(tinkertoe, rules, games, name):
-    """`games` are the bot's side, the moves, and the outcome's two parts."""
-    lines = (
-        json.dumps(
-            {
-                "id": f"{name}-{number}", "board": rules.name, "level": "master", side: "bot", side.other: name,
-                "moves": moves, "result": winner or "draw", "ended": ended, "finished_at": "2026-12-25T10:00:00Z",
-            }
-        )
-        for number, (side, moves, winner, ended) in enumerate(games)
-    )  # fmt: skip
-    tinkertoe("import", "-", stdin="\n".join(lines))
-
-
-def games_with(rules, brain, person, count, rng):
-    games = play_match(rules, brain.player(Level.MASTER), person, count, rng)
-    return [(side, final.moves, *outcome) for side, final, outcome in games]
+IMPORTED, TROLL_GAMES, SAMPLED = 2000, 5000, 10_000
 
 
 def thrower(position, rng):
@@ -116,11 +106,20 @@ def main():
                     holes=first,
                     **measure_people(tinkertoe, rules, checked, np.random.default_rng(seed)),
                 )
-                later = []
+                later, distinct = [], set()
                 for point in range(asked.later):
                     train(tinkertoe, board, 100 * seed + point, 9 * TRAINING[board] // asked.later)
-                    later.append(holes(tinkertoe, rules, checked))
-                report(board=board, seed=seed, holes_later=later, distinct_weights=len(checked))
+                    safe = stored_brain(tinkertoe, rules).safe
+                    later.append(Auditor(rules).audit(safe).holes)
+                    distinct.add(safe.tobytes())
+                last = holes(tinkertoe, rules, checked)
+                report(
+                    board=board,
+                    seed=seed,
+                    audits_later=later,
+                    distinct_weights=len(distinct),
+                    holes_at_the_end=last,
+                )
 
 
 if __name__ == "__main__":
