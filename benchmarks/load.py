@@ -94,7 +94,7 @@ async def memory_growth():
         async with (
             StandIn(check_shapes=False, check_limits=False) as standin,
             Bot(standin, tinkertoe) as bot,
-            Crowd(standin, **LARGE | {"players": 50}) as crowd,
+            Crowd(standin, **SMALL, levels=LEVELS, patience=30) as crowd,
         ):
             process, sizes = psutil.Process(bot.process.pid), []
             for games in (5000, 50_000):

@@ -140,5 +140,5 @@ async def main(people, visits, imported):
 
 
 if __name__ == "__main__":
-    asked = options(__doc__, players=100_000, visits=100, imported=100_000)
+    asked = options(__doc__, players=100_000, visits=100, imported=50_000)
     asyncio.run(main(asked.players, asked.visits, asked.imported))

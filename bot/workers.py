@@ -63,6 +63,7 @@ class Worker:
         self._silence = silence
         self._lock = asyncio.Lock()
         self._queued = 0
+        self._closed = False
         self._last_used = 0.0
         self._process: asyncio.subprocess.Process | None = None
 
@@ -83,6 +84,8 @@ class Worker:
         return cast(Result, result)
 
     async def _exchange(self, request: bytes) -> tuple[bool, object]:
+        if self._closed:
+            raise WorkerError(f"the {self._name} process has been closed")
         try:
             if self._process is None or self._process.returncode is not None:
                 self._process = await self._start()
@@ -98,7 +101,7 @@ class Worker:
                     pickle.loads(await self._process.stdout.readexactly(length)),
                 )
         except BaseException as error:
-            await self.stop()
+            await self._stop()
             if isinstance(error, OSError | EOFError):
                 fate = "hung" if isinstance(error, TimeoutError) else "died"
                 raise WorkerError(f"the {self._name} process {fate}") from error
@@ -117,13 +120,24 @@ class Worker:
 
     async def stop_if_idle(self) -> None:
         if not self._queued and time.monotonic() - self._last_used > IDLE_LIFE:
-            await self.stop()
+            await self._stop()
 
-    async def stop(self) -> None:
+    async def close(self) -> None:
+        """Ends the child for good. The call in hand, and any that wait, fail at once."""
+        self._closed = True
+        self._kill()
+        async with self._lock:
+            await self._stop()
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError):
+            if self._process:
+                self._process.kill()
+
+    async def _stop(self) -> None:
+        self._kill()
         process, self._process = self._process, None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()
             await process.communicate()
 
 

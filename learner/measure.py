@@ -11,12 +11,12 @@ GAMES = 200
 MOST_POINTS = 48
 
 # Shares of games that minimax wins, ties broken at random, over both sides.
-# `python -m benchmarks.levels` measures them.
+# Exact on 3x3 and 4x4, and sampled on the others by `python -m benchmarks.levels`.
 MINIMAX_WINS = {
-    "3x3": {"random": 0.873, "blocker": 0.0},
-    "4x4": {"random": 0.602, "blocker": 0.0},
-    "5x5": {"random": 0.0, "blocker": 0.0},
-    "vanishing": {"random": 0.0, "blocker": 0.0},
+    "3x3": {"random": 0.873, "blocker": 0.470},
+    "4x4": {"random": 0.602, "blocker": 0.114},
+    "5x5": {"random": 0.99, "blocker": 0.98},
+    "vanishing": {"random": 0.99, "blocker": 0.95},
 }
 
 # Training games, then the share won against each yardstick.

@@ -7,8 +7,8 @@ from learner.board import Rules
 ROUND_GAMES = {"3x3": 10_000, "4x4": 100_000, "5x5": 100_000, "vanishing": 100_000}
 # Audits cost more than games, so a long run has longer rounds rather than more of them.
 MOST_ROUNDS, MATURE = 20, 3
-REHEARSALS_PER_GAME = 25
-MOST_REHEARSALS = 50_000
+REHEARSALS_PER_GAME = 50
+MOST_REHEARSALS = 100_000
 
 
 def _sizes(trained: int, games: int, first: int, full: int) -> Iterator[int]:

@@ -17,7 +17,7 @@ from learner.model import Indices, Vector
 from learner.patterns import patterns_for
 from learner.schedule import ROUND_GAMES
 
-FIRST_RATE, LAST_RATE, REPAIR_RATE, REHEARSAL_RATE = 0.8, 0.15, 0.1, 0.2
+FIRST_RATE, LAST_RATE, REPAIR_RATE, REHEARSAL_RATE = 0.8, 0.15, 0.1, 0.5
 EXPLORE, REPAIR_EXPLORE, REHEARSAL_EXPLORE = 0.25, 0.1, 0.3
 REPAIR_SHARE = 0.2
 GAMES_PER_FINDING = 10

@@ -169,7 +169,7 @@ class Server:
         with suppress(TinkertoeError, TimeoutError):
             await asyncio.wait_for(client.timekeeper.save_seen(), 0.4)
         for worker in self._workers:
-            await worker.stop()
+            await worker.close()
         # discord.py cannot close a sharded client that has never begun to log in.
         if self._logging_in:
             with suppress(TimeoutError):

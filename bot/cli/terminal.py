@@ -2,6 +2,7 @@
 
 import getpass
 import re
+import sys
 import uuid
 from argparse import Namespace
 from contextlib import suppress
@@ -19,7 +20,7 @@ from bot.learning.coach import Coach
 from bot.learning.lessons import learn_everything
 from bot.reports import game as words
 from bot.storage.schema import open_database
-from bot.storage.weights import OvertakenError
+from bot.storage.weights import Kind, OvertakenError
 from bot.text import Voice
 from bot.workers import run_here
 from learner.board import BOARDS, Position, Rules, Side
@@ -130,6 +131,8 @@ async def play(settings: Settings, arguments: Namespace) -> None:
         if game.status is Status.FINISHED:
             await learn_everything(database)
             print(*words.notes(voice, game), sep="\n", flush=True)
-            if rules.name in BOARDS:
-                with suppress(OvertakenError):
+            if rules.name in BOARDS and brains.version(rules, Kind.SAFE):
+                print("Rehearsing against people's habits…", file=sys.stderr)
+                # What is skipped here stays owed, and is played the next time.
+                with suppress(OvertakenError, KeyboardInterrupt):
                     await Coach(database, run_here, rng).rehearse(rules)

@@ -28,14 +28,23 @@ async def test_a_worker_that_goes_wrong_is_replaced(fate):
     with pytest.raises(WorkerError, match=fate.replace("overran", "hung")):
         await worker(*job)
     assert (await worker(os.getpid) == pid) == (fate == "failed")
-    await worker.stop()
+    await worker.close()
+
+
+async def test_closing_a_busy_worker_fails_its_calls():
+    worker = Worker("test", timeout=600)
+    await worker(os.getpid)
+    calls = asyncio.gather(*(worker(time.sleep, 600) for _ in range(3)), return_exceptions=True)
+    await asyncio.sleep(0.05)
+    await worker.close()
+    assert [type(result) for result in await calls] == [WorkerError] * 3
 
 
 async def test_a_worker_is_not_given_the_token(monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", "secret")
     worker = Worker("test", timeout=60)
     assert await worker(os.getenv, "DISCORD_TOKEN") is None
-    await worker.stop()
+    await worker.close()
 
 
 async def test_a_chore_outlives_its_failures_and_logs_a_lasting_one_once(caplog):

@@ -8,7 +8,7 @@ from tests.support.people import MANAGE_SERVER, Channel, User, duel
 from tests.support.standin import CHANNEL, OTHER_GUILD
 from tests.support.table import X_WINS
 
-# O answers the centre with an edge, and loses. X then passes up the fork at 0, 2, 6 or 8...
+# O answers the centre with an edge, and loses. X then lets the win go, with 7.
 MISSED_WIN = (4, 1, 7, 0, 2, 6, 3, 5, 8)
 
 

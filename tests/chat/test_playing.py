@@ -56,7 +56,7 @@ async def test_the_main_job_from_start_to_finish(bot, standin, tinkertoe):
         "(games: 3)" in chart.text and "(games: 3)" in chart.data["attachments"][0]["description"]
     )
     assert Image.open(io.BytesIO(chart.files[0])).size == (800, 1000)
-    assert [game["x"] for game in await tinkertoe.exported()] == [str(ann.id), "bot"] * 1 + [
+    assert [game["x"] for game in await tinkertoe.exported()] == [str(ann.id), "bot"] + [
         str(ann.id)
     ] * 2
     assert standin.registrations == 1 and await bot.stop() == 0

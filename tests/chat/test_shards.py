@@ -3,13 +3,11 @@
 import asyncio
 import signal
 
-from tests.support.faults import all_learned, break_shards_in_turn, opened
+from tests.support.faults import LEADS, all_learned, break_shards_in_turn, opened
 from tests.support.gateway import until
 from tests.support.people import User
 from tests.support.postgres import PASSWORD
 from tests.support.standin import GUILD, OTHER_GUILD
-
-LEADS = "This process trains"
 
 
 async def test_one_process_takes_the_shards_that_discord_recommends(launch, standin):

@@ -14,7 +14,7 @@ from learner.measure import MOST_POINTS, extend_curve
 from learner.notation import parse_position
 from learner.opponents import blocker
 from learner.patterns import blank_weights
-from learner.schedule import rounds
+from learner.schedule import REHEARSALS_PER_GAME, rounds
 from learner.search import NODES, Search
 from learner.training import rehearse, train_round
 from tests.support.positions import can_be_beaten, every_position
@@ -83,7 +83,7 @@ def test_watching_people_lifts_its_wins_above_minimaxs(person, least, rng):
         for position, cell in zip(final.history(), final.moves, strict=False):
             if position.turn is not side:
                 habits.observe(people, position, cell)
-    rehearse(THREE, before.safe, appeal, people, 12_500, rng)
+    rehearse(THREE, before.safe, appeal, people, 500 * REHEARSALS_PER_GAME, rng)
     after = Brain(before.classic, before.safe, appeal)
     scores = [
         evaluate(THREE, brain.player(Level.MASTER), person, 4000, rng) for brain in (before, after)

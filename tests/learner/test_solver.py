@@ -3,8 +3,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks import exact
 from learner.board import BOARDS, Position, Side
 from learner.match import play_game
+from learner.measure import MINIMAX_WINS
 from learner.opponents import blocker
 from learner.puzzles import Puzzle, best_defence, invent_puzzle, missed_win, solutions
 from learner.review import Mistake, review_game
@@ -46,6 +48,13 @@ def test_it_agrees_with_plain_minimax_elsewhere(name, rng):
             assert verdict == wins_within(position, 3)
     assert verdicts == {True, False}
     wins_within.cache_clear()
+
+
+@pytest.mark.parametrize("name", MINIMAX_WINS["3x3"])
+def test_the_charts_line_for_minimax_is_what_minimax_wins(name):
+    person = {"random": lambda p: exact.evenly(p.legal_moves()), "blocker": exact.blocker()}[name]
+    wins = exact.share_won(THREE, exact.minimax(THREE), person)
+    assert round(wins, 3) == MINIMAX_WINS["3x3"][name]
 
 
 def test_vanishing_is_won_in_13_moves_and_only_from_an_edge():

@@ -77,8 +77,8 @@ class Crowd:
                 continue
             self.shown[board.id] = board
             while free := board.free:
-                await asyncio.sleep(self._think and self._random.uniform(0, 2 * self._think))
                 await self._ask(user.send_click(board, board.button(choose(free))), "clicks")
+                await asyncio.sleep(self._think and self._random.uniform(0, 2 * self._think))
             self.counts["games"] += 1
             for command, chance in self._extras:
                 if self._random.random() < chance:

@@ -14,6 +14,7 @@ from tests.support.processes import Bot
 from tests.support.standin import StandIn
 
 LEVELS = ("easy", "medium", "master", "classic")
+LEADS = "This process trains"
 
 
 def opened(installation):
