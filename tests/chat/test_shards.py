@@ -6,7 +6,7 @@ import signal
 from tests.support.faults import LEADS, all_learned, break_shards_in_turn, opened
 from tests.support.gateway import until
 from tests.support.people import User
-from tests.support.postgres import PASSWORD
+from tests.support.postgres import PASSWORD, Postgres
 from tests.support.standin import GUILD, OTHER_GUILD
 
 
@@ -45,8 +45,10 @@ async def test_processes_share_logins_commands_and_one_trainer(
 
 
 async def test_killing_each_process_and_the_database_loses_nothing(tinkertoe, postgres):
-    tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
-    totals = await break_shards_in_turn(tinkertoe, postgres, cycles=1, players=10, seed=1)
+    # A server of its own: after a crash, the shared one would sync every other test's files.
+    with Postgres() as server:
+        tinkertoe.settings["DATABASE_URL"] = server.new_database()
+        totals = await break_shards_in_turn(tinkertoe, server, cycles=1, players=10, seed=1)
     assert totals["games finished"] > 0 and totals["try again"] > 0
 
 

@@ -67,7 +67,7 @@ def test_a_review_finds_the_lost_draw_and_the_missed_win():
     review = review_game(Position.after(THREE, [4, 1, 7, 0, 2, 6, 3, 5, 8]))
     assert review.exact and review.mistakes == [
         Mistake(1, Side.O, 1, [0, 2, 6, 8], lost=True),
-        Mistake(2, Side.X, 7, [0, 3, 6, 8], lost=False),
+        Mistake(2, Side.X, 7, [0, 2, 6, 8], lost=False),
     ]
     assert [review.turning_point(side).ply for side in (Side.X, Side.O, None)] == [2, 1, 1]
 
