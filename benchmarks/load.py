@@ -105,7 +105,7 @@ async def memory_growth():
 
 
 def main():
-    asked = options(__doc__, runs=["small", "large", "postgres", "memory"], seconds=30)
+    asked = options(__doc__, runs=["small", "large", "postgres", "memory"], seconds=15)
     runs = {
         "small": lambda: beside_editor(asked.seconds, SMALL),
         "large": lambda: beside_editor(asked.seconds, LARGE, EXTRAS),
