@@ -91,11 +91,8 @@ class GameService:
                 self.server_settings(place.server), self._seat((person.id, place.server))
             )
             now = self.clock()
-            if (
-                0
-                < (wait := seat.record.last_started + settings.cooldown - now)
-                <= settings.cooldown
-            ):
+            wait = seat.record.last_started + settings.cooldown - now
+            if 0 < wait <= settings.cooldown:
                 raise RefusedError("refused.cooldown", seconds=-(-wait // SECOND))
             self._require_room(seat)
             side = request.side or Side(seat.record.last_side).other

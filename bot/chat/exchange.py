@@ -71,7 +71,7 @@ class Exchange:
         self._private = private
         self._is_click = interaction.type is discord.InteractionType.component
         self._deferral: asyncio.Task[object] | None = None
-        self._timer = asyncio.get_running_loop().call_later(PATIENCE, self.defer)
+        self._timer = asyncio.get_running_loop().call_later(PATIENCE, self._defer)
 
     @property
     def server(self) -> int:
@@ -85,11 +85,10 @@ class Exchange:
         route, channel = (self.interaction.guild_id or 0) >> 22, self.interaction.channel_id or 0
         return Place(self.server, route, channel, locale=self.voice.language)
 
-    def defer(self) -> None:
-        if not self._deferral:
-            self._deferral = asyncio.create_task(
-                self.interaction.response.defer(ephemeral=self._private)
-            )
+    def _defer(self) -> None:
+        self._deferral = asyncio.create_task(
+            self.interaction.response.defer(ephemeral=self._private)
+        )
 
     async def settle(self) -> bool:
         """Stops the timer, and says whether the first answer went on a deferral."""

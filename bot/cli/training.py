@@ -9,11 +9,10 @@ from tqdm import tqdm
 from bot.config import Settings
 from bot.learning.brains import is_strong
 from bot.learning.coach import Coach, roll_back, until_stored
-from bot.storage.database import Database
 from bot.storage.schema import open_database
 from bot.storage.weights import Kind, Stored, load_versions, load_weights
 from bot.workers import run_here
-from learner.board import BOARDS, Rules
+from learner.board import BOARDS
 from learner.brain import Level
 from learner.schedule import classic_rounds, rounds
 
@@ -26,10 +25,6 @@ def _audit(safe: Stored) -> str:
     return f"after {safe.notes['trained']:,} games, the audit found {holes}"
 
 
-async def _trained(database: Database, rules: Rules, kind: Kind) -> int:
-    return int((await load_weights(database, rules, kind)).notes.get("trained", 0))
-
-
 async def train(settings: Settings, arguments: Namespace) -> None:
     rules, games = BOARDS[arguments.board or "3x3"], arguments.games
     async with open_database(settings) as database:
@@ -37,13 +32,13 @@ async def train(settings: Settings, arguments: Namespace) -> None:
         if arguments.level in (None, Level.CLASSIC):
             count = games if arguments.level else min(games, CLASSIC_ALONGSIDE)
             with tqdm(total=count, desc="classic", unit=" games") as bar:
-                for size in classic_rounds(await _trained(database, rules, Kind.CLASSIC), count):
+                for size in classic_rounds(await coach.games_trained(rules, Kind.CLASSIC), count):
                     await coach.train_classic(rules, size, arguments.against or "fixed")
                     bar.update(size)
             print(f"{rules.name} classic: trained for {count:,} games")
         if arguments.level != Level.CLASSIC:
             with tqdm(total=games, desc="patterns", unit=" games") as bar:
-                for size in rounds(rules, await _trained(database, rules, Kind.DRAFT), games):
+                for size in rounds(rules, await coach.games_trained(rules, Kind.DRAFT), games):
                     against = arguments.against or "self"
                     await until_stored(
                         partial(coach.train_patterns, rules, size, against, bar.update)

@@ -37,6 +37,9 @@ class Coach:
     async def _load(self, rules: Rules, *kinds: Kind) -> list[Stored]:
         return [await load_weights(self._database, rules, kind) for kind in kinds]
 
+    async def games_trained(self, rules: Rules, kind: Kind) -> int:
+        return int((await load_weights(self._database, rules, kind)).notes.get("trained", 0))
+
     async def train_classic(self, rules: Rules, games: int, against: str) -> None:
         (before,) = await self._load(rules, Kind.CLASSIC)
         copy = before._replace(vector=before.vector.copy())

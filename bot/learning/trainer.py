@@ -98,9 +98,9 @@ class Trainer:
     async def _play_round(self, need: Need) -> None:
         rules, started = need.rules, time.monotonic()
         before = await load_weights(self._lease, rules, Kind.SAFE)
-        trained = (await load_weights(self._lease, rules, Kind.DRAFT)).notes.get("trained", 0)
+        trained = await self._coach.games_trained(rules, Kind.DRAFT)
         after = await self._coach.train_patterns(rules, next_round(rules, trained))
-        trained = (await load_weights(self._lease, rules, Kind.CLASSIC)).notes.get("trained", 0)
+        trained = await self._coach.games_trained(rules, Kind.CLASSIC)
         await self._coach.train_classic(
             rules, next(classic_rounds(trained, CLASSIC_GAMES)), "fixed"
         )

@@ -2,7 +2,7 @@
 
 from bot.game import OPEN_SEAT, Game, Status
 from bot.text import Voice
-from learner.board import LONGEST_GAME, Position, Side, Termination, cells_of
+from learner.board import LONGEST_GAME, Position, Side, cells_of
 
 
 def heading(voice: Voice, game: Game) -> list[str]:
@@ -46,8 +46,7 @@ def _ending(voice: Voice, game: Game) -> str:
         return voice(f"end.{game.status}", name=voice.person(game.player(side)))
     side = game.outcome.winner or Side.X
     winner, loser = (voice.person(game.player(s)) for s in (side, side.other))
-    termination: Termination = game.outcome.termination
-    return voice(f"end.{termination}", winner=winner, loser=loser)
+    return voice(f"end.{game.outcome.termination}", winner=winner, loser=loser)
 
 
 def notes(voice: Voice, game: Game) -> list[str]:
