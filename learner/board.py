@@ -1,16 +1,20 @@
 """The rules: boards, immutable positions, moves and outcomes.
 
-Cells are numbered row by row from 0. A set of cells is an integer with one bit for each.
+Cells are numbered row by row from 0, at the top left. A set of cells is an integer with one bit
+for each. A move is a cell. People and files name it by its *number*, which is the cell too, or
+its column where marks fall.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from functools import cache, cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 SMALLEST, LARGEST = 3, 9
 REPETITIONS = 3
@@ -28,6 +32,13 @@ class Side(StrEnum):
     @property
     def other(self) -> Side:
         return Side.O if self is Side.X else Side.X
+
+
+class Controls(StrEnum):
+    """What a player points at to move."""
+
+    CELLS = "cells"
+    COLUMNS = "columns"
 
 
 class Termination(StrEnum):
@@ -70,26 +81,63 @@ def cells_of(mask: int) -> list[int]:
 
 @dataclass(frozen=True)
 class Rules:
-    """A square board, the length of a winning line, and how many marks a player may keep."""
+    """A board of `size` rows, and the length of a winning line.
+
+    It is square unless `columns` is given. A player with `keep` marks loses the oldest with each
+    move. With `gravity`, a mark falls to the lowest empty cell of its column.
+    """
 
     size: int
     line: int
     keep: int | None = None
+    _: KW_ONLY
+    columns: int = 0
+    gravity: bool = False
 
     def __post_init__(self) -> None:
-        if not SMALLEST <= self.size <= LARGEST:
-            raise ValueError(f"the size must be from {SMALLEST} to {LARGEST}, not {self.size}")
-        if not 2 <= self.line <= self.size:
-            raise ValueError(f"the line must be from 2 to {self.size} long, not {self.line}")
+        object.__setattr__(self, "columns", self.columns or self.size)
+        for side in (self.rows, self.columns):
+            if not SMALLEST <= side <= LARGEST:
+                raise ValueError(f"the size must be from {SMALLEST} to {LARGEST}, not {side}")
+        longest, most = max(self.rows, self.columns), (self.cells - 1) // 2
+        if not 2 <= self.line <= longest:
+            raise ValueError(f"the line must be from 2 to {longest} long, not {self.line}")
+        if self.keep is not None and not self.line <= self.keep <= most:
+            raise ValueError(f"a player must keep from {self.line} to {most} marks here")
+        if self.keep and self.gravity:
+            raise ValueError("marks cannot both fall and vanish")
 
     @cached_property
     def name(self) -> str:
-        named = (name for name, rules in BOARDS.items() if rules == self)
-        return next(named, f"{self.size}x{self.size}-{self.line}")
+        """Its name in `BOARDS`, or else one that spells out the rules, such as `7x7-5`."""
+        spelled = f"{self.columns}x{self.rows}-{self.line}"
+        spelled += f"-keep{self.keep}" if self.keep else "-gravity" if self.gravity else ""
+        return next((name for name, rules in BOARDS.items() if rules == self), spelled)
+
+    @property
+    def rows(self) -> int:
+        return self.size
 
     @cached_property
     def cells(self) -> int:
-        return self.size * self.size
+        return self.rows * self.columns
+
+    @property
+    def controls(self) -> Controls:
+        return Controls.COLUMNS if self.gravity else Controls.CELLS
+
+    def number_of(self, cell: int) -> int:
+        """What people and files call this move."""
+        return cell % self.columns if self.gravity else cell
+
+    def playable(self, taken: int) -> int:
+        """The cells where a mark can go, when those in `taken` have one."""
+        every_cell = (1 << self.cells) - 1
+        if self.gravity:
+            # The floor is one more row, all taken. A mark can rest on whatever is taken.
+            floor = (1 << self.columns) - 1 << self.cells
+            return (taken | floor) >> self.columns & ~taken
+        return every_cell & ~taken
 
     @cached_property
     def memory(self) -> int:
@@ -98,13 +146,13 @@ class Rules:
 
     @cached_property
     def lines(self) -> tuple[tuple[int, ...], ...]:
-        size, reach = self.size, self.line - 1
+        rows, columns, reach = self.rows, self.columns, self.line - 1
         return tuple(
-            tuple((row + down * i) * size + col + right * i for i in range(self.line))
+            tuple((row + down * i) * columns + col + right * i for i in range(self.line))
             for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
-            for row in range(size)
-            for col in range(size)
-            if row + down * reach < size and 0 <= col + right * reach < size
+            for row in range(rows)
+            for col in range(columns)
+            if row + down * reach < rows and 0 <= col + right * reach < columns
         )
 
     @cached_property
@@ -120,15 +168,15 @@ class Rules:
 
     @cached_property
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
-        """The eight turns and mirror images, each as the cell that every cell goes to."""
-        last = self.size - 1
-        points = [divmod(cell, self.size) for cell in range(self.cells)]
-        images = []
-        for _ in range(4):
-            images.append(tuple(row * self.size + col for row, col in points))
-            images.append(tuple(col * self.size + row for row, col in points))
-            points = [(col, last - row) for row, col in points]
-        return tuple(images)
+        """The turns and mirror images that change nothing, each as where every cell goes."""
+        grid = np.arange(self.cells).reshape(self.rows, self.columns)
+        if self.gravity:
+            images = [grid, np.fliplr(grid)]
+        else:
+            turned = [np.rot90(grid, turns) for turns in range(4)]
+            mirrored = [np.rot90(grid.T, turns) for turns in range(4)]
+            images = [image for pair in zip(turned, mirrored, strict=True) for image in pair]
+        return tuple(tuple(image.ravel().tolist()) for image in images if image.shape == grid.shape)
 
     def canonical(self, moves: Sequence[int]) -> tuple[int, ...]:
         """One spelling for all the turns and mirror images of a line of play."""
@@ -151,14 +199,24 @@ BOARDS = {
 }
 
 
-@cache
 def rules_named(name: str) -> Rules:
     """The inverse of `Rules.name`."""
-    if name in BOARDS:
-        return BOARDS[name]
-    if match := re.fullmatch(r"([3-9])x\1-([2-9])", name):
-        return Rules(int(match[1]), int(match[2]))
-    raise ValueError(f"unknown board {name[:40]!r}; the boards are {', '.join(BOARDS)}")
+    return BOARDS.get(name) or _spelled_rules(name)
+
+
+@cache
+def _spelled_rules(name: str) -> Rules:
+    match = re.fullmatch(r"([3-9])x([3-9])-([2-9])(?:-keep([1-9][0-9]?)|(-gravity))?", name)
+    if not match:
+        raise ValueError(f"unknown board {name[:40]!r}; the boards are {', '.join(BOARDS)}")
+    columns, rows, line, keep, gravity = match.groups()
+    return Rules(
+        int(rows),
+        int(line),
+        int(keep) if keep else None,
+        columns=int(columns),
+        gravity=bool(gravity),
+    )
 
 
 class Position(NamedTuple):
@@ -177,13 +235,33 @@ class Position(NamedTuple):
             position = position.play(cell)
         return position
 
+    @classmethod
+    def from_numbers(cls, rules: Rules, numbers: Iterable[int]) -> Position:
+        position = cls(rules)
+        for number in numbers:
+            position = position.play(position.cell_for(number))
+        return position
+
     @property
     def turn(self) -> Side:
         return Side.O if len(self.moves) % 2 else Side.X
 
     @property
     def free(self) -> int:
-        return (1 << self.rules.cells) - 1 & ~(self.mine | self.theirs)
+        """The cells that can be played now."""
+        return self.rules.playable(self.mine | self.theirs)
+
+    def cell_for(self, number: int) -> int:
+        """The move that people and files call `number`. Raises `IllegalMoveError`."""
+        if not self.rules.gravity or self.outcome:
+            self._check(number)
+            return number
+        if not 0 <= number < self.rules.columns:
+            raise IllegalMoveError(f"column {number} is off the board")
+        for cell in cells_of(self.free):
+            if self.rules.number_of(cell) == number:
+                return cell
+        raise IllegalMoveError(f"column {number} is full")
 
     def marks(self, side: Side) -> int:
         return self.mine if side is self.turn else self.theirs
@@ -220,7 +298,7 @@ class Position(NamedTuple):
                 won |= line
         return cells_of(won)
 
-    def play(self, cell: int) -> Position:
+    def _check(self, cell: int) -> None:
         rules = self.rules
         if self.outcome:
             raise IllegalMoveError("the game is over")
@@ -228,6 +306,12 @@ class Position(NamedTuple):
             raise IllegalMoveError(f"cell {cell} is off the board")
         if (self.mine | self.theirs) >> cell & 1:
             raise IllegalMoveError(f"cell {cell} is taken")
+        if rules.gravity and not self.free >> cell & 1:
+            raise IllegalMoveError(f"cell {cell} has nothing under it")
+
+    def play(self, cell: int) -> Position:
+        self._check(cell)
+        rules = self.rules
         marks = self.mine | 1 << cell
         moves = (*self.moves, cell)
         outcome = None

@@ -20,6 +20,7 @@ class Level(StrEnum):
     CLASSIC = "classic"
     EASY = "easy"
     MEDIUM = "medium"
+    HARD = "hard"
     MASTER = "master"
 
 
@@ -31,7 +32,7 @@ APPEAL_TIE = 0.005
 VARIETY = 0.02
 # How often the lower levels use the weights. Otherwise `medium` takes any move that a look at
 # the reply allows, and `easy` any move at all.
-MEDIUM_CARE = 0.5
+MEDIUM_CARE, HARD_CARE = 0.5, 0.8
 EASY_CARE = {"3x3": 0.5, "4x4": 0.12, "5x5": 0.4, "vanishing": 0.67}
 
 
@@ -67,13 +68,20 @@ class Brain:
             return classic.best_moves(self.classic, position)
         if level is Level.MASTER:
             return sorted(admitted_moves(self.safe, position, searches(position.rules, level)))
-        return position.options() if level is Level.MEDIUM else position.legal_moves()
+        return position.legal_moves() if level is Level.EASY else position.options()
 
     def choose(self, level: Level, position: Position, rng: Generator) -> int:
         rules = position.rules
         if level is Level.CLASSIC:
             return pick(self.candidates(level, position), rng)
-        care = {Level.EASY: EASY_CARE[rules.name], Level.MEDIUM: MEDIUM_CARE}.get(level, 1)
+        if rules.name not in MARGINS:
+            raise ValueError(f"only classic plays {rules.name}, not {level}")
+        cares = {
+            Level.EASY: EASY_CARE[rules.name],
+            Level.MEDIUM: MEDIUM_CARE,
+            Level.HARD: HARD_CARE,
+        }
+        care = cares.get(level, 1)
         if rng.random() >= care:
             return pick(self.candidates(level, position), rng)
         cells = admitted_moves(self.safe, position, searches(rules, level))
