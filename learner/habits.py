@@ -8,8 +8,10 @@ evidence allows and one game hardly moves a well-known one.
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learner.board import Position, Rules, cells_of
+from learner.keys import keys_after
 from learner.model import Indices, Vector, lms_step_sparse
 from learner.patterns import active_slots
 
@@ -21,6 +23,7 @@ TAKES_WIN = 0
 BLOCKS = 2
 CELL_KIND = 4
 LINE_CONTEXT = 10  # the most marks that either player has on an open line through the cell
+MOST_MARKS = 3  # more than this on one line count alike
 OPENING = 26  # a hash of the whole board, in the first moves only
 OPENING_SLOTS = 2039
 OPENING_PLIES = 4
@@ -44,8 +47,16 @@ def cell_kinds(rules: Rules) -> Indices:
 
 
 @cache
+def cell_slots(rules: Rules) -> Indices:
+    """The weight for each cell's kind. Kinds that do not fit in their group share hashed slots."""
+    slots = CELL_KIND + cell_kinds(rules)
+    return np.where(slots < LINE_CONTEXT, slots, LATER - slots).astype(np.int32)
+
+
+@cache
 def diagonal_lines(rules: Rules) -> Indices:
-    return np.array([line[1] - line[0] not in (1, rules.size) for line in rules.lines], np.int32)
+    steps = [line[1] - line[0] for line in rules.lines]
+    return np.array([step not in (1, rules.columns) for step in steps], np.int32)
 
 
 @cache
@@ -74,15 +85,24 @@ def quiet_features(position: Position, cells: list[int]) -> Indices:
     mine = np.array([(line & position.mine).bit_count() for line in rules.line_masks])
     theirs = np.array([(line & position.theirs).bit_count() for line in rules.line_masks])
     through = _incidence(rules).take(cells, 0)
-    builds = (through * (mine * (theirs == 0))).max(axis=1)
-    spoils = (through * (theirs * (mine == 0))).max(axis=1)
+    builds = np.minimum((through * (mine * (theirs == 0))).max(axis=1), MOST_MARKS)
+    spoils = np.minimum((through * (theirs * (mine == 0))).max(axis=1), MOST_MARKS)
     active = np.full((len(cells), 3), LATER, np.int32)
-    active[:, 0] = CELL_KIND + cell_kinds(rules).take(cells)
-    active[:, 1] = LINE_CONTEXT + 4 * builds + spoils
+    active[:, 0] = cell_slots(rules).take(cells)
+    active[:, 1] = LINE_CONTEXT + (MOST_MARKS + 1) * builds + spoils
     if len(position.moves) < OPENING_PLIES:
-        slots = active_slots(position, cells).astype(np.int64)
-        active[:, 2] = OPENING + (slots * slots).sum(axis=1) % OPENING_SLOTS
+        active[:, 2] = OPENING + _hashes(position, cells) % OPENING_SLOTS
     return active
+
+
+def _hashes(position: Position, cells: list[int]) -> NDArray[np.int64]:
+    """A number for the board after each move, which its turns and mirror images share."""
+    if position.rules.gravity:
+        return np.array(keys_after(position, cells))
+    # Stored weights depend on this hash, wherever a board has tables of patterns.
+    slots = active_slots(position, cells).astype(np.int64)
+    hashes: NDArray[np.int64] = (slots * slots).sum(axis=1)
+    return hashes
 
 
 def move_chances(habits: Vector, position: Position) -> dict[int, float]:
