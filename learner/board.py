@@ -191,12 +191,8 @@ class Rules:
         return found & free
 
 
-BOARDS = {
-    "3x3": Rules(3, 3),
-    "4x4": Rules(4, 4),
-    "5x5": Rules(5, 4),
-    "vanishing": Rules(3, 3, keep=3),
-}
+# The games by name. Each module of `learner.variants` adds its own.
+BOARDS: dict[str, Rules] = {}
 
 
 def rules_named(name: str) -> Rules:

@@ -1,9 +1,13 @@
 """The linear model V(b) = w·x and the LMS step."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Vector = NDArray[np.float64]
+# A game's pattern weights, in the precision that it chooses.
+Weights = NDArray[Any]
 Indices = NDArray[np.int32]
 
 

@@ -6,7 +6,6 @@ the player who has just moved.
 """
 
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,8 @@ from numpy.typing import NDArray
 
 from learner.board import LONGEST_GAME, Position, Rules
 from learner.model import Indices, Vector
+from learner.registry import variant_of
+from learner.shapes import lines_and_crossings
 
 SCHEME = "patterns-1"
 
@@ -31,27 +32,31 @@ class Patterns(NamedTuple):
 
 
 def _shapes(rules: Rules) -> list[tuple[int, ...]]:
-    """The smallest sets that proved enough: more patterns fit better, but cost time."""
-    lines = [set(line) for line in rules.lines]
-    shapes = lines + [a | b for a, b in combinations(lines, 2) if a & b]
-    if rules.size <= 4:
-        shapes += [a | b for a, b in combinations(lines, 2)]
-    if rules.size == 4:
-        shapes += [a | b | c for a, b, c in combinations(lines, 3) if len(a | b | c) <= 9]
-        block = [row * 4 + col for row in range(3) for col in range(3)]
-        shapes += [{image[cell] for cell in block} for image in rules.symmetries]
-    return sorted({tuple(sorted(shape)) for shape in shapes})
+    """The game's shapes, with their turns and mirror images."""
+    variant = variant_of(rules)
+    chosen = variant.shapes if variant and variant.shapes else lines_and_crossings
+    images = (
+        sorted(image[cell] for cell in shape)
+        for shape in chosen(rules)
+        for image in rules.symmetries
+    )
+    return sorted(set(map(tuple, images)))
 
 
-def _shared_slots(rules: Rules, shape: tuple[int, ...], states: int) -> Indices:
+def states(rules: Rules) -> int:
+    """What a cell can hold: nothing or either mark, or else a mark of any age if marks vanish."""
+    return rules.memory + 1 if rules.keep else 3
+
+
+def _shared_slots(rules: Rules, shape: tuple[int, ...], base: int) -> Indices:
     """Numbers the fillings of `shape`, with one number for those that its own symmetry swaps."""
-    codes = np.arange(states ** len(shape))
+    codes = np.arange(base ** len(shape))
     smallest = codes
     for image in rules.symmetries:
         if {image[cell] for cell in shape} == set(shape):
             mirrored = np.zeros_like(codes)
             for place, cell in enumerate(shape):
-                mirrored += codes // states**place % states * states ** shape.index(image[cell])
+                mirrored += codes // base**place % base * base ** shape.index(image[cell])
             smallest = np.minimum(smallest, mirrored)
     numbers: Indices = np.cumsum(smallest == codes, dtype=np.int32) - 1
     return numbers[smallest]
@@ -61,8 +66,7 @@ def _shared_slots(rules: Rules, shape: tuple[int, ...], states: int) -> Indices:
 def patterns_for(rules: Rules) -> Patterns:
     ages = np.arange(LONGEST_GAME + 1)
     digits = np.where(ages < rules.memory, ages + 1, 0) if rules.keep else ages % 2 + 1
-    states = int(digits.max()) + 1
-    shapes = _shapes(rules)
+    base, shapes = states(rules), _shapes(rules)
     places = np.zeros((rules.cells, len(shapes)), np.int32)
     offsets = np.zeros(len(shapes), np.int32)
     tables: list[Indices] = []
@@ -76,8 +80,8 @@ def patterns_for(rules: Rules) -> Patterns:
         }
         for pattern, image in images.items():
             offsets[pattern] = sum(map(len, tables))
-            places[[image[cell] for cell in shape], pattern] = states ** np.arange(len(shape))
-        tables.append(_shared_slots(rules, shape, states) + size)
+            places[[image[cell] for cell in shape], pattern] = base ** np.arange(len(shape))
+        tables.append(_shared_slots(rules, shape, base) + size)
         size = int(tables[-1].max()) + 1
     lines = np.array(rules.line_masks, np.int64)
     return Patterns(

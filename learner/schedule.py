@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from learner.board import Rules
+from learner.definition import MATURE as MATURE
+from learner.definition import MOST_ROUNDS as MOST_ROUNDS
+from learner.registry import ByBoard, variant_for
 
-ROUND_GAMES = {"3x3": 10_000, "4x4": 100_000, "5x5": 100_000, "vanishing": 100_000}
-# Audits cost more than games, so a long run has longer rounds rather than more of them.
-MOST_ROUNDS, MATURE = 20, 3
+ROUND_GAMES = ByBoard(lambda variant: variant.tuning.round_games)
 REHEARSALS_PER_GAME = 50
 MOST_REHEARSALS = 100_000
 
@@ -23,13 +24,11 @@ def _sizes(trained: int, games: int, first: int, full: int) -> Iterator[int]:
 
 def rounds(rules: Rules, trained: int, games: int) -> Iterator[int]:
     """Sizes that add up to `games`, for patterns that have had `trained` games."""
-    full = ROUND_GAMES[rules.name]
-    largest = MATURE * full if trained >= MATURE * full else full
-    return _sizes(trained, games, full // 50, max(largest, games // MOST_ROUNDS))
+    return _sizes(trained, games, *variant_for(rules).round_limits(trained, games))
 
 
 def next_round(rules: Rules, trained: int) -> int:
-    return next(rounds(rules, trained, 2 * MATURE * ROUND_GAMES[rules.name]))
+    return next(rounds(rules, trained, 2 * MATURE * variant_for(rules).tuning.round_games))
 
 
 def classic_rounds(trained: int, games: int) -> Iterator[int]:

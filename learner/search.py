@@ -1,4 +1,4 @@
-"""The look-ahead for 5x5: a narrow search, bounded by nodes, with learned values at the leaves."""
+"""A look-ahead: a narrow search, bounded by nodes, with learned values at the leaves."""
 
 from collections.abc import Iterator
 
@@ -16,9 +16,9 @@ CERTAIN = 2.0
 class Search:
     """The weights order the moves, pick the few worth a look, and value where the look ends."""
 
-    def __init__(self, weights: Vector) -> None:
+    def __init__(self, weights: Vector, nodes: int = NODES) -> None:
         self.weights = weights
-        self.nodes_left = NODES
+        self.nodes_left = nodes
 
     def move_values(self, position: Position) -> dict[int, float]:
         """The searched values of the most promising moves."""

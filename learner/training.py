@@ -1,21 +1,22 @@
-"""Training the pattern weights: practice, audit and repair for safety; rehearsal for appeal."""
+"""Training the pattern weights: practice, audit and repair for safety; rehearsal for appeal.
 
-from collections.abc import Callable, Sequence
+The kernels are imported where they are used, so that defining a game does not load numba.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from learner.audit import Audit, Auditor, Line
+from learner.audit import Auditor
 from learner.board import Rules
-from learner.brain import MARGINS, Level, admitted_moves, searches
+from learner.definition import Audit, Line, Progress
 from learner.habits import cell_kinds, diagonal_lines
-from learner.kernels import rehearsal
-from learner.kernels.selfplay import self_play
 from learner.match import Player, pick, play_match
 from learner.model import Indices, Vector
 from learner.patterns import patterns_for
-from learner.schedule import ROUND_GAMES
+from learner.registry import variant_for
 
 FIRST_RATE, LAST_RATE, REPAIR_RATE, REHEARSAL_RATE = 0.8, 0.15, 0.1, 0.5
 EXPLORE, REPAIR_EXPLORE, REHEARSAL_EXPLORE = 0.25, 0.1, 0.3
@@ -23,13 +24,11 @@ REPAIR_SHARE = 0.2
 GAMES_PER_FINDING = 10
 MOST_REPAIR_GAMES = 2000
 MOST_REPAIRS = 40
-# An audit of 5x5 takes seconds, so repairs there are few, and wait until most holes are gone.
+# Where an audit takes seconds, repairs are few, and wait until most holes are gone.
 MOST_SLOW_REPAIRS, FEW_HOLES = 8, 80
 BATCH = 1000
 # Games whose marks vanish may never end, so training cuts them off.
 LONGEST_PRACTICE = 30
-
-Progress = Callable[[int], object]
 
 
 class Round(NamedTuple):
@@ -55,7 +54,7 @@ def train_round(
 
     Most are practice. Then audits and repairs alternate until no hole, or no game, is left.
     """
-    left = games
+    left, round_games = games, variant_for(rules).tuning.round_games
 
     def practise(count: int) -> None:
         nonlocal left
@@ -63,7 +62,7 @@ def train_round(
             scripts = _blank_scripts(rules, min(BATCH, count - start))
             if opponent:
                 _script_games_against(rules, draft, opponent, scripts, rng)
-            maturity = (trained + games - left) / ROUND_GAMES[rules.name]
+            maturity = (trained + games - left) / round_games
             _play(rules, draft, scripts, max(LAST_RATE, FIRST_RATE / (1 + maturity)), EXPLORE, rng)
             left -= len(scripts)
             progress(len(scripts))
@@ -83,7 +82,7 @@ def train_round(
     auditor = Auditor(rules, lost_games)
     latest = auditor.audit(draft)
     best = Round(draft.copy(), latest)
-    slow = searches(rules, Level.MASTER)
+    slow = auditor.adversary.slow
     for _ in range(MOST_SLOW_REPAIRS if slow else MOST_REPAIRS):
         if not latest.holes or left < len(latest.findings) or (slow and latest.holes > FEW_HOLES):
             break
@@ -99,10 +98,13 @@ def rehearse(
     rules: Rules, safe: Vector, appeal: Vector, habits: Vector, games: int, rng: Generator
 ) -> None:
     """Trains `appeal` in place by games against a person with the learned `habits`."""
+    from learner.kernels import rehearsal
+
+    margin = variant_for(rules).tuning.margin
     tables = patterns_for(rules), safe, appeal, habits, cell_kinds(rules), diagonal_lines(rules)
     for start in range(0, games, BATCH):
         dice = rng.random((min(BATCH, games - start), _longest(rules), 2))
-        rehearsal.rehearse(*tables, dice, REHEARSAL_RATE, REHEARSAL_EXPLORE, MARGINS[rules.name])
+        rehearsal.rehearse(*tables, dice, REHEARSAL_RATE, REHEARSAL_EXPLORE, margin)
 
 
 def _longest(rules: Rules) -> int:
@@ -127,9 +129,10 @@ def _scripts_into(rules: Rules, lines: Sequence[Line], games: int, rng: Generato
 def _script_games_against(
     rules: Rules, draft: Vector, opponent: Player, scripts: Indices, rng: Generator
 ) -> None:
+    variant = variant_for(rules)
     games = play_match(
         rules,
-        lambda position, rng: pick(admitted_moves(draft, position, search=False), rng),
+        lambda position, rng: pick(variant.admitted_moves(draft, position, effort=0), rng),
         opponent,
         len(scripts),
         rng,
@@ -141,5 +144,7 @@ def _script_games_against(
 def _play(
     rules: Rules, draft: Vector, scripts: Indices, rate: float, explore: float, rng: Generator
 ) -> None:
-    dice = rng.random((*scripts.shape, 2))
-    self_play(patterns_for(rules), draft, scripts, dice, rate, explore, MARGINS[rules.name])
+    from learner.kernels.selfplay import self_play
+
+    dice, margin = rng.random((*scripts.shape, 2)), variant_for(rules).tuning.margin
+    self_play(patterns_for(rules), draft, scripts, dice, rate, explore, margin)

@@ -1,0 +1,46 @@
+"""The games that are defined."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Generic, TypeVar
+
+from learner.board import BOARDS, Rules
+from learner.definition import Variant
+
+VARIANTS: dict[Rules, Variant] = {}
+
+Figure = TypeVar("Figure")
+
+
+def register(variant: Variant) -> None:
+    if variant.name in BOARDS or variant.rules in VARIANTS:
+        raise ValueError(f"a game with the name or the rules of {variant.name} is already defined")
+    BOARDS[variant.name] = variant.rules
+    VARIANTS[variant.rules] = variant
+
+
+def variant_of(rules: Rules) -> Variant | None:
+    """None for a board of the user's own making, which only `classic` plays."""
+    return VARIANTS.get(rules)
+
+
+def variant_for(rules: Rules) -> Variant:
+    """The same, where there must be one."""
+    if variant := variant_of(rules):
+        return variant
+    raise ValueError(f"only classic plays {rules.name}; the other levels play {', '.join(BOARDS)}")
+
+
+class ByBoard(Mapping[str, Figure], Generic[Figure]):
+    """One figure of every game, by the game's name."""
+
+    def __init__(self, figure_of: Callable[[Variant], Figure]) -> None:
+        self._figure_of = figure_of
+
+    def __getitem__(self, name: str) -> Figure:
+        return self._figure_of(VARIANTS[BOARDS[name]])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(BOARDS)
+
+    def __len__(self) -> int:
+        return len(BOARDS)

@@ -1,0 +1,26 @@
+"""Tic-tac-toe in which a player's fourth mark removes their first. Best play wins for X."""
+
+from learner.audit import EveryState
+from learner.board import Rules
+from learner.definition import Tuning
+from learner.levels import BySide, Level, Measured, Strength
+from learner.pattern_variant import PatternVariant
+from learner.shapes import lines_and_pairs
+
+VARIANT = PatternVariant(
+    name="vanishing",
+    order=4,
+    rules=Rules(3, 3, keep=3),
+    shapes=lines_and_pairs,
+    adversary=EveryState,
+    tuning=Tuning(margin=0.01, round_games=100_000, easy_care=0.67),
+    measured=Measured(
+        minimax_wins={"random": 0.99, "blocker": 0.95},
+        strengths={
+            Level.CLASSIC: Strength(trained=BySide(1390, 1340), untrained=BySide(800, 860)),
+            Level.MEDIUM: Strength(trained=BySide(1620, 1490), untrained=BySide(1380, 1340)),
+            Level.HARD: Strength(trained=BySide(1960, 1620), untrained=BySide(1380, 1340)),
+            Level.MASTER: Strength(trained=BySide(2300, 1760), untrained=BySide(1390, 1340)),
+        },
+    ),
+)
