@@ -1,28 +1,41 @@
 """Level `classic`: Mitchell's exercise 1.5, in the book's four parts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from learner.board import Outcome, Position, Rules, Side
-from learner.features import line_counts
+from learner.features import counts_after_each, line_counts
 from learner.match import Player, pick, play_game
-from learner.model import Vector, lms_step
+from learner.model import Vector, lms_step, plain_lms_step
 
 SCHEME = "line-counts-1"
 WIN = 100.0
+FIRST_WEIGHT = 0.5
 RATE = 0.1
 # How far a resignation or a timeout pulls the last board toward the result.
 GIVING_UP = 0.2
 RANDOM_OPENINGS = 0.5
 # Two greedy copies settle into one draw and stop learning, so the second one sometimes slips.
 SLIPS = 0.15
+# No value should be far beyond a win's.
+DIVERGED = 10_000 * WIN
+
+# The numbers x(b) that describe a board, as one side sees it.
+Features = Callable[[Position, Side], Sequence[float] | Vector]
+
+
+class DivergedError(ArithmeticError):
+    def __init__(self, games: int) -> None:
+        super().__init__(f"the weights diverged in game {games:,}; try a smaller rate")
+        self.games = games
 
 
 def initial_weights() -> Vector:
-    return np.full(7, 0.5)
+    return np.full(7, FIRST_WEIGHT)
 
 
 def features(position: Position, side: Side) -> Vector:
@@ -30,28 +43,47 @@ def features(position: Position, side: Side) -> Vector:
     return np.array(counts, dtype=np.float64)
 
 
-def move_values(weights: Vector, position: Position) -> dict[int, float]:
+class Method(NamedTuple):
+    """What a student may vary. The `plain` step is the book's, not divided by |x|²."""
+
+    features: Features = features
+    rate: float = RATE
+    plain: bool = False
+
+    def x(self, position: Position, side: Side) -> Vector:
+        return np.asarray(self.features(position, side), np.float64)
+
+    def initial_weights(self, rules: Rules) -> Vector:
+        return np.full(len(self.x(Position(rules), Side.X)), FIRST_WEIGHT)
+
+
+STANDARD = Method()
+
+
+def move_values(weights: Vector, position: Position, method: Method = STANDARD) -> dict[int, float]:
     """V of the board that each legal move leads to."""
-    w, kept = weights.tolist(), position.mine & ~position.leaving()
-    return {
-        cell: sum(map(mul, w, line_counts(position.rules, kept | 1 << cell, position.theirs)))
-        for cell in position.legal_moves()
-    }
+    cells, w = position.legal_moves(), weights.tolist()
+    if method.features is not features:
+        return {c: float(weights @ method.x(position.play(c), position.turn)) for c in cells}
+    # The same, without making each move.
+    kept = position.mine & ~position.leaving()
+    counts = counts_after_each(position.rules, kept, position.theirs, tuple(cells))
+    return {cell: sum(map(mul, w, x)) for cell, x in zip(cells, counts, strict=True)}
 
 
-def best_moves(weights: Vector, position: Position) -> list[int]:
-    values = move_values(weights, position)
+def best_moves(weights: Vector, position: Position, method: Method = STANDARD) -> list[int]:
+    values = move_values(weights, position, method)
     best = max(values.values())
     return [cell for cell, value in values.items() if value >= best - 1e-9]
 
 
-def performance_system(weights: Vector) -> Player:
+def performance_system(weights: Vector, method: Method = STANDARD) -> Player:
     """Plays the move whose board has the highest V, breaking ties at random."""
-    return lambda position, rng: pick(best_moves(weights, position), rng)
+    return lambda position, rng: pick(best_moves(weights, position, method), rng)
 
 
 def critic(
-    weights: Vector, final: Position, outcome: Outcome, side: Side
+    weights: Vector, final: Position, outcome: Outcome, side: Side, method: Method = STANDARD
 ) -> Iterator[tuple[Vector, float]]:
     """Turns a game into training examples (x(b), Vtrain(b)), the last board first.
 
@@ -61,20 +93,23 @@ def critic(
     boards = history[1 if side is Side.X else 2 :: 2] or history[:1]
     target = WIN * outcome.value_for(side)
     if not outcome.played_out:
-        estimate = float(weights @ features(boards[-1], side))
+        estimate = float(weights @ method.x(boards[-1], side))
         target = estimate + GIVING_UP * (target - estimate)
     elif boards[-1] is not history[-1]:
-        yield features(final, side), target
+        yield method.x(final, side), target
     for board in reversed(boards):
-        x = features(board, side)
+        x = method.x(board, side)
         yield x, target
         target = float(weights @ x)
 
 
-def generalizer(weights: Vector, final: Position, outcome: Outcome, side: Side) -> None:
+def generalizer(
+    weights: Vector, final: Position, outcome: Outcome, side: Side, method: Method = STANDARD
+) -> None:
     """Fits the weights, in place, to the critic's examples."""
-    for x, target in critic(weights, final, outcome, side):
-        lms_step(weights, x, target, RATE)
+    step = plain_lms_step if method.plain else lms_step
+    for x, target in critic(weights, final, outcome, side, method):
+        step(weights, x, target, method.rate)
 
 
 def experiment_generator(rules: Rules, rng: Generator) -> Position:
@@ -87,10 +122,15 @@ def experiment_generator(rules: Rules, rng: Generator) -> Position:
 
 
 def train(
-    weights: Vector, rules: Rules, games: int, opponent: Player | None, rng: Generator
+    weights: Vector,
+    rules: Rules,
+    games: int,
+    opponent: Player | None,
+    rng: Generator,
+    method: Method = STANDARD,
 ) -> None:
     """Plays and learns from `games` games, changing sides. No opponent means itself."""
-    learner = performance_system(weights)
+    learner = performance_system(weights, method)
 
     def itself(position: Position, rng: Generator) -> int:
         return pick(position.legal_moves(), rng) if rng.random() < SLIPS else learner(position, rng)
@@ -99,4 +139,7 @@ def train(
         side = Side.O if number % 2 else Side.X
         players = {side: learner, side.other: opponent or itself}
         final, outcome = play_game(experiment_generator(rules, rng), players, rng)
-        generalizer(weights, final, outcome, side)
+        with np.errstate(over="ignore", invalid="ignore"):
+            generalizer(weights, final, outcome, side, method)
+            if not abs(weights @ method.x(final, side)) < DIVERGED:
+                raise DivergedError(number + 1)

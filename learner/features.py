@@ -6,18 +6,46 @@ from learner.board import Rules
 
 Counts = tuple[int, int, int, int, int, int, int]
 
+# Where a line is counted if it is empty or has marks of both sides.
+NOWHERE = 7
+
+
+def _feature(line: int, mine: int, theirs: int) -> int:
+    my_part, their_part = line & mine, line & theirs
+    if bool(my_part) == bool(their_part):
+        return NOWHERE
+    missing = (line ^ my_part ^ their_part).bit_count()
+    return (5 if missing == 0 else 1 if missing == 1 else 3) + bool(their_part)
+
+
+def _counts(tally: list[int]) -> Counts:
+    x0, x1, x2, x3, x4, x5, x6, _ = tally
+    return x0, x1, x2, x3, x4, x5, x6
+
 
 @lru_cache(maxsize=8192)
 def line_counts(rules: Rules, mine: int, theirs: int) -> Counts:
     """x0 = 1, then mine and theirs of: lines one mark short, lines begun, and whole lines."""
-    counts = [1, 0, 0, 0, 0, 0, 0]
-    length = rules.line
+    tally = [1, 0, 0, 0, 0, 0, 0, 0]
     for line in rules.line_masks:
-        my_part, their_part = line & mine, line & theirs
-        if bool(my_part) == bool(their_part):
-            continue
-        missing = length - (my_part or their_part).bit_count()
-        feature = 5 if missing == 0 else 1 if missing == 1 else 3
-        counts[feature if my_part else feature + 1] += 1
-    x0, x1, x2, x3, x4, x5, x6 = counts
-    return x0, x1, x2, x3, x4, x5, x6
+        tally[_feature(line, mine, theirs)] += 1
+    return _counts(tally)
+
+
+@lru_cache(maxsize=2048)
+def counts_after_each(rules: Rules, mine: int, theirs: int, cells: tuple[int, ...]) -> list[Counts]:
+    """`line_counts` with my mark on each of `cells`. Only the lines through a cell change."""
+    now = line_counts(rules, mine, theirs)
+    tallies = {cell: [*now, 0] for cell in cells}
+    for mask, line in zip(rules.line_masks, rules.lines, strict=True):
+        if empty := mask & ~(mine | theirs):
+            # Any one of its empty cells changes a line in the same way.
+            before, after = (
+                _feature(mask, mine, theirs),
+                _feature(mask, mine | empty & -empty, theirs),
+            )
+            for cell in line if before != after else ():
+                if cell in tallies:
+                    tallies[cell][before] -= 1
+                    tallies[cell][after] += 1
+    return [_counts(tally) for tally in tallies.values()]

@@ -17,7 +17,12 @@ def lms_step(weights: Vector, features: Vector, target: float, rate: float) -> N
     Dividing by |x|² makes η the share of the error that one step removes, on any board.
     """
     error = target - float(weights @ features)
-    weights += rate * error / float(features @ features) * features
+    weights += rate * error / (float(features @ features) or 1.0) * features
+
+
+def plain_lms_step(weights: Vector, features: Vector, target: float, rate: float) -> None:
+    """w ← w + η·(target − w·x)·x, as in the book. It overshoots once η·|x|² is over 1."""
+    weights += rate * (target - float(weights @ features)) * features
 
 
 def lms_step_sparse(weights: Vector, active: Indices, errors: Vector, rates: Vector) -> None:

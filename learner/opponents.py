@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from learner import classic
-from learner.board import Position
+from learner.board import BOARDS, Position, Rules
 from learner.match import Player, pick
 
 # Complete a line; never leave the opponent one short; then build lines and spoil theirs.
@@ -31,3 +31,11 @@ def blocker(position: Position, rng: Generator) -> int:
 SPARRING: dict[str, Player] = {"random": random_player, "fixed": fixed_player}
 # For the win-rate chart. The fixed player would show little there: on 4x4 it only draws.
 YARDSTICKS: dict[str, Player] = {"random": random_player, "blocker": blocker}
+
+
+def teacher_for(rules: Rules) -> Player:
+    """Whom `classic` trains against, unless it is told otherwise.
+
+    On a large board it never beats the fixed player, and so would never learn what a win is.
+    """
+    return fixed_player if rules in BOARDS.values() else blocker

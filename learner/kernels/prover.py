@@ -1,4 +1,4 @@
-"""`Solver.can_win`, compiled, for the thousands of 5x5 positions in an audit."""
+"""`Solver.can_win`, compiled, for the thousands of positions in an audit."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,10 @@ from learner.model import Indices
 from learner.patterns import Patterns, patterns_for
 
 TABLE_SIZE = 1_000_003
+# Verdicts: the defender holds, the attacker wins, or it is not known yet.
+HELD, WON, OPEN = 0, 1, 2
+
+Table = NDArray[np.int64]
 
 
 @helper
@@ -36,42 +40,77 @@ def _take_strongest(pull: Indices) -> tuple[int, int]:
     return best, strength
 
 
+@helper
+def _key(p: Patterns, attacker: int, defender: int) -> int:
+    """Never 0, which is an empty entry. An entry is a key, then a bit for "the attacker wins"."""
+    return (attacker << len(p.places) | defender) + 1
+
+
+@helper
+def _recall(table: Table, key: int) -> int:
+    entry = table[key % len(table)]
+    return int(entry & 1) if entry >> 1 == key else OPEN
+
+
+@helper
+def _survey(p: Patterns, attacker: int, defender: int, attacking: bool) -> tuple[int, int]:
+    """The verdict if it is plain without a search, and otherwise the moves to try."""
+    free = (1 << len(p.places)) - 1 & ~(attacker | defender)
+    wins, losses = completions(p, attacker) & free, completions(p, defender) & free
+    if attacking and wins:
+        return WON, 0
+    if not free or (losses and not attacking):
+        return HELD, 0
+    # Whoever is threatened must block.
+    return OPEN, wins | losses or free
+
+
+@helper
+def _toggle(attacker: int, defender: int, mark: int, attacking: bool) -> tuple[int, int]:
+    """Makes a move, or takes it back."""
+    return (attacker ^ mark, defender) if attacking else (attacker, defender ^ mark)
+
+
 @kernel
-def _attacker_wins(p: Patterns, attacker: int, defender: int, table: NDArray[np.int64]) -> bool:
-    # A loop with its own stack, because numba cannot cache a function that calls itself.
-    size, whole = len(p.places), 1 << count_cells(p.lines[0])
+def _attacker_wins(p: Patterns, attacker: int, defender: int, table: Table) -> bool:
+    """A depth-first search with its own stack, since numba cannot cache a recursive function."""
+    size, whole_line = len(p.places), 1 << count_cells(p.lines[0])
+    # By depth: the pull of each untried move, the move being tried, and the open lines' total.
     pulls = np.zeros((size + 1, size), np.int32)
-    made, dangers = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
-    depth, entering, wins = 0, True, False
+    tried, dangers = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
+    depth, verdict = 0, OPEN
     while True:
         attacking = depth % 2 == 0
-        key = (attacker << size | defender) + 1
-        decided = not entering and wins == attacking
-        if entering:
-            free = (1 << size) - 1 & ~(attacker | defender)
-            ours, theirs = completions(p, attacker) & free, completions(p, defender) & free
-            decided, wins = True, attacking and ours != 0
-            if attacking and table[key % len(table)] >> 1 == key:
-                wins = table[key % len(table)] & 1 == 1
-            elif free and not (ours if attacking else theirs):
-                dangers[depth] = _pull(p, attacker, defender, ours | theirs or free, pulls[depth])
-                decided = False
-        if not decided:
+        key = _key(p, attacker, defender)
+        failure = HELD if attacking else WON
+        if verdict == OPEN:
+            # Just arrived from above.
+            verdict, moves = _survey(p, attacker, defender, attacking)
+            if verdict == OPEN and attacking:
+                verdict = _recall(table, key)
+            if verdict == OPEN:
+                dangers[depth] = _pull(p, attacker, defender, moves, pulls[depth])
+        elif verdict == failure:
+            # Back from a move that did not work for its player, who may have another.
+            verdict = OPEN
+
+        if verdict == OPEN:
             cell, pull = _take_strongest(pulls[depth])
-            if pull >= 0 and (not attacking or dangers[depth] + pull >= whole):
-                made[depth] = 1 << cell
-                attacker ^= made[depth] if attacking else 0
-                defender ^= 0 if attacking else made[depth]
-                depth, entering = depth + 1, True
+            # Erdős and Selfridge: below this total, the defender can spoil every line.
+            hopeless = attacking and dangers[depth] + pull < whole_line
+            if pull >= 0 and not hopeless:
+                tried[depth] = 1 << cell
+                attacker, defender = _toggle(attacker, defender, tried[depth], attacking)
+                depth += 1
                 continue
-            wins = not attacking
+            verdict = failure
+
         if attacking:
-            table[key % len(table)] = key << 1 | wins
+            table[key % len(table)] = key << 1 | verdict
         if depth == 0:
-            return wins
-        depth, entering = depth - 1, False
-        attacker ^= 0 if attacking else made[depth]
-        defender ^= made[depth] if attacking else 0
+            return verdict == WON
+        depth -= 1
+        attacker, defender = _toggle(attacker, defender, tried[depth], not attacking)
 
 
 class Prover:
