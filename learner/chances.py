@@ -1,0 +1,152 @@
+"""Chances: the moments of a game when some moves were plainly right, and others plainly wrong."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from learner.board import Position, Rules, Side, cells_of, mask_of
+
+
+class Skill(StrEnum):
+    """What a chance asks for. The first three are blocks, by the direction of the line."""
+
+    ROW = "row"
+    COLUMN = "column"
+    DIAGONAL = "diagonal"
+    WIN = "win"
+    # Not allowing a move that makes two threats at once.
+    FORK = "fork"
+    # Not playing just under the cell where the opponent wins.
+    GIFT = "gift"
+    OPENING = "opening"
+
+
+BLOCKS = (Skill.ROW, Skill.COLUMN, Skill.DIAGONAL)
+
+
+class Played(NamedTuple):
+    """One person's part in a finished game. `lost` is true only if the board decided it."""
+
+    rules: Rules
+    moves: tuple[int, ...]
+    side: Side
+    lost: bool
+
+
+class Chance(NamedTuple):
+    """`wrong` are the cells that miss it, and `right` those with no plain fault at all."""
+
+    skill: Skill
+    position: Position
+    right: int
+    wrong: int
+
+    def missed_by(self, cell: int) -> bool:
+        return bool(self.wrong >> cell & 1)
+
+
+def chances_in(game: Played) -> Iterator[tuple[Chance, bool]]:
+    """Each chance that the person had, and whether they missed it."""
+    position = Position(game.rules)
+    for cell in game.moves:
+        if position.turn is game.side:
+            for chance in chances_at(position):
+                yield chance, chance.missed_by(cell)
+        position = position.play(cell)
+
+
+def chances_at(position: Position) -> list[Chance]:
+    """There is none when every move is as good as any other, as against two threats."""
+    free = position.free
+    if wins := position.winning_cells():
+        found = [Chance(Skill.WIN, position, wins, free & ~wins)]
+    elif threats := position.threats():
+        skill = threat_direction(position)
+        found = [Chance(skill, position, threats, free & ~threats)] if skill else []
+    else:
+        gifts, forks = _careless_moves(position)
+        right = free & ~gifts & ~forks
+        found = [
+            Chance(Skill.GIFT, position, right, gifts),
+            Chance(Skill.FORK, position, right, forks),
+        ]
+    return [chance for chance in found if chance.right and chance.wrong]
+
+
+@lru_cache(maxsize=256)
+def opening_chance(position: Position) -> Chance | None:
+    """Which first moves let the opponent make a threat, and after its block a fork."""
+    wrong = mask_of(cell for cell in position.legal_moves() if _forces_fork(position.play(cell)))
+    right = position.free & ~wrong
+    return Chance(Skill.OPENING, position, right, wrong) if right and wrong else None
+
+
+def is_forked(position: Position) -> bool:
+    """Whether the player to move faces two threats, and has no win of their own."""
+    if position.outcome:
+        return False
+    return position.threats().bit_count() > 1 and not position.winning_cells()
+
+
+def threat_direction(position: Position) -> Skill | None:
+    """Which way the opponent's threat runs. None unless there is one cell, and one way."""
+    threats, rules = position.threats(), position.rules
+    if threats.bit_count() != 1:
+        return None
+    marks = position.theirs & ~position.leaving(1) | threats
+    lines = rules.lines_through[threats.bit_length() - 1]
+    directions = {_direction(rules, line) for line in lines if line & marks == line}
+    return directions.pop() if len(directions) == 1 else None
+
+
+def _direction(rules: Rules, line: int) -> Skill:
+    first, second, *_ = (divmod(cell, rules.columns) for cell in cells_of(line))
+    if first[0] == second[0]:
+        return Skill.ROW
+    return Skill.COLUMN if first[1] == second[1] else Skill.DIAGONAL
+
+
+def _careless_moves(position: Position) -> tuple[int, int]:
+    """With no threat on the board: the moves that allow a win, and those that allow a fork."""
+    waiting, forking = _dangers(position)
+    gifts = forks = 0
+    for cell in position.legal_moves() if waiting or forking else ():
+        after = position.play(cell)
+        if after.outcome:
+            continue
+        if after.free & waiting and position.rules.gravity:
+            gifts |= 1 << cell
+        elif any(is_forked(after.play(reply)) for reply in cells_of(after.free & forking)):
+            forks |= 1 << cell
+    return gifts, forks
+
+
+def _dangers(position: Position) -> tuple[int, int]:
+    """The cells that complete a line of the opponent's, and those that might make two such.
+
+    Only these replies need trying, which spares nearly all of the work on a large board.
+    """
+    staying = position.theirs & ~position.leaving(1) & ~position.leaving(3)
+    in_the_way = position.mine & ~position.leaving()
+    waiting, partners = 0, defaultdict[int, int](int)
+    for line in position.rules.line_masks:
+        if not line & in_the_way:
+            missing = line & ~staying
+            if missing.bit_count() == 1:
+                waiting |= missing
+            elif missing.bit_count() == 2:
+                for cell in cells_of(missing):
+                    partners[cell] |= missing & ~(1 << cell)
+    return waiting, mask_of(c for c, made in partners.items() if (made | waiting).bit_count() > 1)
+
+
+def _forces_fork(position: Position) -> bool:
+    for cell in position.legal_moves():
+        pressed = position.play(cell)
+        for block in cells_of(0 if pressed.outcome else pressed.threats()):
+            blocked = pressed.play(block)
+            if not blocked.outcome and any(is_forked(blocked.play(c)) for c in blocked.options()):
+                return True
+    return False

@@ -1,0 +1,64 @@
+"""Practice: the positions in which a person went wrong, to be tried again from another side."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from learner.board import Position, Rules, Side
+from learner.chances import Chance, Played, Skill, chances_at, chances_in, opening_chance
+from learner.match import pick
+
+Moves = tuple[int, ...]
+
+
+class Answer(NamedTuple):
+    """`skill` is what the move missed, or else what the position asked for."""
+
+    correct: bool
+    skill: Skill
+    right: int
+
+
+def mistakes(games: Sequence[Played]) -> dict[Moves, int]:
+    """Each position where the person went wrong, and the first of `games` in which they did."""
+    found: dict[Moves, int] = {}
+    for number, game in enumerate(games):
+        for position in _missed(game):
+            found.setdefault(spelling(position), number)
+    return found
+
+
+def spelling(position: Position) -> Moves:
+    """The same for every turn and mirror image. It leaves out moves whose marks have vanished."""
+    vanished = max(len(position.moves) - position.rules.memory, 0)
+    return position.rules.canonical(position.moves[vanished - vanished % 2 :])
+
+
+def turned(rules: Rules, moves: Moves, rng: Generator) -> Position:
+    """Any of its turns and mirror images, so that remembering the cell is not enough."""
+    image = rules.symmetries[pick(range(len(rules.symmetries)), rng)]
+    return Position.after(rules, (image[cell] for cell in moves))
+
+
+def judge(position: Position, cell: int) -> Answer:
+    """Raises `ValueError` if no move is plainly wrong here."""
+    chances = _chances(position)
+    if not chances:
+        raise ValueError("there is nothing to practise in this position")
+    chance = next((chance for chance in chances if chance.missed_by(cell)), chances[-1])
+    return Answer(bool(chance.right >> cell & 1), chance.skill, chance.right)
+
+
+def _chances(position: Position) -> list[Chance]:
+    if len(position.moves) > 1:
+        return [] if position.outcome else chances_at(position)
+    return [chance] if (chance := opening_chance(position)) else []
+
+
+def _missed(game: Played) -> Iterator[Position]:
+    first = int(game.side is Side.O)
+    for cell in game.moves[first : first + 1]:
+        start = Position.after(game.rules, game.moves[:first])
+        yield from (start for chance in _chances(start) if chance.missed_by(cell))
+    yield from (chance.position for chance, missed in chances_in(game) if missed)

@@ -1,0 +1,152 @@
+"""Chances, blind spots and practice. The people here are simulated."""
+
+from functools import cache
+from math import comb
+
+import numpy as np
+import pytest
+
+from learner.blind_spots import Count, assess, luck
+from learner.board import BOARDS, Position, Rules, Side, cells_of, mask_of
+from learner.chances import BLOCKS, Played, Skill, chances_at, chances_in, opening_chance
+from learner.practice import judge, mistakes, spelling, turned
+from learner.solver import Solver
+from tests.support.pupils import EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
+
+SMALL = BOARDS["3x3"]
+FALLING = Rules(6, 4, columns=7, gravity=True)
+every_board = pytest.mark.parametrize(
+    "rules", dict.fromkeys([*BOARDS.values(), FALLING]), ids=lambda r: r.name
+)
+
+
+@cache
+def crowd(rules, diagonals=False):
+    pupil = Pupil(LIKE_PEOPLE if diagonals else EVEN)
+    return games_of(pupil, rules, 300, np.random.default_rng(0))
+
+
+def people(pupil, rules, count, seed=1):
+    rng = np.random.default_rng(seed)
+    return [games_of(pupil, rules, 60, rng) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("rules", "numbers", "skill", "right"),
+    [
+        (SMALL, [0, 4, 1], Skill.ROW, [2]),
+        (SMALL, [0, 4, 3], Skill.COLUMN, [6]),
+        (SMALL, [2, 0, 4], Skill.DIAGONAL, [6]),
+        (SMALL, [0, 3, 1, 4], Skill.WIN, [2]),
+        (SMALL, [0, 4, 8], Skill.FORK, [1, 3, 5, 7]),
+        (SMALL, [0, 1, 4, 8, 6], None, None),
+        (FALLING, [0, 1, 0, 1, 0], Skill.COLUMN, [0]),
+        (FALLING, [2, 2, 3], Skill.FORK, [1, 4]),
+        (FALLING, [0, 1, 2, 0, 6, 1, 6, 2], Skill.GIFT, [0, 1, 2, 4, 5, 6]),
+    ],
+)
+def test_a_chance_has_its_kind_and_its_right_moves(rules, numbers, skill, right):
+    found = chances_at(Position.from_numbers(rules, numbers))[:1]
+    assert [(c.skill, sorted(map(rules.number_of, cells_of(c.right)))) for c in found] == (
+        [(skill, right)] if skill else []
+    )
+
+
+@every_board
+def test_the_shortcut_finds_the_forks_that_trying_every_reply_finds(rules):
+    def forks(position):
+        return any(
+            not after.outcome and after.threats().bit_count() > 1 and not after.winning_cells()
+            for after in map(position.play, position.legal_moves())
+        )
+
+    for game in games_of(Pupil(EVEN), rules, 6, np.random.default_rng(2)):
+        for position in Position.after(rules, game.moves).history()[:-1]:
+            if position.winning_cells() or position.threats():
+                continue
+            after = {cell: position.play(cell) for cell in position.legal_moves()}
+            gifts = mask_of(c for c, p in after.items() if rules.gravity and p.winning_cells())
+            wrong = mask_of(c for c, p in after.items() if forks(p)) & ~gifts
+            expected = {Skill.GIFT: gifts, Skill.FORK: wrong}
+            assert {chance.skill: chance.wrong for chance in chances_at(position)} == {
+                skill: cells
+                for skill, cells in expected.items()
+                if cells and position.free & ~gifts & ~wrong
+            }
+
+
+def test_the_wrong_first_replies_are_exactly_those_that_lose():
+    solver = Solver(SMALL, 10**6)
+    assert opening_chance(Position(SMALL)) is None
+    for start in map(Position(SMALL).play, range(9)):
+        losing = [cell for cell in start.legal_moves() if solver.move_value(start, cell) < 0]
+        assert cells_of(opening_chance(start).wrong) == losing
+
+
+def test_luck_with_endless_evidence_is_the_binomial_tail():
+    tail = sum(comb(14, k) * 0.3**k * 0.7 ** (14 - k) for k in range(9, 15))
+    assert luck(Count(9, 14), 0.3, 1e7) == pytest.approx(tail, rel=1e-3)
+    assert luck(Count(9, 14), 0.3, 10) > 3 * tail
+
+
+@pytest.mark.parametrize("skill", [*BLOCKS, Skill.WIN, Skill.OPENING])
+def test_a_planted_weakness_is_found_nine_times_in_ten_with_a_crowd_or_alone(skill):
+    weak = people(planted(skill), SMALL, 20)
+    for others in (crowd(SMALL), []):
+        assert sum(skill in blind_spots(games, others) for games in weak) >= 18
+
+
+@pytest.mark.parametrize("skill", [Skill.FORK, Skill.GIFT])
+def test_careless_moves_are_found_where_marks_fall(skill):
+    weak = people(planted(skill), FALLING, 10)
+    assert sum(skill in blind_spots(games, crowd(FALLING)) for games in weak) >= 9
+
+
+def test_a_weakness_is_invented_for_at_most_one_in_twenty():
+    ordinary = people(Pupil(EVEN), SMALL, 60)
+    for others in (crowd(SMALL), crowd(SMALL)[:5], []):
+        assert sum(bool(blind_spots(games, others)) for games in ordinary) <= 3
+    assert sum(any(f.earlier for f in assess(games, [])) for games in ordinary) <= 3
+
+
+def test_missing_diagonals_as_everyone_does_is_no_blind_spot():
+    typical = people(Pupil(LIKE_PEOPLE), SMALL, 40)
+    assert sum(bool(blind_spots(games, crowd(SMALL, diagonals=True))) for games in typical) <= 2
+    # The control: the same people do stand out in a crowd that sees diagonals.
+    assert sum(Skill.DIAGONAL in blind_spots(games, crowd(SMALL)) for games in typical) >= 15
+
+
+def test_someone_who_misses_everything_is_told_so_even_alone():
+    (games,) = people(Pupil(EVEN | dict.fromkeys(BLOCKS, 0.8)), SMALL, 1)
+    assert blind_spots(games, []) >= set(BLOCKS)
+
+
+def test_a_mended_weakness_is_an_improvement_and_no_longer_a_blind_spot():
+    weak, sound = people(planted(Skill.ROW), SMALL, 10), people(Pupil(EVEN), SMALL, 10)
+    mended = relapsed = 0
+    for bad, good in zip(weak, sound, strict=True):
+        mended += any(
+            f.skill is Skill.ROW and f.earlier and not f.blind_spot for f in assess(good + bad, [])
+        )
+        relapsed += any(f.earlier for f in assess(bad + good, []))
+    assert (mended >= 8, relapsed) == (True, 0)
+
+
+def test_no_games_and_games_without_a_move_claim_nothing():
+    assert assess([], []) == assess([Played(SMALL, (), Side.O, False)], []) == []
+
+
+@every_board
+def test_every_mistake_can_be_practised_from_any_side(rules):
+    rng = np.random.default_rng(3)
+    games = games_of(Pupil(dict.fromkeys(EVEN, 0.5)), rules, 12, rng)
+    found = mistakes(games)
+    slips = {spelling(c.position) for game in games for c, missed in chances_in(game) if missed}
+    assert slips and slips <= set(found)
+    for moves in found:
+        shown = turned(rules, moves, rng)
+        assert spelling(shown) == moves
+        answers = {cell: judge(shown, cell) for cell in shown.legal_moves()}
+        assert {answer.correct for answer in answers.values()} == {True, False}
+        assert all(a.correct == bool(a.right >> cell & 1) for cell, a in answers.items())
+    assert len({turned(rules, max(found, key=len), rng) for _ in range(20)}) > 1

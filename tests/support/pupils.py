@@ -1,0 +1,86 @@
+"""Simulated people for the coach, with a weakness planted or with none."""
+
+from functools import cache
+from typing import NamedTuple
+
+from learner.blind_spots import Opening, assess
+from learner.board import BOARDS, Position, Side, cells_of
+from learner.chances import BLOCKS, Played, Skill, chances_at
+from learner.match import pick, play_game
+from learner.opponents import blocker
+from learner.solver import Solver
+
+EVEN = dict.fromkeys((*BLOCKS, Skill.WIN, Skill.GIFT), 0.1) | {Skill.FORK: 0.15}
+# Blocks missed in four in a row, in the study by Collins and others.
+LIKE_PEOPLE = EVEN | {Skill.ROW: 0.06, Skill.COLUMN: 0.12, Skill.DIAGONAL: 0.33}
+CARELESS = dict.fromkeys(EVEN, 0.4)
+
+
+class Pupil(NamedTuple):
+    """Misses each kind of chance at its rate in `misses`. Otherwise it moves at random."""
+
+    misses: dict
+    favourite: Opening | None = None
+
+    def __call__(self, position, rng):
+        if self.favourite and self.favourite.side is position.turn and len(position.moves) < 2:
+            alike = {image[self.favourite.cell] for image in position.rules.symmetries}
+            if free := sorted(alike & set(position.legal_moves())):
+                return pick(free, rng)
+        chances = chances_at(position)
+        for chance in chances:
+            if rng.random() < self.misses[chance.skill]:
+                return pick(cells_of(chance.wrong), rng)
+        return pick(cells_of(chances[0].right) if chances else position.options(), rng)
+
+
+@cache
+def _traps(position):
+    """Moves that force a win on the smallest board, where that is quick to find out."""
+    if position.rules != BOARDS["3x3"]:
+        return []
+    solver = Solver(position.rules, 100_000)
+    return [cell for cell in position.options() if solver.is_lost(position.play(cell))]
+
+
+def attacker(position, rng):
+    """Wins, blocks, and otherwise mostly sets a trap or adds to its fullest open line."""
+    options = position.options()
+    if len(options) < 2 or position.winning_cells() or rng.random() < 0.2:
+        return blocker(position, rng)
+
+    if cells := _traps(position):
+        return pick(cells, rng)
+
+    def pull(cell):
+        lines = position.rules.lines_through[cell]
+        return sum(
+            4 ** (line & position.mine).bit_count() for line in lines if not line & position.theirs
+        )
+
+    return max(options, key=lambda cell: pull(cell) * (1 + rng.random()))
+
+
+OPPONENTS = (attacker, attacker, Pupil(CARELESS))
+
+
+def planted(skill, rate=2 / 3):
+    """A costly opening is an edge as O, which on 3x3 mostly loses."""
+    if skill is Skill.OPENING:
+        return Pupil(EVEN, Opening(Side.O, 1))
+    return Pupil(EVEN | {skill: rate})
+
+
+def games_of(pupil, rules, count, rng, opponents=OPPONENTS):
+    """Sides alternate, and the opponents take turns."""
+    games = []
+    for number in range(count):
+        side = Side.O if number % 2 else Side.X
+        opponent = opponents[number % len(opponents)]
+        final, outcome = play_game(Position(rules), {side: pupil, side.other: opponent}, rng)
+        games.append(Played(rules, final.moves, side, outcome.winner is side.other))
+    return games
+
+
+def blind_spots(games, crowd):
+    return {finding.skill for finding in assess(games, crowd) if finding.blind_spot}
