@@ -17,7 +17,7 @@ from learner.board import (
 )
 from learner.notation import parse_position
 from tests.support.discord_rules import SHARED_DATA
-from tests.support.positions import any_rules, every_position, positions
+from tests.support.positions import any_rules, every_position, positions, square_rules
 
 THREE, VANISHING = BOARDS["3x3"], BOARDS["vanishing"]
 
@@ -57,7 +57,7 @@ def test_the_4x4_example():
     assert Position.after(BOARDS["4x4"], moves[:8]).options() == [7]
 
 
-@given(any_rules)
+@given(square_rules)
 def test_lines_are_counted_by_the_formula_and_closed_under_symmetry(rules):
     starts = rules.size - rules.line + 1
     lines = {frozenset(line) for line in rules.lines}

@@ -19,7 +19,7 @@ from learner.opponents import blocker, random_player
 from learner.patterns import active_slots, blank_weights, move_values, patterns_for
 from learner.solver import Solver
 from learner.training import train_round
-from tests.support.positions import can_be_beaten, positions
+from tests.support.positions import PATTERN_BOARDS, can_be_beaten, positions
 
 RATE, EXPLORE, MARGIN, GAMES = 0.3, 0.25, 0.2, 30
 
@@ -103,7 +103,7 @@ def random_games(rules, rng):
     ]
 
 
-@pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
+@pytest.mark.parametrize("rules", PATTERN_BOARDS.values(), ids=PATTERN_BOARDS)
 def test_self_play(rules, rng):
     compiled = noise(rules, rng)
     plain, start = compiled.copy(), compiled.copy()
@@ -115,7 +115,7 @@ def test_self_play(rules, rng):
     assert np.allclose(compiled, plain, rtol=0, atol=1e-12) and not np.allclose(plain, start)
 
 
-@pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
+@pytest.mark.parametrize("rules", PATTERN_BOARDS.values(), ids=PATTERN_BOARDS)
 def test_rehearsal(rules, rng):
     people = habits.blank_habits()
     for final in random_games(rules, rng):
@@ -159,7 +159,7 @@ def test_the_prover_agrees_with_the_solver(rng):
     assert verdicts == {True, False}
 
 
-@given(positions(over=False), st.integers(0, 7))
+@given(positions(st.sampled_from(list(PATTERN_BOARDS.values())), over=False), st.integers(0, 7))
 def test_turns_and_mirror_images_use_the_same_weights(position, symmetry):
     image, cells = position.rules.symmetries[symmetry], cells_of(position.free)
     turned = Position.after(position.rules, [image[cell] for cell in position.moves])
@@ -172,7 +172,7 @@ def test_turns_and_mirror_images_use_the_same_weights(position, symmetry):
 def test_what_each_stored_weight_means_has_not_changed():
     """If this fails, stored weights would be misread: make a new scheme, and migrate."""
     found = {}
-    for name, rules in BOARDS.items():
+    for name, rules in PATTERN_BOARDS.items():
         tables = patterns_for(rules)
         found[name] = (
             tables.size,

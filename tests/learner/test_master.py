@@ -2,10 +2,9 @@
 
 from functools import cache, partial
 
-import numpy as np
 import pytest
 
-from learner import classic, habits
+from learner import habits, train_brain
 from learner.audit import Auditor
 from learner.board import BOARDS, Position, Side
 from learner.brain import Brain, Level
@@ -24,27 +23,19 @@ THREE, FIVE, VANISHING = BOARDS["3x3"], BOARDS["5x5"], BOARDS["vanishing"]
 
 @cache
 def trained(rules, games):
-    draft, rng, done, best = blank_weights(rules), np.random.default_rng(1), 0, None
-    for size in rounds(rules, 0, games):
-        result = train_round(rules, draft, done, size, rng)
-        best, done = result.candidate if not result.audit.holes else best, done + size
-    return Brain(classic.initial_weights(), best, blank_weights(rules))
-
-
-def blank(rules):
-    return Brain(classic.initial_weights(), blank_weights(rules), blank_weights(rules))
+    return train_brain(rules, games, seed=1)
 
 
 @pytest.mark.parametrize("side", Side)
 def test_no_line_beats_master_and_zeroing_its_weights_makes_it_lose(side):
     assert not can_be_beaten(THREE, partial(trained(THREE, 20_000).candidates, Level.MASTER), side)
-    assert can_be_beaten(THREE, partial(blank(THREE).candidates, Level.MASTER), side)
+    assert can_be_beaten(THREE, partial(Brain.blank(THREE).candidates, Level.MASTER), side)
 
 
 @pytest.mark.parametrize("name", ["4x4", "5x5", "vanishing"])
 def test_blank_weights_lose_on_every_board_and_fail_its_audit(name, rng):
     rules = BOARDS[name]
-    assert evaluate(rules, blank(rules).player(Level.MASTER), blocker, 200, rng).lost > 0
+    assert evaluate(rules, Brain.blank(rules).player(Level.MASTER), blocker, 200, rng).lost > 0
     assert Auditor(rules).audit(blank_weights(rules)).holes > 0
 
 

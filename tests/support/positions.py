@@ -5,11 +5,15 @@ from functools import cache
 from hypothesis import strategies as st
 
 from learner.board import BOARDS, Position, Rules
+from learner.variants import VARIANTS
+
+PATTERN_BOARDS = {variant.name: rules for rules, variant in VARIANTS.items() if variant.shapes}
 
 named_rules = st.sampled_from(list(BOARDS.values()))
-any_rules = named_rules | st.integers(3, 9).flatmap(
+square_rules = st.integers(3, 9).flatmap(
     lambda size: st.builds(Rules, st.just(size), st.integers(2, size))
 )
+any_rules = named_rules | square_rules
 
 
 @st.composite

@@ -1,0 +1,109 @@
+import doctest
+
+import numpy as np
+import pytest
+
+import learner
+from learner import Position, Rules, Side, blocker, random_player
+from learner.classic import Method
+from learner.experiment import Setup, run_trial, spreads
+from learner.features import counts_after_each, line_counts
+from learner.match import play_match
+from learner.model import plain_lms_step
+from learner.opponents import teacher_for
+
+
+class QuickSetup(Setup):
+    evaluation_games = 20
+
+
+def test_the_packages_own_example():
+    assert doctest.testmod(learner) == (0, 2)
+
+
+def test_a_seed_repeats_a_game():
+    games = [learner.play("4x4", random_player, blocker, seed) for seed in (1, 1, 2)]
+    assert games[0] == games[1] != games[2] and games[0].outcome
+
+
+def test_features_of_ones_own_are_what_it_learns_from():
+    def owns_cells(position, side):
+        return [position.mark_at(cell) is side for cell in range(9)]
+
+    player = learner.train("3x3", 1500, against=random_player, features=owns_cells, seed=0)
+    assert len(player.weights) == 9 and player.weights.argmax() == 4
+    assert player.value(Position.after(Rules(3, 3), [4]), Side.X) == player.weights[4]
+
+
+def test_the_quick_way_to_the_six_counts_plays_as_the_plain_way_does():
+    quick = learner.train("vanishing", 30, seed=0)
+    plain = learner.train("vanishing", 30, features=lambda *b: learner.line_features(*b), seed=0)
+    assert quick.weights == pytest.approx(plain.weights)
+
+
+def test_counts_after_each_move_on_a_large_board(rng):
+    rules = Rules(7, 5)
+    for position in learner.play(rules, blocker, blocker, rng).history():
+        cells, (_, _, mine, theirs, _) = tuple(position.legal_moves()), position
+        expected = [line_counts(rules, mine | 1 << cell, theirs) for cell in cells]
+        assert counts_after_each(rules, mine, theirs, cells) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"board": "chess"}, "unknown board"),
+        ({"games": -1}, "at least 0"),
+        ({"rate": 0}, "above 0"),
+        ({"rate": float("nan")}, "above 0"),
+        ({"features": lambda position, side: []}, "flat list"),
+        ({"features": lambda position, side: 1}, "flat list"),
+    ],
+)
+def test_mistakes_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        learner.train(**{"board": "3x3", "games": 1} | options)
+
+
+def test_the_books_step_is_not_divided():
+    weights = np.array([0.5, 0.5, 0.5])
+    plain_lms_step(weights, np.array([1.0, 2.0, 0.0]), 100, 0.1)
+    assert weights == pytest.approx([10.35, 20.2, 0.5])
+
+
+@pytest.mark.parametrize("rate", [0.1, 1e300])
+def test_the_books_step_diverges_where_the_divided_one_does_not(rate):
+    learner.train("5x5", 50, seed=0)
+    with pytest.raises(learner.DivergedError):
+        learner.train("5x5", 50, rate=rate, plain=True, seed=0)
+
+
+def test_a_trial_that_diverges_keeps_its_curve_so_far():
+    trial = run_trial(QuickSetup(method=Method(rate=0.6, plain=True)), 1000, seed=0)
+    (*_, (last, _)) = trial.curves["random"]
+    assert 0 < last < trial.diverged_in_game < 1000 and np.isfinite(trial.weights).all()
+
+
+def test_a_spread_is_the_mean_and_the_range_of_the_trials():
+    trials = [run_trial(QuickSetup(), 10, seed) for seed in range(3)]
+    wins = [trial.curves["random"][-1][1].won for trial in trials]
+    games, mean, least, most = spreads(trials, "random")[-1]
+    assert (games, least, most) == (10, min(wins), max(wins))
+    assert least < mean.won == pytest.approx(np.mean(wins))
+
+
+def test_after_training_five_in_a_row_on_7x7_is_blocked_and_taken(rng):
+    rules = Rules(7, 5)
+    games = play_match(rules, blocker, blocker, 40, rng)
+    urgent = [
+        position
+        for _, final, _ in games
+        for position in final.history()[:-1]
+        if position.winning_cells() or position.threats()
+    ]
+
+    def share_seen(games):
+        player = learner.train(rules, games, against=teacher_for(rules), seed=0)
+        return np.mean([player(position, rng) in position.options() for position in urgent])
+
+    assert share_seen(0) < 0.2 and share_seen(1000) > 0.95
