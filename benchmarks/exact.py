@@ -4,7 +4,6 @@ from functools import cache
 
 from learner.board import Position, Side
 from learner.brain import APPEAL_TIE, VARIETY, admitted_moves
-from learner.patterns import move_values
 from learner.solver import Solver
 
 HABIT = 4
@@ -12,6 +11,18 @@ HABIT = 4
 
 def evenly(cells):
     return dict.fromkeys(cells, 1 / len(cells))
+
+
+def per_board(function):
+    """Works out a function of a position once for each board, whatever the order of its marks."""
+    known = {}
+
+    def cached(position):
+        if (board := (position.rules.cells, position.mine, position.theirs)) not in known:
+            known[board] = function(position)
+        return known[board]
+
+    return cached
 
 
 def blocker(likes=None):
@@ -38,16 +49,16 @@ def minimax(rules):
         values = {cell: solver.move_value(position, cell) for cell in position.legal_moves()}
         return evenly([cell for cell, value in values.items() if value == max(values.values())])
 
-    return chances
+    return per_board(chances)
 
 
-def master(brain):
+def master(brain, adjust=None):
     def chances(position):
         cells = admitted_moves(brain.safe, position, search=False)
-        appeal = move_values(brain.appeal, position, cells)
-        best = [
-            c for c, value in zip(cells, appeal, strict=True) if value >= appeal.max() - APPEAL_TIE
-        ]
+        appeal = brain.appeal_of(position, cells)
+        appeal = adjust(position, cells, appeal) if adjust else appeal
+        lowest = max(appeal) - APPEAL_TIE
+        best = [cell for cell, value in zip(cells, appeal, strict=True) if value >= lowest]
         return {c: VARIETY / len(cells) + (1 - VARIETY) * (c in best) / len(best) for c in cells}
 
     return chances

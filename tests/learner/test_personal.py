@@ -1,0 +1,134 @@
+"""The memory of one person."""
+
+from functools import cache, partial
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import exact, regulars
+from learner import habits
+from learner.board import BOARDS, Position, Side
+from learner.brain import Brain, Level
+from learner.keys import keys_after
+from learner.match import play_match
+from learner.opponents import blocker, random_player
+from learner.personal import MOST_BOARDS, Memory, Record
+from learner.schedule import rounds
+from learner.training import rehearse, train_round
+from tests.support.positions import can_be_beaten, positions
+
+THREE = BOARDS["3x3"]
+START = Position(THREE)
+CORNERS, EDGES, CENTRE = {0, 2, 6, 8}, {1, 3, 5, 7}, {4}
+# The bot, as X, opens in the centre. An edge loses; a corner holds.
+FALLS = Position.after(THREE, [4, 1, 0, 8, 6, 3, 2])
+HOLDS = Position.after(THREE, [4, 0, 8, 2, 1, 7, 3, 5, 6])
+
+
+@cache
+def trained():
+    """Never loses, and knows that people take wins and block."""
+    brain, rng, done = Brain.blank(THREE), np.random.default_rng(1), 0
+    draft, people = brain.safe.copy(), habits.blank_habits()
+    for size in rounds(THREE, 0, 20_000):
+        result, done = train_round(THREE, draft, done, size, rng), done + size
+        if not result.audit.holes:
+            brain.safe[:] = result.candidate
+    people[: habits.CELL_KIND] = 1
+    rehearse(THREE, brain.safe, brain.appeal, people, 20_000, rng)
+    return brain
+
+
+def after(*finals, brain=None):
+    memory = Memory()
+    for final in finals:
+        memory.learn(brain or trained(), final, Side.X)
+    return memory
+
+
+def favourites(memory, position=START, brain=None):
+    chances = exact.master(brain or trained(), memory.adjust)(position)
+    return {cell for cell, chance in chances.items() if chance == max(chances.values())}
+
+
+def test_it_returns_to_a_trap_that_works_and_drops_it_once_they_have_learned():
+    assert favourites(Memory()) == CORNERS
+    assert favourites(after(FALLS, FALLS)) == CENTRE
+    assert favourites(after(FALLS, HOLDS)) == CORNERS
+    # One good day does not outweigh a habit, but three do, however old the habit.
+    assert favourites(after(*[FALLS] * 50, HOLDS)) == CENTRE
+    assert favourites(after(*[FALLS] * 50, *[HOLDS] * 3)) == CORNERS
+
+
+def test_it_tries_what_they_have_not_met_even_before_it_knows_people():
+    naive = Brain(trained().classic, trained().safe, np.zeros_like(trained().appeal))
+    assert favourites(after(HOLDS, brain=naive), brain=naive) == CORNERS | EDGES
+
+
+def test_a_resignation_is_valued_by_the_board():
+    at_once, forked = (Position.after(THREE, FALLS.moves[:plies]) for plies in (1, 5))
+    assert not after(at_once).traces and not after(START).traces
+    assert favourites(after(forked, forked)) == CENTRE
+
+
+def test_trust_follows_what_the_person_does():
+    stubborn, unknown, quick = (
+        after(FALLS, *next_game).trusts[Record.LOST_ONCE].weight
+        for next_game in ([FALLS], [], [HOLDS])
+    )
+    assert stubborn > unknown > quick
+
+
+def test_it_wins_more_from_regulars_than_minimax_or_itself_without_a_memory(rng):
+    seeds = [(1, number) for number in range(12)]
+    wins = regulars.against_regulars(trained(), THREE, exact.PEOPLE["blocker"], seeds, rng)
+    assert wins["every_trap"] >= wins["memory"] > 1.2 * max(wins["minimax"], wins["memory_off"])
+
+
+@pytest.mark.parametrize("side", Side)
+def test_nobody_can_teach_it_to_lose(side, rng):
+    memory = Memory()
+    for its, final, _ in play_match(THREE, random_player, random_player, 300, rng):
+        memory.learn(trained(), final, its)
+    assert not can_be_beaten(THREE, partial(favourites, memory), side)
+
+
+@settings(max_examples=30)
+@given(positions(over=False))
+def test_a_stranger_gets_the_very_same_moves(position):
+    brain = Brain.blank(position.rules)
+    brain.appeal[:] = np.random.default_rng(0).normal(0, 0.02, brain.appeal.shape)
+    moves = [
+        brain.choose(Level.MASTER, position, np.random.default_rng(1), adjust, effort=0)
+        for adjust in (None, Memory().adjust)
+    ]
+    assert moves[0] == moves[1]
+
+
+@settings(max_examples=30)
+@given(positions(), st.sampled_from(Side))
+def test_any_game_on_any_board_is_remembered_and_packed(final, side):
+    memory, brain = Memory(), Brain.blank(final.rules)
+    for _ in range(2):
+        memory.learn(brain, final, side)
+    assert all(-1 <= value <= 1 for _, _, value, _, _ in memory.traces.values())
+    unpacked = Memory.from_bytes(memory.to_bytes())
+    assert list(unpacked.traces) == list(memory.traces)
+    assert unpacked.to_bytes() == memory.to_bytes()
+
+
+def test_it_stays_bounded_and_keeps_the_latest(rng):
+    rules, memory = BOARDS["4x4"], Memory()
+    brain = Brain.blank(rules)
+    for _, final, _ in play_match(rules, blocker, blocker, 120, rng):
+        memory.learn(brain, final, Side.X)
+    assert len(memory.traces) == MOST_BOARDS and len(memory.to_bytes()) < 3200
+    assert keys_after(final.history()[6], [final.moves[6]])[0] in memory.traces
+
+
+@pytest.mark.parametrize("length", [0, 23, 25])
+def test_a_cut_memory_is_refused(length):
+    with pytest.raises(ValueError, match="bytes long"):
+        Memory.from_bytes(bytes(length))
