@@ -23,7 +23,7 @@ from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
 from learner.variants import variant_for
 
 THREE = BOARDS["3x3"]
-SPLITS, FOLDS = 5, 10
+SPLITS, FOLDS = 3, 10
 
 
 def habits_from(finals):
