@@ -6,7 +6,7 @@ import json
 import tempfile
 from contextlib import contextmanager
 
-from bot.learning.brains import Brains
+from bot.learning.in_play import WeightsInPlay
 from learner.brain import Level
 from learner.match import play_match
 from tests.support.faults import opened
@@ -37,8 +37,8 @@ def installation(**settings):
 def stored_brain(tinkertoe, rules):
     async def load():
         async with opened(tinkertoe) as database:
-            await (brains := Brains([rules])).refresh(database)
-            return brains.brain(rules)
+            await (in_play := WeightsInPlay([rules])).refresh(database)
+            return in_play.brain(rules)
 
     return asyncio.run(load())
 

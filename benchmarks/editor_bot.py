@@ -9,7 +9,7 @@ import os
 import discord
 
 from bot.chat.buttons import ButtonId, parse_button
-from bot.chat.views import Layout, board_rows, button
+from bot.chat.layouts import board_layout, button
 from learner.board import BOARDS, Position
 
 # As many as the simulated players make against Tinkertoe.
@@ -18,17 +18,15 @@ EMPTY = {name: Position(rules) for name, rules in BOARDS.items()}
 
 
 def view(board, step):
-    rows = board_rows(
-        EMPTY[board], ButtonId("move", board, step), playable=step < CLICKS_A_GAME[board]
-    )
-    return Layout([*rows, [button("Resign", ButtonId("resign", board, step))]], [f"Move {step}"])
+    key, resign = ButtonId("move", board, step), button("Resign", ButtonId("quit", board, step))
+    return board_layout(EMPTY[board], key, step < CLICKS_A_GAME[board], [f"Move {step}"], [resign])
 
 
 class Editor(discord.Client):
     async def on_interaction(self, interaction):
         if interaction.type is discord.InteractionType.component:
             key = parse_button(interaction.custom_id)
-            await interaction.response.edit_message(view=view(key.key, key.step + 1))
+            await interaction.response.edit_message(view=view(key.subject, key.step + 1))
         else:
             await interaction.response.send_message(
                 view=view(interaction.data["options"][0]["value"], 0)

@@ -10,9 +10,8 @@ import numpy as np
 
 from benchmarks.common import installation, options, report, train
 from benchmarks.people import of_skill, solver_for
-from bot.clock import DAY
-from bot.game import THE_BOT, Game, Person, Status
-from bot.storage.results import save_games
+from bot.domain.game import THE_BOT, Game, Person, Status
+from bot.runtime.clock import DAY
 from bot.storage.standings import Ladder, load_entries
 from learner.board import BOARDS, Position, Side
 from learner.brain import Level
@@ -64,7 +63,7 @@ async def simulate(tinkertoe, days, rng):
     people = [Person(name, name) for name in skills]
     async with opened(tinkertoe) as database:
         table = Table(database)
-        await table.brains.refresh(database)
+        await table.in_play.refresh(database)
         for _ in range(days):
             # Each day, everyone plays the bot once and another person once.
             order = [people[index] for index in rng.permutation(PLAYERS)]
@@ -74,7 +73,7 @@ async def simulate(tinkertoe, days, rng):
                 *(table.duel([], x, o) for x, o in zip(order[::2], order[1::2], strict=True)),
             )
             await asyncio.gather(*(play_out(table, game, skills, rng) for game in games))
-            await save_games(database, list(cheated_games(table, rng)), table.now)
+            await table.services.results.save(list(cheated_games(table, rng)))
             await table.wait(MOVE_TIME)
             table.now += DAY
         entries = await load_entries(database, Ladder(SERVER), 0, PLAYERS)

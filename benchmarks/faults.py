@@ -7,8 +7,8 @@ import time
 import numpy as np
 
 from benchmarks.common import installation, options, report
-from bot.learning.coach import Coach
-from bot.workers import run_here
+from bot.learning.steps import TrainingSteps
+from bot.runtime.workers import run_here
 from learner.board import BOARDS
 from tests.support.faults import LEADS, break_shards_in_turn, kill_repeatedly, opened
 from tests.support.gateway import until
@@ -36,7 +36,7 @@ async def handovers(tinkertoe):
 
         async with first, second:
             async with opened(tinkertoe) as database:
-                await Coach(database, run_here, np.random.default_rng(1)).train_patterns(
+                await TrainingSteps(database, run_here, np.random.default_rng(1)).train_patterns(
                     BOARDS["3x3"], 20_000
                 )
             new_weights = await seconds_until(both_are_strong)

@@ -13,9 +13,9 @@ import numpy as np
 import psutil
 
 from benchmarks.common import installation, options, report
-from bot.clock import DAY, wall_clock
-from bot.game import EVERYWHERE, THE_BOT, Game, Person, Place, Status
-from bot.glicko import Rating
+from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Place, Status
+from bot.domain.glicko import Rating
+from bot.runtime.clock import DAY, wall_clock
 from bot.storage import players, standings, tallies
 from bot.storage.games import insert_games
 from bot.storage.standings import Ladder, Standing

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from bot.cli.arguments import build_parser
-from bot.config import load_settings
 from bot.errors import TinkertoeError
-from bot.logs import start_logging
+from bot.runtime.config import load_settings
+from bot.runtime.logs import start_logging
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from bot.config import Settings
+from bot.runtime.config import Settings
 from bot.storage.schema import open_database
 from tests.support.gateway import TOKEN
 from tests.support.postgres import Postgres, find_programs

@@ -1,4 +1,4 @@
-"""Imports point one way."""
+"""Who may import which library. import-linter holds the order of our own layers."""
 
 import ast
 import subprocess
@@ -11,18 +11,16 @@ ROOT = Path(__file__).parents[1]
 
 # What is imported, and the only places that may import it.
 ALLOWED = {
-    "discord": ("bot/chat/",),
-    "bot.chat": ("bot/chat/", "bot/cli/run.py"),
-    "bot.cli": ("bot/cli/", "bot/__main__.py"),
-    "bot.reports": ("bot/reports/", "bot/chat/", "bot/cli/"),
+    "discord": ("bot/chat/", "bot/wiring/server.py"),
     "aiosqlite": ("bot/storage/sqlite.py",),
     "sqlite3": ("bot/storage/sqlite.py", "bot/storage/snapshots.py"),
     "asyncpg": ("bot/storage/postgres.py",),
     "PIL": ("bot/pictures/",),
-    "numba": ("learner/kernels/core.py",),
-    "learner.kernels": ("learner/kernels/", "learner/audit.py", "learner/training.py"),
-    "learner.solver": ("learner/audit.py", "learner/review.py", "learner/puzzles.py"),
-    **dict.fromkeys(("bot", "os", "io", "pathlib", "time", "random", "asyncio"), ("bot/",)),
+    "babel": ("bot/reports/",),
+    "numba": ("learner/kernels/", "learner/connect4/"),
+    "discord.http": (),
+    "discord.webhook": (),
+    **dict.fromkeys(("os", "io", "pathlib", "time", "random", "asyncio"), ("bot/",)),
 }
 
 
@@ -51,8 +49,8 @@ def test_each_import_is_where_it_belongs():
     ("module", "absent"),
     [
         ("bot.cli.engine, bot.__main__", "discord PIL numba asyncpg"),
-        ("bot.chat.serving", "numba asyncpg"),
-        ("bot.learning.jobs, learner.training", "discord PIL"),
+        ("bot.wiring.server", "numba asyncpg"),
+        ("bot.learning.rounds, learner.training", "discord PIL"),
     ],
 )
 def test_heavy_libraries_load_only_where_they_are_needed(module, absent):

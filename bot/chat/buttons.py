@@ -10,12 +10,12 @@ class ButtonId(NamedTuple):
     """For a move: the game's id, the revision that the player saw, and the cell."""
 
     action: str
-    key: str = ""
+    subject: str = ""
     step: int = 0
     cell: int = 0
 
     def __str__(self) -> str:
-        return f"ttt:{self.action}:{self.key}:{self.step}:{self.cell}"
+        return f"ttt:{self.action}:{self.subject}:{self.step}:{self.cell}"
 
 
 def parse_button(text: str) -> ButtonId | None:

@@ -4,31 +4,38 @@ import asyncio
 import logging
 import time
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any, NamedTuple
 
 import discord
 from discord import app_commands
 
 from bot.chat.buttons import ButtonId, parse_button
 from bot.chat.display import Display
-from bot.chat.exchange import DISCORD_FAULTS, Exchange
+from bot.chat.exchange import Exchange
+from bot.chat.faults import DISCORD_FAULTS, leaves_unanswered
 from bot.chat.logins import wait_for_turn
-from bot.deadlines import Timekeeper
 from bot.errors import RefusedError, TinkertoeError
-from bot.games import GameService
-from bot.metrics import Metrics
-from bot.puzzles import Puzzles
-from bot.storage.games import Shards
-from bot.workers import Worker, WorkerError
+from bot.runtime.metrics import Metrics
+from bot.runtime.workers import WorkerError
+from bot.services.bundle import Services
+from bot.services.outages import Outages
+from bot.services.servers import drop_channels
+from bot.storage.clocks import Shards
 
 log = logging.getLogger(__name__)
 
 ButtonHandler = Callable[[Exchange, ButtonId], Awaitable[None]]
 
 REMEMBERED_EVENTS = 10_000
-# Too large, blocked by AutoMod, or malformed: the interaction can still take another answer.
-MESSAGE_REJECTED = (40005, 200000, 50035)
+
+
+class Feature(NamedTuple):
+    """The actions of `buttons` are part of button ids, which stay in old messages for good."""
+
+    commands: Sequence[app_commands.Command[Any, ..., None] | app_commands.Group] = ()
+    buttons: Mapping[str, ButtonHandler] = {}
 
 
 class Tree(app_commands.CommandTree["Client"]):
@@ -40,11 +47,21 @@ class Tree(app_commands.CommandTree["Client"]):
     ) -> None:
         """Reached by a command that is no longer ours, or options that do not fit it."""
         log.warning("Could not start a command: %s", error)
-        await Exchange(interaction, private=True).refuse("refused.unknown_command")
+        self.client.commands_in_doubt = True
+        async with self.client.answering(interaction):
+            raise RefusedError("refused.unknown_command")
 
 
 class Client(discord.AutoShardedClient):
-    def __init__(self, service: GameService, buttons: Mapping[str, ButtonHandler]) -> None:
+    def __init__(
+        self,
+        features: Sequence[Feature],
+        services: Services,
+        display: Display,
+        outages: Outages,
+        metrics: Metrics,
+        claim_shards: Callable[[Shards], Awaitable[None]],
+    ) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
@@ -53,7 +70,7 @@ class Client(discord.AutoShardedClient):
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.5,
         )
-        self.service = service
+        self.services = services
         self.tree = Tree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
@@ -61,50 +78,60 @@ class Client(discord.AutoShardedClient):
                 guild=True, dm_channel=True, private_channel=True
             ),
         )
-        self.painter = Worker("painter", timeout=30)
-        self.solver = Worker("solver", timeout=60)
-        self.puzzles = Puzzles(service.database, self.solver, service.clock)
-        self.timekeeper = Timekeeper(
-            service, lambda game: self.display.show(game), self.is_connected
-        )
-        self.display: Display = Display(self, self.timekeeper.seen)
-        self.metrics = Metrics()
+        self._buttons: dict[str, ButtonHandler] = {}
+        for feature in features:
+            self._buttons |= feature.buttons
+            for command in feature.commands:
+                self.tree.add_command(command)
         self.login_concurrency = 1
         self.membership_changed = False
-        self._buttons = buttons
-        self._shards_up: set[int] = set()
+        self.commands_in_doubt = True
+        self._display = display
+        self._outages = outages
+        self._metrics = metrics
+        self._claim_shards = claim_shards
         self._events: OrderedDict[int, None] = OrderedDict()
         self._in_hand = 0
         self._stopping = False
 
-    def serve_shards(self, shards: Shards, login_concurrency: int) -> None:
-        self.shard_count, self.shard_ids = shards.total, list(shards.ids)
-        self.timekeeper.shards = shards
-        self.login_concurrency = login_concurrency
+    @property
+    def own_shards(self) -> Shards:
+        return self._outages.shards
 
     def is_connected(self) -> bool:
-        return not self._stopping and self._shards_up == set(self.timekeeper.shards.ids)
+        return not self._stopping and self._outages.all_up
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        if initial:  # only now is it known how many shards Discord recommends
+            total = self.shard_count or 1
+            self._outages.shards = Shards(total, self.shard_ids or range(total))
+            await self._claim_shards(self.own_shards)
         if self.shard_count == 1:
             await super().before_identify_hook(shard_id, initial=initial)
         else:
-            await wait_for_turn(self.service.database, (shard_id or 0) % self.login_concurrency)
+            await wait_for_turn(self.services.database, (shard_id or 0) % self.login_concurrency)
 
     async def on_shard_connect(self, shard_id: int) -> None:
         log.info("Shard %d is connected", shard_id)
-        self._shards_up.add(shard_id)
+        self._outages.shard_up(shard_id)
 
     on_shard_resumed = on_shard_connect
 
     async def on_shard_disconnect(self, shard_id: int) -> None:
-        self._shards_up.discard(shard_id)
-        await self.timekeeper.watch()
+        self._outages.shard_down(shard_id)
 
     async def on_ready(self, guild: discord.Guild | None = None) -> None:
         self.membership_changed = True
 
     on_guild_join = on_guild_remove = on_ready
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await drop_channels(self.services.games, channel.guild.id, lambda key: key == channel.id)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        """A channel may have been deleted while the bot was away."""
+        if guild.channels:
+            await drop_channels(self.services.games, guild.id, lambda c: not guild.get_channel(c))
 
     def admit(self, interaction: "Interaction") -> bool:
         """False for an event that Discord has already delivered."""
@@ -128,9 +155,9 @@ class Client(discord.AutoShardedClient):
         self, interaction: "Interaction", private: bool = False
     ) -> AsyncIterator[Exchange]:
         """Whatever goes wrong inside, the person gets one private answer."""
-        exchange, started = Exchange(interaction, private), time.monotonic()
+        exchange = Exchange(interaction, self.services, self._display, private)
+        started, outcome = time.monotonic(), "failed"
         self._in_hand += 1
-        outcome = "failed"
         try:
             yield exchange
             outcome = "answered"
@@ -143,10 +170,10 @@ class Client(discord.AutoShardedClient):
                 "error.unexpected" if isinstance(error, WorkerError) else "error.storage"
             )
         except DISCORD_FAULTS as error:
-            log.warning("Could not answer an interaction: %s", error)
-            if getattr(error, "code", 0) in MESSAGE_REJECTED:
+            log.warning("Discord did not take an answer: %s", error)
+            if leaves_unanswered(error):
                 exchange.answered = False
-            await exchange.refuse("error.unexpected")
+            await exchange.refuse("error.blocked")
         except Exception:
             log.exception("An interaction failed")
             await exchange.refuse("error.unexpected")
@@ -155,12 +182,23 @@ class Client(discord.AutoShardedClient):
             # An interaction refers to itself, so its message would wait for the garbage collector.
             interaction.message = None
             self._in_hand -= 1
-            self.metrics.count(outcome, time.monotonic() - started)
+            self._metrics.count(outcome, time.monotonic() - started)
+
+    @asynccontextmanager
+    async def reporting(self, interaction: "Interaction") -> AsyncIterator[Exchange]:
+        """As `answering`, for a report: it is public only where games are allowed."""
+        async with self.answering(interaction) as exchange:
+            # A context manager must reach its yield, so a failure here is left for the report.
+            with suppress(TinkertoeError):
+                exchange.private = bool(await exchange.game_channels_elsewhere())
+            yield exchange
 
     async def finish_in_hand(self, seconds: float) -> None:
         """Stops listening, and waits for the interactions that have already come in."""
         self._stopping = True
         deadline = time.monotonic() + seconds
+        for shard in self.own_shards.ids:
+            self._outages.shard_down(shard)
         closing = [asyncio.create_task(shard.disconnect()) for shard in self.shards.values()]
         await asyncio.sleep(0.05)
         while self._in_hand and time.monotonic() < deadline:

@@ -1,93 +1,135 @@
-"""Putting a game's board in front of its players, with or without a click to answer."""
-
-from __future__ import annotations
+"""Reaching a game's message when there is no click to answer."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
 import discord
 
-from bot.chat.exchange import DISCORD_FAULTS, Exchange
-from bot.chat.views import game_view
-from bot.deadlines import Delivery
-from bot.game import Game, Status
-
-if TYPE_CHECKING:
-    from bot.chat.client import Client
+from bot.chat.faults import (
+    DISCORD_FAULTS,
+    UNKNOWN_CHANNEL,
+    UNKNOWN_MESSAGE,
+    code_of,
+    is_refusal,
+)
+from bot.chat.layouts import Layout
+from bot.chat.views import countdown, game_view, voice_of
+from bot.domain.game import Game
+from bot.services.deadlines import Delivery
+from bot.services.sightings import Sightings
 
 log = logging.getLogger(__name__)
 
 # Seconds. A token lasts 15 minutes.
 TOKEN_LIFE = 14 * 60
-LONGEST_EDIT = 20
-UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, ALREADY_ANSWERED = 10003, 10008, 40060
+LONGEST_REQUEST = 20
+# Discord bans an address that is refused too often, so a channel that says no is left alone.
+LEFT_ALONE = 10 * 60
+
+
+class Token(NamedTuple):
+    """An interaction that can edit a game's message. It is a secret, and is never stored."""
+
+    interaction: discord.Interaction[Any]
+    message: int
+    is_original: bool
+    since: float = 0
+
+    def edit(self, view: Layout) -> Awaitable[object]:
+        if self.is_original:
+            return self.interaction.edit_original_response(view=view)
+        return self.interaction.followup.edit_message(self.message, view=view)
+
+
+def mentioning(*people: str) -> discord.AllowedMentions:
+    return discord.AllowedMentions(users=[discord.Object(int(person)) for person in people])
 
 
 class Display:
-    def __init__(self, client: Client, on_seen: Callable[[Game], None]) -> None:
-        self._client = client
-        self._on_seen = on_seen
-        # Where the bot is no member, a token is the only way to a message. None is ever stored.
-        self._latest: dict[str, tuple[float, discord.Interaction[Client]]] = {}
+    """Where the bot is no member, or the message is private, a token is the only way to it."""
 
-    async def post(self, exchange: Exchange, game: Game, ping: bool = True) -> None:
-        """Answers with the game in a new message. A challenge pings its target, and only them."""
-        target = (
-            game.player(game.starter.other).id if ping and game.status is Status.OFFERED else ""
-        )
-        self._delivered(exchange, game, await exchange.send(view=game_view(game), ping=target))
+    def __init__(
+        self, channel: Callable[[int], discord.PartialMessageable], sightings: Sightings
+    ) -> None:
+        self._channel = channel
+        self._sightings = sightings
+        self._tokens: dict[str, Token] = {}
+        self._refusals: dict[tuple[int, str], float] = {}
 
-    async def update(self, exchange: Exchange, game: Game) -> None:
-        """Answers a click by redrawing its message; if that fails, tries once by the channel."""
-        try:
-            self._delivered(exchange, game, await exchange.update(game_view(game)))
-        except DISCORD_FAULTS as error:
-            log.warning("Discord did not take the answer to a click: %s", error)
-            if exchange.interaction.message and getattr(error, "code", 0) != ALREADY_ANSWERED:
-                self._latest.pop(game.id, None)
-                latest = await exchange.service.load(game.id)
-                await self.show(_shown_at(latest, exchange, exchange.interaction.message.id))
-
-    def _delivered(self, exchange: Exchange, game: Game, message: int) -> None:
-        if game.finished_at is None and exchange.answered_in_original:
-            self._latest[game.id] = time.monotonic(), exchange.interaction
+    def delivered(self, game: Game, interaction: discord.Interaction[Any], original: bool) -> None:
+        """Notes that the answer to an interaction put this revision in `game.place`."""
+        if game.finished_at is None:
+            self.keep_token(game, interaction, original)
         else:
-            self._latest.pop(game.id, None)
-        self._on_seen(_shown_at(game, exchange, message))
+            self._tokens.pop(game.id, None)
+        self._sightings.note(game)
 
-    async def show(self, game: Game) -> Delivery:
-        """Edits the game's message: by the last interaction's token if it can, else by channel."""
-        view = game_view(game)
-        edits: list[Callable[[], Awaitable[object]]] = []
-        since, interaction = self._latest.get(game.id, (0, None))
-        if game.finished_at is not None:
-            self._latest.pop(game.id, None)
-        if interaction and time.monotonic() - since < TOKEN_LIFE:
-            edits.append(lambda: interaction.edit_original_response(view=view))
-        if game.place.message:
-            channel = self._client.get_partial_messageable(game.place.channel)
-            edits.append(lambda: channel.get_partial_message(game.place.message).edit(view=view))
-        for edit in edits:
-            try:
-                async with asyncio.timeout(LONGEST_EDIT):
-                    await edit()
-            except DISCORD_FAULTS as error:
-                log.warning("Could not update the board of game %s: %s", game.id, error)
-                if getattr(error, "code", 0) in (UNKNOWN_CHANNEL, UNKNOWN_MESSAGE):
-                    return Delivery.GONE
-            else:
-                self._on_seen(game)
-                return Delivery.SHOWN
-        return Delivery.FAILED
+    def keep_token(self, game: Game, interaction: discord.Interaction[Any], original: bool) -> None:
+        self._tokens[game.id] = Token(interaction, game.place.message, original, time.monotonic())
 
-    def forget_old_tokens(self) -> None:
-        oldest = time.monotonic() - TOKEN_LIFE
-        self._latest = {key: entry for key, entry in self._latest.items() if entry[0] > oldest}
+    def token(self, game: Game) -> Token | None:
+        token = self._tokens.get(game.id)
+        return token if token and time.monotonic() - token.since < TOKEN_LIFE else None
 
+    async def show(self, game: Game, by_token: bool = True) -> Delivery:
+        token = self.token(game) if by_token else None
+        if game.finished_at is not None or not by_token:
+            self._tokens.pop(game.id, None)
+        delivery = await self.replace(game, token, game_view(game))
+        if delivery is Delivery.SHOWN:
+            place = game.place._replace(message=token.message) if token else game.place
+            self._sightings.note(game._replace(place=place))
+        return delivery
 
-def _shown_at(game: Game, exchange: Exchange, message: int) -> Game:
-    channel = exchange.interaction.channel_id or 0
-    return game._replace(place=game.place._replace(channel=channel, message=message))
+    async def replace(self, game: Game, token: Token | None, view: Layout) -> Delivery:
+        """Edits the game's message: by token if it can, else by its channel."""
+        place, delivery = game.place, Delivery.GONE
+        if token:
+            delivery, code = await self._attempt(game, token.edit(view))
+            if delivery is Delivery.SHOWN or code in (UNKNOWN_CHANNEL, UNKNOWN_MESSAGE):
+                return delivery
+        if not place.message or place.private:
+            return delivery
+        message = self._channel(place.channel).get_partial_message(place.message)
+        by_channel = await self._by_channel(game, "edit", lambda: message.edit(view=view))
+        return delivery if by_channel is Delivery.GONE else by_channel
+
+    async def remind(self, game: Game) -> None:
+        """A mention notifies only in a new message."""
+        person = game.player(game.turn).id
+        text = voice_of(game)("game.reminder", name=f"<@{person}>", when=countdown(game.deadline))
+        mentions = mentioning(person)
+        if token := self.token(game):
+            sending = token.interaction.followup.send(text, allowed_mentions=mentions)
+            if (await self._attempt(game, sending))[0] is not Delivery.GONE:
+                return
+        channel = self._channel(game.place.channel)
+        await self._by_channel(game, "send", lambda: channel.send(text, allowed_mentions=mentions))
+
+    def forget_old(self) -> None:
+        now = time.monotonic()
+        self._tokens = {k: t for k, t in self._tokens.items() if now - t.since < TOKEN_LIFE}
+        self._refusals = {k: at for k, at in self._refusals.items() if now - at < LEFT_ALONE}
+
+    async def _by_channel(
+        self, game: Game, right: str, request: Callable[[], Awaitable[object]]
+    ) -> Delivery:
+        if (game.place.channel, right) in self._refusals:
+            return Delivery.GONE
+        delivery, code = await self._attempt(game, request())
+        if delivery is Delivery.GONE and code != UNKNOWN_MESSAGE:
+            self._refusals[game.place.channel, right] = time.monotonic()
+        return delivery
+
+    async def _attempt(self, game: Game, request: Awaitable[object]) -> tuple[Delivery, int]:
+        """How it went, and Discord's code for a failure."""
+        try:
+            async with asyncio.timeout(LONGEST_REQUEST):
+                await request
+        except DISCORD_FAULTS as error:
+            log.warning("Could not reach the board of game %s: %s", game.id, error)
+            return Delivery.GONE if is_refusal(error) else Delivery.FAILED, code_of(error)
+        return Delivery.SHOWN, 0

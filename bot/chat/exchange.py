@@ -1,77 +1,57 @@
 """One interaction and its one answer."""
 
-from __future__ import annotations
-
 import asyncio
 import io
 import logging
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import aiohttp
 import discord
-from discord.http import Route
-from discord.webhook.async_ import async_context, interaction_message_response_params
 
-from bot.chat.views import Layout
-from bot.game import EVERYWHERE, Person, Place, clean_name
+from bot.chat.display import Display, mentioning
+from bot.chat.faults import DISCORD_FAULTS
+from bot.chat.layouts import Layout
+from bot.domain.game import EVERYWHERE, Person, Place, clean_name
 from bot.reports import Illustrated
-from bot.text import Voice, language_for
-
-if TYPE_CHECKING:
-    from bot.chat.client import Client
+from bot.reports.voice import Voice, language_for
+from bot.services.bundle import Services
 
 log = logging.getLogger(__name__)
 
 # Discord waits 3 s for the first answer. Past this many seconds, that answer is "wait".
 PATIENCE = 1.8
-DISCORD_FAULTS = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
 
 
 def person_of(user: discord.User | discord.Member) -> Person:
-    return Person(str(user.id), clean_name(user.display_name) or user.name)
-
-
-async def _update_without_echo(
-    interaction: discord.Interaction[Client], message: dict[str, Any]
-) -> None:
-    """`response.edit_message`, but Discord is not asked to send the message back.
-
-    Parsing that copy is an eighth of a click's cost. These are internals of discord.py, which is
-    why its minor version is pinned.
-    """
-    route = Route(
-        "POST",
-        "/interactions/{webhook_id}/{webhook_token}/callback",
-        webhook_id=interaction.id,
-        webhook_token=interaction.token,
-    )
-    parameters = interaction_message_response_params(
-        type=discord.InteractionResponseType.message_update.value,
-        previous_allowed_mentions=interaction.client.allowed_mentions,
-        **message,
-    )
-    await async_context.get().request(route, interaction._session, payload=parameters.payload)
+    account = clean_name(user.global_name or "") or user.name
+    return Person(str(user.id), clean_name(user.display_name) or account, account)
 
 
 class Exchange:
     """If the work is slow, Discord is told to wait, and the answer takes the route that is left."""
 
-    def __init__(self, interaction: discord.Interaction[Client], private: bool) -> None:
+    def __init__(
+        self,
+        interaction: discord.Interaction[Any],
+        services: Services,
+        display: Display,
+        private: bool,
+    ) -> None:
         self.interaction = interaction
-        self.client = interaction.client
-        self.service = self.client.service
-        self.database = self.service.database
+        self.services = services
+        self.database = services.database
+        self.display = display
         self.person = person_of(interaction.user)
         self.voice = Voice(
             language_for(interaction.locale, interaction.guild_locale), markdown=True
         )
+        self.private = private
         self.answered = False
         self.answered_in_original = True
-        self._private = private
         self._is_click = interaction.type is discord.InteractionType.component
         self._deferral: asyncio.Task[object] | None = None
-        self._timer = asyncio.get_running_loop().call_later(PATIENCE, self._defer)
+        self._deferred_privately = False
+        self._timer = asyncio.get_running_loop().call_later(PATIENCE, self.defer)
 
     @property
     def server(self) -> int:
@@ -82,13 +62,38 @@ class Exchange:
 
     @property
     def place(self) -> Place:
-        route, channel = (self.interaction.guild_id or 0) >> 22, self.interaction.channel_id or 0
-        return Place(self.server, route, channel, locale=self.voice.language)
-
-    def _defer(self) -> None:
-        self._deferral = asyncio.create_task(
-            self.interaction.response.defer(ephemeral=self._private)
+        """For a click, it names the message that was clicked."""
+        interaction, message = self.interaction, self.interaction.message
+        language = self.voice.language
+        return Place(
+            self.server,
+            (interaction.guild_id or 0) >> 22,
+            interaction.channel_id or 0,
+            message.id if message else 0,
+            language,
+            language,
+            message.flags.ephemeral if message else self.private,
         )
+
+    @property
+    def is_manager(self) -> bool:
+        """Discord's own check is only a default, which a server can change."""
+        rights = self.interaction.permissions
+        return self.server != EVERYWHERE and (rights.manage_guild or rights.administrator)
+
+    async def game_channels_elsewhere(self) -> tuple[int, ...]:
+        """The channels that games are limited to, unless this is one of them or its thread."""
+        allowed = (await self.services.games.server_settings(self.server)).channels
+        here = {self.interaction.channel_id, getattr(self.interaction.channel, "parent_id", 0)}
+        return allowed if here.isdisjoint(allowed) else ()
+
+    def defer(self) -> None:
+        """Tells Discord to wait. After a click, the token then stays good for that message."""
+        if self._deferral is None and not self.interaction.response.is_done():
+            self._deferred_privately = self.private
+            self._deferral = asyncio.create_task(
+                self.interaction.response.defer(ephemeral=self.private)
+            )
 
     async def settle(self) -> bool:
         """Stops the timer, and says whether the first answer went on a deferral."""
@@ -107,44 +112,63 @@ class Exchange:
         file: discord.File | None = None,
         private: bool = False,
         ping: str = "",
+        ping_text: str = "",
     ) -> int:
-        """Answers with a new message, and returns its id."""
-        interaction, private = self.interaction, private or self._private
-        given = {"content": content, "view": view}
-        message: dict[str, Any] = {name: value for name, value in given.items() if value}
-        if ping:
-            message["allowed_mentions"] = discord.AllowedMentions(users=[discord.Object(int(ping))])
-        files = [file] if file else []
-        self.answered = True
-        if await self.settle():
-            if not self._is_click and private == self._private:
-                return (await interaction.edit_original_response(attachments=files, **message)).id
-            if not self._is_click:
-                # A public "thinking" message cannot be made private.
-                await interaction.delete_original_response()
-            self.answered_in_original = False
-            message |= {"files": files} if files else {}
-            return (await interaction.followup.send(ephemeral=private, wait=True, **message)).id
-        message |= {"files": files} if files else {}
-        return (
-            await interaction.response.send_message(ephemeral=private, **message)
-        ).message_id or 0
+        """Answers with a new message, and returns its id. Discord may make it `self.private`.
 
-    async def update(self, view: Layout, content: str | None = None) -> int:
-        """Answers a click by changing its message, and returns that message's id."""
-        assert self.interaction.message
+        If the message has to be edited in, it notifies nobody, and `ping_text` follows it.
+        """
+        self.private |= private
+        given = {"content": content, "view": view, "allowed_mentions": ping and mentioning(ping)}
+        message: dict[str, Any] = {name: value for name, value in given.items() if value}
+        if file:
+            self.defer()  # an upload can take longer than Discord waits
+        self.answered = True
+        if not await self.settle():
+            first = await self.interaction.response.send_message(ephemeral=self.private, **message)
+            self.private |= first.is_ephemeral()
+            return first.message_id or 0
+        sent = await self._send_late(message, [file] if file else [])
+        self.private |= sent.flags.ephemeral
+        if ping and self.answered_in_original and not self.private:
+            with suppress(*DISCORD_FAULTS):
+                await self.interaction.followup.send(ping_text, allowed_mentions=mentioning(ping))
+        return sent.id
+
+    async def _send_late(
+        self, message: dict[str, Any], files: list[discord.File]
+    ) -> discord.Message:
+        interaction = self.interaction
+        if not self._is_click and self.answered_in_original:
+            if self.private == self._deferred_privately:
+                edit = {
+                    name: value for name, value in message.items() if name in ("content", "view")
+                }
+                return await interaction.edit_original_response(attachments=files, **edit)
+            # A public "thinking" message cannot be made private.
+            await interaction.delete_original_response()
+        self.answered_in_original = False
+        message |= {"files": files} if files else {}
+        sent: discord.Message = await interaction.followup.send(
+            ephemeral=self.private, wait=True, **message
+        )
+        return sent
+
+    async def update(self, view: Layout, content: str | None = None) -> None:
+        """Answers a click by changing its message."""
         message: dict[str, Any] = {"view": view} | ({"content": content} if content else {})
         self.answered = True
         if await self.settle():
             await self.interaction.edit_original_response(**message)
         else:
-            await _update_without_echo(self.interaction, message)
-        return self.interaction.message.id
+            await self.interaction.response.edit_message(**message)
 
     async def send_picture(self, report: Illustrated, name: str, private: bool = False) -> None:
-        png = await self.client.painter(report.draw)
+        self.private |= private
+        self.defer()
+        png = await self.services.painter.on_behalf_of(self.person.id)(report.draw)
         file = discord.File(io.BytesIO(png), f"{name}.png", description=report.alt_text)
-        await self.send(report.text, file=file, private=private)
+        await self.send(report.text, file=file)
 
     async def refuse(self, key: str, **details: object) -> None:
         if not self.answered:

@@ -6,8 +6,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from bot.clock import SECOND, wall_clock
 from bot.errors import StorageUnavailableError
+from bot.runtime.clock import SECOND, wall_clock
 from bot.storage.database import Writer
 from bot.storage.facts import take_turn
 

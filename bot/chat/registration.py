@@ -8,9 +8,8 @@ import discord
 from discord import app_commands
 
 from bot.chat.client import Client
-from bot.chat.commands import COMMANDS
+from bot.reports.voice import Voice, language_for
 from bot.storage.facts import load_fact, save_fact
-from bot.text import catalogue, language_for
 
 log = logging.getLogger(__name__)
 
@@ -24,19 +23,16 @@ class Translator(app_commands.Translator):
     ) -> str | None:
         """Names stay as they are, so that `/play` is the same everywhere."""
         key, language = string.extras.get("key"), language_for(locale)
-        return catalogue(language)[key] if key and language != "en" else None
-
-
-def add_commands(client: Client) -> None:
-    for command in COMMANDS:
-        client.tree.add_command(command)
+        return Voice(language)(key) if key and language != "en" else None
 
 
 async def register_commands(client: Client) -> bool:
     """Only when they have changed, and by one process. Says whether they are now registered."""
-    tree, translator, database = client.tree, Translator(), client.service.database
+    tree, translator, database = client.tree, Translator(), client.services.database
     await tree.set_translator(translator)
-    payloads = [await command.get_translated_payload(tree, translator) for command in COMMANDS]
+    payloads = [
+        await command.get_translated_payload(tree, translator) for command in tree.get_commands()
+    ]
     digest = hashlib.sha256(json.dumps(payloads, sort_keys=True).encode()).hexdigest()
     name, lease = f"commands of {client.application_id}", database.lease("commands")
     try:

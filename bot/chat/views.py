@@ -1,106 +1,79 @@
-"""Messages with buttons: boards and challenges."""
+"""A game's message: its challenge, its board, or its end."""
 
-from collections.abc import Sequence
-from typing import Any
-
-import discord
 from discord import ButtonStyle
 
 from bot.chat.buttons import ButtonId
-from bot.clock import SECOND
-from bot.game import OPEN_SEAT, Game, Status
+from bot.chat.layouts import Button, Layout, board_layout, button, layout
+from bot.domain.game import OPEN_SEAT, Game, Status
 from bot.reports import game as words
-from bot.text import Voice
-from learner.board import Position, Side, cells_of
-
-Component = dict[str, Any]
-
-ACTION_ROW, BUTTON, TEXT_DISPLAY = 1, 2, 10
-EMPTY_CELL = "·"
-LEAVING = {"name": "⏳"}
+from bot.reports.voice import Voice
+from bot.runtime.clock import SECOND
+from bot.services.rematches import can_be_replayed, next_level
 
 
-class Layout(discord.ui.LayoutView):
-    """Components as plain data. discord.py keeps nothing of it, and builds no object per button.
-
-    With text, it is a Components V2 message, which has room for Resign under a 5x5 board.
-    """
-
-    def __init__(self, rows: Sequence[list[Component]], lines: Sequence[str] = ()) -> None:
-        super().__init__(timeout=None)
-        self.stop()
-        self._text = [{"type": TEXT_DISPLAY, "content": "\n".join(lines)}] if lines else []
-        self._rows = [{"type": ACTION_ROW, "components": row} for row in rows if row]
-
-    def to_components(self) -> list[Component]:
-        return [*self._text, *self._rows]
-
-    def has_components_v2(self) -> bool:
-        return bool(self._text)
+def voice_of(game: Game) -> Voice:
+    return Voice(game.place.locale, markdown=True)
 
 
-def button(
-    label: str, key: ButtonId, style: ButtonStyle = ButtonStyle.grey, disabled: bool = False
-) -> Component:
-    return {
-        "type": BUTTON,
-        "style": style.value,
-        "label": label,
-        "custom_id": str(key),
-        "disabled": disabled,
-    }
-
-
-def board_rows(position: Position, key: ButtonId, playable: bool) -> list[list[Component]]:
-    """Every click draws one of these, so the cells are built directly."""
-    stem, size = str(key).rpartition(":")[0], position.rules.size
-    xs, os = position.marks(Side.X), position.marks(Side.O)
-    plain = ButtonStyle.grey.value
-    cells: list[Component] = [
-        {
-            "type": BUTTON,
-            "style": plain,
-            "label": "X" if xs >> cell & 1 else "O" if os >> cell & 1 else EMPTY_CELL,
-            "custom_id": f"{stem}:{cell}",
-            "disabled": not playable or (xs | os) >> cell & 1 == 1,
-        }
-        for cell in range(size * size)
-    ]
-    for cell in position.moves[-1:]:
-        cells[cell]["style"] = ButtonStyle.blurple.value
-    for cell in position.winning_line() if position.outcome else ():
-        cells[cell]["style"] = ButtonStyle.green.value
-    for cell in cells_of(position.leaving() if playable else 0):
-        cells[cell]["emoji"] = LEAVING
-    return [cells[start : start + size] for start in range(0, len(cells), size)]
+def countdown(moment: int) -> str:
+    return f"<t:{moment // SECOND}:R>"
 
 
 def game_view(game: Game) -> Layout:
-    voice = Voice(game.place.locale, markdown=True)
-    deadline = f"<t:{game.deadline // SECOND}:R>"
-
-    def action(name: str, style: ButtonStyle = ButtonStyle.grey) -> Component:
-        return button(voice(f"button.{name}"), ButtonId(name, game.id, game.revision), style)
-
+    voice = voice_of(game)
     lines = words.heading(voice, game)
     if game.status is Status.OFFERED:
-        target = game.player(game.starter.other).id
-        offer = voice(
-            "challenge.open" if target == OPEN_SEAT else "challenge.direct",
-            name=voice.person(game.player(game.starter)),
-            target=f"<@{target}>",
-        )
-        lines += [offer, voice.small(voice("challenge.lapses", when=deadline))]
-        return Layout([[action("accept", ButtonStyle.green), action("decline")]], lines)
+        lines += [
+            challenge_line(game),
+            voice.small(voice("challenge.lapses", when=countdown(game.deadline))),
+            *words.notes(voice, game),
+        ]
+        return layout([_controls(voice, game)], lines)
     lines += words.state(voice, game)
     if game.status in (Status.DECLINED, Status.LAPSED, Status.WITHDRAWN):
-        return Layout([], lines)
+        return layout([], lines)
     running = game.status is Status.RUNNING
-    controls = []
     if running:
-        lines.append(voice.small(voice("game.deadline", when=deadline)))
-        controls = [action("resign", ButtonStyle.red)]
-    elif game.status is Status.FINISHED:
-        controls = [action("rematch", ButtonStyle.blurple), action("review")]
-    rows = board_rows(game.position, ButtonId("move", game.id, game.revision), running)
-    return Layout([*rows, controls], lines + words.notes(voice, game))
+        lines.append(voice.small(voice("game.deadline", when=countdown(game.deadline))))
+    key = ButtonId("move", game.id, game.revision)
+    lines += words.notes(voice, game)
+    return board_layout(game.position, key, running, lines, _controls(voice, game))
+
+
+def challenge_line(game: Game) -> str:
+    voice, target = voice_of(game), game.player(game.starter.other).id
+    return voice(
+        "challenge.open" if target == OPEN_SEAT else "challenge.direct",
+        name=voice.person(game.player(game.starter)),
+        target=f"<@{target}>",
+    )
+
+
+def note_view(game: Game, key: str, **values: object) -> Layout:
+    """In place of a board that cannot be played here."""
+    voice = voice_of(game)
+    return layout([], [*words.heading(voice, game), voice(key, **values)])
+
+
+def _controls(voice: Voice, game: Game) -> list[Button]:
+    def control(label: str, action: str, style: ButtonStyle = ButtonStyle.grey) -> Button:
+        return button(label, ButtonId(action, game.id, game.revision), style)
+
+    if game.status is Status.OFFERED:
+        return [
+            control(voice("button.accept"), "accept", ButtonStyle.green),
+            control(voice("button.decline"), "decline"),
+        ]
+    controls = []
+    if game.status is Status.RUNNING:
+        moved = {game.has_moved(side) for side, _ in game.people()}
+        controls += [control(voice("button.resign"), "quit")] if True in moved else []
+        controls += [control(voice("button.cancel"), "cancel")] if False in moved else []
+    if can_be_replayed(game):
+        controls.append(control(voice("button.rematch"), "rematch", ButtonStyle.blurple))
+        if level := next_level(game):
+            label = voice("button.harder", level=voice(f"level.{level}"))
+            controls.append(control(label, "harder", ButtonStyle.green))
+    if game.status is Status.FINISHED:
+        controls.append(control(voice("button.review"), "review"))
+    return controls

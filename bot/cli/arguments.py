@@ -6,11 +6,15 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from learner.board import BOARDS, LARGEST, SMALLEST
+from learner.board import BOARDS, LARGEST, SMALLEST, rules_named
 
-LEVELS = ("classic", "easy", "medium", "master")
+LEVELS = ("classic", "easy", "medium", "hard", "master")
+OPPONENTS = ("self", "random", "fixed")
+WHO = "a name or a Discord id; default: you, or who played last"
 MOST_TRAINING_GAMES = 100_000_000
 MOST_EXPERIMENT_GAMES = 10_000_000
+MOST_SEEDS = 100
+HIGHEST_RATE = 1000
 
 
 def _whole(lowest: int, highest: int) -> Callable[[str], int]:
@@ -20,6 +24,23 @@ def _whole(lowest: int, highest: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def _rate(text: str) -> float:
+    try:
+        rate = float(text)
+    except ValueError:
+        rate = 0
+    if not 0 < rate <= HIGHEST_RATE:
+        raise argparse.ArgumentTypeError(f"must be above 0 and at most {HIGHEST_RATE}, such as 0.1")
+    return rate
+
+
+def _any_board(name: str) -> str:
+    try:
+        return rules_named(name).name
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -35,6 +56,13 @@ def build_parser() -> argparse.ArgumentParser:
         sub.set_defaults(module=f"bot.cli.{module}")
         if "board" in shared:
             sub.add_argument("--board", choices=BOARDS)
+        if "any board" in shared:
+            named = ", ".join(BOARDS)
+            sub.add_argument(
+                "--board", type=_any_board, help=f"{named}; for classic, also 7x7-5 and so on"
+            )
+        if "json" in shared:
+            sub.add_argument("--json", action="store_true", help="print the figures as JSON")
         if "level" in shared:
             sub.add_argument("--level", choices=LEVELS)
         if "seed" in shared:
@@ -51,7 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     command("run", "run", "connect to Discord and serve until stopped")
 
-    play = command("play", "terminal", "play one game here (3x3, medium)", "board", "level")
+    play = command("play", "terminal", "play here (3x3, medium)", "any board", "level")
     play.add_argument("--first", choices=("me", "opponent"), help="default: take turns")
     play.add_argument("--name", help="default: your login name")
     play.add_argument(
@@ -59,34 +87,43 @@ def build_parser() -> argparse.ArgumentParser:
     )
     play.add_argument("--line", type=_whole(2, LARGEST), help="marks in a row to win on that board")
 
-    leaderboard = command("leaderboard", "reports", "show the ranking", "board", "server")
+    leaderboard = command("leaderboard", "rankings", "show the ranking", "board", "server")
     leaderboard.add_argument(
         "--season", type=_whole(1, 100_000), default=0, help="default: all time"
     )
     leaderboard.add_argument("--page", type=_whole(1, 100_000), default=1)
 
-    stats = command("stats", "reports", "show a player's record", "server")
-    stats.add_argument(
-        "player", nargs="?", help="a name or a Discord id; default: you, or who played last"
-    )
+    stats = command("stats", "rankings", "show a player's record", "server")
+    stats.add_argument("player", nargs="?", help=WHO)
     stats.add_argument("--name", help="the same as PLAYER")
 
-    winrate = command("winrate", "reports", "draw the bot's win-rate chart", "board", "level")
-    winrate.add_argument("--out", type=Path, default=Path("winrate.png"), metavar="FILE.png")
+    winrate = command(
+        "winrate", "learning", "draw the bot's win-rate chart", "board", "level", "json"
+    )
+    winrate.add_argument(
+        "--out", type=Path, metavar="FILE.png", help="default: winrate.png, unless --json"
+    )
 
-    brain = command("brain", "reports", "show what the bot has learned", "board")
+    brain = command("brain", "learning", "show what the bot has learned", "any board")
     brain.add_argument("--out", type=Path, metavar="FILE.png", help="also draw the heat map")
 
-    train = command("train", "training", "train the stored learner now", "board", "level", "seed")
+    train = command(
+        "train", "training", "train the stored learner now", "any board", "level", "seed"
+    )
     train.add_argument("--games", type=_whole(1, MOST_TRAINING_GAMES), required=True, metavar="N")
     train.add_argument(
         "--against",
-        choices=("self", "random", "fixed"),
+        choices=OPPONENTS,
         help="default: fixed for classic, else self",
     )
 
     experiment = command(
-        "experiment", "experiment", "run the textbook exercise; store nothing", "seed"
+        "experiment",
+        "experiment",
+        "run the textbook exercise; store nothing",
+        "any board",
+        "seed",
+        "json",
     )
     experiment.add_argument(
         "--games", type=_whole(0, MOST_EXPERIMENT_GAMES), default=10_000, metavar="N"
@@ -94,28 +131,40 @@ def build_parser() -> argparse.ArgumentParser:
     experiment.add_argument(
         "--out", type=Path, metavar="FILE.png", help="default: experiment.png, unless --json"
     )
-    experiment.add_argument("--json", action="store_true", help="print the figures as JSON")
+    experiment.add_argument("--rate", type=_rate, metavar="R", help="default: 0.1")
+    experiment.add_argument("--plain", action="store_true", help="the book's step, undivided")
+    experiment.add_argument("--against", choices=(*OPPONENTS, "blocker"), help="default: fixed")
+    experiment.add_argument(
+        "--seeds", type=_whole(1, MOST_SEEDS), default=1, metavar="N", help="runs to draw as a band"
+    )
+
+    coach = command("coach", "coaching", "show a player's blind spots", "board", "json")
+    coach.add_argument("player", nargs="?", help=WHO)
 
     engine = command(
-        "engine", "engine", "answer positions on stdin; store nothing", "board", "level", "seed"
+        "engine", "engine", "answer positions on stdin; store nothing", "any board", "level", "seed"
     )
     engine.add_argument("--all", action="store_true", help="print every cell that it might choose")
+    engine.add_argument("--opponent", metavar="PLAYER", help="play as against this person")
 
     command("export", "transfer", "print every finished game, one JSON object a line")
     importing = command("import", "transfer", "learn from games in the form that export prints")
     importing.add_argument("file", metavar="FILE", help="- is stdin")
 
-    command("weights", "training", "list the kept versions of the weights in play", "board")
+    command("weights", "training", "list the kept versions of the weights in play", "any board")
     rollback = command("rollback", "training", "put earlier weights back in play", "board")
     rollback.add_argument(
         "--to", type=_whole(1, 2**62), metavar="VERSION", help="default: the one before"
     )
+    reset = command("reset", "training", "make a board learn again from nothing", "any board")
+    reset.add_argument("--yes", action="store_true", help="do not ask")
 
     for name, summary in (
         ("backup", "copy the database, even while the bot runs"),
         ("restore", "put a backup in the database's place"),
     ):
         command(name, "backups", summary).add_argument("file", type=Path, metavar="FILE")
-    command("doctor", "doctor", "check the settings and the data")
+    doctor = command("doctor", "doctor", "check the settings and the data")
+    doctor.add_argument("--discord", action="store_true", help="also ask Discord; only reads")
     command("move-to-postgres", "backups", "copy everything from SQLite to the empty DATABASE_URL")
     return parser

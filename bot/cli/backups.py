@@ -8,9 +8,10 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.config import Settings
 from bot.errors import BadDatabaseError, TinkertoeError, UsageError
-from bot.storage.database import COMMAND_PATIENCE, connect
+from bot.runtime.config import Settings
+from bot.storage.connecting import connect
+from bot.storage.database import COMMAND_PATIENCE
 from bot.storage.moving import move_everything
 from bot.storage.schema import open_database, stored_format
 from bot.storage.snapshots import copy_database, verify

@@ -5,10 +5,11 @@ import shutil
 from argparse import Namespace
 
 from bot.cli.run import check_token
-from bot.config import Settings
 from bot.errors import TinkertoeError
-from bot.learning.brains import is_strong
-from bot.storage.database import Database, connect
+from bot.learning.in_play import is_strong
+from bot.runtime.config import Settings
+from bot.storage.connecting import connect
+from bot.storage.database import Database
 from bot.storage.recount import find_discrepancies
 from bot.storage.schema import has_database, migrations, stored_format
 from bot.storage.weights import Kind, count_lessons, load_versions

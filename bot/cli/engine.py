@@ -5,8 +5,8 @@ from argparse import Namespace
 import numpy as np
 
 from bot.cli.streams import read_line
-from bot.config import Settings
-from bot.learning.brains import Brains
+from bot.learning.in_play import WeightsInPlay
+from bot.runtime.config import Settings
 from bot.storage.schema import has_database, open_database
 from learner.board import BOARDS
 from learner.brain import Level
@@ -15,11 +15,11 @@ from learner.notation import parse_position
 
 async def engine(settings: Settings, arguments: Namespace) -> None:
     rules, level = BOARDS[arguments.board or "3x3"], Level(arguments.level or Level.MEDIUM)
-    brains, rng = Brains([rules]), np.random.default_rng(arguments.seed)
+    in_play, rng = WeightsInPlay([rules]), np.random.default_rng(arguments.seed)
     if has_database(settings):
         async with open_database(settings) as database:
-            await brains.refresh(database)
-    brain = brains.brain(rules)
+            await in_play.refresh(database)
+    brain = in_play.brain(rules)
     while True:
         try:
             if (line := read_line()) is None:

@@ -5,8 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from bot.cli.streams import save_picture
-from bot.config import Settings
 from bot.pictures.curves import draw_learning_curves
+from bot.runtime.config import Settings
 from learner.experiment import EVALUATION_GAMES, run_experiment
 
 

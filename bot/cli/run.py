@@ -3,8 +3,8 @@
 import re
 from argparse import Namespace
 
-from bot.config import Settings
 from bot.errors import UsageError
+from bot.runtime.config import Settings
 
 NO_TOKEN = """DISCORD_TOKEN is not set. To get a token:
   1. Open https://discord.com/developers/applications and choose New Application.
@@ -24,6 +24,6 @@ def check_token(token: str) -> None:
 
 async def run(settings: Settings, arguments: Namespace) -> None:
     check_token(settings.token)
-    from bot.chat.serving import serve
+    from bot.wiring.server import serve
 
     await serve(settings)

@@ -10,19 +10,20 @@ from contextlib import suppress
 import numpy as np
 
 from bot.cli.streams import read_line
-from bot.clock import DAY
-from bot.config import Settings
+from bot.domain.game import LONGEST_NAME, NOT_PEOPLE, Game, Person, Status, clean_name
 from bot.errors import RefusedError, UsageError
-from bot.game import LONGEST_NAME, NOT_PEOPLE, Game, Person, Status, clean_name
-from bot.games import GameService, NewGame, OutOfDateError
-from bot.learning.brains import Brains
-from bot.learning.coach import Coach
+from bot.learning.in_play import WeightsInPlay
 from bot.learning.lessons import learn_everything
+from bot.learning.steps import TrainingSteps
 from bot.reports import game as words
+from bot.reports.voice import Voice
+from bot.runtime.clock import DAY
+from bot.runtime.config import Settings
+from bot.runtime.workers import run_here
+from bot.services.playing import GameService, NewGame, OutOfDateError
 from bot.storage.schema import open_database
 from bot.storage.weights import Kind, OvertakenError
-from bot.text import Voice
-from bot.workers import run_here
+from bot.wiring.services import build_services
 from learner.board import BOARDS, Position, Rules, Side
 from learner.brain import Level
 from learner.schedule import ROUND_GAMES
@@ -67,7 +68,7 @@ def _person(typed: str | None) -> Person:
         raise UsageError(f"--name must be 1 to {LONGEST_NAME} printable characters")
     if name in NOT_PEOPLE or re.fullmatch("[0-9]{15,}", name):
         raise UsageError(f"--name {name} would be taken for the bot, or for someone in Discord")
-    return Person(name, name)
+    return Person(name, name, name)
 
 
 def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
@@ -96,7 +97,7 @@ async def _take_turn(service: GameService, game: Game, person: Person) -> Game:
             print(f"Try again: {error}.")
         except (EOFError, KeyboardInterrupt):
             print()
-            return await service.leave(game, person)
+            return await service.resign(game.id, person)
         else:
             return await service.move(game.id, game.revision, person, cell)
 
@@ -105,9 +106,9 @@ async def play(settings: Settings, arguments: Namespace) -> None:
     person, (rules, level) = _person(arguments.name), _board_and_level(arguments)
     voice, rng = Voice(), np.random.default_rng()
     async with open_database(settings) as database:
-        brains = Brains([rules])
-        await brains.refresh(database)
-        service = GameService(database, brains, MOVE_TIME, rng)
+        in_play = WeightsInPlay([rules])
+        await in_play.refresh(database)
+        service = build_services(database, in_play, MOVE_TIME).games
         side = {"me": Side.X, "opponent": Side.O}.get(arguments.first)
         rated = arguments.size is None and arguments.line is None
         try:
@@ -131,8 +132,8 @@ async def play(settings: Settings, arguments: Namespace) -> None:
         if game.status is Status.FINISHED:
             await learn_everything(database)
             print(*words.notes(voice, game), sep="\n", flush=True)
-            if rules.name in BOARDS and brains.version(rules, Kind.SAFE):
+            if rules.name in BOARDS and in_play.version(rules, Kind.SAFE):
                 print("Rehearsing against people's habits…", file=sys.stderr)
                 # What is skipped here stays owed, and is played the next time.
                 with suppress(OvertakenError, KeyboardInterrupt):
-                    await Coach(database, run_here, rng).rehearse(rules)
+                    await TrainingSteps(database, run_here, rng).rehearse(rules)

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 from tqdm import tqdm
 
-from bot.config import Settings
-from bot.learning.brains import is_strong
-from bot.learning.coach import Coach, roll_back, until_stored
+from bot.learning.in_play import is_strong
+from bot.learning.steps import TrainingSteps, roll_back, until_stored
+from bot.runtime.config import Settings
+from bot.runtime.workers import run_here
 from bot.storage.schema import open_database
 from bot.storage.weights import Kind, Stored, load_versions, load_weights
-from bot.workers import run_here
 from learner.board import BOARDS
 from learner.brain import Level
 from learner.schedule import classic_rounds, rounds
@@ -28,22 +28,24 @@ def _audit(safe: Stored) -> str:
 async def train(settings: Settings, arguments: Namespace) -> None:
     rules, games = BOARDS[arguments.board or "3x3"], arguments.games
     async with open_database(settings) as database:
-        coach = Coach(database, run_here, np.random.default_rng(arguments.seed))
+        training = TrainingSteps(database, run_here, np.random.default_rng(arguments.seed))
         if arguments.level in (None, Level.CLASSIC):
             count = games if arguments.level else min(games, CLASSIC_ALONGSIDE)
             with tqdm(total=count, desc="classic", unit=" games") as bar:
-                for size in classic_rounds(await coach.games_trained(rules, Kind.CLASSIC), count):
-                    await coach.train_classic(rules, size, arguments.against or "fixed")
+                for size in classic_rounds(
+                    await training.games_trained(rules, Kind.CLASSIC), count
+                ):
+                    await training.train_classic(rules, size, arguments.against or "fixed")
                     bar.update(size)
             print(f"{rules.name} classic: trained for {count:,} games")
         if arguments.level != Level.CLASSIC:
             with tqdm(total=games, desc="patterns", unit=" games") as bar:
-                for size in rounds(rules, await coach.games_trained(rules, Kind.DRAFT), games):
+                for size in rounds(rules, await training.games_trained(rules, Kind.DRAFT), games):
                     against = arguments.against or "self"
                     await until_stored(
-                        partial(coach.train_patterns, rules, size, against, bar.update)
+                        partial(training.train_patterns, rules, size, against, bar.update)
                     )
-            await until_stored(partial(coach.rehearse, rules))
+            await until_stored(partial(training.rehearse, rules))
             safe = await load_weights(database, rules, Kind.SAFE)
             print(f"{rules.name} easy, medium and master: trained for {games:,} games")
             print(f"In play is version {safe.version}: {_audit(safe)}")

@@ -15,16 +15,16 @@ from typing import IO
 import numpy as np
 from tqdm import tqdm
 
-from bot.clock import wall_clock
-from bot.config import Settings
-from bot.env_file import encoding_of
+from bot.domain.game_json import game_to_json
 from bot.errors import UsageError
-from bot.game_lines import game_to_json
-from bot.importing import import_games, read_games
-from bot.learning.coach import Coach, until_stored
+from bot.learning.steps import TrainingSteps, until_stored
+from bot.runtime.config import Settings
+from bot.runtime.env_file import encoding_of
+from bot.runtime.workers import run_here
+from bot.services.importing import import_games, read_games
 from bot.storage.games import finished_games
 from bot.storage.schema import open_database
-from bot.workers import run_here
+from bot.wiring.services import build_results
 from learner.board import BOARDS
 
 
@@ -59,8 +59,8 @@ async def import_(settings: Settings, arguments: Namespace) -> None:
         file.seek(0)
         async with open_database(settings) as database:
             games = tqdm(read_games(file), total=total, unit=" games", disable=None)
-            stored = await import_games(database, games, wall_clock)
-            coach = Coach(database, run_here, np.random.default_rng(0))
+            stored = await import_games(database, build_results(database), games)
+            training = TrainingSteps(database, run_here, np.random.default_rng(0))
             for rules in BOARDS.values():
-                await until_stored(partial(coach.rehearse, rules))
+                await until_stored(partial(training.rehearse, rules))
     print(f"Games imported and learned: {stored:,}. Already known: {total - stored:,}.")

@@ -3,10 +3,10 @@
 import asyncio
 from contextlib import suppress
 
-from bot.game import BOT, Game
-from bot.learning.brains import kinds_of
-from bot.storage import weights
-from bot.storage.database import Writer
+from bot.domain.game import BOT, Game
+from bot.learning.in_play import kinds_of
+from bot.storage import tallies, weights
+from bot.storage.database import Transaction, Writer
 from bot.storage.weights import Kind, OvertakenError, Stored
 from learner import classic, habits
 from learner.board import Outcome, Rules, Side, Termination
@@ -15,6 +15,13 @@ from learner.brain import Level
 BATCH = 500
 # Games learned between two chances for the event loop to answer a click.
 STRIDE = 10
+
+
+async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+    """Finished games go into the chart at once, and wait to be learned."""
+    await tallies.add_games(transaction, games)
+    await weights.add_lessons(transaction, games, now)
+    return games
 
 
 async def learn_waiting_games(database: Writer) -> int:

@@ -56,6 +56,10 @@ class Canvas:
     def box(self, corner: Spot, opposite: Spot, colour: str, radius: int = 0) -> None:
         self._draw.rounded_rectangle(_fine(corner, opposite), radius * FINENESS, colour)
 
+    def area(self, spots: Sequence[Spot], colour: str) -> None:
+        """A see-through wash, so that two may overlap."""
+        ImageDraw.Draw(self._image, "RGBA").polygon(_fine(*spots), f"{colour}38")
+
     def ring(self, centre: Spot, radius: float, colour: str, width: int) -> None:
         self._draw.circle(_fine(centre)[0], radius * FINENESS, None, colour, width * FINENESS)
 

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from bot.learning.brains import is_strong
+from bot.learning.in_play import is_strong
 from bot.pictures.boards import HeatMap, draw_heat_maps
 from bot.reports import Illustrated
+from bot.reports.voice import Voice
 from bot.storage.database import Reader
 from bot.storage.weights import Kind, Stored, load_weights
-from bot.text import Voice
 from learner import habits
 from learner.board import Position, Rules
 from learner.patterns import move_values

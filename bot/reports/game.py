@@ -1,20 +1,30 @@
 """A game's state, in words."""
 
-from bot.game import OPEN_SEAT, Game, Status
-from bot.text import Voice
-from learner.board import LONGEST_GAME, Position, Side, cells_of
+from bot.domain.game import OPEN_SEAT, Game, Status
+from bot.reports.remarks import remark_lines
+from bot.reports.stakes import stakes_lines, stakes_tags
+from bot.reports.voice import Voice
+from learner.board import LONGEST_GAME, Controls, Position, Rules, Side, cells_of
 
 
 def heading(voice: Voice, game: Game) -> list[str]:
     details = [voice.bold(voice.board(game.rules))]
     if game.level:
         details.append(voice(f"level.{game.level}"))
-    if not game.rated:
-        details.append(voice("game.unrated"))
-    lines = [" · ".join(details)]
+    lines = [" · ".join(details + stakes_tags(voice, game))]
     if OPEN_SEAT not in (game.x.id, game.o.id):
-        lines.append(voice("game.players", x=voice.person(game.x), o=voice.person(game.o)))
+        seats = (f"{voice.mark(game.rules, s)}: {voice.person(game.player(s))}" for s in Side)
+        lines.append(" · ".join(seats))
+    if any(game.series):
+        x, o = voice.person(game.x), voice.person(game.o)
+        score = voice("game.series", x=x, o=o, x_wins=game.score(Side.X), o_wins=game.score(Side.O))
+        lines.append(f"{score} · {voice('game.draws', count=game.draws)}" if game.draws else score)
     return lines
+
+
+def special_rules(voice: Voice, rules: Rules) -> list[str]:
+    """What a player could not guess from looking at the board."""
+    return [voice("game.vanishing", keep=rules.keep, longest=LONGEST_GAME)] if rules.keep else []
 
 
 def leaving_note(voice: Voice, position: Position) -> list[str]:
@@ -26,17 +36,18 @@ def leaving_note(voice: Voice, position: Position) -> list[str]:
 
 def state(voice: Voice, game: Game) -> list[str]:
     """The last move, then whose turn it is or how the game ended."""
-    position, lines = game.position, []
+    rules, position, lines = game.rules, game.position, []
     if game.moves:
-        cell = voice.cell(game.rules, game.moves[-1])
-        lines.append(voice("game.last_move", mark=game.turn.other.upper(), cell=cell))
+        mark, cell = voice.mark(rules, game.turn.other), voice.cell(rules, game.moves[-1])
+        lines.append(voice("game.last_move", mark=mark, cell=cell))
     if game.status is Status.RUNNING:
-        turn = voice("game.turn", name=voice.person(game.player(game.turn)), mark=game.turn.upper())
-        return [*lines, *leaving_note(voice, position), voice.bold(turn)]
+        name, mark = voice.person(game.player(game.turn)), voice.mark(rules, game.turn)
+        turn = voice.bold(voice("game.turn", name=name, mark=mark))
+        return [*lines, *leaving_note(voice, position), turn]
     lines.append(voice.bold(_ending(voice, game)))
-    if line := position.winning_line():
-        ends = [voice.cell(game.rules, cell) for cell in (line[0], line[-1])]
-        lines.append(voice("game.line", first=ends[0], last=ends[1]))
+    if rules.controls is Controls.CELLS and (line := position.winning_line()):
+        first, last = (voice.cell(rules, cell) for cell in (line[0], line[-1]))
+        lines.append(voice("game.line", first=first, last=last))
     return lines
 
 
@@ -50,14 +61,13 @@ def _ending(voice: Voice, game: Game) -> str:
 
 
 def notes(voice: Voice, game: Game) -> list[str]:
-    lines = []
+    small = []
     if game.status is Status.FINISHED:
-        lines.append(
-            voice("game.learned", command="/brain" if voice.markdown else "`tinkertoe brain`")
-        )
+        small += remark_lines(voice, game)
     elif game.finished_at is None:
-        if game.rules.keep:
-            lines.append(voice("game.vanishing", keep=game.rules.keep, longest=LONGEST_GAME))
+        small += special_rules(voice, game.rules)
         if game.still_learning:
-            lines.append(voice("game.still_learning"))
-    return [voice.small(line) for line in lines]
+            small.append(voice("game.still_learning"))
+    if game.hurried:
+        small.append(voice("game.hurried"))
+    return [*stakes_lines(voice, game), *map(voice.small, small)]

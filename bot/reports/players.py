@@ -1,6 +1,7 @@
 """The leaderboard, and one person's record."""
 
-from bot.game import BOT, EVERYWHERE, Game, Person
+from bot.domain.game import BOT, EVERYWHERE, Game, Person
+from bot.reports.voice import Voice
 from bot.storage.database import Reader
 from bot.storage.games import recent_games_of
 from bot.storage.players import load_record
@@ -15,7 +16,6 @@ from bot.storage.standings import (
     load_entry,
     previous_season,
 )
-from bot.text import Voice
 
 RECENT_GAMES = 5
 PAST_SEASONS = 3

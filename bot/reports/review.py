@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from bot.game import Game
+from bot.domain.game import Game
 from bot.pictures.boards import Diagram, Mark, draw_diagrams
 from bot.reports import Illustrated
 from bot.reports.game import heading
-from bot.text import Voice
+from bot.reports.voice import Voice
 from learner.board import Position, Side
 from learner.review import Mistake, Review
 

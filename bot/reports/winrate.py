@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from bot.clock import DAY, MINUTE, to_datetime
 from bot.pictures.winrate import Bar, CurvePanel, WinRateChart, draw_win_rate
 from bot.reports import Illustrated
+from bot.reports.voice import Voice
+from bot.runtime.clock import DAY, MINUTE, to_datetime
 from bot.storage.database import Reader
 from bot.storage.tallies import Tally, load_tallies
 from bot.storage.weights import Kind, load_weights
-from bot.text import Voice
 from learner.board import Rules
 from learner.brain import Level
 from learner.measure import MINIMAX_WINS, Point

@@ -1,11 +1,8 @@
-"""What the queries need from a database, and how to open the one that the settings name."""
+"""What the queries need from a database."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol
-
-from bot.config import Settings
-from bot.errors import UsageError
 
 Row = Sequence[Any]
 
@@ -27,6 +24,8 @@ class Transaction(Reader, Protocol):
         """Holds back other transactions that ask for this name, until this one ends."""
 
     async def table_names(self) -> list[str]: ...
+
+    async def column_names(self, table: str) -> list[str]: ...
 
 
 class Writer(Reader, Protocol):
@@ -73,25 +72,7 @@ def split_numbers(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.split()))
 
 
-@asynccontextmanager
-async def connect(
-    settings: Settings, patience: float = COMMAND_PATIENCE
-) -> AsyncIterator[Database]:
-    """The database as it is. Most callers want `schema.open_database`."""
-    database: Database
-    if settings.database_url:
-        try:
-            from bot.storage.postgres import Postgres
-        except ImportError:
-            raise UsageError(
-                "DATABASE_URL needs the postgres extra: pip install '.[postgres]'"
-            ) from None
-        database = await Postgres.connect(settings.database_url, patience)
-    else:
-        from bot.storage.sqlite import Sqlite
-
-        database = Sqlite(settings.database_file, patience)
-    try:
-        yield database
-    finally:
-        await database.close()
+async def tables_with(transaction: Transaction, column: str) -> list[str]:
+    """Asking the database means that a new table cannot be forgotten."""
+    tables = sorted(await transaction.table_names())
+    return [table for table in tables if column in await transaction.column_names(table)]

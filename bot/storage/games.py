@@ -3,117 +3,136 @@
 from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
-from bot.game import EVERYWHERE, NO_ROUTE, Game, Person, Place, Status
-from bot.storage.database import (
-    Reader,
-    Row,
-    Transaction,
-    Writer,
-    join_numbers,
-    placeholders,
-    split_numbers,
-)
+from bot.domain.game import EVERYWHERE, Game, Person, Place, Series, Status
+from bot.domain.remark import Remark
+from bot.domain.stakes import Stakes
+from bot.storage.database import Reader, Row, Transaction, join_numbers, placeholders, split_numbers
 from learner.board import Outcome, Side, Termination, rules_named
 from learner.brain import Level
 
-COLUMNS = (
-    "id, board, level, starter, rated, still_learning, server, route, channel, message, locale, "
-    "move_time, shown, started_at, x, x_name, o, o_name, status, result, ended, finished_at, "
-    "moves, deadline, revision"
+# The columns that a move changes, those that an acceptance or an ending changes, and the rest.
+MOVE = "moves, deadline, revision, hurried, channel, message, private, x_name, o_name"
+STATE = (
+    "x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, stakes, remark"
 )
+FIXED = (
+    "board, level, starter, still_learning, server, route, starter_locale, move_time, shown, "
+    "started_at, series"
+)
+COLUMNS = f"id, {MOVE}, {STATE}, {FIXED}"
 PAGE = 1000
 
 
-class Shards(NamedTuple):
-    total: int = 1
-    ids: Sequence[int] = (0,)
+class Claim(NamedTuple):
+    """A game that may be written, and its status so far: None if it is new."""
+
+    game: Game
+    old_status: Status | None
 
 
 def game_from(row: Row) -> Game:
     (
-        key, board, level, starter, rated, still_learning, server, route, channel, message, locale,
-        move_time, shown, started_at, x, x_name, o, o_name, status, result, ended, finished_at,
-        moves, deadline, revision,
+        key, moves, deadline, revision, hurried, channel, message, private, x_name, o_name,
+        x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, stakes,
+        remark, board, level, starter, still_learning, server, route, starter_locale, move_time,
+        shown, started_at, series,
     ) = row  # fmt: skip
     winner = None if result in (None, "draw") else Side(result)
     return Game(
         id=key,
         rules=rules_named(board),
         level=level and Level(level),
-        x=Person(x, x_name),
-        o=Person(o, o_name),
+        x=Person(x, x_name, x_account),
+        o=Person(o, o_name, o_account),
         status=Status(status),
         moves=split_numbers(moves),
         outcome=ended and Outcome(winner, Termination(ended)),
         starter=Side(starter),
         rated=bool(rated),
         still_learning=bool(still_learning),
-        place=Place(server, route, channel, message, locale),
+        place=Place(server, route, channel, message, locale, starter_locale, bool(private)),
         move_time=move_time,
         deadline=deadline,
         revision=revision,
         shown=shown,
         started_at=started_at,
         finished_at=finished_at,
+        series=Series(*split_numbers(series)),
+        hurried=bool(hurried),
+        stakes=Stakes.from_text(stakes),
+        remark=Remark.from_text(remark),
     )
 
 
-def _state(game: Game) -> Row:
-    """The columns that a move leaves alone, but an acceptance or an ending changes."""
-    outcome = game.outcome
-    result, ended = (outcome.winner or "draw", outcome.termination) if outcome else (None, None)
-    return *game.x, *game.o, game.status, result, ended, game.finished_at
-
-
-def _progress(game: Game) -> Row:
-    return join_numbers(game.moves), game.deadline, game.revision
-
-
-async def insert_games(transaction: Transaction, games: Sequence[Game]) -> None:
-    await transaction.execute_many(
-        f"INSERT INTO games ({COLUMNS}) VALUES ({placeholders(25)})",
-        (
-            (
-                game.id, game.rules.name, game.level, game.starter, int(game.rated),
-                int(game.still_learning), *game.place, game.move_time, game.shown,
-                game.started_at, *_state(game), *_progress(game),
-            )
-            for game in games
-        ),
+def _move(game: Game) -> Row:
+    place = game.place
+    return (
+        game.id, join_numbers(game.moves), game.deadline, game.revision, int(game.hurried),
+        place.channel, place.message, int(place.private), game.x.name, game.o.name,
     )  # fmt: skip
 
 
-async def write_games(transaction: Transaction, games: Sequence[Game]) -> list[bool]:
-    """Stores each game that is new or follows the stored revision, and says which were."""
+def _state(game: Game) -> Row:
+    outcome = game.outcome
+    result, ended = (outcome.winner or "draw", outcome.termination) if outcome else (None, None)
+    return (
+        game.x.id, game.x.account, game.o.id, game.o.account, game.status, result, ended,
+        game.finished_at, int(game.rated), game.place.locale, game.stakes.to_text(),
+        game.remark.to_text(),
+    )  # fmt: skip
+
+
+def _fixed(game: Game) -> Row:
+    place = game.place
+    return (
+        game.rules.name, game.level, game.starter, int(game.still_learning), place.server,
+        place.route, place.starter_locale, game.move_time, game.shown, game.started_at,
+        join_numbers(game.series) if any(game.series) else "",
+    )  # fmt: skip
+
+
+def _update(columns: str) -> str:
+    changes = (f"{name} = ${number}" for number, name in enumerate(columns.split(", "), 2))
+    return f"UPDATE games SET {', '.join(changes)} WHERE id = $1"
+
+
+INSERT = f"INSERT INTO games ({COLUMNS}) VALUES ({placeholders(COLUMNS.count(',') + 1)})"
+# A plain move names no indexed column, which spares the indexes.
+UPDATE_MOVE, UPDATE_STATE = _update(MOVE), _update(f"{MOVE}, {STATE}")
+
+
+async def claim_games(transaction: Transaction, games: Sequence[Game]) -> list[Claim | None]:
+    """Locks the games. One can be written if it is new, or follows the stored revision."""
     rows = await transaction.fetch(
         "SELECT id, revision, status FROM games WHERE id = ANY($1) ORDER BY id FOR UPDATE",
         [game.id for game in games],
     )
-    stored = {key: (revision, status) for key, revision, status in rows}
-    accepted, new, moved, changed = [], [], [], []
+    stored = {key: (revision, Status(status)) for key, revision, status in rows}
+    claims: list[Claim | None] = []
     taken: set[str] = set()
     for game in games:
         revision, status = stored.get(game.id, (-1, None))
-        accepted.append(game.revision == revision + 1 and game.id not in taken)
-        if not accepted[-1]:
-            continue
-        taken.add(game.id)
-        if status is None:
-            new.append(game)
-        elif status == game.status:
-            moved.append((game.id, *_progress(game)))
+        if game.revision == revision + 1 and game.id not in taken:
+            taken.add(game.id)
+            claims.append(Claim(game, status))
         else:
-            changed.append((game.id, *_progress(game), *_state(game)))
-    await insert_games(transaction, new)
-    # A plain move names no indexed column, which spares the indexes.
-    update = "UPDATE games SET moves = $2, deadline = $3, revision = $4"
-    await transaction.execute_many(f"{update} WHERE id = $1", moved)
+            claims.append(None)
+    return claims
+
+
+async def insert_games(transaction: Transaction, games: Sequence[Game]) -> None:
+    await transaction.execute_many(INSERT, ((*_move(g), *_state(g), *_fixed(g)) for g in games))
+
+
+async def write_games(transaction: Transaction, claims: Sequence[Claim]) -> None:
+    await insert_games(transaction, [game for game, old in claims if old is None])
     await transaction.execute_many(
-        f"{update}, x = $5, x_name = $6, o = $7, o_name = $8, status = $9, result = $10, "
-        "ended = $11, finished_at = $12 WHERE id = $1",
-        changed,
+        UPDATE_MOVE, (_move(game) for game, old in claims if old is game.status)
     )
-    return accepted
+    await transaction.execute_many(
+        UPDATE_STATE,
+        ((*_move(game), *_state(game)) for game, old in claims if old not in (None, game.status)),
+    )
 
 
 async def _select(reader: Reader, rest: str, *values: object) -> list[Game]:
@@ -144,6 +163,12 @@ async def all_games_of(reader: Reader, player: str) -> list[Game]:
 async def open_games_of(reader: Reader, player: str) -> list[Game]:
     """The newest first."""
     return await _games_of(reader, player, "AND finished_at IS NULL")
+
+
+async def games_since(reader: Reader, player: str, moment: int) -> list[Game]:
+    """Those that are open, or ended since then."""
+    ended = await _games_of(reader, player, "AND finished_at >= $2", moment)
+    return await open_games_of(reader, player) + ended
 
 
 async def recent_games_of(reader: Reader, player: str, server: int, count: int) -> list[Game]:
@@ -184,40 +209,3 @@ async def finished_games(reader: Reader) -> AsyncIterator[Game]:
         for game in page:
             yield game
         after = page[-1].finished_at, page[-1].id
-
-
-OPEN_ON_SHARDS = f"finished_at IS NULL AND route <> {NO_ROUTE} AND route % $1 = ANY($2)"
-
-
-async def overdue_games(reader: Reader, shards: Shards, now: int, count: int) -> list[Game]:
-    """Terminal games whose process died go with shard 0."""
-    rest = (
-        "finished_at IS NULL AND deadline <= $3 "
-        "AND (CASE WHEN route < 0 THEN 0 ELSE route END) % $1 = ANY($2) ORDER BY deadline LIMIT $4"
-    )
-    return await _select(reader, rest, shards.total, list(shards.ids), now, count)
-
-
-async def restart_clocks(database: Writer, shards: Shards, now: int) -> None:
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "UPDATE games SET deadline = $3 + move_time WHERE id IN "
-            f"(SELECT id FROM games WHERE {OPEN_ON_SHARDS} ORDER BY id FOR UPDATE)",
-            shards.total,
-            list(shards.ids),
-            now,
-        )
-
-
-async def mark_shown(database: Writer, games: Sequence[Game]) -> None:
-    """Notes that these revisions reached their messages, with the deadlines that they showed."""
-    async with database.transaction() as transaction:
-        await transaction.execute_many(
-            "UPDATE games SET shown = $2, channel = $3, message = $4, "
-            "deadline = CASE WHEN revision = $2 AND deadline < $5 THEN $5 ELSE deadline END "
-            "WHERE id = $1 AND shown <= $2 AND finished_at IS NULL",
-            sorted(
-                (game.id, game.revision, game.place.channel, game.place.message, game.deadline)
-                for game in games
-            ),
-        )

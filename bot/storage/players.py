@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from bot.game import EVERYWHERE, Game, Status
+from bot.domain.game import EVERYWHERE, Game, Status
 from bot.storage.database import Reader, Transaction
 
 PlayerKey = tuple[str, int]

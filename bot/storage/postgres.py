@@ -80,6 +80,10 @@ class _Statements:
         rows = await self.fetch("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
         return [name for (name,) in rows]
 
+    async def column_names(self, table: str) -> list[str]:
+        query = await self._raw.prepare(f"SELECT * FROM {table}")
+        return [column.name for column in query.get_attributes()]
+
 
 class Postgres:
     def __init__(self, url: str, patience: float, pool: asyncpg.Pool[Any]) -> None:

@@ -1,31 +1,27 @@
 """Everything stored about one person: finding it, and erasing it."""
 
-from bot.fairness import opponent_key
-from bot.game import DELETED
-from bot.storage.database import Database, Reader
-from bot.storage.players import Record, lock_player
+from bot.domain.fairness import opponent_key
+from bot.domain.game import DELETED
+from bot.storage.database import Database, Transaction, tables_with
+from bot.storage.players import lock_player
 from bot.storage.standings import delete_standings
 from learner.board import Side
 
-# The tables that hold a person's own rows: the column with their id, and the others.
-PERSONAL = {
-    "players": ("id", ("server", *Record._fields)),
-    "standings": (
-        "player",
-        ("ladder", "rating", "deviation", "volatility", "won", "drawn", "lost"),
-    ),
-    "allowances": ("player", ("key", "used", "since")),
-    "attempts": ("player", ("day", "moves", "state", "streak", "best_streak")),
-}
+
+async def _personal_tables(transaction: Transaction) -> dict[str, str]:
+    """The tables that hold a person's own rows, each with the column of their id."""
+    return {"players": "id"} | dict.fromkeys(await tables_with(transaction, "player"), "player")
 
 
-async def personal_rows(reader: Reader, player: str) -> dict[str, list[dict[str, object]]]:
+async def personal_rows(database: Database, player: str) -> dict[str, list[dict[str, object]]]:
     found = {}
-    for table, (key, columns) in PERSONAL.items():
-        rows = await reader.fetch(
-            f"SELECT {', '.join(columns)} FROM {table} WHERE {key} = $1", player
-        )
-        found[table] = [dict(zip(columns, row, strict=True)) for row in rows]
+    async with database.transaction(read_only=True) as snapshot:
+        for table, key in (await _personal_tables(snapshot)).items():
+            columns = [name for name in await snapshot.column_names(table) if name != key] or [key]
+            rows = await snapshot.fetch(
+                f"SELECT {', '.join(columns)} FROM {table} WHERE {key} = $1", player
+            )
+            found[table] = [dict(zip(columns, row, strict=True)) for row in rows]
     return found
 
 
@@ -36,7 +32,8 @@ async def erase_person(database: Database, player: str, now: int) -> None:
         for side in Side:
             # A game that began just now is cancelled; the new revision stops any click in flight.
             rows = await transaction.fetch(
-                f"UPDATE games SET {side} = $2, {side}_name = '', channel = 0, message = 0, "
+                f"UPDATE games SET {side} = $2, {side}_name = '', {side}_account = '', "
+                "channel = 0, message = 0, "
                 "revision = revision + 1, finished_at = COALESCE(finished_at, $3), "
                 "status = CASE WHEN finished_at IS NULL THEN 'cancelled' ELSE status END "
                 f"WHERE {side} = $1 AND {side} <> 'bot' RETURNING {side.other}",
@@ -45,7 +42,7 @@ async def erase_person(database: Database, player: str, now: int) -> None:
             opponents |= {opponent for (opponent,) in rows}
         await lock_player(transaction, player)
         await delete_standings(transaction, player)
-        for table, (key, _) in PERSONAL.items():
+        for table, key in (await _personal_tables(transaction)).items():
             await transaction.execute(f"DELETE FROM {table} WHERE {key} = $1", player)
         await transaction.execute(
             "DELETE FROM allowances WHERE player = ANY($1) AND key = $2",

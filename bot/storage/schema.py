@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.resources import files
 
-from bot.config import Settings
 from bot.errors import BadDatabaseError
-from bot.storage.database import Database, Transaction, connect
+from bot.runtime.config import Settings
+from bot.storage.connecting import connect
+from bot.storage.database import Database, Transaction
 
 QUICK_TO_CHECK = 50 * 2**20
 

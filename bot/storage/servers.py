@@ -3,10 +3,17 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from bot.clock import DAY
-from bot.game import EVERYWHERE
-from bot.storage.database import Reader, Transaction, Writer, join_numbers, split_numbers
-from bot.storage.games import Shards
+from bot.domain.game import EVERYWHERE
+from bot.runtime.clock import DAY
+from bot.storage.clocks import Shards
+from bot.storage.database import (
+    Reader,
+    Transaction,
+    Writer,
+    join_numbers,
+    split_numbers,
+    tables_with,
+)
 from learner.brain import Level
 
 KEPT_AFTER_REMOVAL = 30 * DAY
@@ -36,18 +43,20 @@ async def load_servers(reader: Reader, servers: list[int], lock: str = "") -> li
     return [found.get(server, ServerSettings()) for server in servers]
 
 
-async def register_servers(transaction: Transaction, servers: Collection[int]) -> None:
+async def note_use(transaction: Transaction, servers: Collection[int], now: int) -> None:
+    """A server can have the commands without the bot user, so use starts its countdown again."""
     await transaction.execute_many(
-        "INSERT INTO servers (id) VALUES ($1) ON CONFLICT DO NOTHING",
-        ((server,) for server in sorted(servers) if server != EVERYWHERE),
+        "INSERT INTO servers (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET removed_at = $2 "
+        "WHERE servers.removed_at < $2",
+        ((server, now) for server in sorted(servers) if server != EVERYWHERE),
     )
 
 
 async def change_server(
-    database: Writer, server: int, change: Callable[[ServerSettings], ServerSettings]
+    database: Writer, server: int, change: Callable[[ServerSettings], ServerSettings], now: int
 ) -> ServerSettings:
     async with database.transaction() as transaction:
-        await register_servers(transaction, [server])
+        await note_use(transaction, [server], now)
         (old,) = await load_servers(transaction, [server], lock=" FOR UPDATE")
         new = change(old)
         await transaction.execute(
@@ -104,6 +113,7 @@ async def purge_removed_servers(database: Writer, now: int) -> int:
         await transaction.execute(
             "DELETE FROM score_counts WHERE ladder = ANY($1)", list({key for (key,) in ladders})
         )
-        await transaction.execute("DELETE FROM players WHERE server = ANY($1)", servers)
+        for table in set(await tables_with(transaction, "server")) - {"games"}:
+            await transaction.execute(f"DELETE FROM {table} WHERE server = ANY($1)", servers)
         await transaction.execute("DELETE FROM servers WHERE id = ANY($1)", servers)
     return len(servers)

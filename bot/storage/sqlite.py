@@ -86,6 +86,11 @@ class _Statements:
         rows = await self.fetch("SELECT name FROM sqlite_master WHERE type = 'table'")
         return [name for (name,) in rows if not name.startswith("sqlite_")]
 
+    async def column_names(self, table: str) -> list[str]:
+        return [
+            name for (name,) in await self.fetch("SELECT name FROM pragma_table_info($1)", table)
+        ]
+
 
 class Sqlite:
     def __init__(self, path: Path, patience: float) -> None:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from bot.clock import to_datetime
-from bot.game import EVERYWHERE, Person
-from bot.glicko import Rating
+from bot.domain.game import EVERYWHERE, Person
+from bot.domain.glicko import Rating
+from bot.runtime.clock import to_datetime
 from bot.storage.database import Reader, Row, Transaction, Writer, placeholders
 from bot.storage.players import lock_player
 

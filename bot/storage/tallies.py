@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.clock import MINUTE
-from bot.game import BOT, Game
+from bot.domain.game import BOT, Game
+from bot.runtime.clock import MINUTE
 from bot.storage.database import Reader, Row, Transaction, Writer
 
 MOST_TALLIES = 200

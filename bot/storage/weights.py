@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bot.game import Game
+from bot.domain.game import Game
 from bot.storage.database import Reader, Row, Transaction, join_numbers, split_numbers
 from bot.storage.games import COLUMNS, game_from
 from learner import classic, habits, patterns
@@ -126,6 +126,13 @@ async def save_weights(transaction: Transaction, *changed: Stored) -> None:
             "DELETE FROM weights WHERE board = $1 AND kind = $2 AND version <= $3",
             rules.name, kind, version + 1 - layout.versions_kept,
         )  # fmt: skip
+
+
+async def add_lessons(transaction: Transaction, games: Sequence[Game], now: int) -> None:
+    await transaction.execute_many(
+        "INSERT INTO lessons VALUES ($1, $2, $3)",
+        ((game.id, game.stakes.teachers, now) for game in games),
+    )
 
 
 async def load_lessons(reader: Reader, count: int) -> list[tuple[Game, str]]:

@@ -9,9 +9,9 @@ import time
 import pytest
 
 from bot.chat.logins import CrashCount, budget_wait
-from bot.chores import repeat
-from bot.logs import Redacting
-from bot.workers import Worker, WorkerError
+from bot.runtime.logs import Redacting
+from bot.runtime.periodic import repeat
+from bot.runtime.workers import Worker, WorkerError
 from tests.support.gateway import until
 
 

@@ -5,14 +5,26 @@ from string import Formatter
 import pytest
 
 import bot
-from bot.chat.commands import COMMANDS
-from bot.game import Status
-from bot.text import LANGUAGES, Voice, catalogue
-from learner.board import Termination
+from bot.chat.features import FEATURES
+from bot.domain.game import Status
+from bot.reports.voice import LANGUAGES, Voice, catalogue
+from learner.board import BOARDS, Termination
+from learner.brain import Level
 
-ENGLISH = catalogue("en")
 LIMITS = {"button": 80, "command": 100, "option": 100, "choice": 100}
 SOURCE = "".join(file.read_text("utf-8") for file in Path(bot.__file__).parent.rglob("*.py"))
+
+
+def forms(language):
+    """Each key with its text, or with its singular and plural."""
+    messages = [message for message in catalogue(language) if message.id]
+    return {
+        m.id[0] if m.pluralizable else m.id: m.string if m.pluralizable else (m.string,)
+        for m in messages
+    }
+
+
+ENGLISH = forms("en")
 
 
 def placeholders(text):
@@ -21,34 +33,44 @@ def placeholders(text):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_key_is_there_with_its_placeholders_and_within_discords_limits(language):
-    texts = catalogue(language)
+    texts = forms(language)
     assert texts.keys() == ENGLISH.keys()
-    for key, text in texts.items():
-        assert placeholders(text) == placeholders(ENGLISH[key]), key
-        assert 0 < len(text) <= LIMITS.get(key.partition(".")[0], 400), key
-    header = (Path(bot.__file__).parent / "locales" / f"{language}.po").read_text("utf-8")[:200]
-    assert ("Model-translated" in header) == (language != "en")
+    for key, variants in texts.items():
+        expected = placeholders(ENGLISH[key][-1])
+        assert len(variants) == len(ENGLISH[key]) and placeholders(variants[-1]) == expected, key
+        assert len(variants) == 2 or "count" not in expected, key
+        for text in variants:
+            assert placeholders(text) - {"count"} == expected - {"count"}, key
+            assert 0 < len(text) <= LIMITS.get(key.partition(".")[0], 400), key
+    assert ("Model-translated" in catalogue(language).header_comment) == (language != "en")
 
 
 def test_the_code_and_the_catalogue_use_the_same_keys():
-    groups = "|".join({key.partition(".")[0] for key in ENGLISH if "." in key})
-    whole = {
-        key
-        for key in re.findall(rf'"((?:{groups})\.[a-z_.]+)"', SOURCE)
-        if not key.endswith(".png")
-    }
+    groups = "|".join({key.partition(".")[0] for key in ENGLISH})
+    whole = set(re.findall(rf"""["']((?:{groups})\.[a-z0-9_.]+)(?<!\.png)["']""", SOURCE))
     stems = tuple(re.findall(rf"""f["']((?:{groups})\.[a-z_.]*)\{{""", SOURCE))
-    assert whole <= ENGLISH.keys()
-    assert [key for key in ENGLISH if f'"{key}"' not in SOURCE and not key.startswith(stems)] == []
+    assert whole - ENGLISH.keys() == set()
+    assert [key for key in ENGLISH if key not in whole and not key.startswith(stems)] == []
     endings = {*Termination, *Status} - {Status.OFFERED, Status.RUNNING, Status.FINISHED}
-    assert {f"end.{ending}" for ending in endings} | {
-        f"command.{c.name}" for c in COMMANDS
-    } <= ENGLISH.keys()
+    assert {
+        *(f"end.{ending}" for ending in endings),
+        *(f"command.{command.name}" for feature in FEATURES for command in feature.commands),
+        *(f"choice.board.{board}" for board in BOARDS),
+        *(f"{group}.{level}" for level in Level for group in ("level", "choice.level")),
+    } - ENGLISH.keys() == set()
 
 
 def test_numbers_follow_the_language():
-    assert [Voice(language).number(-1234.5, 1) for language in ("en", "de")] == [
-        "-1,234.5",
-        "-1.234,5",
-    ]
+    assert Voice("en").number(-1234.5, 1) == "-1,234.5"
+    assert Voice("de").number(-1234.5, 1) == "-1.234,5"
     assert Voice().number(-0.001, 2, "+") == "+0.00"
+    assert Voice("de").percent(0.256) == "26\xa0%"
+
+
+def test_plurals_follow_the_language():
+    assert [Voice()("game.draws", count=n) for n in (0, 1, 1000)] == [
+        "0 draws",
+        "1 draw",
+        "1,000 draws",
+    ]
+    assert Voice("fr")("game.draws", count=0) == "0 match nul"

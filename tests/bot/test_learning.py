@@ -3,30 +3,27 @@
 import numpy as np
 import pytest
 
-from bot.clock import DAY
-from bot.errors import RefusedError, StorageUnavailableError
-from bot.game import Person
-from bot.learning.brains import is_strong
-from bot.learning.coach import Coach, roll_back
+from bot.domain.game import Person
+from bot.errors import StorageUnavailableError
+from bot.learning.background import BackgroundLearner
+from bot.learning.in_play import is_strong
 from bot.learning.lessons import learn_everything
-from bot.learning.trainer import Trainer
-from bot.puzzles import Puzzles
+from bot.learning.steps import TrainingSteps, roll_back
+from bot.runtime.clock import DAY
+from bot.runtime.workers import run_here
 from bot.storage import weights
-from bot.storage.puzzles import State
 from bot.storage.weights import Kind, OvertakenError, load_weights, save_weights
-from bot.workers import run_here
 from learner import classic, habits
 from learner.board import BOARDS, Position, Side
 from learner.brain import Level
-from learner.puzzles import solutions
 from tests.support.table import ANN, BEN, DRAW, X_WINS
 
 THREE = BOARDS["3x3"]
 
 
 @pytest.fixture
-def coach(database, rng):
-    return Coach(database, run_here, rng)
+def training(database, rng):
+    return TrainingSteps(database, run_here, rng)
 
 
 async def store(database, stored):
@@ -46,8 +43,8 @@ async def test_a_duel_is_learned_once_from_both_sides(table):
 
 
 @pytest.mark.parametrize("level", Level)
-async def test_games_at_every_level_teach_even_a_resignation_at_once(table, level):
-    await table.service.resign((await table.start(level=level)).id, ANN)
+async def test_games_at_every_level_teach_even_a_resignation(table, level):
+    await table.service.resign((await table.move(await table.start(level=level), 4)).id, ANN)
     await learn_everything(table.database)
     assert (await load_weights(table.database, THREE, Kind.CLASSIC)).vector[0] != 0.5
     await table.play_out(level=level)
@@ -93,18 +90,18 @@ async def test_damaged_weights_give_way_to_earlier_ones(database, damage):
     await store(database, stored)
 
 
-async def test_a_failed_audit_keeps_the_weights_in_play_and_feeds_self_play(database, coach):
-    strong = await coach.train_patterns(THREE, 20_000)
+async def test_a_failed_audit_keeps_the_weights_in_play_and_feeds_self_play(database, training):
+    strong = await training.train_patterns(THREE, 20_000)
     draft = await load_weights(database, THREE, Kind.DRAFT)
     await store(database, draft._replace(vector=-draft.vector))
-    after = await coach.train_patterns(THREE, 10)
+    after = await training.train_patterns(THREE, 10)
     assert is_strong(strong) and after.version == 1 and np.allclose(after.vector, strong.vector)
     assert (await load_weights(database, THREE, Kind.DRAFT)).notes["findings"]
 
 
-async def test_a_few_versions_are_kept_and_one_can_come_back(database, coach):
+async def test_a_few_versions_are_kept_and_one_can_come_back(database, training):
     for _ in range(7):
-        await coach.train_patterns(THREE, 20_000)
+        await training.train_patterns(THREE, 20_000)
     versions = await weights.load_versions(database, THREE, Kind.SAFE)
     assert len(versions) == 5
     await roll_back(database, THREE, min(versions))
@@ -113,13 +110,13 @@ async def test_a_few_versions_are_kept_and_one_can_come_back(database, coach):
     )
 
 
-async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, coach):
+async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, training):
     while not (drills := await weights.load_drills(table.database, THREE)):
         await table.play_out(level=Level.MASTER, side=Side.X)
         await learn_everything(table.database)
-    await coach.train_patterns(THREE, 20_000)
-    await table.brains.refresh(table.database)
-    history, brain = Position.after(THREE, drills[0]).history(), table.brains.brain(THREE)
+    await training.train_patterns(THREE, 20_000)
+    await table.in_play.refresh(table.database)
+    history, brain = Position.after(THREE, drills[0]).history(), table.in_play.brain(THREE)
     replies = zip(history[1::2], drills[0][1::2], strict=False)
     assert not all(cell in brain.candidates(Level.MASTER, position) for position, cell in replies)
     assert await weights.load_drills(table.database, THREE) == []
@@ -128,7 +125,7 @@ async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, coac
 
 async def test_self_play_starts_with_the_smallest_board_and_rests_one_that_is_strong(database):
     lease = database.lease("trainer")
-    trainer = Trainer(lease, run_here, self_play=True)
+    trainer = BackgroundLearner(lease, run_here, self_play=True)
     await trainer.learn_from_people()
     while not is_strong(await load_weights(database, THREE, Kind.SAFE)):
         assert await trainer.practise()
@@ -155,24 +152,3 @@ async def test_only_one_holds_a_lease_and_a_deposed_holder_cannot_write(database
     assert not await first.hold()
     await store(second, weights.blank(THREE, Kind.CLASSIC))
     await first.release(), await second.release()
-
-
-async def test_puzzle_streaks_grow_by_the_day_and_break_on_a_gap(table):
-    puzzles, streaks = Puzzles(table.database, run_here, lambda: table.now), []
-    for gap in (1, 1, 2):
-        table.now += gap * DAY
-        progress = await puzzles.progress(ANN.id)
-        while progress.attempt.state is State.OPEN:
-            click = (
-                ANN.id,
-                progress.daily.day,
-                len(progress.attempt.moves),
-                solutions(progress.remaining)[0],
-            )
-            progress = await puzzles.answer(*click)
-            assert await puzzles.answer(*click) == progress
-        streaks.append((progress.attempt.streak, progress.attempt.best_streak))
-    assert streaks == [(1, 1), (2, 2), (1, 2)]
-    table.now += DAY
-    with pytest.raises(RefusedError, match="old_puzzle"):
-        await puzzles.answer(*click)

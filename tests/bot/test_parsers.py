@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from bot.chat.buttons import ButtonId, parse_button
 from bot.cli.terminal import parse_move
-from bot.config import NAMES, Settings, load_settings
+from bot.domain.game import clean_name
+from bot.domain.game_json import KEYS, game_to_json, parse_game
 from bot.errors import UsageError
-from bot.game import clean_name
-from bot.game_lines import KEYS, game_to_json, parse_game
+from bot.runtime.config import NAMES, Settings, load_settings
 from learner.board import BOARDS, Position
 from tests.bot.test_cli import GAME
 

@@ -2,14 +2,13 @@ import random
 
 import pytest
 
-from bot.clock import DAY, MINUTE
-from bot.game import EVERYWHERE, THE_BOT, Game, Person, Place, Status
-from bot.glicko import Rating, rate
-from bot.privacy import forget
-from bot.storage.games import Shards
+from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Place, Status
+from bot.domain.glicko import Rating, rate
+from bot.runtime.clock import DAY, MINUTE
+from bot.services.privacy import forget
+from bot.storage.clocks import Shards
 from bot.storage.players import load_record
 from bot.storage.recount import find_discrepancies
-from bot.storage.results import save_games
 from bot.storage.servers import note_membership, purge_removed_servers
 from bot.storage.standings import Ladder, load_entries, load_entry, previous_season, set_listed
 from bot.storage.tallies import MOST_TALLIES, compact_tallies, load_tallies
@@ -41,7 +40,7 @@ async def record(table, person, finals, opponent=THE_BOT, level=Level.MEDIUM):
             place=HERE,
         )
         games.append(game.closed(Status.FINISHED, table.now, final.outcome))
-    await save_games(table.database, games, table.now)
+    await table.services.results.save(games)
     return (await load_entry(table.database, Ladder(SERVER), person.id)).standing
 
 

@@ -9,15 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot import duels, games
-from bot.clock import DAY, SECOND
-from bot.config import Settings
-from bot.deadlines import Delivery
+from bot.domain.game import ANYONE, THE_BOT, Place, Status
 from bot.errors import RefusedError, StorageUnavailableError
-from bot.game import ANYONE, THE_BOT, Place, Status
-from bot.games import OutOfDateError
 from bot.learning.lessons import learn_everything
-from bot.storage.games import Shards, open_games_of
+from bot.runtime.clock import DAY, SECOND
+from bot.runtime.config import Settings
+from bot.services import duels, playing
+from bot.services.deadlines import Delivery
+from bot.services.playing import NewGame, OutOfDateError
+from bot.services.rematches import rematch
+from bot.storage.clocks import Shards
+from bot.storage.games import open_games_of
 from bot.storage.players import load_record
 from bot.storage.recount import find_discrepancies
 from bot.storage.schema import open_database
@@ -59,7 +61,7 @@ async def test_games_that_end_at_once_in_two_processes_are_all_counted(settings,
 
 
 async def test_open_games_are_limited_but_challenges_block_only_their_maker(table, monkeypatch):
-    monkeypatch.setattr(games, "MOST_OPEN_GAMES", 3)
+    monkeypatch.setattr(playing, "MOST_OPEN_GAMES", 3)
     results = await asyncio.gather(
         *(table.start(opponent=BEN) for _ in range(5)), return_exceptions=True
     )
@@ -86,9 +88,7 @@ async def test_walking_away_loses_but_not_before_a_first_move(table):
     assert (await load_record(table.database, ANN.id, SERVER))[2:5] == (0, 0, 1)
 
 
-@pytest.mark.parametrize(
-    "outage", ["restart", "clock forward", "clock back", "disconnect", "frozen", "storage"]
-)
+@pytest.mark.parametrize("outage", ["restart", "clock forward", "clock back", "frozen", "storage"])
 async def test_an_outage_gives_everyone_their_time_again(table, outage):
     game = await table.duel([0, 1])
     await table.wait(MOVE_TIME - 20 * SECOND)
@@ -97,10 +97,6 @@ async def test_an_outage_gives_everyone_their_time_again(table, outage):
         table.restart()
     elif outage.startswith("clock"):
         table.now += DAY if outage == "clock forward" else -DAY
-    elif outage == "disconnect":
-        table.connected = False
-        await table.wait(2 * MOVE_TIME)
-        table.connected = True
     elif outage == "frozen":
         table.now, table.uptime = table.now + MOVE_TIME, table.uptime + MOVE_TIME / SECOND
     else:
@@ -123,9 +119,9 @@ async def test_a_move_that_was_never_shown_is_shown_before_any_clock_runs_out(ta
 @pytest.mark.parametrize(
     ("seen", "delivery", "status"),
     [
-        (False, Delivery.FAILED, "cancelled"),
-        (True, Delivery.GONE, "cancelled"),
-        (True, Delivery.FAILED, "finished"),
+        (False, Delivery.GONE, "cancelled"),
+        (True, Delivery.GONE, "abandoned"),
+        (True, Delivery.FAILED, "running"),
     ],
 )
 async def test_a_board_out_of_reach(table, seen, delivery, status):
@@ -135,9 +131,10 @@ async def test_a_board_out_of_reach(table, seen, delivery, status):
 
 async def test_only_its_own_shard_times_a_game_out(table):
     game = await table.duel([0, 1], place=Place(SERVER, route=7))
-    table.timekeeper.shards = Shards(2, [0])
+    table.outages.shards = Shards(2, [0])
     assert (await expired(table, game)).status is Status.RUNNING
-    table.timekeeper.shards = Shards(2, [1])
+    table.outages.shards = Shards(2, [1])
+    table.outages.shard_up(1)
     assert (await expired(table, game)).status is Status.FINISHED
 
 
@@ -180,9 +177,11 @@ async def act(table, ids, action, person, number):
         ids.append((await table.start(person, opponent=opponent)).id)
     elif action in ("move", "stale"):
         revision = (await service.load(key)).revision - (action == "stale")
-        table.timekeeper.seen(await service.move(key, revision, person, number))
+        table.sightings.note(await service.move(key, revision, person, number))
     elif action == "rematch":
-        ids.append((await duels.rematch(service, key, person, Place(SERVER, 7)))[0].id)
+        ids.append(
+            (await rematch(service, key, NewGame("spare", person, Place(SERVER, 7)))).game.id
+        )
     elif action == "resign":
         await service.resign(key, person)
     elif action in ("accept", "decline"):

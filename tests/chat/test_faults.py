@@ -84,7 +84,7 @@ async def test_nobody_loses_on_time_for_a_board_that_they_could_not_use(
         board.deleted = fault == "deleted message"
         standin.fail("/api/", 404, 10003, times=0 if board.deleted else math.inf)
     requests = standin.requests
-    await until(status_is(tinkertoe, "cancelled"))
+    await until(status_is(tinkertoe, "cancelled" if fault == "never shown" else "abandoned"))
     await asyncio.sleep(1)
     assert await tinkertoe.exported() == [] and standin.requests - requests <= 6
 
@@ -133,7 +133,7 @@ async def test_self_play_makes_master_strong_and_survives_its_process_dying(laun
     async def strong():
         await asyncio.sleep(0.3)
         board = await ann.command("play", level="master")
-        await ann.click(board, "Resign")
+        await ann.click(board, board.labels[-1])
         return "still learning" not in (await ann.command("brain")).text
 
     await until(strong, 180)

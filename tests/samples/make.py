@@ -10,16 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.config import Settings
-from bot.game_lines import game_to_json
-from bot.learning.coach import Coach
+from bot.domain.game_json import game_to_json
 from bot.learning.lessons import learn_everything
-from bot.puzzles import Puzzles
+from bot.learning.steps import TrainingSteps
+from bot.runtime.config import Settings
+from bot.runtime.workers import run_here
 from bot.storage.games import finished_games
 from bot.storage.schema import migrations, open_database
 from bot.storage.servers import change_server
 from bot.storage.snapshots import copy_database
-from bot.workers import run_here
 from learner.board import BOARDS
 from learner.brain import Level
 from learner.notation import parse_position
@@ -29,24 +28,24 @@ THREE = BOARDS["3x3"]
 
 
 async def fill(database):
-    table, coach = Table(database), Coach(database, run_here, np.random.default_rng(0))
-    await coach.train_patterns(THREE, 20_000)
-    await coach.train_classic(THREE, 500, "fixed")
+    table, training = Table(database), TrainingSteps(database, run_here, np.random.default_rng(0))
+    await training.train_patterns(THREE, 20_000)
+    await training.train_classic(THREE, 500, "fixed")
     await table.duel(X_WINS)
     await table.duel(DRAW, BEN, CAT)
     await learn_everything(database)
-    await coach.rehearse(THREE)
+    await training.rehearse(THREE)
     for rules in BOARDS.values():
         await table.play_out(CAT, rules=rules, level=Level.MASTER)
     await table.duel(X_WINS[:-1])
-    await change_server(database, SERVER, lambda old: old._replace(board="4x4"))
-    puzzles = Puzzles(database, run_here, lambda: table.now)
+    await change_server(database, SERVER, lambda old: old._replace(board="4x4"), table.now)
+    puzzles = table.services.puzzles
     progress = await puzzles.progress(BEN.id)
     await puzzles.answer(
         BEN.id, progress.daily.day, 0, progress.remaining.position.legal_moves()[0]
     )
-    await table.brains.refresh(database)
-    brain = table.brains.brain(THREE)
+    await table.in_play.refresh(database)
+    brain = table.in_play.brain(THREE)
     return {
         "games": [game_to_json(game) async for game in finished_games(database)],
         "leader": f"#1 {ANN.name}",

@@ -95,7 +95,7 @@ class Crowd:
             for board in self.shown.values()
         ]
         self.forget_finished()
-        games = await load_games(database, [key.key for key, _, _ in seen])
+        games = await load_games(database, [key.subject for key, _, _ in seen])
         for (key, cells, over), game in zip(seen, games, strict=True):
             assert game and game.revision >= key.step, f"a shown move of {key} is lost"
             assert cells in map(str, Position.after(game.rules, game.moves).history())

@@ -16,6 +16,7 @@ CALLBACK = "post", "/interactions/{interaction_id}/{interaction_token}/callback"
 FOLLOW_UP = "post", "/webhooks/{webhook_id}/{webhook_token}"
 EDIT_BY_TOKEN = "patch", "/webhooks/{webhook_id}/{webhook_token}/messages/@original"
 EDIT_BY_CHANNEL = "patch", "/channels/{channel_id}/messages/{message_id}"
+POST_BY_CHANNEL = "post", "/channels/{channel_id}/messages"
 COMMANDS = "put", "/applications/{application_id}/commands"
 
 
@@ -31,7 +32,7 @@ def shape_problems(operation, body):
         return []
     # Discord takes these as numbers too, which is how discord.py sends them.
     text = re.sub(r'"id": (\d+), "filename"', r'"id": "\1", "filename"', json.dumps(body))
-    text = re.sub(r'"users": \[(\d+)\]', r'"users": ["\1"]', text)
+    text = re.sub(r'"users": \[[\d, ]+\]', lambda ids: re.sub(r"\d+", r'"\g<0>"', ids[0]), text)
     error = best_match(_validator(*operation).iter_errors(json.loads(text)))
     return [f"{error.json_path}: {error.message[:300]}"] if error else []
 
@@ -72,7 +73,9 @@ def message_problems(message):
 
 
 def command_problems(commands):
-    named = [part for command in commands for part in (command, *command.get("options", ()))]
+    named = list(commands)
+    for part in named:
+        named += part.get("options", ())
     return [
         f"a bad name or description: {part['name']}"
         for part in named

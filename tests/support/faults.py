@@ -4,7 +4,7 @@ import asyncio
 import random
 from pathlib import Path
 
-from bot.config import Settings
+from bot.runtime.config import Settings
 from bot.storage.schema import open_database
 from bot.storage.weights import count_lessons
 from learner.board import BOARDS
@@ -13,7 +13,7 @@ from tests.support.gateway import until
 from tests.support.processes import Bot
 from tests.support.standin import StandIn
 
-LEVELS = ("easy", "medium", "master", "classic")
+LEVELS = ("easy", "medium", "hard", "master", "classic")
 LEADS = "This process trains"
 
 

@@ -18,7 +18,16 @@ BOT_USER = {
     "avatar": None,
     "bot": True,
 }
-DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, ACK = 0, 1, 2, 6, 9, 10, 11
+DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO, ACK = (
+    0,
+    1,
+    2,
+    6,
+    7,
+    9,
+    10,
+    11,
+)
 PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
 
 
@@ -44,9 +53,15 @@ class Session:
             await self.socket.send_str(frame)
 
 
+def _channel(guild, channel):
+    return {"id": str(channel), "guild_id": str(guild), "name": "games", "type": 0, "position": 0}
+
+
 class Gateway:
-    def __init__(self, guilds):
+    def __init__(self, guilds, guild_fields):
         self.address = ""
+        self.channels, self.deleted_channels = set(), set()
+        self._guild_fields = guild_fields
         self.guilds = set(guilds)
         self.sessions = {}
         self.logins = []
@@ -64,6 +79,22 @@ class Gateway:
             if not resumable:
                 del self.sessions[session.shard]
             await session.socket.close(code=code)
+
+    async def ask_to_reconnect(self, shard=0):
+        """Routine on Discord: the bot is to close the socket, and resume on a new one."""
+        resumes = self.resumes
+        await self.sessions[shard].socket.send_json({"op": RECONNECT, "d": None})
+        await until(lambda: self.resumes > resumes)
+
+    async def delete_channel(self, guild, channel):
+        self.channels.discard(channel)
+        self.deleted_channels.add(channel)
+        await self.session_for(guild).dispatch("CHANNEL_DELETE", _channel(guild, channel))
+
+    def _guild(self, guild):
+        channels = [_channel(guild, channel) for channel in self.channels]
+        basics = {"id": str(guild), "name": "A server", "unavailable": False, "channels": channels}
+        return basics | self._guild_fields(guild)
 
     async def remove_from(self, guild):
         self.guilds.discard(guild)
@@ -103,9 +134,7 @@ class Gateway:
         }
         await session.dispatch("READY", ready)
         for guild in guilds:
-            await session.dispatch(
-                "GUILD_CREATE", {"id": str(guild), "name": "A server", "unavailable": False}
-            )
+            await session.dispatch("GUILD_CREATE", self._guild(guild))
         self.sessions[session.shard] = session
         self.logins.append((session.shard, time.monotonic()))
 

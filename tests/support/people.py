@@ -7,11 +7,16 @@ from typing import NamedTuple
 from tests.support.standin import CHANNEL, GUILD
 
 MANAGE_SERVER = 1 << 5
-STRING, INTEGER, BOOLEAN, USER, CHANNEL_OPTION = 3, 4, 5, 6, 7
+STRING, INTEGER, BOOLEAN, USER, CHANNEL_OPTION, ROLE = 3, 4, 5, 6, 7, 8
+SUBCOMMAND = 1
 _ids = itertools.count(100_000_000_000_000_001)
 
 
 class Channel(NamedTuple):
+    id: int
+
+
+class Role(NamedTuple):
     id: int
 
 
@@ -23,6 +28,7 @@ class User:
     ):
         self.standin, self.id, self.name = standin, next(_ids), name
         self.guild, self.channel, self.locale = guild, CHANNEL, locale
+        self.nickname, self.server_locale = None, "en-US"
         self.rights, self.guest, self.bot = rights, guest or not guild, bot
 
     def _user(self):
@@ -36,7 +42,13 @@ class User:
         }
 
     def _member(self):
-        return {"roles": [], "joined_at": None, "flags": 0, "permissions": str(self.rights)}
+        return {
+            "roles": [],
+            "joined_at": None,
+            "flags": 0,
+            "permissions": str(self.rights),
+            "nick": self.nickname,
+        }
 
     def _interaction(self, kind, data):
         payload = {
@@ -56,26 +68,31 @@ class User:
             return payload | {"user": self._user(), "channel": channel | {"type": 3}, "context": 2}
         return payload | {
             "guild_id": str(self.guild),
-            "guild_locale": "en-US",
+            "guild_locale": self.server_locale,
+            "app_permissions": str(self.standin.bot_permissions),
             "context": 0,
             "member": self._member() | {"user": self._user()},
             "channel": channel | {"type": 0, "position": 0},
         }
 
-    async def send_command(self, name, **values):
+    async def send_command(self, command, /, **values):
+        """`command` may name a subcommand too, as in "event start"."""
+        name, _, subcommand = command.partition(" ")
         declared = {o["name"]: o for o in self.standin.commands.get(name, {}).get("options", ())}
-        options, resolved = [], {"users": {}, "members": {}, "channels": {}}
+        if subcommand and declared:
+            declared = {o["name"]: o for o in declared[subcommand].get("options", ())}
+        options, resolved = [], {"users": {}, "members": {}, "channels": {}, "roles": {}}
         for option, value in values.items():
-            kind = {str: STRING, int: INTEGER, bool: BOOLEAN, User: USER, Channel: CHANNEL_OPTION}[
-                type(value)
-            ]
+            kind = OPTION_TYPES[type(value)]
             if declared:
                 choices = [choice["value"] for choice in declared[option].get("choices", ())]
                 assert kind == declared[option]["type"] and value in (choices or [value])
-            key = str(value.id) if kind in (USER, CHANNEL_OPTION) else value
+            key = str(value.id) if kind in (USER, CHANNEL_OPTION, ROLE) else value
             if kind == USER:
                 resolved["users"][key] = value._user()
                 resolved["members"] |= {key: value._member()} if self.guild else {}
+            elif kind == ROLE:
+                resolved["roles"][key] = self.standin.roles.payload(value.id)
             elif kind == CHANNEL_OPTION:
                 resolved["channels"][key] = {
                     "id": key,
@@ -84,6 +101,8 @@ class User:
                     "permissions": "0",
                 }
             options.append({"name": option, "type": kind, "value": key})
+        if subcommand:
+            options = [{"name": subcommand, "type": SUBCOMMAND, "options": options}]
         data = {"id": "1", "name": name, "type": 1, "options": options, "resolved": resolved}
         return await self.standin.send(self._interaction(2, data), self.channel, self.guild)
 
@@ -92,7 +111,7 @@ class User:
         payload["message"] = message.payload()
         return await self.standin.send(payload, self.channel, self.guild, message)
 
-    async def command(self, name, **values):
+    async def command(self, name, /, **values):
         return await answer_to(await self.send_command(name, **values))
 
     async def press(self, message, custom_id):
@@ -101,12 +120,29 @@ class User:
     async def click(self, message, which):
         return await self.press(message, message.button(which))
 
+    async def resign(self, board):
+        """With a move first if need be, since leaving before one costs nothing."""
+        if "Resign" not in board.labels:
+            await self.click(board, board.free[0])
+        await self.click(await self.click(board, "Resign"), "Yes, resign")
+        return board
+
     async def play_out(self, **options):
         """A whole game against the bot, always on the first free cell."""
         board = await self.command("play", **options)
         while board.free:
             assert await self.click(board, board.free[0]) is board
         return board
+
+
+OPTION_TYPES = {
+    str: STRING,
+    int: INTEGER,
+    bool: BOOLEAN,
+    User: USER,
+    Channel: CHANNEL_OPTION,
+    Role: ROLE,
+}
 
 
 async def answer_to(pending, seconds=20):

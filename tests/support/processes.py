@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from bot.config import NAMES
+from bot.runtime.config import NAMES
 from tests.support.gateway import TOKEN, until
 
 TINKERTOE = str(Path(sys.executable).with_name("tinkertoe"))

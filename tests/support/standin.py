@@ -10,21 +10,25 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from tests.support import discord_rules as rules
+from tests.support.application import Application
 from tests.support.gateway import APPLICATION, BOT_USER, TOKEN, Gateway
+from tests.support.replies import RefusalError, reply
+from tests.support.roles import Roles
 
 # One on each of two shards.
 GUILD, OTHER_GUILD = 200_000_000_000 << 22, 200_000_000_001 << 22
 CHANNEL = 700_000_000_000_000_001
 NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE = 4, 5, 6, 7
+VIEW_CHANNEL, SEND_MESSAGES, ATTACH_FILES = 1 << 10, 1 << 11, 1 << 15
 
 
 class Message:
     """A message as Discord holds it, and as a person would read it."""
 
     def __init__(self, key, channel, guild):
-        self.id, self.channel, self.guild = key, channel, guild
+        self.id, self.channel, self.guild, self.caller = key, channel, guild, None
         self.data = {"content": "", "components": [], "attachments": [], "flags": 0}
-        self.files, self.pings, self.deleted = [], set(), False
+        self.files, self.pings, self.deleted, self.loading = [], set(), False, False
 
     @property
     def private(self):
@@ -40,10 +44,17 @@ class Message:
         return [row["components"] for row in self.data["components"] if row["type"] == 1]
 
     @property
+    def buttons(self):
+        return [button for row in self.rows for button in row]
+
+    @property
+    def labels(self):
+        return [button["label"] for button in self.buttons]
+
+    @property
     def cells(self):
-        rows = self.rows
-        size = len(rows[0]) if rows and len(rows) >= len(rows[0]) >= 3 else 0
-        return [button for row in rows[:size] for button in row]
+        """The buttons that make moves: a square of cells, or numbered columns."""
+        return [b for b in self.buttons if b["label"] in ("X", "O", "·") or b["label"].isdigit()]
 
     @property
     def board(self):
@@ -51,13 +62,13 @@ class Message:
 
     @property
     def free(self):
-        return [index for index, cell in enumerate(self.cells) if not cell["disabled"]]
+        return [index for index, cell in enumerate(self.cells) if not cell.get("disabled")]
 
     def button(self, which):
         """A cell by its number, or any button by its label."""
         if isinstance(which, int):
             return self.cells[which]["custom_id"]
-        (key,) = [b["custom_id"] for row in self.rows for b in row if b["label"] == which]
+        (key,) = [b["custom_id"] for b in self.buttons if b["label"] == which]
         return key
 
     def payload(self):
@@ -84,6 +95,11 @@ class Pending:
     first_answer: int = 0
     seconds: float = 0.0
     expired: bool = False
+    follow_ups: int = 0
+
+    @property
+    def is_guest(self):
+        return "0" not in self.payload["authorizing_integration_owners"]
 
 
 @dataclass
@@ -95,22 +111,16 @@ class Fault:
     delay: float
 
 
-def reply(body, status=200, headers=None):
-    # discord.py reads JSON only from exactly this content type.
-    headers = {"Content-Type": "application/json", **(headers or {})}
-    return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
-
-
-class RefusalError(Exception):
-    def __init__(self, status, code):
-        self.status, self.code = status, code
-
-
 class StandIn:
     """`problems` lists whatever the bot did that Discord would have refused."""
 
     def __init__(self, check_shapes=True, check_limits=True):
-        self.gateway = Gateway({GUILD, OTHER_GUILD})
+        self.application, self.roles = Application(self), Roles(self)
+        self.gateway = Gateway({GUILD, OTHER_GUILD}, self.roles.guild_fields)
+        self.bot_permissions = VIEW_CHANNEL
+        self.allows_external_apps = True
+        self.upload_seconds = 0.0
+        self.refusals = 0
         self.problems = self.gateway.problems
         self.messages, self.interactions = {}, {}
         self.commands, self.registrations, self.requests = {}, 0, 0
@@ -126,13 +136,14 @@ class StandIn:
             [
                 web.get("/gateway", self.gateway.serve),
                 web.get("/gateway/", self.gateway.serve),
-                web.get(api + "/users/@me", self._me),
-                web.get(api + "/oauth2/applications/@me", self._application),
                 web.get(api + "/gateway/bot", self._gateway_bot),
-                web.put(api + "/applications/{application}/commands", self._register),
+                *self.application.routes(api),
+                *self.roles.routes(api),
+                web.post(api + "/channels/{channel}/messages", self._post_by_channel),
                 web.post(api + "/interactions/{id}/{token}/callback", self._callback),
                 web.post(hook, self._follow_up),
                 web.patch(hook + "/messages/@original", self._edit_by_token),
+                web.patch(hook + "/messages/{id}", self._edit_by_token),
                 web.delete(hook + "/messages/@original", self._delete_by_token),
                 web.patch(api + "/channels/{channel}/messages/{id}", self._edit_by_channel),
             ]
@@ -185,23 +196,25 @@ class StandIn:
                         raise RefusalError(fault.status, fault.code)
             return await handler(request)
         except RefusalError as refusal:
+            self.refusals += refusal.status in (401, 403, 429)
             body = {"message": "refused", "code": refusal.code, "retry_after": 0.2, "global": False}
             return reply(body, refusal.status, {"Via": "1.1 google", "Retry-After": "1"})
         except ConnectionError:
             return web.Response(status=499)
 
-    def _refuse(self, problems):
+    def refuse(self, problems):
         if problems:
             self.problems += problems
             raise RefusalError(400, 50035)
 
-    def _authorise(self, request):
+    def authorise(self, request):
         if request.headers.get("Authorization") != f"Bot {TOKEN}":
             raise RefusalError(401, 0)
 
-    async def _body(self, request, operation):
+    async def body(self, request, operation):
         files = []
         if request.content_type == "multipart/form-data":
+            await asyncio.sleep(self.upload_seconds)
             form = await request.post()
             body = json.loads(form["payload_json"])
             for part in form.values():
@@ -211,27 +224,11 @@ class StandIn:
         else:
             body = await request.json()
         if self._check_shapes:
-            self._refuse(rules.shape_problems(operation, body))
+            self.refuse(rules.shape_problems(operation, body))
         return body, files
 
-    async def _me(self, request):
-        self._authorise(request)
-        return reply(BOT_USER)
-
-    async def _application(self, request):
-        details = {"name": "Tinkertoe", "description": "", "icon": None, "verify_key": ""}
-        return reply(
-            {
-                "id": str(APPLICATION),
-                "owner": BOT_USER,
-                "bot_public": True,
-                "bot_require_code_grant": False,
-                **details,
-            }
-        )
-
     async def _gateway_bot(self, request):
-        self._authorise(request)
+        self.authorise(request)
         limit = {
             "total": 1000,
             "remaining": self.logins_left,
@@ -246,16 +243,6 @@ class StandIn:
             }
         )
 
-    async def _register(self, request):
-        self._authorise(request)
-        commands, _ = await self._body(request, rules.COMMANDS)
-        self._refuse(rules.command_problems(commands))
-        self.registrations += 1
-        self.commands = {command["name"]: command for command in commands}
-        return reply(
-            [{**c, "id": str(self.new_id()), "application_id": str(APPLICATION)} for c in commands]
-        )
-
     def _write(self, message, data, files=()):
         if message.deleted:
             raise RefusalError(404, 10008)
@@ -264,17 +251,24 @@ class StandIn:
         }
         new["flags"] |= message.data["flags"]
         if self._check_limits:
-            self._refuse(rules.message_problems(new))
-        message.data, message.files = new, list(files) or message.files
+            self.refuse(rules.message_problems(new))
+        message.data, message.files, message.loading = new, list(files) or message.files, False
         return message
 
-    def _create(self, pending, data, files=(), thinking=False):
-        message = Message(self.new_id(), pending.channel, pending.guild)
-        message.data["flags"] = data.get("flags", 0)
+    def _reply_to(self, pending, data, files=(), thinking=False):
+        if pending.guild and pending.is_guest and not self.allows_external_apps:
+            data = data | {"flags": data.get("flags", 0) | rules.EPHEMERAL}
+        message = self._create(pending.channel, pending.guild, data, files, thinking)
+        message.caller = int(pending.payload.get("member", pending.payload)["user"]["id"])
+        return message
+
+    def _create(self, channel, guild, data, files=(), thinking=False):
+        message = Message(self.new_id(), channel, guild)
+        message.data["flags"], message.loading = data.get("flags", 0), thinking
         if not thinking:
             self._write(message, data, files)
             allowed = data.get("allowed_mentions", {"parse": ["users", "everyone"]})
-            for user in re.findall(r"(?<!\\)<@!?(\d+)>", message.text):
+            for user in re.findall(r"(?<!\\)<@!?(\d+)>", "" if message.private else message.text):
                 if "users" in allowed.get("parse", ()) or int(user) in map(
                     int, allowed.get("users", ())
                 ):
@@ -290,17 +284,20 @@ class StandIn:
         return message.payload()
 
     async def _callback(self, request):
-        pending = self.interactions.get(request.match_info["token"])
-        if pending is None or time.monotonic() - pending.sent > 3:
+        pending, arrived = self.interactions.get(request.match_info["token"]), time.monotonic()
+        body, files = await self.body(request, rules.CALLBACK)
+        # An answer has arrived only when its files have.
+        if (
+            pending is None
+            or (seconds := (time.monotonic() if files else arrived) - pending.sent) > 3
+        ):
             raise RefusalError(404, 10062)
-        seconds = time.monotonic() - pending.sent
-        body, files = await self._body(request, rules.CALLBACK)
         if pending.first_answer:
             self.problems.append("a second answer to one interaction")
             raise RefusalError(400, 40060)
         kind, data = body["type"], body.get("data") or {}
         if kind in (NEW_MESSAGE, THINKING):
-            message = self._create(pending, data, files, thinking=kind == THINKING)
+            message = self._reply_to(pending, data, files, thinking=kind == THINKING)
         else:
             message = (
                 self._write(pending.clicked, data, files) if kind == UPDATE else pending.clicked
@@ -315,6 +312,7 @@ class StandIn:
             "id": str(pending.id),
             "type": pending.payload["type"],
             "response_message_id": str(message.id),
+            "response_message_ephemeral": message.private,
         }
         return reply({"interaction": interaction, "resource": resource})
 
@@ -328,20 +326,40 @@ class StandIn:
 
     async def _follow_up(self, request):
         pending = self._by_token(request)
-        message = self._create(pending, *await self._body(request, rules.FOLLOW_UP))
-        return reply(self._answered(pending, message))
+        data, files = await self.body(request, rules.FOLLOW_UP)
+        if pending.original.loading and not pending.original.deleted:
+            # Straight after "thinking", a follow-up only fills that message in.
+            return reply(self._answered(pending, self._write(pending.original, data, files)))
+        pending.follow_ups += 1
+        if pending.is_guest and pending.follow_ups > 5:
+            raise RefusalError(400, 40094)
+        return reply(self._answered(pending, self._reply_to(pending, data, files)))
 
     async def _edit_by_token(self, request):
-        pending = self._by_token(request)
-        message = self._write(pending.original, *await self._body(request, rules.EDIT_BY_TOKEN))
+        pending, key = self._by_token(request), request.match_info.get("id")
+        message = self.messages[int(key)] if key else pending.original
+        self._write(message, *await self.body(request, rules.EDIT_BY_TOKEN))
         return reply(self._answered(pending, message))
+
+    async def _post_by_channel(self, request):
+        self.authorise(request)
+        channel = int(request.match_info["channel"])
+        guilds = [p.guild for p in self.interactions.values() if p.channel == channel]
+        if channel in self.gateway.deleted_channels or not guilds:
+            raise RefusalError(404, 10003)
+        if guilds[-1] not in self.gateway.guilds or not self.bot_permissions & VIEW_CHANNEL:
+            raise RefusalError(403, 50001)
+        data, files = await self.body(request, rules.POST_BY_CHANNEL)
+        if (SEND_MESSAGES | (ATTACH_FILES if files else 0)) & ~self.bot_permissions:
+            raise RefusalError(403, 50013)
+        return reply(self._create(channel, guilds[-1], data, files).payload())
 
     async def _delete_by_token(self, request):
         self._by_token(request).original.deleted = True
         return web.Response(status=204)
 
     async def _edit_by_channel(self, request):
-        self._authorise(request)
+        self.authorise(request)
         message = self.messages.get(int(request.match_info["id"]))
         if (
             message is None
@@ -349,8 +367,8 @@ class StandIn:
             or message.channel != int(request.match_info["channel"])
         ):
             raise RefusalError(404, 10008)
-        if message.guild not in self.gateway.guilds:
+        if message.guild not in self.gateway.guilds or not self.bot_permissions & VIEW_CHANNEL:
             raise RefusalError(403, 50001)
         return reply(
-            self._write(message, *await self._body(request, rules.EDIT_BY_CHANNEL)).payload()
+            self._write(message, *await self.body(request, rules.EDIT_BY_CHANNEL)).payload()
         )

@@ -4,16 +4,21 @@ import itertools
 
 import numpy as np
 
-from bot.clock import MINUTE, SECOND
-from bot.deadlines import Delivery, Timekeeper
-from bot.duels import accept
-from bot.game import Person, Place
-from bot.games import GameService, NewGame
-from bot.learning.brains import Brains
+from bot.domain.game import Person, Place
+from bot.learning.in_play import WeightsInPlay
+from bot.runtime.clock import MINUTE, SECOND
+from bot.services.deadlines import Delivery, Timekeeper
+from bot.services.duels import accept
+from bot.services.outages import Outages
+from bot.services.playing import NewGame
+from bot.services.sightings import Sightings
+from bot.wiring.services import build_services
 from learner.board import Side
 from learner.opponents import blocker
 
-ANN, BEN, CAT = Person("101010101", "Ann"), Person("202020202", "Ben"), Person("303030303", "Cat")
+ANN = Person("101010101", "Ann", "Ann")
+BEN = Person("202020202", "Ben", "Ben")
+CAT = Person("303030303", "Cat", "Cat")
 SERVER = 7 << 22
 HERE = Place(SERVER, route=7, channel=1, message=2)
 MOVE_TIME = 5 * MINUTE
@@ -25,47 +30,56 @@ class Table:
     def __init__(self, database):
         self.database = database
         self.now, self.uptime = 1_800_000_000_000, 0.0
-        self.connected, self.delivery, self.shown = True, Delivery.SHOWN, []
+        self.delivery, self.shown, self.reminded = Delivery.SHOWN, [], []
         self._ids, self._rng = itertools.count(), np.random.default_rng(1)
         self.restart()
 
     def restart(self):
-        self.brains = Brains()
-        self.service = GameService(
-            self.database, self.brains, MOVE_TIME, np.random.default_rng(0), lambda: self.now
+        self.in_play = WeightsInPlay()
+        self.services = build_services(
+            self.database,
+            self.in_play,
+            MOVE_TIME,
+            clock=lambda: self.now,
+            rng=np.random.default_rng(0),
         )
-        self.timekeeper = Timekeeper(
-            self.service, self._show, lambda: self.connected, lambda: self.uptime
-        )
+        self.service, self.sightings = self.services.games, Sightings(self.database)
+        self.outages = Outages(self.service, lambda: self.uptime)
+        self.outages.shard_up(0)
+        self.timekeeper = Timekeeper(self.service, self, self.sightings, self.outages)
 
-    async def _show(self, game):
+    async def show(self, game):
         self.shown.append(game)
         return self.delivery
+
+    async def remind(self, game):
+        self.reminded.append(game)
 
     async def wait(self, milliseconds):
         """Lets time pass with the bot up, and then looks for games that have run out."""
         await self.timekeeper.sweep()
         for _ in range(milliseconds // (4 * SECOND) + 1):
             self.now, self.uptime = self.now + 4 * SECOND, self.uptime + 4
-            await self.timekeeper.watch()
+            self.outages.watch()
+        await self.timekeeper.remind()
         await self.timekeeper.sweep()
 
     async def start(self, person=ANN, place=HERE, **options):
         self.now += 1
         game = await self.service.start(NewGame(f"game{next(self._ids)}", person, place, **options))
-        self.timekeeper.seen(game)
+        self.sightings.note(game)
         return game
 
     async def move(self, game, cell, seen=True):
         game = await self.service.move(game.id, game.revision, game.player(game.turn), cell)
         if seen:
-            self.timekeeper.seen(game)
+            self.sightings.note(game)
         return game
 
     async def duel(self, moves, x=ANN, o=BEN, **options):
         offer = await self.start(x, opponent=o, side=Side.X, **options)
         game = await accept(self.service, offer.id, o)
-        self.timekeeper.seen(game)
+        self.sightings.note(game)
         for cell in moves:
             game = await self.move(game, cell)
         return game

@@ -2,8 +2,10 @@
 
 from discord import app_commands
 
-from bot.chat.client import Interaction
-from bot.chat.commands.options import words
+from bot.chat.client import Feature, Interaction
+from bot.chat.commands.options import LEVELS, words
+from bot.chat.layouts import layout
+from learner.board import BOARDS
 
 
 @app_commands.command(name="help", description=words("command.help"))
@@ -11,7 +13,18 @@ async def show_help(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         voice = exchange.voice
         names = [command.name for command in interaction.client.tree.get_commands()]
-        commands = [f"`/{name}` {voice(f'command.{name}')}" for name in names]
-        await exchange.send(
-            "\n".join([voice("help.intro"), "", *commands, "", voice("help.rating")])
-        )
+        lines = [
+            voice("help.intro"),
+            voice.bold(voice("help.boards")),
+            *(f"- {voice(f'choice.board.{board}')}" for board in BOARDS),
+            voice.bold(voice("help.levels")),
+            *(f"- {voice(f'choice.level.{level}')}" for level in LEVELS),
+            voice.bold(voice("help.commands")),
+            *(f"`/{name}` {voice(f'command.{name}')}" for name in names),
+            "",
+            voice("help.rating"),
+        ]
+        await exchange.send(view=layout([], lines))
+
+
+FEATURE = Feature([show_help])

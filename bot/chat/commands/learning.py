@@ -2,7 +2,7 @@
 
 from discord import app_commands
 
-from bot.chat.client import Interaction
+from bot.chat.client import Feature, Interaction
 from bot.chat.commands.options import board_choices, board_or_default, level_choices, words
 from bot.reports.brain import brain as brain_report
 from bot.reports.winrate import win_rate
@@ -15,7 +15,7 @@ from learner.brain import Level
 async def winrate(
     interaction: Interaction, board: str | None = None, level: str | None = None
 ) -> None:
-    async with interaction.client.answering(interaction) as exchange:
+    async with interaction.client.reporting(interaction) as exchange:
         rules = await board_or_default(exchange, board)
         report = await win_rate(
             exchange.voice, exchange.database, rules, Level(level) if level else None
@@ -27,8 +27,11 @@ async def winrate(
 @app_commands.describe(board=words("option.board"))
 @app_commands.choices(board=board_choices())
 async def brain(interaction: Interaction, board: str | None = None) -> None:
-    async with interaction.client.answering(interaction) as exchange:
+    async with interaction.client.reporting(interaction) as exchange:
         rules = await board_or_default(exchange, board)
         await exchange.send_picture(
             await brain_report(exchange.voice, exchange.database, rules), "brain"
         )
+
+
+FEATURE = Feature([winrate, brain])

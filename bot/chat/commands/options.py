@@ -3,9 +3,11 @@
 from discord.app_commands import Choice, locale_str
 
 from bot.chat.exchange import Exchange
-from bot.text import Voice
+from bot.reports.voice import Voice
 from learner.board import BOARDS, Rules
 from learner.brain import Level
+
+LEVELS = (Level.EASY, Level.MEDIUM, Level.HARD, Level.MASTER, Level.CLASSIC)
 
 
 def words(key: str) -> locale_str:
@@ -22,8 +24,8 @@ def board_choices() -> list[Choice[str]]:
 
 
 def level_choices() -> list[Choice[str]]:
-    return choices("level", Level.EASY, Level.MEDIUM, Level.MASTER, Level.CLASSIC)
+    return choices("level", *LEVELS)
 
 
 async def board_or_default(exchange: Exchange, board: str | None) -> Rules:
-    return BOARDS[board or (await exchange.service.server_settings(exchange.server)).board]
+    return BOARDS[board or (await exchange.services.games.server_settings(exchange.server)).board]

@@ -1,30 +1,31 @@
 """/play and /resume, and the buttons of a running game."""
 
-from collections.abc import Awaitable
-
 import discord
-from discord import app_commands
+from discord import ButtonStyle, app_commands
 
-from bot.chat.buttons import ButtonId, parse_button
-from bot.chat.client import Interaction
+from bot.chat import boards
+from bot.chat.buttons import ButtonId
+from bot.chat.client import Feature, Interaction
 from bot.chat.commands.options import board_choices, choices, level_choices, words
 from bot.chat.exchange import Exchange, person_of
+from bot.chat.layouts import button, layout
+from bot.domain.game import ANYONE, THE_BOT, Person, Status
 from bot.errors import RefusedError
-from bot.game import ANYONE, THE_BOT, Game, Status
-from bot.games import NewGame, OutOfDateError
+from bot.reports.voice import language_for
+from bot.services.playing import NewGame, OutOfDateError, seat_of
 from bot.storage.games import open_games_of
 from learner.board import BOARDS, Side
 from learner.brain import Level
 
 
-async def require_allowed_channel(exchange: Exchange) -> None:
-    """A thread is allowed where its channel is."""
-    allowed = (await exchange.service.server_settings(exchange.server)).channels
-    here = {exchange.interaction.channel_id, getattr(exchange.interaction.channel, "parent_id", 0)}
-    if allowed and here.isdisjoint(allowed):
-        raise RefusedError(
-            "refused.channel", channels=" ".join(f"<#{channel}>" for channel in allowed)
-        )
+def _opponent(interaction: Interaction, named: discord.User | None, anyone: bool) -> Person:
+    if named and anyone:
+        raise RefusedError("refused.opponent_and_open")
+    if named is None or named == interaction.client.user:
+        return ANYONE if anyone else THE_BOT
+    if named.bot:
+        raise RefusedError("refused.other_bot")
+    return person_of(named)
 
 
 @app_commands.command(description=words("command.play"))
@@ -34,6 +35,7 @@ async def require_allowed_channel(exchange: Exchange) -> None:
     first=words("option.first"),
     opponent=words("option.opponent"),
     anyone=words("option.open"),
+    private=words("option.private"),
 )
 @app_commands.rename(anyone="open")
 @app_commands.choices(
@@ -46,34 +48,35 @@ async def play(
     first: str | None = None,
     opponent: discord.User | None = None,
     anyone: bool = False,
+    private: bool = False,
 ) -> None:
-    async with interaction.client.answering(interaction) as exchange:
-        await require_allowed_channel(exchange)
-        against = ANYONE if anyone else THE_BOT
-        if opponent and opponent != interaction.client.user:
-            if opponent.bot:
-                raise RefusedError("refused.other_bot")
-            against = person_of(opponent)
+    async with interaction.client.answering(interaction, private) as exchange:
+        await boards.require_allowed_channel(exchange)
+        against, place = _opponent(interaction, opponent, anyone), exchange.place
+        if against is not THE_BOT:
+            if level or private:
+                raise RefusedError("refused.duel_level" if level else "refused.duel_private")
+            place = place._replace(locale=language_for(interaction.guild_locale, place.locale))
         request = NewGame(
             id=str(interaction.id),
             person=exchange.person,
-            place=exchange.place,
+            place=place,
             opponent=against,
             rules=BOARDS[board] if board else None,
             level=Level(level) if level else None,
             side={"me": Side.X, "opponent": Side.O}.get(first or ""),
         )
         try:
-            game = await exchange.service.start(request)
+            game = await exchange.services.games.start(request)
         except OutOfDateError as repeated:  # the event came again, after a restart
             game = repeated.game
-        await exchange.client.display.post(exchange, game)
+        await boards.post(exchange, game)
 
 
 @app_commands.command(description=words("command.resume"))
 async def resume(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction) as exchange:
-        await require_allowed_channel(exchange)
+        await boards.require_allowed_channel(exchange)
         here = exchange.place
         games = [
             game
@@ -83,35 +86,52 @@ async def resume(interaction: Interaction) -> None:
         ]
         if not games:
             raise RefusedError("refused.nothing_to_resume")
-        game = max(games, key=lambda game: game.place.channel == here.channel)
-        await exchange.client.display.post(exchange, game)
-
-
-async def redraw_after(exchange: Exchange, action: Awaitable[Game]) -> None:
-    """A click on an old board brings it up to date. On one that shows the end, it is refused."""
-    try:
-        game = await action
-    except OutOfDateError as stale:
-        game = stale.game
-        if game.finished_at is not None and _revision_on_show(exchange) == game.revision:
-            raise RefusedError("refused.game_over") from None
-    await exchange.client.display.update(exchange, game)
-
-
-def _revision_on_show(exchange: Exchange) -> int | None:
-    for row in exchange.interaction.message.components if exchange.interaction.message else ():
-        if isinstance(row, discord.ActionRow) and (
-            key := parse_button(row.children[0].custom_id or "")
-        ):
-            return key.step
-    return None
+        await boards.move_here(exchange, max(games, key=lambda g: g.place.channel == here.channel))
 
 
 async def on_move(exchange: Exchange, key: ButtonId) -> None:
-    await redraw_after(
-        exchange, exchange.service.move(key.key, key.step, exchange.person, key.cell)
+    games, person = exchange.services.games, exchange.person
+    await boards.redraw_after(
+        exchange, games.move(key.subject, key.step, person, key.cell, exchange.place)
     )
 
 
 async def on_resign(exchange: Exchange, key: ButtonId) -> None:
-    await redraw_after(exchange, exchange.service.resign(key.key, exchange.person))
+    await boards.redraw_after(
+        exchange, exchange.services.games.resign(key.subject, exchange.person)
+    )
+
+
+async def on_leave(exchange: Exchange, key: ButtonId) -> None:
+    """Asks first, if leaving would be a loss."""
+    game, voice = await exchange.services.games.load(key.subject), exchange.voice
+    if game.finished_at is not None or not game.has_moved(seat_of(game, exchange.person)):
+        await on_resign(exchange, key)
+        return
+    # The question is a follow-up, so that this click's token can redraw the board afterwards.
+    exchange.defer()
+    exchange.display.keep_token(game.at(exchange.place), exchange.interaction, original=True)
+    confirm = button(voice("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
+    await exchange.send(view=layout([[confirm]], [voice("game.ask_resign")]), private=True)
+
+
+async def on_concede(exchange: Exchange, key: ButtonId) -> None:
+    try:
+        game = await exchange.services.games.resign(key.subject, exchange.person)
+    except OutOfDateError:
+        await exchange.update(layout([], [exchange.voice("refused.game_over")]))
+        return
+    await exchange.display.show(game)
+    await exchange.update(layout([], [exchange.voice("game.you_resigned")]))
+
+
+FEATURE = Feature(
+    [play, resume],
+    {
+        "move": on_move,
+        "resign": on_resign,
+        "quit": on_leave,
+        "cancel": on_leave,
+        "concede": on_concede,
+    },
+)

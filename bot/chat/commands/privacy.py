@@ -1,19 +1,17 @@
-"""/privacy: a person's data as a file, deleting it, and joining the ranking of everyone."""
+"""/privacy: deleting one's data, joining the ranking of everyone, and being left in peace."""
 
-import io
-
-import discord
 from discord import ButtonStyle, app_commands
 
 from bot.chat.buttons import ButtonId
-from bot.chat.client import Interaction
+from bot.chat.client import Feature, Interaction
 from bot.chat.commands.options import words
 from bot.chat.exchange import Exchange
-from bot.chat.views import Layout, button
-from bot.clock import DAY
-from bot.game import EVERYWHERE
-from bot.privacy import data_file, forget
+from bot.chat.layouts import Layout, button, layout
+from bot.domain.game import EVERYWHERE
+from bot.runtime.clock import DAY
+from bot.services.privacy import forget
 from bot.storage.players import load_record
+from bot.storage.preferences import is_do_not_disturb, set_do_not_disturb
 from bot.storage.servers import KEPT_AFTER_REMOVAL
 from bot.storage.standings import set_listed
 
@@ -22,19 +20,23 @@ async def _menu(exchange: Exchange) -> Layout:
     voice = exchange.voice
     record = await load_record(exchange.database, exchange.person.id, EVERYWHERE)
     listed = bool(record and record.listed)
+    quiet = await is_do_not_disturb(exchange.database, exchange.person.id)
     lines = [
         voice("privacy.summary", days=KEPT_AFTER_REMOVAL // DAY),
         voice.bold(voice("privacy.listed" if listed else "privacy.unlisted")),
+        voice.bold(voice("privacy.quiet" if quiet else "privacy.reachable")),
     ]
-    buttons = [
+    listing = ButtonId("listing", step=int(not listed))
+    peace = ButtonId("quiet", step=int(not quiet))
+    switches = [
+        button(voice("button.leave" if listed else "button.join"), listing),
+        button(voice("button.allow_pings" if quiet else "button.stop_pings"), peace),
+    ]
+    data = [
         button(voice("button.download"), ButtonId("download")),
-        button(
-            voice("button.leave" if listed else "button.join"),
-            ButtonId("listing", step=int(not listed)),
-        ),
         button(voice("button.delete"), ButtonId("delete"), ButtonStyle.red),
     ]
-    return Layout([buttons], lines)
+    return layout([switches, data], lines)
 
 
 @app_commands.command(description=words("command.privacy"))
@@ -52,13 +54,9 @@ async def on_listing(exchange: Exchange, key: ButtonId) -> None:
     await on_back(exchange, key)
 
 
-async def on_download(exchange: Exchange, key: ButtonId) -> None:
-    name, data = await data_file(
-        exchange.database, exchange.person.id, exchange.interaction.filesize_limit
-    )
-    await exchange.send(
-        exchange.voice("privacy.file"), file=discord.File(io.BytesIO(data), name), private=True
-    )
+async def on_quiet(exchange: Exchange, key: ButtonId) -> None:
+    await set_do_not_disturb(exchange.database, exchange.person.id, bool(key.step))
+    await on_back(exchange, key)
 
 
 async def on_delete(exchange: Exchange, key: ButtonId) -> None:
@@ -67,11 +65,23 @@ async def on_delete(exchange: Exchange, key: ButtonId) -> None:
         button(voice("button.confirm"), ButtonId("erase"), ButtonStyle.red),
         button(voice("button.cancel"), ButtonId("privacy")),
     ]
-    await exchange.update(Layout([buttons], [voice("privacy.confirm")]))
+    await exchange.update(layout([buttons], [voice("privacy.confirm")]))
 
 
 async def on_erase(exchange: Exchange, key: ButtonId) -> None:
-    ended = await forget(exchange.service, exchange.person)
-    await exchange.update(Layout([], [exchange.voice("privacy.deleted")]))
+    ended = await forget(exchange.services.games, exchange.person)
+    await exchange.update(layout([], [exchange.voice("privacy.deleted")]))
     for game in ended:
-        await exchange.client.display.show(game)
+        await exchange.display.show(game)
+
+
+FEATURE = Feature(
+    [privacy],
+    {
+        "privacy": on_back,
+        "listing": on_listing,
+        "quiet": on_quiet,
+        "delete": on_delete,
+        "erase": on_erase,
+    },
+)

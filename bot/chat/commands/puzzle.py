@@ -3,15 +3,15 @@
 from discord import app_commands
 
 from bot.chat.buttons import ButtonId
-from bot.chat.client import Interaction
+from bot.chat.client import Feature, Interaction
 from bot.chat.commands.options import words
 from bot.chat.exchange import Exchange
-from bot.chat.views import Layout, board_rows
-from bot.clock import DAY, SECOND
-from bot.puzzles import Progress
+from bot.chat.layouts import Layout, board_layout
 from bot.reports.game import leaving_note
+from bot.reports.voice import Voice
+from bot.runtime.clock import DAY, SECOND
+from bot.services.puzzles import Progress
 from bot.storage.puzzles import State
-from bot.text import Voice
 
 
 def _view(voice: Voice, progress: Progress) -> Layout:
@@ -36,17 +36,20 @@ def _view(voice: Voice, progress: Progress) -> Layout:
         voice.small(voice("puzzle.streak", streak=attempt.streak, best=attempt.best_streak))
     )
     key = ButtonId("puzzle", str(daily.day), len(attempt.moves))
-    return Layout(board_rows(position, key, attempt.state is State.OPEN), lines)
+    return board_layout(position, key, attempt.state is State.OPEN, lines)
 
 
 @app_commands.command(description=words("command.puzzle"))
 async def puzzle(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
-        progress = await exchange.client.puzzles.progress(exchange.person.id)
+        progress = await exchange.services.puzzles.progress(exchange.person.id)
         await exchange.send(view=_view(exchange.voice, progress))
 
 
 async def on_answer(exchange: Exchange, key: ButtonId) -> None:
-    day = int(key.key) if key.key.isdigit() else 0
-    progress = await exchange.client.puzzles.answer(exchange.person.id, day, key.step, key.cell)
+    day = int(key.subject) if key.subject.isdigit() else 0
+    progress = await exchange.services.puzzles.answer(exchange.person.id, day, key.step, key.cell)
     await exchange.update(_view(exchange.voice, progress))
+
+
+FEATURE = Feature([puzzle], {"puzzle": on_answer})

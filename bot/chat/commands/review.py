@@ -3,11 +3,11 @@
 from discord import app_commands
 
 from bot.chat.buttons import ButtonId
-from bot.chat.client import Interaction
+from bot.chat.client import Feature, Interaction
 from bot.chat.commands.options import words
 from bot.chat.exchange import Exchange
+from bot.domain.game import Game, Status
 from bot.errors import RefusedError
-from bot.game import Game, Status
 from bot.reports.review import review as review_report
 from bot.storage.games import recent_games_of
 from learner.review import review_game
@@ -17,7 +17,9 @@ async def _send_review(exchange: Exchange, game: Game | None) -> None:
     # A review of a running game would be a solver at a player's elbow.
     if game is None or game.status is not Status.FINISHED:
         raise RefusedError("refused.nothing_to_review")
-    found = await exchange.client.solver(review_game, game.position)
+    found = await exchange.services.solver.on_behalf_of(exchange.person.id)(
+        review_game, game.position
+    )
     report = review_report(exchange.voice, game, found, game.side_of(exchange.person.id))
     await exchange.send_picture(report, "review", private=True)
 
@@ -30,4 +32,7 @@ async def review(interaction: Interaction) -> None:
 
 
 async def on_review(exchange: Exchange, key: ButtonId) -> None:
-    await _send_review(exchange, await exchange.service.load(key.key))
+    await _send_review(exchange, await exchange.services.games.load(key.subject))
+
+
+FEATURE = Feature([review], {"review": on_review})

@@ -3,13 +3,12 @@
 import discord
 from discord import app_commands
 
-from bot.chat.client import Client, Interaction
+from bot.chat.client import Client, Feature, Interaction
 from bot.chat.commands.options import board_choices, level_choices, words
 from bot.chat.exchange import Exchange, person_of
-from bot.clock import SECOND
-from bot.config import LONGEST_MOVE_TIMEOUT
 from bot.errors import RefusedError
-from bot.game import EVERYWHERE
+from bot.runtime.clock import SECOND
+from bot.runtime.config import LONGEST_MOVE_TIMEOUT
 from bot.storage.servers import ServerSettings, change_server
 from bot.storage.standings import set_listed
 from learner.board import BOARDS
@@ -51,7 +50,7 @@ def _summary(exchange: Exchange, current: ServerSettings) -> str:
         channels=channels or voice("settings.all_channels"),
         board=voice.board(BOARDS[current.board]),
         level=voice(f"level.{current.level}"),
-        move_time=round((current.move_time or exchange.service.move_time) / SECOND),
+        move_time=round((current.move_time or exchange.services.games.move_time) / SECOND),
         cooldown=current.cooldown // SECOND,
         season=current.season,
     )
@@ -97,12 +96,12 @@ async def settings(
         )
 
     async with interaction.client.answering(interaction, private=True) as exchange:
-        # Discord's own check is only a default, which a server can change.
-        rights = interaction.permissions
-        if exchange.server == EVERYWHERE or not (rights.manage_guild or rights.administrator):
+        if not exchange.is_manager:
             raise RefusedError("refused.not_a_manager")
         voice = exchange.voice
-        current = await change_server(exchange.database, exchange.server, change)
+        current = await change_server(
+            exchange.database, exchange.server, change, exchange.services.clock()
+        )
         lines = [voice.bold(voice("settings.title")), _summary(exchange, current)]
         for user, listed, key in (
             (remove_player, False, "removed"),
@@ -112,3 +111,6 @@ async def settings(
                 await set_listed(exchange.database, person_of(user), exchange.server, listed)
                 lines.append(voice(f"settings.{key}", name=voice.person(person_of(user))))
         await exchange.send("\n".join(lines))
+
+
+FEATURE = Feature([settings])

@@ -4,7 +4,7 @@ import os
 import sys
 
 # Workers never import discord, and doing it for them would distort their memory.
-if "bot.workers" not in sys.orig_argv:
+if not any(word.startswith("bot.runtime.") for word in sys.orig_argv):
     import discord.gateway
     import discord.http
     import yarl

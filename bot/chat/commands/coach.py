@@ -1,0 +1,5 @@
+"""/coach."""
+
+from bot.chat.client import Feature
+
+FEATURE = Feature()

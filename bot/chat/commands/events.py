@@ -1,0 +1,5 @@
+"""/event."""
+
+from bot.chat.client import Feature
+
+FEATURE = Feature()

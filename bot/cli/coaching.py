@@ -1,0 +1,1 @@
+"""`tinkertoe coach`."""

@@ -1,0 +1,1 @@
+"""Plain values and pure rules: a game, a person, ratings and allowances."""

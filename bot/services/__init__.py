@@ -1,0 +1,1 @@
+"""What players can do. A service loads, asks the rules, and saves; it knows no front end."""

@@ -1,0 +1,20 @@
+"""What a front end is handed."""
+
+from typing import NamedTuple
+
+from bot.runtime.clock import Clock
+from bot.runtime.workers import SharedRunner
+from bot.services.playing import GameService
+from bot.services.puzzles import Puzzles
+from bot.services.results import Results
+from bot.storage.database import Database
+
+
+class Services(NamedTuple):
+    database: Database
+    clock: Clock
+    games: GameService
+    results: Results
+    puzzles: Puzzles
+    solver: SharedRunner
+    painter: SharedRunner

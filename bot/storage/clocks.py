@@ -1,0 +1,85 @@
+"""The deadlines of open games. Each process keeps those of its own shards."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.domain.game import NO_ROUTE, Game
+from bot.storage.database import Reader, Transaction, Writer
+
+# Terminal games whose process died go with shard 0.
+OPEN_ON_SHARDS = (
+    "finished_at IS NULL AND (CASE WHEN route < 0 THEN 0 ELSE route END) % $1 = ANY($2)"
+)
+
+
+class Shards(NamedTuple):
+    total: int = 1
+    ids: Sequence[int] = (0,)
+
+    def serving(self, route: int) -> int:
+        return max(route, 0) % self.total
+
+
+async def overdue_games(reader: Reader, shards: Shards, now: int, count: int) -> list[str]:
+    rows = await reader.fetch(
+        f"SELECT id FROM games WHERE {OPEN_ON_SHARDS} AND deadline <= $3 "
+        "ORDER BY deadline LIMIT $4",
+        shards.total, list(shards.ids), now, count,
+    )  # fmt: skip
+    return [game_id for (game_id,) in rows]
+
+
+async def extend_clocks(
+    transaction: Transaction, shards: Shards, by: int, at_least: int, now: int
+) -> None:
+    """Nobody is left with less than `at_least`, or with more than the time for a whole move."""
+    rows = await transaction.fetch(
+        f"SELECT id, deadline, move_time FROM games WHERE {OPEN_ON_SHARDS} "
+        f"AND route <> {NO_ROUTE} ORDER BY id FOR UPDATE",
+        shards.total,
+        list(shards.ids),
+    )
+    await transaction.execute_many(
+        "UPDATE games SET deadline = $2 WHERE id = $1",
+        (
+            (game_id, now + min(max(deadline + by - now, at_least), move_time))
+            for game_id, deadline, move_time in rows
+        ),
+    )
+
+
+async def postpone(database: Writer, game_id: str, deadline: int) -> None:
+    async with database.transaction() as transaction:
+        await transaction.execute(
+            "UPDATE games SET deadline = $2 WHERE id = $1 AND deadline < $2", game_id, deadline
+        )
+
+
+async def claim_reminders(database: Writer, shards: Shards, now: int) -> list[str]:
+    """The duels with under a quarter of a move's time left. Each move is returned only once."""
+    rows = await database.fetch(
+        f"SELECT id, revision FROM games WHERE {OPEN_ON_SHARDS} AND level IS NULL "
+        "AND status = 'running' AND reminded < revision AND shown = revision "
+        "AND deadline > $3 AND deadline - move_time / 4 <= $3 ORDER BY id",
+        shards.total, list(shards.ids), now,
+    )  # fmt: skip
+    if rows:
+        async with database.transaction() as transaction:
+            await transaction.execute_many("UPDATE games SET reminded = $2 WHERE id = $1", rows)
+    return [game_id for game_id, _ in rows]
+
+
+async def mark_shown(database: Writer, games: Sequence[Game]) -> None:
+    """Notes that these revisions reached their messages, with the deadlines that they showed."""
+    async with database.transaction() as transaction:
+        await transaction.execute_many(
+            "UPDATE games SET shown = $2, channel = $3, message = $4, private = $5, "
+            "deadline = CASE WHEN revision = $2 AND deadline < $6 THEN $6 ELSE deadline END "
+            "WHERE id = $1 AND shown <= $2 AND finished_at IS NULL",
+            sorted(map(_sighting, games)),
+        )
+
+
+def _sighting(game: Game) -> tuple[str, int, int, int, int, int]:
+    place = game.place
+    return game.id, game.revision, place.channel, place.message, int(place.private), game.deadline

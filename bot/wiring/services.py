@@ -1,0 +1,60 @@
+"""The services, for either front end."""
+
+import numpy as np
+from numpy.random import Generator
+
+from bot.learning import lessons
+from bot.learning.in_play import WeightsInPlay
+from bot.learning.opponent import Opponent
+from bot.learning.remote_search import Searcher
+from bot.runtime.clock import Clock, wall_clock
+from bot.runtime.workers import Runner, SharedRunner, run_here
+from bot.services import events, memories, ratings, remarks, servers
+from bot.services.bundle import Services
+from bot.services.playing import GameService
+from bot.services.puzzles import Puzzles
+from bot.services.results import Results, Step, abandoned, any_change, begun, finished
+from bot.storage.database import Database
+
+# All that follows from a game, in order, within the transaction that stores it.
+STEPS = (
+    Step(begun, servers.note_play),
+    Step(any_change, ratings.enrol_players),
+    Step(begun, ratings.settle_stakes),
+    Step(abandoned, ratings.charge_abandoned),
+    Step(finished, ratings.count_results),
+    Step(finished, remarks.add_remarks),
+    Step(finished, memories.remember_games),
+    Step(finished, events.score_games),
+    Step(finished, lessons.queue_games),
+)
+
+
+def build_results(database: Database, clock: Clock = wall_clock) -> Results:
+    return Results(database, STEPS, clock)
+
+
+def build_services(
+    database: Database,
+    in_play: WeightsInPlay,
+    move_time: int,
+    *,
+    clock: Clock = wall_clock,
+    rng: Generator | None = None,
+    search: Runner = run_here,
+    solve: Runner = run_here,
+    paint: Runner = run_here,
+) -> Services:
+    """Heavy work runs in this process, unless it is given workers."""
+    rng = rng or np.random.default_rng()
+    results, solver = build_results(database, clock), SharedRunner(solve)
+    opponent = Opponent(database, in_play, Searcher(search, rng), rng)
+    return Services(
+        database=database,
+        clock=clock,
+        games=GameService(database, results, opponent, move_time, clock),
+        results=results,
+        puzzles=Puzzles(database, solver, clock),
+        solver=solver,
+        painter=SharedRunner(paint),
+    )

@@ -1,0 +1,39 @@
+"""Reviews and puzzles, in Discord."""
+
+import re
+
+from tests.support.people import User, duel
+from tests.support.standin import OTHER_GUILD
+from tests.support.table import X_WINS
+
+# O answers the centre with an edge, and loses. X then lets the win go, with 7.
+MISSED_WIN = (4, 1, 7, 0, 2, 6, 3, 5, 8)
+
+
+async def test_a_review_names_the_mistake_privately_with_a_picture(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    assert "no finished game" in (await ann.command("review")).text
+    board = await duel(ann, ben, X_WINS)
+    for review in (await ben.click(board, "Review"), await ben.command("review")):
+        assert review.private and review.files[0].startswith(b"\x89PNG")
+        assert review.data["attachments"][0]["description"] and "exact solver" in review.text
+        assert re.search(
+            "Move 2: Ben played row 2, column 1, which loses.*was row 2, column 2", review.text
+        )
+    running = await duel(ann, ben, [0, 3])
+    forged = running.button(0).replace("move", "review")
+    assert not (await ann.press(running, forged)).files
+
+
+async def test_the_puzzle_is_a_real_miss_and_the_same_for_everyone(bot, standin):
+    ann, ben = User(standin), User(standin, guild=OTHER_GUILD)
+    await duel(User(standin), User(standin), MISSED_WIN)
+    mine, theirs = await ann.command("puzzle"), await ben.command("puzzle")
+    assert mine.private and "real game" in mine.text and "win in 3" in mine.text
+    assert mine.board == theirs.board == ".o..x...."
+    await ben.click(theirs, 7)
+    assert "does not win" in theirs.text and not (await ben.command("puzzle")).free
+    await ann.click(mine, 0)
+    await ann.click(mine, 6)
+    await ann.click(mine, 2 if 2 in mine.free else 3)
+    assert "Solved!" in mine.text and "Streak in days: 1." in mine.text
