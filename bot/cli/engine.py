@@ -5,21 +5,42 @@ from argparse import Namespace
 import numpy as np
 
 from bot.cli.streams import read_line
+from bot.domain.game import clean_name
+from bot.errors import UsageError
 from bot.learning.in_play import WeightsInPlay
 from bot.runtime.config import Settings
+from bot.storage.memories import MemoryKey, load_memories
 from bot.storage.schema import has_database, open_database
-from learner.board import BOARDS
-from learner.brain import Level
+from learner.board import Rules, rules_named
+from learner.brain import Brain, Level
 from learner.notation import parse_position
+from learner.personal import Memory
+from learner.variants import variant_of
 
 
-async def engine(settings: Settings, arguments: Namespace) -> None:
-    rules, level = BOARDS[arguments.board or "3x3"], Level(arguments.level or Level.MEDIUM)
-    in_play, rng = WeightsInPlay([rules]), np.random.default_rng(arguments.seed)
+def _level(rules: Rules, asked: str | None) -> Level:
+    if variant_of(rules):
+        return Level(asked or Level.MEDIUM)
+    if asked not in (None, Level.CLASSIC):
+        raise UsageError(f"{rules.name} is a board of your own, for the classic level only")
+    return Level.CLASSIC
+
+
+async def _load(settings: Settings, rules: Rules, opponent: str | None) -> tuple[Brain, Memory]:
+    in_play, memory = WeightsInPlay([rules]), Memory()
     if has_database(settings):
         async with open_database(settings) as database:
             await in_play.refresh(database)
-    brain = in_play.brain(rules)
+            if opponent:
+                key = MemoryKey(clean_name(opponent), rules.name)
+                memory = (await load_memories(database, [key]))[0].unpack()
+    return in_play.brain(rules), memory
+
+
+async def engine(settings: Settings, arguments: Namespace) -> None:
+    rules = rules_named(arguments.board or "3x3")
+    level, rng = _level(rules, arguments.level), np.random.default_rng(arguments.seed)
+    brain, memory = await _load(settings, rules, arguments.opponent)
     while True:
         try:
             if (line := read_line()) is None:
@@ -31,6 +52,6 @@ async def engine(settings: Settings, arguments: Namespace) -> None:
         if position.outcome:
             print(position.outcome.winner or "draw", flush=True)
         elif arguments.all:
-            print(*brain.candidates(level, position), flush=True)
+            print(*sorted(map(rules.number_of, brain.candidates(level, position))), flush=True)
         else:
-            print(brain.choose(level, position, rng), flush=True)
+            print(rules.number_of(brain.choose(level, position, rng, memory.adjust)), flush=True)

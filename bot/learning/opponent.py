@@ -1,15 +1,23 @@
-"""The bot as a player: its reply in a game."""
+"""The bot as a player: its reply in a game, suited to the person that it faces."""
 
+from functools import partial
 from typing import NamedTuple
 
 from numpy.random import Generator
 
 from bot.domain.game import Game
+from bot.errors import StorageUnavailableError
 from bot.learning.in_play import WeightsInPlay
 from bot.learning.remote_search import Searcher
+from bot.runtime.batch import Batcher
 from bot.storage.database import Reader
+from bot.storage.memories import MemoryKey, StoredMemory, load_memories
 from learner.board import Rules
 from learner.brain import Level, searches
+from learner.match import pick
+from learner.personal import MOST_PLIES, Memory
+
+GAMES_IN_MIND = 1000
 
 
 class Reply(NamedTuple):
@@ -21,10 +29,11 @@ class Opponent:
     def __init__(
         self, reader: Reader, in_play: WeightsInPlay, searcher: Searcher, rng: Generator
     ) -> None:
-        self._reader = reader
         self._in_play = in_play
         self._searcher = searcher
         self._rng = rng
+        self._load_memory = Batcher[MemoryKey, StoredMemory](partial(load_memories, reader))
+        self._memories_by_game: dict[str, StoredMemory] = {}
 
     def still_learning(self, rules: Rules, level: Level) -> bool:
         return self._in_play.still_learning(rules, level)
@@ -34,4 +43,22 @@ class Opponent:
         brain, position = self._in_play.brain(game.rules), game.position
         if searches(game.rules, game.level):
             return Reply(await self._searcher.choose((brain, position)))
-        return Reply(brain.choose(game.level, position, self._rng))
+        cells, careful = brain.shortlist(game.level, position, self._rng)
+        if not careful or len(cells) == 1:
+            return Reply(pick(cells, self._rng))
+        memory = await self._recall(game) if len(game.moves) < MOST_PLIES else Memory()
+        return Reply(brain.prefer(position, cells, self._rng, memory.adjust))
+
+    async def _recall(self, game: Game) -> Memory:
+        """Reads the database once a game, so a new game sees what any process wrote or erased."""
+        known = self._memories_by_game
+        if (stored := known.get(game.id)) is None:
+            key = MemoryKey(game.player(game.turn.other).id, game.rules.name)
+            try:
+                stored = known[game.id] = await self._load_memory(key)
+            except StorageUnavailableError:
+                # Saving the move will meet the same fault, and stop the clocks for it.
+                return Memory()
+            if len(known) > GAMES_IN_MIND:
+                del known[next(iter(known))]
+        return stored.unpack()
