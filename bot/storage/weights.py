@@ -12,9 +12,10 @@ import numpy as np
 from bot.domain.game import Game
 from bot.storage.database import Reader, Row, Transaction, join_numbers, split_numbers
 from bot.storage.games import COLUMNS, game_from
-from learner import classic, habits, patterns
+from learner import classic, habits
 from learner.board import Rules
 from learner.model import Vector
+from learner.variants import variant_for
 
 log = logging.getLogger(__name__)
 
@@ -31,16 +32,18 @@ class Format(NamedTuple):
     scheme: str
     number_type: str
     versions_kept: int
-    blank: Callable[[Rules], Vector]
+    blank: Callable[[], Vector]
 
 
-FORMATS = {
-    Kind.CLASSIC: Format(classic.SCHEME, "<f8", 2, lambda _: classic.initial_weights()),
-    Kind.DRAFT: Format(patterns.SCHEME, "<f4", 2, patterns.blank_weights),
-    Kind.SAFE: Format(patterns.SCHEME, "<f4", 5, patterns.blank_weights),
-    Kind.HABITS: Format(habits.SCHEME, "<f8", 2, lambda _: habits.blank_habits()),
-    Kind.APPEAL: Format(patterns.SCHEME, "<f4", 2, patterns.blank_weights),
-}
+def _format(rules: Rules, kind: Kind) -> Format:
+    if kind is Kind.CLASSIC:
+        return Format(classic.SCHEME, "<f8", 2, classic.initial_weights)
+    if kind is Kind.HABITS:
+        return Format(habits.SCHEME, "<f8", 2, habits.blank_habits)
+    variant = variant_for(rules)
+    if kind is Kind.APPEAL:
+        return Format(variant.appeal_scheme, "<f4", 2, variant.blank_appeal)
+    return Format(variant.scheme, "<f4", 5 if kind is Kind.SAFE else 2, variant.blank_weights)
 
 
 class Stored(NamedTuple):
@@ -58,7 +61,7 @@ class OvertakenError(Exception):
 
 
 def blank(rules: Rules, kind: Kind, version: int = 0) -> Stored:
-    return Stored(rules, kind, version, FORMATS[kind].blank(rules), {})
+    return Stored(rules, kind, version, _format(rules, kind).blank(), {})
 
 
 def _checksum(notes: str, data: bytes) -> int:
@@ -67,11 +70,11 @@ def _checksum(notes: str, data: bytes) -> int:
 
 def _decode(rules: Rules, kind: Kind, row: Row) -> Stored | None:
     version, scheme, checksum, notes, data = row
-    layout = FORMATS[kind]
-    length = len(layout.blank(rules)) * np.dtype(layout.number_type).itemsize
+    layout = _format(rules, kind)
+    length = len(layout.blank()) * np.dtype(layout.number_type).itemsize
     whole = isinstance(data, bytes) and isinstance(notes, str) and len(data) == length
     if whole and scheme == layout.scheme and checksum == _checksum(notes, data):
-        vector = np.frombuffer(data, layout.number_type).astype(np.float64)
+        vector = np.frombuffer(data, layout.number_type).astype(layout.blank().dtype)
         if np.isfinite(vector).all():
             return Stored(rules, kind, version, vector, json.loads(notes))
     return None
@@ -113,7 +116,7 @@ async def save_weights(transaction: Transaction, *changed: Stored) -> None:
     for rules, kind, version, vector, notes in changed:
         if newest.get((rules.name, kind), 0) != version:
             raise OvertakenError
-        layout = FORMATS[kind]
+        layout = _format(rules, kind)
         numbers = vector.astype(layout.number_type)
         if not np.isfinite(numbers).all():
             raise ValueError(f"the {kind} weights of {rules.name} are not finite")
