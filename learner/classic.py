@@ -21,8 +21,10 @@ GIVING_UP = 0.2
 RANDOM_OPENINGS = 0.5
 # Two greedy copies settle into one draw and stop learning, so the second one sometimes slips.
 SLIPS = 0.15
-# No value should be far beyond a win's.
-DIVERGED = 10_000 * WIN
+# On a large board each move adds many lines, and values that chase their successors can run away.
+HIGHEST_TARGET = 10 * WIN
+# A value this far beyond a win's means that the steps overshoot.
+DIVERGED = 100 * WIN
 
 # The numbers x(b) that describe a board, as one side sees it.
 Features = Callable[[Position, Side], Sequence[float] | Vector]
@@ -44,7 +46,7 @@ def features(position: Position, side: Side) -> Vector:
 
 
 class Method(NamedTuple):
-    """What a student may vary. The `plain` step is the book's, not divided by |x|²."""
+    """What a student may vary. The `plain` step is the book's: undivided, its target uncut."""
 
     features: Features = features
     rate: float = RATE
@@ -101,6 +103,8 @@ def critic(
         x = method.x(board, side)
         yield x, target
         target = float(weights @ x)
+        if not method.plain:
+            target = min(max(target, -HIGHEST_TARGET), HIGHEST_TARGET)
 
 
 def generalizer(

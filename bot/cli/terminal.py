@@ -10,6 +10,7 @@ from contextlib import suppress
 import numpy as np
 
 from bot.cli.streams import read_line
+from bot.cli.text_board import PROMPTS, draw, parse_move
 from bot.domain.game import LONGEST_NAME, NOT_PEOPLE, Game, Person, Status, clean_name
 from bot.errors import RefusedError, UsageError
 from bot.learning.in_play import WeightsInPlay
@@ -24,34 +25,12 @@ from bot.services.playing import GameService, NewGame, OutOfDateError
 from bot.storage.schema import open_database
 from bot.storage.weights import Kind, OvertakenError
 from bot.wiring.services import build_services
-from learner.board import BOARDS, Position, Rules, Side
+from learner.board import BOARDS, Rules, Side
 from learner.brain import Level
 from learner.schedule import ROUND_GAMES
 
-MOVE = re.compile(r"[(\[]?\s*(-?[0-9]{1,9})\s*[,\s]\s*(-?[0-9]{1,9})\s*[)\]]?")
 # A person at a terminal holds nobody up. This only clears games whose process was killed.
 MOVE_TIME = 7 * DAY
-
-
-def parse_move(text: str, position: Position) -> int:
-    """Reads `1 2`, `1,2` or `(1, 2)`. Raises `ValueError` with the reason."""
-    size = position.rules.size
-    if not (match := MOVE.fullmatch(text.strip())):
-        raise ValueError("type a row and a column, such as 1 2, or resign")
-    row, column = int(match[1]), int(match[2])
-    if not (0 <= row < size and 0 <= column < size):
-        raise ValueError(f"rows and columns go from 0 to {size - 1}")
-    if position.mark_at(row * size + column):
-        raise ValueError("that cell is taken")
-    return row * size + column
-
-
-def draw(position: Position) -> str:
-    """A mark that is about to vanish is in lower case."""
-    size, leaving = position.rules.size, 0 if position.outcome else position.leaving()
-    marks = [m if leaving >> cell & 1 else m.upper() for cell, m in enumerate(str(position))]
-    rows = [f"{row}  " + " ".join(marks[row * size : (row + 1) * size]) for row in range(size)]
-    return "\n".join(["   " + " ".join(map(str, range(size))), *rows])
 
 
 def login_name() -> str:
@@ -86,7 +65,7 @@ def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
 async def _take_turn(service: GameService, game: Game, person: Person) -> Game:
     while True:
         try:
-            print("Your move (row col): ", end="", flush=True)
+            print(PROMPTS[game.rules.controls], end="", flush=True)
             text = read_line()
             if text is None or text.lower() in ("quit", "q"):
                 raise EOFError

@@ -19,6 +19,8 @@ from bot.pictures.canvas import (
 )
 
 Curves = Mapping[str, Sequence[tuple[int, float]]]
+# Around a curve: at each number of games, the lowest share and the highest.
+Band = Sequence[tuple[int, float, float]]
 
 # Each curve has a shape as well as a colour: the sides and the turn of its marker.
 STYLES = ((BLUE, 24, 0), (ORANGE, 4, 0), (GREEN, 3, 0), (PURPLE, 4, 45))
@@ -67,7 +69,7 @@ def draw_legend(canvas: Canvas, y: float, names: Sequence[str], dashed: str = ""
         canvas.text((x + 50, y), dashed, 24)
 
 
-def draw_curves(canvas: Canvas, frame: Frame, curves: Curves) -> None:
+def draw_curves(canvas: Canvas, frame: Frame, curves: Curves, bands: Sequence[Band] = ()) -> None:
     """The axis is logarithmic, with one step at its start for "no games yet"."""
     counts = [games for curve in curves.values() for games, _ in curve if games] or [10]
     first = math.floor(math.log10(min(counts))) - 1
@@ -81,6 +83,10 @@ def draw_curves(canvas: Canvas, frame: Frame, curves: Curves) -> None:
     step = math.ceil((last - first) * 56 / (frame.right - frame.left))
     for games in (0, *(10**power for power in range(first + step, last + 1, step))):
         canvas.text((x(games), frame.bottom + 24), short(games), LABEL, MUTED, "mm")
+    for band, (colour, _, _) in zip(bands, STYLES, strict=False):
+        lower = [(x(games), frame.y(lowest)) for games, lowest, _ in band]
+        upper = [(x(games), frame.y(highest)) for games, _, highest in band]
+        canvas.area([*lower, *reversed(upper)], colour)
     for index, curve in reversed(list(enumerate(curves.values()))):
         spots = [(x(games), frame.y(share)) for games, share in curve]
         canvas.line(spots, STYLES[index][0], 3)
@@ -88,10 +94,14 @@ def draw_curves(canvas: Canvas, frame: Frame, curves: Curves) -> None:
             _marker(canvas, spot, index, 5)
 
 
-def draw_learning_curves(title: str, subtitle: str, curves: Curves) -> bytes:
-    canvas = Canvas(620, title)
+def draw_learning_curves(
+    title: str, subtitle: str, curves: Curves, bands: Sequence[Band] = (), notes: Sequence[str] = ()
+) -> bytes:
+    canvas = Canvas(630 + 34 * len(notes), title)
     canvas.text((MARGIN, 92), subtitle, 24, MUTED)
     draw_legend(canvas, 136, list(curves))
-    draw_curves(canvas, Frame(AXIS_LEFT, 176, WIDTH - MARGIN - 10, 530), curves)
+    draw_curves(canvas, Frame(AXIS_LEFT, 176, WIDTH - MARGIN - 10, 530), curves, bands)
     canvas.text((WIDTH / 2, 590), "Training games", 24, MUTED, "mm")
+    for number, note in enumerate(notes):
+        canvas.text((MARGIN, 632 + 34 * number), note, 24, MUTED)
     return canvas.png()

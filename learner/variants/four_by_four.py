@@ -27,7 +27,7 @@ VARIANT = PatternVariant(
         strengths={
             Level.CLASSIC: Strength(trained=BySide(1510, 1510), untrained=BySide(800, 750)),
             Level.MEDIUM: Strength(trained=BySide(1530, 1490), untrained=BySide(1490, 1470)),
-            Level.HARD: Strength(trained=BySide(1530, 1500), untrained=BySide(1490, 1470)),
+            Level.HARD: Strength(trained=BySide(1530, 1510), untrained=BySide(1490, 1470)),
             Level.MASTER: Strength(trained=BySide(1540, 1520), untrained=BySide(1490, 1480)),
         },
     ),

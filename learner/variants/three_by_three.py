@@ -19,7 +19,7 @@ VARIANT = PatternVariant(
         strengths={
             Level.CLASSIC: Strength(trained=BySide(1590, 1490), untrained=BySide(1070, 760)),
             Level.MEDIUM: Strength(trained=BySide(1570, 1430), untrained=BySide(1490, 1360)),
-            Level.HARD: Strength(trained=BySide(1610, 1480), untrained=BySide(1500, 1360)),
+            Level.HARD: Strength(trained=BySide(1620, 1490), untrained=BySide(1500, 1350)),
             Level.MASTER: Strength(trained=BySide(1650, 1530), untrained=BySide(1510, 1360)),
         },
     ),

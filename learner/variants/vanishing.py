@@ -19,7 +19,7 @@ VARIANT = PatternVariant(
         strengths={
             Level.CLASSIC: Strength(trained=BySide(1390, 1340), untrained=BySide(800, 860)),
             Level.MEDIUM: Strength(trained=BySide(1620, 1490), untrained=BySide(1380, 1340)),
-            Level.HARD: Strength(trained=BySide(1960, 1620), untrained=BySide(1380, 1340)),
+            Level.HARD: Strength(trained=BySide(1890, 1640), untrained=BySide(1390, 1320)),
             Level.MASTER: Strength(trained=BySide(2300, 1760), untrained=BySide(1390, 1340)),
         },
     ),

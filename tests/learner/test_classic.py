@@ -7,7 +7,7 @@ from learner.experiment import run_experiment
 from learner.match import evaluate, play_match
 from learner.model import lms_step
 from learner.notation import parse_position
-from learner.opponents import SPARRING, fixed_player, random_player
+from learner.opponents import HAND_MADE_WEIGHTS, SPARRING, fixed_player, random_player
 
 THREE = BOARDS["3x3"]
 
@@ -74,7 +74,19 @@ def test_it_learns_from_each_opponent(opponent, rng):
     assert evaluate(THREE, classic.performance_system(weights), random_player, 400, rng).won > 0.6
 
 
-def test_weights_stay_bounded_on_the_largest_board(rng):
+def test_self_play_sometimes_slips_so_that_its_games_differ(rng, monkeypatch):
+    """Without slips, these weights would never leave a line of two unblocked."""
+    results = []
+    monkeypatch.setattr(
+        classic, "generalizer", lambda _, __, outcome, *rest: results.append(outcome)
+    )
+    monkeypatch.setattr(classic, "RANDOM_OPENINGS", 0)
+    classic.train(HAND_MADE_WEIGHTS, THREE, 200, None, rng)
+    assert sum(outcome.winner is not None for outcome in results) > 20
+
+
+@pytest.mark.parametrize(("line", "games"), [(5, 20), (3, 100)])
+def test_weights_stay_bounded_on_the_largest_board(line, games, rng):
     weights = classic.initial_weights()
-    classic.train(weights, Rules(9, 5), 20, random_player, rng)
+    classic.train(weights, Rules(9, line), games, random_player, rng)
     assert 0.5 < np.abs(weights).max() < 1000

@@ -79,7 +79,7 @@ def test_the_books_step_diverges_where_the_divided_one_does_not(rate):
 
 
 def test_a_trial_that_diverges_keeps_its_curve_so_far():
-    trial = run_trial(QuickSetup(method=Method(rate=0.6, plain=True)), 1000, seed=0)
+    trial = run_trial(QuickSetup(method=Method(rate=0.3, plain=True)), 1000, seed=0)
     (*_, (last, _)) = trial.curves["random"]
     assert 0 < last < trial.diverged_in_game < 1000 and np.isfinite(trial.weights).all()
 

@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 
 from learner import BOARDS, Brain, Level, Position, Rules, blocker, variant_of
-from learner.audit import Auditor
+from learner.audit import Auditor, EveryState
 from learner.definition import Adversary, Audit, Practice
+from learner.habits import blank_habits
 from learner.match import play_match
-from learner.patterns import blank_weights, move_values
+from learner.pattern_variant import PatternVariant
+from learner.patterns import active_slots, blank_weights, move_values
 from learner.search import WIDTH, Search
+from learner.solver import Solver
 from tests.support.small_game import WIDE, defined
 
 THREE, FIVE = BOARDS["3x3"], BOARDS["5x5"]
@@ -73,6 +76,54 @@ def test_weights_with_more_holes_than_those_in_play_do_not_pass():
     assert first.passed and not first.strong
     assert verdict(first.holes).passed and not verdict(first.holes - 1).passed
     assert Auditor(THREE).audit(first.candidate).holes == first.holes
+
+
+def test_a_round_offers_its_best_weights_and_not_its_last(rng):
+    audited = []
+
+    class EverWorse(Blind):
+        def audit(self, safe):
+            audited.append(safe.copy())
+            return Audit(len(audited), [(0, 1)])
+
+    with defined(replace(WIDE, adversary=EverWorse)) as variant:
+        draft = variant.blank_weights()
+        verdict = variant.train_round(draft, Practice(0, 200, draft), rng)
+    assert len(audited) > 2 and verdict.holes == 1
+    assert np.array_equal(verdict.candidate, audited[0])
+
+
+def test_weights_that_have_trained_long_take_smaller_steps():
+    def change(trained):
+        draft = variant.blank_weights()
+        variant.train_round(draft, Practice(trained, 1, draft), np.random.default_rng(0))
+        return np.abs(draft).sum()
+
+    with defined(replace(WIDE, adversary=Blind)) as variant:
+        assert 0 < change(10**6) < change(0) / 3
+
+
+def test_rehearsal_plays_only_admitted_moves():
+    variant, start = variant_of(THREE), Position(THREE)
+    safe, appeal = blank_weights(THREE), blank_weights(THREE)
+    safe[np.setdiff1d(active_slots(start, [4]), active_slots(start, [0, 1]))] = 1
+    assert variant.admitted_moves(safe, start) == [4]
+    free = appeal.copy()
+    for weights, admitting in ((appeal, safe), (free, blank_weights(THREE))):
+        variant.rehearse(admitting, weights, blank_habits(), 1, np.random.default_rng(0))
+    assert not np.array_equal(appeal, free)
+
+
+def test_a_win_that_goes_in_circles_is_a_hole():
+    """These values never give a win away, but see no reason to hurry."""
+    variant = variant_of(BOARDS["vanishing"])
+    solver = Solver(variant.rules, budget=0)
+
+    class Unhurried(PatternVariant):
+        def move_values(self, weights, position, cells):
+            return np.array([solver.move_value(position, cell) for cell in cells])
+
+    assert EveryState(Unhurried(**vars(variant))).audit(None).holes > 0
 
 
 def test_the_search_follows_the_learned_values(rng):
