@@ -24,9 +24,9 @@ CLASSIC_GAMES = 2000
 SUREST = 0.99
 
 
-def ratings(rules, player, games, rng):
+def ratings(rules, player, games, rng, reference=None):
     scores = {side: [] for side in Side}
-    for side, _, outcome in play_match(rules, player, of_skill(0.5), games, rng):
+    for side, _, outcome in play_match(rules, player, reference or of_skill(0.5), games, rng):
         scores[side].append((outcome.value_for(side) + 1) / 2)
     means = (min(max(np.mean(scores[side]), 1 - SUREST), SUREST) for side in Side)
     return BySide(*(10 * round(150 + 40 * math.log10(mean / (1 - mean))) for mean in means))
