@@ -27,7 +27,7 @@ BLOCKS = (Skill.ROW, Skill.COLUMN, Skill.DIAGONAL)
 
 
 class Played(NamedTuple):
-    """One person's part in a finished game. `lost` is true only if the board decided it."""
+    """One person's part in a finished game."""
 
     rules: Rules
     moves: tuple[int, ...]

@@ -1,6 +1,7 @@
 """Practice: the positions in which a person went wrong, to be tried again from another side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -24,8 +25,8 @@ def mistakes(games: Sequence[Played]) -> dict[Moves, int]:
     """Each position where the person went wrong, and the first of `games` in which they did."""
     found: dict[Moves, int] = {}
     for number, game in enumerate(games):
-        for position in _missed(game):
-            found.setdefault(spelling(position), number)
+        for moves in _missed(game):
+            found.setdefault(moves, number)
     return found
 
 
@@ -56,9 +57,11 @@ def _chances(position: Position) -> list[Chance]:
     return [chance] if (chance := opening_chance(position)) else []
 
 
-def _missed(game: Played) -> Iterator[Position]:
+@lru_cache(maxsize=2048)
+def _missed(game: Played) -> list[Moves]:
+    wrong = [chance.position for chance, missed in chances_in(game) if missed]
     first = int(game.side is Side.O)
     for cell in game.moves[first : first + 1]:
         start = Position.after(game.rules, game.moves[:first])
-        yield from (start for chance in _chances(start) if chance.missed_by(cell))
-    yield from (chance.position for chance, missed in chances_in(game) if missed)
+        wrong += [start for chance in _chances(start) if chance.missed_by(cell)]
+    return [spelling(position) for position in wrong]

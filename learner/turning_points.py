@@ -8,11 +8,10 @@ from learner.chances import Skill, is_forked, threat_direction
 
 
 class Slip(NamedTuple):
-    """Why a game was lost. `ply` is the loser's last free choice, and `struck` its price."""
+    """Why a game was lost. `ply` is the loser's last free choice."""
 
     skill: Skill
     ply: int
-    struck: int
 
 
 class Alertness(NamedTuple):
@@ -31,19 +30,19 @@ def losing_slip(history: Sequence[Position]) -> Slip | None:
     ply = len(final.moves) - 2
     last_turn, winning_cell = history[ply], 1 << final.moves[-1]
     if last_turn.winning_cells():
-        return Slip(Skill.WIN, ply, ply + 1)
+        return Slip(Skill.WIN, ply)
     if not last_turn.threats() & winning_cell:
-        return Slip(Skill.GIFT, ply, ply + 1)
+        return Slip(Skill.GIFT, ply)
     if not is_forked(last_turn):
         direction = threat_direction(last_turn)
-        return Slip(direction, ply, ply + 1) if direction else None
+        return Slip(direction, ply) if direction else None
     choice = ply - 2
     if choice < 0 or history[choice].threats() & ~(1 << final.moves[choice]):
         # One of the two threats was old, so no single move made the fork.
         return None
     while choice > 1 and history[choice].threats() >> final.moves[choice] & 1:
         choice -= 2
-    return Slip(Skill.FORK, choice, ply - 1)
+    return Slip(Skill.FORK, choice)
 
 
 def alertness(history: Sequence[Position], side: Side) -> Alertness:

@@ -7,17 +7,15 @@ import numpy as np
 import pytest
 
 from learner.blind_spots import Count, assess, luck
-from learner.board import BOARDS, Position, Rules, Side, cells_of, mask_of
+from learner.board import BOARDS, Position, Side, cells_of, mask_of
 from learner.chances import BLOCKS, Played, Skill, chances_at, chances_in, opening_chance
 from learner.practice import judge, mistakes, spelling, turned
 from learner.solver import Solver
 from tests.support.pupils import EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
 
 SMALL = BOARDS["3x3"]
-FALLING = Rules(6, 4, columns=7, gravity=True)
-every_board = pytest.mark.parametrize(
-    "rules", dict.fromkeys([*BOARDS.values(), FALLING]), ids=lambda r: r.name
-)
+FALLING = BOARDS["connect4"]
+every_board = pytest.mark.parametrize("rules", BOARDS.values(), ids=lambda r: r.name)
 
 
 @cache

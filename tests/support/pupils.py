@@ -3,13 +3,17 @@
 from functools import cache
 from typing import NamedTuple
 
+from bot.domain.game import THE_BOT, Game, Person, Status
+from bot.runtime.clock import MINUTE
 from learner.blind_spots import Opening, assess
 from learner.board import BOARDS, Position, Side, cells_of
+from learner.brain import Level
 from learner.chances import BLOCKS, Played, Skill, chances_at
 from learner.match import pick, play_game
 from learner.opponents import blocker
 from learner.solver import Solver
 
+LONG_AGO = 1_700_000_000_000
 EVEN = dict.fromkeys((*BLOCKS, Skill.WIN, Skill.GIFT), 0.1) | {Skill.FORK: 0.15}
 # Blocks missed in four in a row, in the study by Collins and others.
 LIKE_PEOPLE = EVEN | {Skill.ROW: 0.06, Skill.COLUMN: 0.12, Skill.DIAGONAL: 0.33}
@@ -84,3 +88,15 @@ def games_of(pupil, rules, count, rng, opponents=OPPONENTS):
 
 def blind_spots(games, crowd):
     return {finding.skill for finding in assess(games, crowd) if finding.blind_spot}
+
+
+def as_stored(games, name, first=0):
+    """Games against the bot as `import` would store them, a minute apart, the oldest first."""
+    person = Person(str(name), str(name), str(name))
+    for number, (rules, moves, side, _) in enumerate(games, first):
+        x, o = (person, THE_BOT) if side is Side.X else (THE_BOT, person)
+        moment, outcome = LONG_AGO + number * MINUTE, Position.after(rules, moves).outcome
+        yield Game(
+            f"{name}-{number}", rules, Level.MEDIUM, x, o, Status.FINISHED, moves, outcome,
+            started_at=moment, finished_at=moment,
+        )  # fmt: skip
