@@ -13,7 +13,8 @@ from learner.opponents import blocker
 from learner.solver import OutOfBudgetError, Solver
 
 SHORTEST, LONGEST = 2, 3
-BUDGET = 5_000
+# Positions that the solver may visit in one game, and in all the games that are searched.
+BUDGET, SEARCH_BUDGET = 5_000, 40_000
 # A win in three on 25 cells visits fewer positions than this, whatever is played.
 ANSWER_BUDGET = 1_000_000
 
@@ -23,9 +24,9 @@ class Puzzle(NamedTuple):
     moves_to_win: int
 
 
-def missed_win(final: Position, side: Side) -> Puzzle | None:
+def missed_win(final: Position, side: Side, solver: Solver | None = None) -> Puzzle | None:
     """The first position in which `side` could have forced a quick win, and let it go."""
-    solver = Solver(final.rules, BUDGET)
+    solver = solver or Solver(final.rules, BUDGET)
     with suppress(OutOfBudgetError):
         for position, after in pairwise(final.history()):
             if position.turn is side and solver.can_win(position, LONGEST):
@@ -36,8 +37,14 @@ def missed_win(final: Position, side: Side) -> Puzzle | None:
 
 
 def first_missed_win(games: Iterable[tuple[Position, Side]], used: list[Position]) -> Puzzle | None:
-    found = (missed_win(final, side) for final, side in games)
-    return next((puzzle for puzzle in found if puzzle and puzzle.position not in used), None)
+    spent = 0
+    for final, side in games:
+        solver = Solver(final.rules, BUDGET)
+        if (puzzle := missed_win(final, side, solver)) and puzzle.position not in used:
+            return puzzle
+        if (spent := spent + BUDGET - solver.budget) >= SEARCH_BUDGET:
+            break
+    return None
 
 
 def invent_puzzle(rng: Generator) -> Puzzle:

@@ -1,14 +1,17 @@
 """An exact solver, for audits, reviews and puzzles. It never chooses the bot's moves."""
 
 from array import array
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from itertools import count, permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from learner.board import Position, Rules, cells_of, mask_of
+
+# Compiled code visits about this many positions in the time of one here, and is charged so.
+COMPILED_SPEED = 200
 
 
 class OutOfBudgetError(Exception):
@@ -30,6 +33,12 @@ class Solver:
         if self.rules.keep:
             plies = int(_plies_to_end(self.rules)[_state(position.moves[-self.rules.memory :])])
             return plies > 0 and plies % 2 == 1 and (within is None or plies < 2 * within)
+        if within is None and self._compiled:
+            won, left = self._compiled(position, self.budget * COMPILED_SPEED)
+            self.budget = left // COMPILED_SPEED
+            if won is None:
+                raise OutOfBudgetError
+            return won
         return self._attacker_wins(position.mine, position.theirs, within or -1)
 
     def is_lost(self, position: Position, within: int | None = None) -> bool:
@@ -51,6 +60,16 @@ class Solver:
             return position.options()
         pull = self._pull(position.theirs, position.mine)
         return sorted(position.options(), key=lambda cell: -pull[cell])
+
+    @cached_property
+    def _compiled(self) -> Callable[[Position, int], tuple[bool | None, int]] | None:
+        """Where marks fall, proofs are too long for Python. This loads numba."""
+        rules = self.rules
+        if not (rules.gravity and rules.line == 4 and (rules.rows + 1) * rules.columns <= 60):
+            return None
+        from learner.kernels.falling import FallingProver
+
+        return FallingProver(rules.rows, rules.columns).can_win
 
     def _pull(self, attacker: int, defender: int) -> list[int]:
         """For each cell, the sum of 2^marks over the attacker's open lines through it."""
@@ -74,7 +93,7 @@ class Solver:
 
     def _search(self, attacker: int, defender: int, moves_left: int) -> bool:
         rules = self.rules
-        free = (1 << rules.cells) - 1 & ~(attacker | defender)
+        free = rules.playable(attacker | defender)
         if rules.completions(attacker, free):
             return True
         if moves_left == 1:
@@ -84,19 +103,17 @@ class Solver:
         for cell in sorted(
             cells_of(rules.completions(defender, free) or free), key=lambda c: -pull[c]
         ):
-            # Erdős and Selfridge: below this total, the defender can spoil every line.
-            if danger + pull[cell] < 1 << rules.line:
+            # Erdős and Selfridge: below this total, the defender can spoil every line,
+            # if they are free to take any cell.
+            if danger + pull[cell] < 1 << rules.line and not rules.gravity:
                 break
-            if self._every_defence_fails(
-                attacker | 1 << cell, defender, free & ~(1 << cell), moves_left - 1
-            ):
+            if self._every_defence_fails(attacker | 1 << cell, defender, moves_left - 1):
                 return True
         return False
 
-    def _every_defence_fails(
-        self, attacker: int, defender: int, free: int, moves_left: int
-    ) -> bool:
+    def _every_defence_fails(self, attacker: int, defender: int, moves_left: int) -> bool:
         rules = self.rules
+        free = rules.playable(attacker | defender)
         if not free or rules.completions(defender, free):
             return False
         cells = cells_of(rules.completions(attacker, free))

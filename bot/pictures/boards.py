@@ -1,12 +1,12 @@
-"""Boards as pictures: heat maps and the diagrams of a review."""
+"""Heat maps."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from PIL import ImageColor
 
-from bot.pictures.canvas import BLUE, GREEN, INK, MARGIN, MUTED, ORANGE, PAPER, WIDTH, Canvas, Spot
+from bot.pictures.canvas import BLUE, INK, MARGIN, MUTED, ORANGE, PAPER, WIDTH, Canvas, Spot
 
 SIDE, TOP, GAP = 352, 136, 3
 EMPTY, MARKED, WRONG, RIGHT = "#eef0f3", "#fff0b8", "#fbdccb", "#cdeee3"
@@ -19,19 +19,6 @@ class HeatMap(NamedTuple):
     scale: str
     values: list[float]
     labels: list[str]
-
-
-class Mark(NamedTuple):
-    symbol: str
-    number: int
-
-
-class Diagram(NamedTuple):
-    title: str
-    marks: dict[int, Mark]
-    line: Sequence[int] = ()
-    wrong: int | None = None
-    right: Sequence[int] = ()
 
 
 def _lefts(boards: int) -> list[float]:
@@ -66,42 +53,4 @@ def draw_heat_maps(title: str, maps: list[HeatMap]) -> bytes:
                 centre, label, 30, PAPER if abs(value) > 0.7 else INK, "mm", room=SIDE / size - 12
             )
         canvas.text((left + SIDE / 2, TOP + SIDE + 28), heat.scale, 22, MUTED, "mm", room=SIDE)
-    return canvas.png()
-
-
-def _draw_mark(canvas: Canvas, centre: Spot, pitch: float, mark: Mark) -> None:
-    (x, y), reach, width = centre, pitch * 0.2, round(pitch / 14)
-    if mark.symbol == "O":
-        canvas.ring(centre, reach * 1.2, ORANGE, width)
-    else:
-        for lean in (reach, -reach):
-            canvas.line([(x - reach, y - lean), (x + reach, y + lean)], BLUE, width)
-    corner = x - pitch / 2 + GAP + 4, y - pitch / 2 + GAP + 4
-    canvas.text(corner, str(mark.number), round(pitch / 5) + 2, MUTED, "lt")
-
-
-def draw_diagrams(title: str, size: int, diagrams: list[Diagram], legend: str) -> bytes:
-    canvas = Canvas(TOP + SIDE + 64, title)
-    pitch = SIDE / size
-    for left, diagram in zip(_lefts(len(diagrams)), diagrams, strict=True):
-        fills = dict.fromkeys(diagram.line, MARKED) | dict.fromkeys(diagram.right, RIGHT)
-        tints = [
-            WRONG if cell == diagram.wrong else fills.get(cell, EMPTY) for cell in range(size**2)
-        ]
-        centres = list(_tiles(canvas, left, diagram.title, tints))
-        for cell, mark in diagram.marks.items():
-            _draw_mark(canvas, centres[cell], pitch, mark)
-        if len(diagram.line) <= size and diagram.line:
-            canvas.line([centres[diagram.line[0]], centres[diagram.line[-1]]], INK, 3)
-        for x, y in (centres[cell] for cell in diagram.right):
-            tick = [(-0.16, 0), (-0.04, 0.13), (0.18, -0.14)]
-            canvas.line(
-                [(x + dx * pitch, y + dy * pitch) for dx, dy in tick], GREEN, round(pitch / 14)
-            )
-        if diagram.wrong is not None:
-            x, y = centres[diagram.wrong]
-            canvas.text(
-                (x + pitch * 0.34, y - pitch * 0.27), "?", round(pitch / 3), INK, "mm", bold=True
-            )
-    canvas.text((WIDTH / 2, TOP + SIDE + 30), legend, 22, MUTED, "mm")
     return canvas.png()

@@ -17,6 +17,7 @@ from learner.puzzles import Puzzle, best_defence, first_missed_win, invent_puzzl
 
 GAMES_SEARCHED = 200
 DAYS_BEFORE_REUSE = 365
+EVERYONE = ""
 
 
 class Progress(NamedTuple):
@@ -36,7 +37,7 @@ class Progress(NamedTuple):
 class Puzzles:
     def __init__(self, database: Database, solver: SharedRunner, clock: Clock) -> None:
         self._database = database
-        self._run = solver.on_behalf_of("")
+        self._solver = solver
         self._clock = clock
         self._choosing = asyncio.Lock()
 
@@ -55,34 +56,33 @@ class Puzzles:
             for side, _ in game.people()
             if game.rules.name in BOARDS
         ]
-        missed = await self._run(first_missed_win, games, [old.puzzle.position for old in earlier])
-        puzzle = missed or await self._run(invent_puzzle, np.random.default_rng(day))
+        solve = self._solver.on_behalf_of(EVERYONE)
+        missed = await solve(first_missed_win, games, [old.puzzle.position for old in earlier])
+        puzzle = missed or await solve(invent_puzzle, np.random.default_rng(day))
         return DailyPuzzle(day, puzzle, from_people=missed is not None)
 
-    async def progress(self, player: str) -> Progress:
+    async def progress(self, player: str, day: int | None = None) -> Progress:
+        """On today's puzzle, or on yesterday's if that is `day` and they have not moved on."""
         daily = await self.today()
         attempt = await store.load_attempt(self._database, player)
-        if attempt.day != daily.day:
-            unbroken = attempt.day == daily.day - 1 and attempt.state is State.SOLVED
-            attempt = attempt._replace(
-                day=daily.day, moves=(), state=State.OPEN, streak=attempt.streak if unbroken else 0
-            )
-        progress = Progress(daily, attempt)
-        if attempt.state is State.FAILED:
-            return progress._replace(right=tuple(await self._run(solutions, progress.remaining)))
+        if day == daily.day - 1 and attempt.day <= day:
+            daily = next(iter(await store.load_puzzles(self._database, day, day)), daily)
+        progress = Progress(daily, attempt.on(daily.day))
+        if progress.attempt.state is State.FAILED:
+            right = await self._solver.on_behalf_of(player)(solutions, progress.remaining)
+            return progress._replace(right=tuple(right))
         return progress
 
     async def answer(self, player: str, day: int, step: int, cell: int) -> Progress:
-        """`step` is the number of moves that the player saw; a repeated click changes nothing."""
-        progress = await self.progress(player)
+        """`step` is the number of moves that the player saw; a stale click changes nothing."""
+        asked_at, solve = self._clock(), self._solver.on_behalf_of(player)
+        progress = await self.progress(player, day)
         attempt, puzzle = progress.attempt, progress.remaining
-        if day != attempt.day:
-            raise RefusedError("refused.old_puzzle")
-        if attempt.state is not State.OPEN or step != len(attempt.moves):
+        if (day, step, State.OPEN) != (attempt.day, len(attempt.moves), attempt.state):
             return progress
         if cell not in puzzle.position.legal_moves():
             raise RefusedError("refused.cell_taken")
-        if cell not in await self._run(solutions, puzzle):
+        if cell not in await solve(solutions, puzzle):
             attempt = attempt._replace(state=State.FAILED, streak=0)
         elif (after := puzzle.position.play(cell)).outcome:
             streak = attempt.streak + 1
@@ -93,8 +93,21 @@ class Puzzles:
                 best_streak=max(streak, attempt.best_streak),
             )
         else:
-            attempt = attempt._replace(
-                moves=(*attempt.moves, cell, await self._run(best_defence, after))
-            )
-        await store.save_attempt(self._database, player, attempt)
-        return await self.progress(player)
+            defence = await solve(best_defence, after)
+            attempt = attempt._replace(moves=(*attempt.moves, cell, defence))
+        await self._save(player, attempt, asked_at)
+        return await self.progress(player, day)
+
+    async def share(self, player: str, day: int) -> Progress | None:
+        """That day's solved puzzle, the first time that they ask to share it."""
+        asked_at = self._clock()
+        progress = await self.progress(player, day)
+        attempt = progress.attempt
+        if attempt.day != day or attempt.state is not State.SOLVED or attempt.shared:
+            return None
+        saved = await self._save(player, attempt._replace(shared=True), asked_at)
+        return progress if saved else None
+
+    async def _save(self, player: str, attempt: Attempt, asked_at: int) -> bool:
+        async with self._database.transaction() as transaction:
+            return await store.save_attempt(transaction, player, attempt)

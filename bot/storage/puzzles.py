@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from bot.storage.database import Reader, Writer, join_numbers, split_numbers
+from bot.storage.database import Reader, Transaction, Writer, join_numbers, split_numbers
 from learner.board import Position, rules_named
 from learner.puzzles import Puzzle
 
@@ -29,6 +29,18 @@ class Attempt(NamedTuple):
     streak: int = 0
     best_streak: int = 0
     revision: int = 0
+    shared: bool = False
+
+    def streak_on(self, day: int) -> int:
+        """A streak lasts through the day after its latest solution."""
+        unbroken = self.day == day or (self.day == day - 1 and self.state is State.SOLVED)
+        return self.streak if unbroken else 0
+
+    def on(self, day: int) -> "Attempt":
+        """This attempt if it is that day's, or else a new one."""
+        if self.day == day:
+            return self
+        return Attempt(day, (), State.OPEN, self.streak_on(day), self.best_streak, self.revision)
 
 
 async def load_puzzles(reader: Reader, first_day: int, last_day: int) -> list[DailyPuzzle]:
@@ -55,20 +67,21 @@ async def offer_puzzle(database: Writer, daily: DailyPuzzle) -> None:
 
 
 async def load_attempt(reader: Reader, player: str) -> Attempt:
-    for _, day, moves, state, *rest in await reader.fetch(
-        "SELECT * FROM attempts WHERE player = $1", player
+    for day, moves, state, streak, best, revision, shared in await reader.fetch(
+        f"SELECT {', '.join(Attempt._fields)} FROM attempts WHERE player = $1", player
     ):
-        return Attempt(day, split_numbers(moves), State(state), *rest)
+        moves, state = split_numbers(moves), State(state)
+        return Attempt(day, moves, state, streak, best, revision, bool(shared))
     return Attempt()
 
 
-async def save_attempt(database: Writer, player: str, attempt: Attempt) -> None:
-    """Does nothing if another click was stored since `attempt` was loaded."""
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "INSERT INTO attempts VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (player) "
-            "DO UPDATE SET day = $2, moves = $3, state = $4, streak = $5, best_streak = $6, "
-            "revision = $7 WHERE attempts.revision = $7 - 1",
-            player, attempt.day, join_numbers(attempt.moves), attempt.state, attempt.streak,
-            attempt.best_streak, attempt.revision + 1,
-        )  # fmt: skip
+async def save_attempt(transaction: Transaction, player: str, attempt: Attempt) -> bool:
+    """False, and nothing is stored, if another click was stored since `attempt` was loaded."""
+    stored = await transaction.fetch(
+        "INSERT INTO attempts VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (player) "
+        "DO UPDATE SET day = $2, moves = $3, state = $4, streak = $5, best_streak = $6, "
+        "revision = $7, shared = $8 WHERE attempts.revision = $7 - 1 RETURNING 1",
+        player, attempt.day, join_numbers(attempt.moves), attempt.state, attempt.streak,
+        attempt.best_streak, attempt.revision + 1, int(attempt.shared),
+    )  # fmt: skip
+    return bool(stored)

@@ -16,9 +16,9 @@ async def test_a_review_names_the_mistake_privately_with_a_picture(bot, standin)
     board = await duel(ann, ben, X_WINS)
     for review in (await ben.click(board, "Review"), await ben.command("review")):
         assert review.private and review.files[0].startswith(b"\x89PNG")
-        assert review.data["attachments"][0]["description"] and "exact solver" in review.text
+        assert review.data["attachments"][0]["description"] and "every way" in review.text
         assert re.search(
-            "Move 2: Ben played row 2, column 1, which loses.*was row 2, column 2", review.text
+            "Move 2: Ben played row 2, column 1, which let.*Better: row 2, column 2", review.text
         )
     running = await duel(ann, ben, [0, 3])
     forged = running.button(0).replace("move", "review")
@@ -36,4 +36,9 @@ async def test_the_puzzle_is_a_real_miss_and_the_same_for_everyone(bot, standin)
     await ann.click(mine, 0)
     await ann.click(mine, 6)
     await ann.click(mine, 2 if 2 in mine.free else 3)
-    assert "Solved!" in mine.text and "Streak in days: 1." in mine.text
+    assert "Solved!" in mine.text and "Streak: 1 day." in mine.text
+    shared = await ann.click(mine, "Share")
+    assert not shared.private and "solved it" in shared.text and not shared.buttons
+    assert await ann.click(mine, "Share") is mine and "Share" not in mine.labels
+    await ben.press(theirs, "ttt:puzzle:20000:0:4")
+    assert "has closed" in theirs.text and "win in 3" in theirs.text

@@ -4,16 +4,25 @@ import numpy as np
 import pytest
 
 from benchmarks import exact
-from learner.board import BOARDS, Position, Side
+from learner import puzzles
+from learner.board import BOARDS, Position, Rules, Side
 from learner.match import play_game
 from learner.measure import MINIMAX_WINS
 from learner.opponents import blocker
-from learner.puzzles import Puzzle, best_defence, invent_puzzle, missed_win, solutions
+from learner.puzzles import (
+    Puzzle,
+    best_defence,
+    first_missed_win,
+    invent_puzzle,
+    missed_win,
+    solutions,
+)
 from learner.review import Mistake, review_game
 from learner.solver import Solver
+from tests.support.discord_rules import SHARED_DATA
 from tests.support.positions import every_position
 
-THREE = BOARDS["3x3"]
+THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 
 
 @cache
@@ -37,7 +46,7 @@ def test_it_agrees_with_plain_minimax_on_all_of_3x3():
     wins_within.cache_clear()
 
 
-@pytest.mark.parametrize("name", ["4x4", "vanishing"])
+@pytest.mark.parametrize("name", ["4x4", "vanishing", "connect4"])
 def test_it_agrees_with_plain_minimax_elsewhere(name, rng):
     rules, verdicts = BOARDS[name], set()
     for _ in range(40):
@@ -90,3 +99,52 @@ def test_a_puzzle_takes_exactly_its_number_of_moves(seed):
         position = position.play(best_defence(position))
     assert position.play(solutions(Puzzle(position, 1))[0]).winning_line()
     wins_within.cache_clear()
+
+
+def games_of_beginners(rules, count, rng):
+    players = dict.fromkeys(Side, blocker)
+    return [play_game(Position(rules), players, rng)[0] for _ in range(count)]
+
+
+def test_where_marks_fall_the_compiled_proofs_agree_with_plain_minimax(rng):
+    small, verdicts = Rules(4, 4, columns=5, gravity=True), set()
+    solver = Solver(small, 10**6)
+    for game in games_of_beginners(small, 60, rng):
+        for position in game.history()[11:14]:
+            verdicts.add(verdict := solver.can_win(position))
+            assert verdict == wins_within(position, 5)
+    assert verdicts == {True, False}
+    wins_within.cache_clear()
+
+
+def test_it_agrees_with_published_values_of_connect_four():
+    file = SHARED_DATA / "connect4-positions.txt"
+    if not file.exists():
+        pytest.skip("the outside data is not here")
+    solver = Solver(CONNECT4, 10**6)
+    for _, columns, values in map(str.split, file.read_text().splitlines()[:2000:100]):
+        position = Position.from_numbers(CONNECT4, map(int, columns))
+        found = ["LDW"[solver.move_value(position, cell) + 1] for cell in position.legal_moves()]
+        assert found == [values[CONNECT4.number_of(cell)] for cell in position.legal_moves()]
+
+
+def test_a_review_of_connect_four_proves_the_late_mistakes_and_estimates_the_early_ones():
+    # O leaves an open three on the bottom row.
+    final = Position.from_numbers(CONNECT4, [3, 3, 2, 2, 4, 1, 5])
+    estimates = [dict.fromkeys(p.legal_moves(), 0.0) for p in final.history()[:-1]]
+    plain = review_game(final, budget=100)
+    estimates[1] = estimates[1] | {final.moves[1]: -0.5, 39: 0.5}
+    estimated = review_game(final, budget=100, estimates=estimates)
+    assert not plain.exact and [(m.ply, m.lost, m.proved) for m in plain.mistakes] == [
+        (3, True, False)
+    ]
+    assert plain.mistakes[0].better == [36, 39]
+    assert estimated.mistakes[0] == Mistake(1, Side.O, 31, [39], lost=True, proved=False)
+
+
+def test_the_search_for_a_puzzle_gives_up_in_time(monkeypatch):
+    taken = Position.after(THREE, [4, 1, 0, 8, 6, 3, 2]), Side.X
+    missed = Position.after(THREE, [4, 1, 7, 0, 2, 6, 3, 5, 8]), Side.X
+    monkeypatch.setattr(puzzles, "SEARCH_BUDGET", 1000)
+    assert first_missed_win([taken, missed], [])
+    assert first_missed_win([taken] * 1000 + [missed], []) is None

@@ -1,1 +1,1 @@
--- events
+ALTER TABLE attempts ADD COLUMN shared INTEGER NOT NULL DEFAULT 0;

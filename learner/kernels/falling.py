@@ -1,0 +1,136 @@
+"""`Solver.can_win`, compiled, for four in a row where marks fall.
+
+A set of cells has a bit for each cell of a column, from the bottom up, and then one that stays
+clear, so that no line wraps round. `both` are the marks of both players. The bit tricks and the
+order of moves follow Pascal Pons's tutorial, "Solving Connect 4".
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learner.board import Position, cells_of
+from learner.kernels.core import count_cells, helper, kernel
+
+TABLE_SIZE = 2_097_143
+# Verdicts for the player to move. The attacker succeeds by winning, the defender by not losing.
+FAILS, SUCCEEDS, OPEN = 0, 1, 2
+
+Numbers = NDArray[np.int64]
+
+
+class Grid(NamedTuple):
+    rows: int
+    columns: int
+    bottom: int
+    every_cell: int
+
+
+@helper
+def _completions(grid: Grid, marks: int, both: int) -> int:
+    """The empty cells that would complete a line, whether or not a mark can land there yet."""
+    found = marks << 1 & marks << 2 & marks << 3
+    for step in range(grid.rows, grid.rows + 3):
+        before, after = marks << step & marks << 2 * step, marks >> step & marks >> 2 * step
+        found |= before & (marks << 3 * step | marks >> step)
+        found |= after & (marks >> 3 * step | marks << step)
+    return found & grid.every_cell & ~both
+
+
+@helper
+def _careful_moves(grid: Grid, mine: int, both: int) -> int:
+    """The moves after which the opponent cannot win at once."""
+    free, threats = both + grid.bottom & grid.every_cell, _completions(grid, mine ^ both, both)
+    urgent = free & threats
+    if urgent & urgent - 1:
+        return 0
+    return (urgent or free) & ~(threats >> 1)
+
+
+@helper
+def _line_up(grid: Grid, mine: int, both: int, careful: int, moves: Numbers, pulls: Numbers) -> int:
+    """Sorts the moves so that the last makes most threats, or is nearest the centre."""
+    count = 0
+    for turn in range(grid.columns):
+        column = grid.columns - 1 - turn // 2 if turn % 2 else turn // 2
+        move = careful & ((1 << grid.rows) - 1 << column * (grid.rows + 1))
+        if move:
+            pull, place = count_cells(_completions(grid, mine | move, both | move)), count
+            while place and pulls[place - 1] > pull:
+                moves[place], pulls[place] = moves[place - 1], pulls[place - 1]
+                place -= 1
+            moves[place], pulls[place] = move, pull
+            count += 1
+    return count
+
+
+@helper
+def _key(mine: int, both: int, depth: int) -> int:
+    """Never 0, which is an empty entry. An entry is a key, then a bit for its verdict."""
+    return (mine + both + 1) << 1 | depth & 1
+
+
+@kernel
+def _search(
+    grid: Grid, mine: int, both: int, budget: int, table: Numbers, moves: Numbers, left: Numbers
+) -> tuple[int, int]:
+    """The verdict, and the budget that is left. The attacker is to move, and cannot win at once.
+
+    At each depth, the first `left[depth]` of `moves[depth]` are still to be tried.
+    """
+    depth, last_choice = 0, grid.rows * grid.columns - 2 - count_cells(both)
+    pulls = moves[-1]
+    while budget > 0:
+        budget -= 1
+        key, careful = _key(mine, both, depth), _careful_moves(grid, mine, both)
+        if not careful:
+            verdict = FAILS
+        elif depth >= last_choice:
+            verdict = SUCCEEDS if depth % 2 else FAILS
+        elif table[key % TABLE_SIZE] >> 1 == key:
+            verdict = table[key % TABLE_SIZE] & 1
+        else:
+            verdict, left[depth] = OPEN, _line_up(grid, mine, both, careful, moves[depth], pulls)
+
+        while verdict != OPEN:
+            if depth == 0:
+                return verdict, budget
+            depth -= 1
+            both ^= moves[depth, left[depth]]
+            mine = both & ~mine
+            verdict = SUCCEEDS if verdict == FAILS else OPEN if left[depth] else FAILS
+            if verdict != OPEN:
+                key = _key(mine, both, depth)
+                table[key % TABLE_SIZE] = key << 1 | verdict
+
+        left[depth] -= 1
+        mine, both = mine ^ both, both | moves[depth, left[depth]]
+        depth += 1
+    return OPEN, 0
+
+
+class FallingProver:
+    """It remembers what it has proved, for positions of one board."""
+
+    def __init__(self, rows: int, columns: int) -> None:
+        bottom = sum(1 << column * (rows + 1) for column in range(columns))
+        self._grid = Grid(rows, columns, bottom, bottom * ((1 << rows) - 1))
+        self._table = np.zeros(TABLE_SIZE, np.int64)
+        self._moves = np.zeros((rows * columns + 1, columns), np.int64)
+        self._left = np.zeros(rows * columns, np.int64)
+
+    def can_win(self, position: Position, budget: int) -> tuple[bool | None, int]:
+        """None if `budget` positions were too few to tell; and the budget that is left."""
+        if position.winning_cells():
+            return True, budget
+        mine, both = self._bits(position.mine), self._bits(position.mine | position.theirs)
+        verdict, budget = _search(
+            self._grid, mine, both, budget, self._table, self._moves, self._left
+        )
+        return None if verdict == OPEN else verdict == SUCCEEDS, budget
+
+    def _bits(self, cells: int) -> int:
+        rows, columns, *_ = self._grid
+        places = (divmod(cell, columns) for cell in cells_of(cells))
+        return sum(1 << column * (rows + 1) + rows - 1 - row for row, column in places)
