@@ -1,70 +1,111 @@
-"""`tinkertoe train`, `weights` and `rollback`."""
+"""`tinkertoe train`, `weights`, `rollback` and `reset`."""
 
+import sys
 from argparse import Namespace
 from functools import partial
 
 import numpy as np
 from tqdm import tqdm
 
-from bot.learning.in_play import is_strong
-from bot.learning.steps import TrainingSteps, roll_back, until_stored
+from bot.cli.streams import read_line
+from bot.errors import UsageError
+from bot.learning.steps import CLASSIC_ENOUGH, TrainingSteps, until_stored
+from bot.learning.undoing import reset_board, roll_back
+from bot.reports import training as words
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
+from bot.storage.database import Reader
 from bot.storage.schema import open_database
-from bot.storage.weights import Kind, Stored, load_versions, load_weights
-from learner.board import BOARDS
+from bot.storage.weights import Kind, load_versions, load_weights, newest_versions
+from learner.board import BOARDS, Rules, rules_named
 from learner.brain import Level
 from learner.schedule import classic_rounds, rounds
-
-# With no --level, classic trains too, for no more games than it can use.
-CLASSIC_ALONGSIDE = 2000
+from learner.variants import variant_of
 
 
-def _audit(safe: Stored) -> str:
-    holes = "no holes" if is_strong(safe) else f"{safe.notes['holes']:,} holes or more"
-    return f"after {safe.notes['trained']:,} games, the audit found {holes}"
+async def train_classic(
+    training: TrainingSteps, rules: Rules, games: int = CLASSIC_ENOUGH, against: str | None = None
+) -> None:
+    with tqdm(total=games, desc="classic", unit=" games") as bar:
+        for size in classic_rounds(await training.games_trained(rules, Kind.CLASSIC), games):
+            await until_stored(partial(training.train_classic, rules, size, against))
+            bar.update(size)
+    print(f"{rules.name} classic: trained for {words.games(games)}")
+
+
+async def _train_patterns(training: TrainingSteps, rules: Rules, games: int, against: str) -> None:
+    with tqdm(total=games, desc="patterns", unit=" games") as bar:
+        for size in rounds(rules, await training.games_trained(rules, Kind.DRAFT), games):
+            safe = await until_stored(
+                partial(training.train_patterns, rules, size, against, bar.update)
+            )
+    await until_stored(partial(training.rehearse, rules))
+    print(f"{rules.name} easy to master: trained for {words.games(games)}")
+    if safe.notes.trained:
+        print(f"In play is version {safe.version}: {words.describe_safe(safe.notes)}")
+    else:
+        print("No weights have gone into play yet; train for longer")
 
 
 async def train(settings: Settings, arguments: Namespace) -> None:
-    rules, games = BOARDS[arguments.board or "3x3"], arguments.games
+    rules, games, level = rules_named(arguments.board or "3x3"), arguments.games, arguments.level
+    if not variant_of(rules):
+        if level not in (None, Level.CLASSIC):
+            raise UsageError(f"only classic plays {rules.name}; {level} plays {', '.join(BOARDS)}")
+        level = Level.CLASSIC
     async with open_database(settings) as database:
         training = TrainingSteps(database, run_here, np.random.default_rng(arguments.seed))
-        if arguments.level in (None, Level.CLASSIC):
-            count = games if arguments.level else min(games, CLASSIC_ALONGSIDE)
-            with tqdm(total=count, desc="classic", unit=" games") as bar:
-                for size in classic_rounds(
-                    await training.games_trained(rules, Kind.CLASSIC), count
-                ):
-                    await training.train_classic(rules, size, arguments.against or "fixed")
-                    bar.update(size)
-            print(f"{rules.name} classic: trained for {count:,} games")
-        if arguments.level != Level.CLASSIC:
-            with tqdm(total=games, desc="patterns", unit=" games") as bar:
-                for size in rounds(rules, await training.games_trained(rules, Kind.DRAFT), games):
-                    against = arguments.against or "self"
-                    await until_stored(
-                        partial(training.train_patterns, rules, size, against, bar.update)
-                    )
-            await until_stored(partial(training.rehearse, rules))
-            safe = await load_weights(database, rules, Kind.SAFE)
-            print(f"{rules.name} easy, medium and master: trained for {games:,} games")
-            print(f"In play is version {safe.version}: {_audit(safe)}")
+        if level in (None, Level.CLASSIC):
+            count = games if level else min(games, CLASSIC_ENOUGH)
+            await train_classic(training, rules, count, arguments.against)
+        if level != Level.CLASSIC:
+            await _train_patterns(training, rules, games, arguments.against or "self")
+
+
+async def _list_weights(reader: Reader, rules: Rules) -> None:
+    name = rules.name
+    versions = await load_versions(reader, rules, Kind.SAFE) if variant_of(rules) else {}
+    in_play = next((version for version, stored in versions.items() if stored), None)
+    for version, stored in versions.items():
+        mark = " (in play)" if version == in_play else ""
+        state = words.describe_safe(stored.notes) if stored else "damaged"
+        print(f"{name} version {version}{mark}: {state}")
+    classic = await load_weights(reader, rules, Kind.CLASSIC)
+    if classic.version:
+        print(f"{name} classic: {words.describe_classic(classic.notes)}")
+    elif not versions:
+        print(f"{name}: not trained yet")
 
 
 async def weights(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
-        for name in [arguments.board] if arguments.board else BOARDS:
-            versions = await load_versions(database, BOARDS[name], Kind.SAFE)
-            in_play = next((version for version, stored in versions.items() if stored), None)
-            for version, stored in versions.items():
-                mark = " (in play)" if version == in_play else ""
-                print(f"{name} version {version}{mark}: {_audit(stored) if stored else 'damaged'}")
-            if not versions:
-                print(f"{name}: not trained yet")
+        own_boards = sorted({board for board, _ in await newest_versions(database)} - set(BOARDS))
+        for name in [arguments.board] if arguments.board else [*BOARDS, *own_boards]:
+            await _list_weights(database, rules_named(name))
 
 
 async def rollback(settings: Settings, arguments: Namespace) -> None:
     rules = BOARDS[arguments.board or "3x3"]
     async with open_database(settings) as database:
-        version = await roll_back(database, rules, arguments.to)
-    print(f"{rules.name} plays with the weights of version {version} again")
+        version = await until_stored(partial(roll_back, database, rules, arguments.to))
+        print(f"{rules.name} plays with the weights of version {version} again")
+        training = TrainingSteps(database, run_here, np.random.default_rng(0))
+        await until_stored(partial(training.rehearse, rules))
+
+
+def _confirmed(question: str) -> bool:
+    print(question, "Type yes to go on: ", end="", file=sys.stderr, flush=True)
+    try:
+        return (read_line() or "").lower() in ("y", "yes")
+    except ValueError:
+        return False
+
+
+async def reset(settings: Settings, arguments: Namespace) -> None:
+    rules = rules_named(arguments.board or "3x3")
+    question = f"Every level forgets what it has learned on {rules.name}. Games and ratings stay."
+    if not (arguments.yes or _confirmed(question)):
+        raise UsageError("nothing was reset; type yes, or add --yes")
+    async with open_database(settings) as database:
+        await until_stored(partial(reset_board, database, rules))
+    print(f"{rules.name} starts again from nothing. Watch it learn with `winrate` or `brain`.")

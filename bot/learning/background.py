@@ -1,57 +1,48 @@
-"""Background learning. Every process has a trainer, and the one that holds the lease works."""
+"""Learning while the bot runs. Every process has a learner, and the one with the lease works."""
 
 import logging
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
-from bot.learning.in_play import is_strong
+from bot.learning.in_play import WeightsInPlay
 from bot.learning.lessons import BATCH, learn_waiting_games
-from bot.learning.steps import TrainingSteps
+from bot.learning.steps import CLASSIC_ENOUGH, TrainingSteps
+from bot.learning.turns import Turn, next_turn
 from bot.runtime.workers import Runner
 from bot.storage.database import Lease
-from bot.storage.weights import Kind, OvertakenError, load_drills, load_weights, newest_versions
-from learner.board import BOARDS, Rules
+from bot.storage.lessons import count_drills
+from bot.storage.notes import ClassicNotes
+from bot.storage.weights import Kind, OvertakenError, newest_versions
+from learner.board import Rules
 from learner.schedule import classic_rounds, next_round
+from learner.variants import VARIANTS, variant_of
 
 log = logging.getLogger(__name__)
 
-CLASSIC_GAMES = 500
-# Seconds that a board rests after a round that improved nothing. It doubles each time.
-FIRST_REST, LONGEST_REST = 120.0, 6 * 3600.0
-# Rounds that a board with holes may go without progress before it, too, rests.
-PATIENCE = 8
+# People can teach `classic` bad play. Each of their games earns it this many of training.
+CLASSIC_GAMES_PER_LESSON = 20
+LONGEST_CLASSIC_ROUND = 500
 
 
-@dataclass
-class BoardProgress:
-    """How a board's self-play has gone in this process."""
-
-    rules: Rules
-    spent: float = 0.0
-    idle_rounds: int = 0
-    due: float = 0.0
-    drills: int = 0
-    strong: bool = False
-
-    @property
-    def priority(self) -> tuple[bool, bool, float]:
-        """The lowest goes first. Time counts for more on a large board, so small ones finish."""
-        return (
-            not self.drills or not self.strong,
-            self.strong,
-            (self.spent + 5) * self.rules.cells**6,
-        )
+def classic_games_owed(notes: ClassicNotes) -> int:
+    if notes.trained < CLASSIC_ENOUGH:
+        return next(classic_rounds(notes.trained, LONGEST_CLASSIC_ROUND))
+    unanswered = notes.lessons - notes.lessons_at_training
+    return min(CLASSIC_GAMES_PER_LESSON * unanswered, LONGEST_CLASSIC_ROUND)
 
 
 class BackgroundLearner:
-    def __init__(self, lease: Lease, run: Runner, self_play: bool) -> None:
+    """Self-play serves the boards of `in_play`. People's games are learned on every board."""
+
+    def __init__(self, lease: Lease, run: Runner, in_play: WeightsInPlay, self_play: bool) -> None:
         self.leading = False
         self._lease = lease
+        self._in_play = in_play
         self._training = TrainingSteps(lease, run, np.random.default_rng())
-        self._needs = [BoardProgress(rules) for rules in BOARDS.values()] if self_play else []
+        self._boards = in_play.boards if self_play else []
+        self._turns = [Turn(variant) for variant in map(variant_of, self._boards) if variant]
         self._rehearsed: dict[Rules, tuple[int | None, ...]] = {}
 
     async def learn_from_people(self) -> bool:
@@ -67,55 +58,51 @@ class BackgroundLearner:
         return self.leading and await learn_waiting_games(self._lease) == BATCH
 
     async def practise(self) -> bool:
-        """Rehearses, then plays one round on the board that needs it most. Says whether it did."""
+        """Does the short jobs that are owed, and one round. Says whether to go on at once."""
         if not self.leading:
             return False
         with suppress(OvertakenError):
             await self._rehearse()
-            if need := await self._neediest():
-                await self._play_round(need)
-                return True
+            await self._in_play.refresh(self._lease)
+            classic_is_young = await self._train_classic()
+            if turn := await self._next_turn():
+                await self._play_round(turn)
+            return classic_is_young or turn is not None
         return False
 
     async def _rehearse(self) -> None:
         versions = await newest_versions(self._lease)
-        for rules in BOARDS.values():
+        for rules in VARIANTS:
             inputs = tuple(versions.get((rules.name, kind)) for kind in (Kind.SAFE, Kind.HABITS))
             if inputs != self._rehearsed.get(rules):
                 await self._training.rehearse(rules)
                 self._rehearsed[rules] = inputs
 
-    async def _neediest(self) -> BoardProgress | None:
-        """A board that was just beaten; then one with holes; then any that has rested."""
-        for need in self._needs:
-            drills = len(await load_drills(self._lease, need.rules))
-            if drills > need.drills:
-                need.idle_rounds, need.due = 0, 0
-            need.drills = drills
-        due = [need for need in self._needs if need.due <= time.monotonic()]
-        return min(due, key=lambda need: need.priority, default=None)
+    async def _train_classic(self) -> bool:
+        """On a board with other levels, it starts once people or self-play have."""
+        young = False
+        for rules in self._boards:
+            notes = self._in_play.classic(rules).notes
+            started = notes.lessons or not variant_of(rules) or self._in_play.safe(rules).version
+            if started and (games := classic_games_owed(notes)):
+                await self._training.train_classic(rules, games)
+                young |= notes.trained < CLASSIC_ENOUGH
+        return young
 
-    async def _play_round(self, need: BoardProgress) -> None:
-        rules, started = need.rules, time.monotonic()
-        before = await load_weights(self._lease, rules, Kind.SAFE)
+    async def _next_turn(self) -> Turn | None:
+        drills = await count_drills(self._lease)
+        for turn in self._turns:
+            rules = turn.variant.rules
+            played = self._in_play.classic(rules).notes.lessons > 0
+            turn.update(self._in_play.safe(rules).notes, played, drills.get(rules.name, 0))
+        return next_turn(self._turns, time.monotonic())
+
+    async def _play_round(self, turn: Turn) -> None:
+        rules, started = turn.variant.rules, time.monotonic()
         trained = await self._training.games_trained(rules, Kind.DRAFT)
-        after = await self._training.train_patterns(rules, next_round(rules, trained))
-        trained = await self._training.games_trained(rules, Kind.CLASSIC)
-        await self._training.train_classic(
-            rules, next(classic_rounds(trained, CLASSIC_GAMES)), "fixed"
-        )
-        need.spent += time.monotonic() - started
-        need.drills = len(await load_drills(self._lease, rules))
-        if is_strong(after) and not is_strong(before):
-            log.info(
-                "%s passed its audit with no holes, after %d games",
-                rules.name,
-                after.notes["trained"],
-            )
-            need.idle_rounds = 0
-        need.strong = is_strong(after)
-        improved = after.notes["holes"] < before.notes.get("holes", float("inf"))
-        need.idle_rounds = 0 if improved and not need.strong else need.idle_rounds + 1
-        rests = need.idle_rounds - (0 if need.strong and not need.drills else PATIENCE)
-        if rests > 0:
-            need.due = time.monotonic() + min(FIRST_REST * 2 ** min(rests - 1, 20), LONGEST_REST)
+        after = (await self._training.train_patterns(rules, next_round(rules, trained))).notes
+        if after.is_strong and not turn.safe.is_strong:
+            event = "passed its audit with no holes" if turn.variant.adversary else "is strong"
+            log.info("%s %s, after %d games", rules.name, event, after.trained)
+        drills, now = (await count_drills(self._lease)).get(rules.name, 0), time.monotonic()
+        turn.note_round(after, drills, now - started, now)

@@ -1,50 +1,64 @@
 """The weights in play, kept in memory and refreshed from the database."""
 
+import asyncio
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from bot.storage.database import Reader
+from bot.storage.notes import AppealNotes, ClassicNotes, SafeNotes
 from bot.storage.weights import Kind, Stored, blank, load_weights, newest_versions
 from learner.board import BOARDS, Rules
 from learner.brain import Brain, Level
+from learner.variants import variant_of
 
-IN_PLAY = (Kind.CLASSIC, Kind.SAFE, Kind.APPEAL)
 CLASSIC_LEARNED_AFTER = 200
+UNUSED = np.empty(0)
 
 
-def kinds_of(rules: Rules, kinds: Iterable[Kind] = Kind) -> list[Kind]:
-    """A board of the terminal's own making has only the classic learner."""
-    return [kind for kind in kinds if kind is Kind.CLASSIC or rules.name in BOARDS]
-
-
-def is_strong(safe: Stored) -> bool:
-    return bool(safe.notes.get("holes") == 0)
+def is_strong(safe: Stored[SafeNotes]) -> bool:
+    return safe.notes.is_strong
 
 
 class WeightsInPlay:
     def __init__(self, boards: Iterable[Rules] = BOARDS.values()) -> None:
-        self._weights = {
+        self.boards = list(boards)
+        self._refreshing = asyncio.Lock()
+        self._weights: dict[tuple[Rules, Kind], Stored[Any]] = {
             (rules, kind): blank(rules, kind)
-            for rules in boards
-            for kind in kinds_of(rules, IN_PLAY)
+            for rules in self.boards
+            for kind in (Kind.CLASSIC, Kind.SAFE, Kind.APPEAL)
+            if kind is Kind.CLASSIC or variant_of(rules)
         }
 
     async def refresh(self, reader: Reader) -> None:
-        versions = await newest_versions(reader)
-        for (rules, kind), stored in self._weights.items():
-            if versions.get((rules.name, kind), 0) != stored.version:
-                self._weights[rules, kind] = await load_weights(reader, rules, kind)
+        async with self._refreshing:
+            versions = await newest_versions(reader)
+            for (rules, kind), stored in self._weights.items():
+                if versions.get((rules.name, kind), 0) != stored.version:
+                    self._weights[rules, kind] = await load_weights(reader, rules, kind)
+
+    def classic(self, rules: Rules) -> Stored[ClassicNotes]:
+        return self._weights[rules, Kind.CLASSIC]
+
+    def safe(self, rules: Rules) -> Stored[SafeNotes]:
+        return self._weights[rules, Kind.SAFE]
+
+    def appeal(self, rules: Rules) -> Stored[AppealNotes]:
+        return self._weights[rules, Kind.APPEAL]
 
     def brain(self, rules: Rules) -> Brain:
-        stored = (self._weights.get((rules, kind)) for kind in IN_PLAY)
-        return Brain(*(weights.vector if weights else np.empty(0) for weights in stored))
+        classic = self.classic(rules).vector
+        if not variant_of(rules):
+            return Brain(classic, safe=UNUSED, appeal=UNUSED)
+        return Brain(classic, self.safe(rules).vector, self.appeal(rules).vector)
 
     def still_learning(self, rules: Rules, level: Level) -> bool:
-        if level is not Level.CLASSIC:
-            return not is_strong(self._weights[rules, Kind.SAFE])
-        notes = self._weights[rules, Kind.CLASSIC].notes
-        return bool(notes.get("trained", 0) + notes.get("lessons", 0) < CLASSIC_LEARNED_AFTER)
+        """Only training counts, since people can teach `classic` anything."""
+        if level is Level.CLASSIC:
+            return self.classic(rules).notes.trained < CLASSIC_LEARNED_AFTER
+        return not self.safe(rules).notes.is_strong
 
     def version(self, rules: Rules, kind: Kind) -> int:
         return self._weights[rules, kind].version

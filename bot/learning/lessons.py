@@ -2,52 +2,61 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
 
 from bot.domain.game import BOT, Game
-from bot.learning.in_play import kinds_of
-from bot.storage import tallies, weights
-from bot.storage.database import Transaction, Writer
-from bot.storage.weights import Kind, OvertakenError, Stored
+from bot.storage import lessons, tallies
+from bot.storage.database import Reader, Transaction, Writer
+from bot.storage.lessons import Effect, Lesson
+from bot.storage.notes import ClassicNotes, HabitNotes
+from bot.storage.weights import Kind, OvertakenError, Stored, load_weights, save_weights
 from learner import classic, habits
 from learner.board import Outcome, Rules, Side, Termination
 from learner.brain import Level
+from learner.variants import variant_of
 
 BATCH = 500
-# Games learned between two chances for the event loop to answer a click.
-STRIDE = 10
+# Seconds of learning between two chances for the event loop to answer a click.
+STRIDE = 0.003
 
 
 async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     """Finished games go into the chart at once, and wait to be learned."""
     await tallies.add_games(transaction, games)
-    await weights.add_lessons(transaction, games, now)
+    due = [Lesson(game, set(map(Side, game.stakes.teachers))) for game in games]
+    await lessons.add_lessons(transaction, due, now)
     return games
 
 
 async def learn_waiting_games(database: Writer) -> int:
     """Learns from one batch of the queue, and returns its size: 0 when nothing waits."""
-    lessons = await weights.load_lessons(database, BATCH)
-    loaded: dict[Rules, list[Stored]] = {}
-    for number, (game, teachers) in enumerate(lessons):
-        if (rules := game.rules) not in loaded:
-            kinds = kinds_of(rules, (Kind.CLASSIC, Kind.HABITS))
-            loaded[rules] = [await weights.load_weights(database, rules, kind) for kind in kinds]
-            textbook = loaded[rules][0]
-            textbook.notes.update(before=textbook.vector.tolist(), latest=0)
-        _learn(game, teachers, *loaded[rules])
-        if number % STRIDE == 0:
+    if not (waiting := await lessons.load_lessons(database, BATCH)):
+        return 0
+    pupils: dict[Rules, Pupil] = {}
+    effects = []
+    now = asyncio.get_running_loop().time
+    pause_at = now() + STRIDE
+    for lesson in waiting:
+        if (rules := lesson.game.rules) not in pupils:
+            pupils[rules] = await Pupil.load(database, rules)
+        effects.append((lesson.game, pupils[rules].learn(lesson)))
+        if now() > pause_at:
             await asyncio.sleep(0)
-    if lessons:
-        games = [game for game, _ in lessons]
-        # If another process was first, its result stands and the next batch starts from it.
-        with suppress(OvertakenError):
-            async with database.transaction() as transaction:
-                await weights.save_weights(
-                    transaction, *(s for row in loaded.values() for s in row)
-                )
-                await weights.remove_lessons(transaction, [game.id for game in games])
-                await weights.add_drills(transaction, list(filter(_beat_master, games)))
-    return len(lessons)
+            pause_at = now() + STRIDE
+    # If another process was first, its result stands and the next batch starts from it.
+    with suppress(OvertakenError):
+        async with database.transaction() as transaction:
+            await save_weights(
+                transaction,
+                *(pupil.classic for pupil in pupils.values()),
+                *(pupil.habits for pupil in pupils.values() if pupil.habits),
+            )
+            if not await lessons.remove_lessons(transaction, [game for game, _ in waiting]):
+                raise OvertakenError
+            await lessons.add_drills(transaction, [g for g, effect in effects if effect.drilled])
+            await lessons.add_effects(transaction, effects)
+    return len(waiting)
 
 
 async def learn_everything(database: Writer) -> None:
@@ -55,24 +64,52 @@ async def learn_everything(database: Writer) -> None:
         pass
 
 
-def _learn(game: Game, teachers: str, textbook: Stored, people: Stored | None = None) -> None:
-    assert game.outcome
-    final, bot_side = game.position, game.side_of(BOT)
-    for side in [bot_side] if bot_side else Side:
-        classic.generalizer(textbook.vector, final, game.outcome, side)
-    textbook.notes["lessons"] = textbook.notes.get("lessons", 0) + 1
-    textbook.notes["latest"] += 1
-    if people is None:
-        return
-    people.notes["lessons"] = people.notes.get("lessons", 0) + 1
-    if teachers:
-        for position, cell in zip(final.history(), game.moves, strict=False):
-            if position.turn in teachers:
-                habits.observe(people.vector, position, cell)
-    if Side.O in teachers and game.has_moved(Side.O):
-        opening = str(habits.cell_kinds(game.rules)[game.moves[0]])
-        replies, lost = people.notes.setdefault("openings", {}).get(opening, (0, 0))
-        people.notes["openings"][opening] = replies + 1, lost + (game.outcome.winner is Side.X)
+@dataclass
+class Pupil:
+    """The weights of one board that learn straight from games. Not every board has habits."""
+
+    classic: Stored[ClassicNotes]
+    habits: Stored[HabitNotes] | None
+
+    @classmethod
+    async def load(cls, reader: Reader, rules: Rules) -> Self:
+        return cls(
+            await load_weights(reader, rules, Kind.CLASSIC),
+            await load_weights(reader, rules, Kind.HABITS) if variant_of(rules) else None,
+        )
+
+    def learn(self, lesson: Lesson) -> Effect:
+        game = lesson.game
+        return Effect(self._teach_classic(game), self._teach_habits(lesson), _beat_master(game))
+
+    def _teach_classic(self, game: Game) -> list[float]:
+        assert game.outcome
+        vector, notes, bot_side = self.classic.vector, self.classic.notes, game.side_of(BOT)
+        before = vector.copy()
+        # A game that someone gave up without a move says nothing about any board.
+        if game.has_moved(Side.O):
+            for side in [bot_side] if bot_side else Side:
+                classic.generalizer(vector, game.position, game.outcome, side)
+        self.classic = self.classic._replace(notes=replace(notes, lessons=notes.lessons + 1))
+        return [round(float(change), 4) for change in vector - before]
+
+    def _teach_habits(self, lesson: Lesson) -> int:
+        game, teachers = lesson
+        assert game.outcome
+        if not self.habits:
+            return 0
+        moves = zip(game.position.history(), game.moves, strict=False) if teachers else ()
+        studied = [(position, cell) for position, cell in moves if position.turn in teachers]
+        for position, cell in studied:
+            habits.observe(self.habits.vector, position, cell)
+        openings = dict(self.habits.notes.openings)
+        if Side.O in teachers and game.has_moved(Side.O):
+            opening = str(habits.cell_kinds(game.rules)[game.moves[0]])
+            replies, lost = openings.get(opening, (0, 0))
+            openings[opening] = replies + 1, lost + (game.outcome.winner is Side.X)
+        notes = HabitNotes(self.habits.notes.lessons + 1, openings)
+        self.habits = self.habits._replace(notes=notes)
+        return len(studied)
 
 
 def _beat_master(game: Game) -> bool:

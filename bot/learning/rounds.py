@@ -1,85 +1,108 @@
 """The heavy work of training: weights in, weights out. It touches no database."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
+from bot.storage.notes import ClassicNotes, DraftNotes, SafeNotes
 from bot.storage.weights import Stored
 from learner import classic
-from learner.board import Rules
+from learner.board import Position, Rules
 from learner.brain import Brain, Level
-from learner.measure import extend_curve, win_rates
-from learner.model import Vector
-from learner.opponents import SPARRING
+from learner.definition import Line, Practice, Progress
+from learner.match import Player
+from learner.measure import Point, extend_curve, score_against
+from learner.model import Vector, Weights
+from learner.variants import variant_for, variant_of
 
-PATTERN_LEVELS = (Level.EASY, Level.MEDIUM, Level.MASTER)
 FINDINGS_KEPT = 200
-
-Progress = Callable[[int], object]
-
-
-def _measure(stored: Stored, brain: Brain, levels: Sequence[Level], rng: Generator) -> None:
-    curves = stored.notes.setdefault("curves", {})
-    for level in levels:
-        point = stored.notes.get("trained", 0), win_rates(stored.rules, brain, level, rng)
-        curves[level] = extend_curve(curves.get(level, []), point)
+# The yardstick of the learning curves: a simulated beginner.
+BEGINNER = "blocker"
+# Classic's curve gets a point when its games have grown by this factor.
+POINT_SPACING = 1.25
 
 
-def train_classic(stored: Stored, games: int, against: str, seed: int) -> Stored:
-    rng = np.random.default_rng(seed)
-    brain = Brain(stored.vector, np.empty(0), np.empty(0))
-    if "curves" not in stored.notes:
-        _measure(stored, brain, [Level.CLASSIC], rng)
-    classic.train(stored.vector, stored.rules, games, SPARRING.get(against), rng)
-    stored.notes["trained"] = stored.notes.get("trained", 0) + games
-    _measure(stored, brain, [Level.CLASSIC], rng)
-    return stored
+class Assignment(NamedTuple):
+    """No `opponent` means self-play."""
+
+    games: int
+    opponent: Player | None
+    seed: int
+
+
+class Round(NamedTuple):
+    """`promoted` are the weights to put in play, if the round's best passed the gate."""
+
+    draft: Stored[DraftNotes]
+    promoted: Stored[SafeNotes] | None
+
+
+def train_classic(stored: Stored[ClassicNotes], assignment: Assignment) -> Stored[ClassicNotes]:
+    rules, vector, notes = stored.rules, stored.vector.copy(), stored.notes
+    games, opponent, seed = assignment
+    classic.train(vector, rules, games, opponent, np.random.default_rng(seed))
+    trained, curve = notes.trained + games, notes.curves.get(Level.CLASSIC, [])
+    if variant_of(rules):
+        curve = curve or [(notes.trained, _classic_wins(rules, stored.vector))]
+        if trained >= POINT_SPACING * curve[-1][0]:
+            curve = extend_curve(curve, (trained, _classic_wins(rules, vector)))
+    notes = replace(notes, trained=trained, curves={Level.CLASSIC: curve})
+    return stored._replace(vector=vector, notes=notes)
 
 
 def train_patterns(
-    draft: Stored,
-    safe: Stored,
-    appeal: Vector,
-    lost_games: list[tuple[int, ...]],
-    games: int,
-    against: str,
-    seed: int,
+    draft: Stored[DraftNotes],
+    safe: Stored[SafeNotes],
+    lost_games: list[Line],
+    assignment: Assignment,
     progress: Progress = int,
-) -> tuple[Stored, Stored | None]:
-    """The draft after one round, and the weights to put in play if they passed the audit.
-
-    To pass is to have no more holes than the weights in play; so once those have none, none.
-    """
-    from learner.training import train_round  # loads numba, which only training needs
-
-    rng, trained = np.random.default_rng(seed), draft.notes.get("trained", 0)
-    if "curves" not in draft.notes:
-        _measure(draft, Brain(np.empty(0), safe.vector, appeal), PATTERN_LEVELS, rng)
-    candidate, audit = train_round(
-        draft.rules,
-        draft.vector,
-        trained,
-        games,
-        rng,
-        findings=[tuple(line) for line in draft.notes.get("findings", [])],
+) -> Round:
+    rules, variant = draft.rules, variant_for(draft.rules)
+    practice = Practice(
+        trained=draft.notes.trained,
+        games=assignment.games,
+        in_play=safe.vector,
+        holes_in_play=safe.notes.holes,
+        findings=[tuple(line) for line in draft.notes.findings],
         lost_games=lost_games,
-        opponent=SPARRING.get(against),
+        opponent=assignment.opponent,
         progress=progress,
     )
-    draft.notes.update(trained=trained + games, findings=audit.findings[:FINDINGS_KEPT])
-    promoted = None
-    if audit.holes <= safe.notes.get("holes", audit.holes):
-        notes = {"holes": audit.holes, "trained": trained + games}
-        promoted = safe._replace(vector=candidate, notes=notes)
-    _measure(draft, Brain(np.empty(0), (promoted or safe).vector, appeal), PATTERN_LEVELS, rng)
-    return draft, promoted
+    verdict = variant.train_round(draft.vector, practice, np.random.default_rng(assignment.seed))
+    trained, promoted = practice.trained + practice.games, None
+    curves: Mapping[str, list[Point]] = draft.notes.curves
+    if verdict.passed:
+        won = _master_wins(rules, verdict.candidate)
+        curve = curves.get(Level.MASTER) or [(safe.notes.trained, _master_wins(rules, safe.vector))]
+        curves = {Level.MASTER: extend_curve(curve, (trained, won))}
+        notes = SafeNotes(trained, verdict.holes, verdict.score, verdict.strong, won)
+        promoted = safe._replace(vector=verdict.candidate, notes=notes)
+        # Leaves any compiled search in the cache, so that the first game finds it there.
+        variant.admitted_moves(verdict.candidate, Position(rules))
+    progressed = DraftNotes(trained, verdict.findings[:FINDINGS_KEPT], curves)
+    return Round(draft._replace(notes=progressed), promoted)
 
 
 def rehearse(
-    rules: Rules, safe: Vector, appeal: Vector, habits: Vector, games: int, seed: int
-) -> Vector:
-    from learner import training
-
-    training.rehearse(rules, safe, appeal, habits, games, np.random.default_rng(seed))
+    rules: Rules, safe: Weights, appeal: Weights, habits: Vector, games: int, seed: int
+) -> Weights:
+    variant_for(rules).rehearse(safe, appeal, habits, games, np.random.default_rng(seed))
     return appeal
+
+
+def _classic_wins(rules: Rules, weights: Vector) -> dict[str, float]:
+    return _beginner_beaten(rules, replace(Brain.blank(rules), classic=weights), Level.CLASSIC)
+
+
+def _master_wins(rules: Rules, safe: Weights) -> dict[str, float]:
+    """What self-play alone has taught: no search, and nothing known about people."""
+    own = variant_for(rules).own_scores(safe, np.random.default_rng(0))
+    won = _beginner_beaten(rules, replace(Brain.blank(rules), safe=safe), Level.MASTER)
+    return won | {name: score.won for name, score in own.items()}
+
+
+def _beginner_beaten(rules: Rules, brain: Brain, level: Level) -> dict[str, float]:
+    beginner = variant_for(rules).yardsticks[BEGINNER]
+    return {BEGINNER: score_against(rules, brain, level, beginner, effort=0).won}

@@ -2,29 +2,49 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
 
 from numpy.random import Generator
 
-from bot.errors import UsageError
 from bot.learning import rounds
 from bot.runtime.workers import Runner
-from bot.storage import weights
 from bot.storage.database import Writer
-from bot.storage.weights import Kind, OvertakenError, Stored, load_weights, save_weights
+from bot.storage.lessons import load_drills, remove_drills
+from bot.storage.notes import AppealNotes, ClassicNotes, DraftNotes, SafeNotes
+from bot.storage.weights import (
+    Kind,
+    OvertakenError,
+    Stored,
+    load_weights,
+    newest_versions,
+    peek_notes,
+    save_weights,
+    saving_weights,
+)
 from learner.board import Rules
+from learner.definition import Progress
+from learner.opponents import SPARRING, teacher_for
 from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
 
+# More games than these make `classic` no better.
+CLASSIC_ENOUGH = 2000
 
-async def until_stored(step: Callable[[], Awaitable[object]]) -> None:
+Result = TypeVar("Result")
+
+
+async def until_stored(step: Callable[[], Awaitable[Result]]) -> Result:
     """A running bot may store work of its own first; then the step is taken again."""
     while True:
         with suppress(OvertakenError):
-            await step()
-            return
+            return await step()
 
 
 class TrainingSteps:
-    """A step raises `OvertakenError`, and stores nothing, if another process trained meanwhile."""
+    """A step raises `OvertakenError`, and stores nothing, if another process trained meanwhile.
+
+    `against` is `self`, or one of the learner's sparring partners.
+    """
 
     def __init__(self, database: Writer, run: Runner, rng: Generator) -> None:
         self._database = database
@@ -34,80 +54,63 @@ class TrainingSteps:
     def _seed(self) -> int:
         return int(self._rng.integers(2**63))
 
-    async def _load(self, rules: Rules, *kinds: Kind) -> list[Stored]:
-        return [await load_weights(self._database, rules, kind) for kind in kinds]
-
     async def games_trained(self, rules: Rules, kind: Kind) -> int:
-        return int((await load_weights(self._database, rules, kind)).notes.get("trained", 0))
+        if kind is Kind.CLASSIC:
+            return (await peek_notes(self._database, rules, kind, ClassicNotes)).trained
+        return (await peek_notes(self._database, rules, kind, DraftNotes)).trained
 
-    async def train_classic(self, rules: Rules, games: int, against: str) -> None:
-        (before,) = await self._load(rules, Kind.CLASSIC)
-        copy = before._replace(vector=before.vector.copy())
-        after = await self._run(rounds.train_classic, copy, games, against, self._seed())
+    async def train_classic(self, rules: Rules, games: int, against: str | None = None) -> None:
+        before = await load_weights(self._database, rules, Kind.CLASSIC)
+        opponent = SPARRING.get(against) if against else teacher_for(rules)
+        assignment = rounds.Assignment(games, opponent, self._seed())
+        after = await self._run(rounds.train_classic, before, assignment)
         async with self._database.transaction() as transaction:
-            # People's games may have been learned meanwhile, so the change is added to those.
             await transaction.wait_for_turn("weights")
             now = await load_weights(transaction, rules, Kind.CLASSIC)
-            change = after.vector - before.vector
-            now.notes.update(trained=after.notes["trained"], curves=after.notes["curves"])
-            if "before" in now.notes:
-                now.notes["before"] = (now.notes["before"] + change).tolist()
-            await save_weights(transaction, now._replace(vector=now.vector + change))
+            if replace(now.notes, lessons=before.notes.lessons) != before.notes:
+                raise OvertakenError
+            # Only people's games were learned meanwhile, if anything. The change is added to those.
+            notes = replace(
+                after.notes, lessons=now.notes.lessons, lessons_at_training=before.notes.lessons
+            )
+            vector = now.vector + (after.vector - before.vector)
+            await save_weights(transaction, now._replace(vector=vector, notes=notes))
 
     async def train_patterns(
-        self, rules: Rules, games: int, against: str = "self", progress: rounds.Progress = int
-    ) -> Stored:
+        self, rules: Rules, games: int, against: str = "self", progress: Progress = int
+    ) -> Stored[SafeNotes]:
         """Returns the weights in play afterwards."""
-        draft, safe, appeal = await self._load(rules, Kind.DRAFT, Kind.SAFE, Kind.APPEAL)
-        drills = await weights.load_drills(self._database, rules)
+        draft = await load_weights(self._database, rules, Kind.DRAFT)
+        safe = await load_weights(self._database, rules, Kind.SAFE)
+        drills = await load_drills(self._database, rules)
+        assignment = rounds.Assignment(games, SPARRING.get(against), self._seed())
         draft, promoted = await self._run(
-            rounds.train_patterns,
-            draft,
-            safe,
-            appeal.vector,
-            drills,
-            games,
-            against,
-            self._seed(),
-            progress,
+            rounds.train_patterns, draft, safe, drills, assignment, progress
         )
-        async with self._database.transaction() as transaction:
-            await save_weights(transaction, draft, *filter(None, [promoted]))
-            if promoted:
-                await weights.remove_drills(transaction, rules, drills)
-        return promoted or safe
+        if not promoted:
+            async with saving_weights(self._database, draft):
+                return safe
+        async with saving_weights(self._database, draft, promoted) as transaction:
+            await remove_drills(transaction, rules, drills)
+        return promoted._replace(version=promoted.version + 1)
 
     async def rehearse(self, rules: Rules) -> None:
         """Plays the rehearsals that are owed: for new games, or for all if safety has changed."""
-        safe, appeal, habits = await self._load(rules, Kind.SAFE, Kind.APPEAL, Kind.HABITS)
-        lessons = habits.notes.get("lessons", 0)
-        done = appeal.notes.get("lessons", 0) if appeal.notes.get("safe") == safe.version else 0
-        games = min(REHEARSALS_PER_GAME * (lessons - done), MOST_REHEARSALS)
-        if games <= 0 or not safe.version:
+        safe_version = (await newest_versions(self._database)).get((rules.name, Kind.SAFE))
+        if not safe_version:
+            return
+        appeal = await load_weights(self._database, rules, Kind.APPEAL)
+        habits = await load_weights(self._database, rules, Kind.HABITS)
+        done = appeal.notes.games_rehearsed if appeal.notes.safe_version == safe_version else 0
+        games = min(REHEARSALS_PER_GAME * (habits.notes.lessons - done), MOST_REHEARSALS)
+        if games <= 0:
+            return
+        safe = await load_weights(self._database, rules, Kind.SAFE)
+        if not safe.notes.trained:
             return
         vector = await self._run(
             rounds.rehearse, rules, safe.vector, appeal.vector, habits.vector, games, self._seed()
         )
-        notes = {"lessons": lessons, "safe": safe.version}
-        async with self._database.transaction() as transaction:
-            await save_weights(transaction, appeal._replace(vector=vector, notes=notes))
-
-
-async def roll_back(database: Writer, rules: Rules, version: int | None) -> int:
-    """Puts an earlier version back in play, as a new version. Self-play goes on from it."""
-    async with database.transaction() as transaction:
-        await transaction.wait_for_turn("weights")
-        versions = await weights.load_versions(transaction, rules, Kind.SAFE)
-        newest = max(versions, default=0)
-        earlier = {n: stored for n, stored in versions.items() if stored and n < newest}
-        if not earlier:
-            raise UsageError(f"{rules.name} has no earlier weights to go back to")
-        if (version := version or max(earlier)) not in earlier:
-            kept = ", ".join(map(str, sorted(earlier)))
-            raise UsageError(f"{rules.name} has no earlier version {version}; it has {kept}")
-        draft = await load_weights(transaction, rules, Kind.DRAFT)
-        chosen = earlier[version]
-        await save_weights(
-            transaction, chosen._replace(version=newest), draft._replace(vector=chosen.vector)
-        )
-    return version
+        notes = AppealNotes(habits.notes.lessons, safe.version)
+        async with saving_weights(self._database, appeal._replace(vector=vector, notes=notes)):
+            pass

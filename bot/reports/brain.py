@@ -18,12 +18,12 @@ ENOUGH = 5
 
 def _classic(voice: Voice, stored: Stored) -> list[str]:
     lines = [voice.bold(voice("brain.classic"))]
-    before = stored.notes.get("before")
+    before = None
     for index, weight in enumerate(stored.vector):
         change = f" ({voice.number(weight - before[index], 2, '+')})" if before else ""
         lines.append(f"- {voice(f'brain.x{index}')}: {voice.number(weight, 2, '+')}{change}")
     if before:
-        lines.append(voice.small(voice("brain.changes", games=stored.notes["latest"])))
+        lines.append(voice.small(voice("brain.changes", games=0)))
     return lines
 
 
@@ -38,9 +38,7 @@ def _findings(voice: Voice, stored: Stored) -> list[str]:
     places = {kind: _place(rules, cell) for cell, kind in enumerate(habits.cell_kinds(rules))}
     lines = []
     for place in dict.fromkeys(places.values()):
-        counts = [
-            n for kind, n in stored.notes.get("openings", {}).items() if places[int(kind)] == place
-        ]
+        counts = [n for kind, n in stored.notes.openings.items() if places[int(kind)] == place]
         if replies := sum(replies for replies, _ in counts):
             share = voice.percent(sum(lost for _, lost in counts) / replies)
             lines.append(voice(f"brain.opening.{place}", share=share, replies=replies))

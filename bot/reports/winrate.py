@@ -67,6 +67,7 @@ async def win_rate(voice: Voice, reader: Reader, rules: Rules, only: Level | Non
     minimax = MINIMAX_WINS[rules.name]
     for level in trained:
         games, rates = curves[level][-1]
+        rates = {"random": 0.0} | rates
         latest = voice("winrate.latest", games=voice.number(games), **_percents(voice, rates))
         lines.append(f"- {voice(f'level.{level}')}: {latest}")
     lines.append(voice.small(voice("winrate.minimax", **_percents(voice, minimax))))
@@ -84,7 +85,7 @@ async def win_rate(voice: Voice, reader: Reader, rules: Rules, only: Level | Non
                 voice(f"chart.{name}"),
                 {
                     voice(f"level.{level}"): [
-                        (games, rates[name]) for games, rates in curves[level]
+                        (games, rates[name]) for games, rates in curves[level] if name in rates
                     ]
                     for level in trained
                 },

@@ -6,12 +6,13 @@ import pytest
 from bot.domain.game import Person
 from bot.errors import StorageUnavailableError
 from bot.learning.background import BackgroundLearner
-from bot.learning.in_play import is_strong
+from bot.learning.in_play import WeightsInPlay, is_strong
 from bot.learning.lessons import learn_everything
-from bot.learning.steps import TrainingSteps, roll_back
+from bot.learning.steps import TrainingSteps
+from bot.learning.undoing import roll_back
 from bot.runtime.clock import DAY
 from bot.runtime.workers import run_here
-from bot.storage import weights
+from bot.storage import lessons, weights
 from bot.storage.weights import Kind, OvertakenError, load_weights, save_weights
 from learner import classic, habits
 from learner.board import BOARDS, Position, Side
@@ -56,7 +57,7 @@ async def test_one_person_teaches_few_thrown_games_a_day_and_no_line_twice(table
     async def examples_after(*lines):
         for number, moves in enumerate(lines):
             await table.duel(moves, Person(f"{table.now}-{number}", "Someone"), BEN)
-        taught = [teachers for _, teachers in await weights.load_lessons(table.database, 99)]
+        taught = [teachers for _, teachers in await lessons.load_lessons(table.database, 99)]
         await learn_everything(table.database)
         return sum("o" in teachers for teachers in taught)
 
@@ -96,7 +97,7 @@ async def test_a_failed_audit_keeps_the_weights_in_play_and_feeds_self_play(data
     await store(database, draft._replace(vector=-draft.vector))
     after = await training.train_patterns(THREE, 10)
     assert is_strong(strong) and after.version == 1 and np.allclose(after.vector, strong.vector)
-    assert (await load_weights(database, THREE, Kind.DRAFT)).notes["findings"]
+    assert (await load_weights(database, THREE, Kind.DRAFT)).notes.findings
 
 
 async def test_a_few_versions_are_kept_and_one_can_come_back(database, training):
@@ -111,7 +112,7 @@ async def test_a_few_versions_are_kept_and_one_can_come_back(database, training)
 
 
 async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, training):
-    while not (drills := await weights.load_drills(table.database, THREE)):
+    while not (drills := await lessons.load_drills(table.database, THREE)):
         await table.play_out(level=Level.MASTER, side=Side.X)
         await learn_everything(table.database)
     await training.train_patterns(THREE, 20_000)
@@ -119,13 +120,13 @@ async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, trai
     history, brain = Position.after(THREE, drills[0]).history(), table.in_play.brain(THREE)
     replies = zip(history[1::2], drills[0][1::2], strict=False)
     assert not all(cell in brain.candidates(Level.MASTER, position) for position, cell in replies)
-    assert await weights.load_drills(table.database, THREE) == []
+    assert await lessons.load_drills(table.database, THREE) == []
     assert not (await table.start(level=Level.MASTER)).still_learning
 
 
 async def test_self_play_starts_with_the_smallest_board_and_rests_one_that_is_strong(database):
     lease = database.lease("trainer")
-    trainer = BackgroundLearner(lease, run_here, self_play=True)
+    trainer = BackgroundLearner(lease, run_here, WeightsInPlay(), self_play=True)
     await trainer.learn_from_people()
     while not is_strong(await load_weights(database, THREE, Kind.SAFE)):
         assert await trainer.practise()

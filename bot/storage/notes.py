@@ -1,0 +1,79 @@
+"""What is stored, as JSON, beside each kind of weights."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from learner.definition import Line
+from learner.measure import Point
+
+# Fields that are stored under another name.
+KEYS = {"games_rehearsed": "lessons", "safe_version": "safe"}
+
+
+@dataclass(frozen=True)
+class Notes:
+    def to_json(self) -> str:
+        return json.dumps({KEYS.get(name, name): value for name, value in vars(self).items()})
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        stored = dict(json.loads(text))
+        keys = {part.name: KEYS.get(part.name, part.name) for part in fields(cls)}
+        return cls(**{name: stored[key] for name, key in keys.items() if key in stored})
+
+    def get(self, name: str, default: int) -> Any:
+        return getattr(self, name, default)
+
+
+@dataclass(frozen=True)
+class ClassicNotes(Notes):
+    """`trained` counts games of training, and `lessons` all the games with people ever learned."""
+
+    trained: int = 0
+    lessons: int = 0
+    # How many lessons there had been at the last training, and at the last reset.
+    lessons_at_training: int = 0
+    lessons_at_reset: int = 0
+    curves: Mapping[str, list[Point]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DraftNotes(Notes):
+    trained: int = 0
+    # What the last round's gate found, for the next round to drill.
+    findings: Sequence[Line] = ()
+    curves: Mapping[str, list[Point]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SafeNotes(Notes):
+    """The verdict of the gate: `holes` from an audit, or a `score` from a match."""
+
+    trained: int = 0
+    holes: int | None = None
+    score: float | None = None
+    strong: bool = False
+    # Their point on the learning curve.
+    won: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def is_strong(self) -> bool:
+        """The first format has only `holes`."""
+        return self.strong or self.holes == 0
+
+
+@dataclass(frozen=True)
+class HabitNotes(Notes):
+    lessons: int = 0
+    # By the kind of cell that opened a game: how often a person replied, and went on to lose.
+    openings: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class AppealNotes(Notes):
+    """The games with people that have had their rehearsals, and beside which safe weights."""
+
+    games_rehearsed: int = 0
+    safe_version: int = 0
