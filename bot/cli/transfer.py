@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from bot.domain.game_json import game_to_json
 from bot.errors import UsageError
+from bot.learning.in_play import WeightsInPlay
 from bot.learning.steps import TrainingSteps, until_stored
 from bot.runtime.config import Settings
 from bot.runtime.env_file import encoding_of
@@ -59,7 +60,8 @@ async def import_(settings: Settings, arguments: Namespace) -> None:
         file.seek(0)
         async with open_database(settings) as database:
             games = tqdm(read_games(file), total=total, unit=" games", disable=None)
-            stored = await import_games(database, build_results(database), games)
+            await (in_play := WeightsInPlay()).refresh(database)
+            stored = await import_games(database, build_results(database, in_play), games)
             training = TrainingSteps(database, run_here, np.random.default_rng(0))
             for rules in BOARDS.values():
                 await until_stored(partial(training.rehearse, rules))

@@ -1,5 +1,7 @@
 """The services, for either front end."""
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
@@ -16,22 +18,21 @@ from bot.services.puzzles import Puzzles
 from bot.services.results import Results, Step, abandoned, any_change, begun, finished
 from bot.storage.database import Database
 
-# All that follows from a game, in order, within the transaction that stores it.
-STEPS = (
-    Step(begun, servers.note_play),
-    Step(any_change, ratings.enrol_players),
-    Step(begun, ratings.settle_stakes),
-    Step(abandoned, ratings.charge_abandoned),
-    Step(finished, ratings.count_results),
-    Step(finished, remarks.add_remarks),
-    Step(finished, memories.remember_games),
-    Step(finished, events.score_games),
-    Step(finished, lessons.queue_games),
-)
 
-
-def build_results(database: Database, clock: Clock = wall_clock) -> Results:
-    return Results(database, STEPS, clock)
+def build_results(database: Database, in_play: WeightsInPlay, clock: Clock = wall_clock) -> Results:
+    """All that follows from a game, in order, within the transaction that stores it."""
+    steps = (
+        Step(begun, servers.note_play),
+        Step(any_change, ratings.enrol_players),
+        Step(begun, ratings.settle_stakes),
+        Step(abandoned, ratings.charge_abandoned),
+        Step(finished, ratings.count_results),
+        Step(finished, remarks.add_remarks),
+        Step(finished, partial(memories.remember_games, in_play)),
+        Step(finished, events.score_games),
+        Step(finished, lessons.queue_games),
+    )
+    return Results(database, steps, clock)
 
 
 def build_services(
@@ -47,7 +48,7 @@ def build_services(
 ) -> Services:
     """Heavy work runs in this process, unless it is given workers."""
     rng = rng or np.random.default_rng()
-    results, solver = build_results(database, clock), SharedRunner(solve)
+    results, solver = build_results(database, in_play, clock), SharedRunner(solve)
     opponent = Opponent(database, in_play, Searcher(search, rng), rng)
     return Services(
         database=database,
