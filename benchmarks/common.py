@@ -52,15 +52,18 @@ def games_with(rules, brain, person, count, rng):
     return [(side, final.moves, *outcome) for side, final, outcome in games]
 
 
-def import_games(tinkertoe, rules, games, name, day=25):
-    """`games` are the bot's side, the moves, and the outcome's two parts. `name` plays them all."""
+def import_games(tinkertoe, rules, games, name, day=25, numbered=False):
+    """`games` are the bot's side, the moves, and the outcome's two parts.
+
+    `name` plays them all, or if `numbered`, another person plays each.
+    """
     lines = (
         {
             "id": f"{name}-{number}",
             "board": rules.name,
             "level": "master",
             side: "bot",
-            side.other: name,
+            side.other: f"{name}-{number}" if numbered else name,
             "moves": moves,
             "result": winner or "draw",
             "ended": ended,

@@ -27,6 +27,12 @@ def text_width(text: str, size: int, bold: bool = False) -> float:
     return _font(size, bold).getlength(text) / FINENESS
 
 
+def can_write(letter: str) -> bool:
+    """Whether the font has this letter, and does not draw an empty box for it."""
+    font = _font(24, False)
+    return bytes(font.getmask(letter)) != bytes(font.getmask("\uffff"))
+
+
 def _fine(*spots: Spot) -> list[Spot]:
     return [(x * FINENESS, y * FINENESS) for x, y in spots]
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from bot.learning.in_play import WeightsInPlay
+from bot.learning.scoreboard import Scoreboard
 from bot.runtime.clock import Clock
 from bot.runtime.workers import SharedRunner
 from bot.services.playing import GameService
@@ -16,5 +18,7 @@ class Services(NamedTuple):
     games: GameService
     results: Results
     puzzles: Puzzles
+    in_play: WeightsInPlay
+    scoreboard: Scoreboard
     solver: SharedRunner
     painter: SharedRunner

@@ -107,6 +107,7 @@ class Server:
             search=learning.search,
             solve=solver,
             paint=painter,
+            measure=learning.measure,
         )
         sightings, outages = Sightings(database), Outages(services.games)
         display = Display(lambda key: self._client.get_partial_messageable(key), sightings)

@@ -9,6 +9,7 @@ from bot.learning import lessons
 from bot.learning.in_play import WeightsInPlay
 from bot.learning.opponent import Opponent
 from bot.learning.remote_search import Searcher
+from bot.learning.scoreboard import Scoreboard
 from bot.runtime.clock import Clock, wall_clock
 from bot.runtime.workers import Runner, SharedRunner, run_here
 from bot.services import events, memories, ratings, remarks, servers
@@ -29,7 +30,7 @@ def build_results(database: Database, in_play: WeightsInPlay, clock: Clock = wal
         Step(finished, ratings.count_results),
         Step(finished, remarks.add_remarks),
         Step(finished, partial(memories.remember_games, in_play)),
-        Step(finished, events.score_games),
+        Step(any_change, events.score_games),
         Step(finished, lessons.queue_games),
     )
     return Results(database, steps, clock)
@@ -45,6 +46,7 @@ def build_services(
     search: Runner = run_here,
     solve: Runner = run_here,
     paint: Runner = run_here,
+    measure: Runner = run_here,
 ) -> Services:
     """Heavy work runs in this process, unless it is given workers."""
     rng = rng or np.random.default_rng()
@@ -56,6 +58,8 @@ def build_services(
         games=GameService(database, results, opponent, move_time, clock),
         results=results,
         puzzles=Puzzles(database, solver, clock),
+        in_play=in_play,
+        scoreboard=Scoreboard(in_play, measure),
         solver=solver,
         painter=SharedRunner(paint),
     )

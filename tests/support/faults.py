@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 from bot.runtime.config import Settings
+from bot.storage.lessons import count_lessons
 from bot.storage.schema import open_database
-from bot.storage.weights import count_lessons
 from learner.board import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.gateway import until
