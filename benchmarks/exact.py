@@ -1,4 +1,4 @@
-"""Shares of games won, computed over the whole game tree rather than sampled. For 3x3 and 4x4."""
+"""Shares of games won, computed over the whole game tree rather than sampled. For small boards."""
 
 from functools import cache
 
@@ -93,22 +93,26 @@ def _key(position):
     )
 
 
-def share_won(rules, player, opponent):
-    """The mean of playing X and O. Both players must treat mirror images alike."""
+@per_board
+def _children(position):
+    """The key and the position that each move leads to."""
+    children = {cell: position.play(cell) for cell in position.legal_moves()}
+    return {cell: (_key(child), child) for cell, child in children.items()}
 
-    def value(position, side, known):
+
+def share_won(rules, player, opponent):
+    """On 3x3, the mean of playing X and O. Both players must treat mirror images alike."""
+
+    def value(key, position, side, known):
         if position.outcome:
             return position.outcome.winner is side
-        if all(line & position.marks(side.other) for line in rules.line_masks):
-            return 0
-        if (key := _key(position)) not in known:
+        if key not in known:
             chances = (player if position.turn is side else opponent)(position)
-            known[key] = sum(
-                p * value(position.play(cell), side, known) for cell, p in chances.items()
-            )
+            children = _children(position)
+            known[key] = sum(p * value(*children[c], side, known) for c, p in chances.items() if p)
         return known[key]
 
-    return sum(value(Position(rules), side, {}) for side in Side) / 2
+    return sum(value(0, Position(rules), side, {}) for side in Side) / 2
 
 
 def losing_positions(rules, candidates):

@@ -22,6 +22,7 @@ from benchmarks.common import (
 )
 from benchmarks.fitted import fitted_player, real_games, replies, situation
 from benchmarks.people import perfect, solver_for
+from learner.audit import Auditor
 from learner.board import BOARDS, Position, Side
 from learner.brain import Level
 from learner.match import play_match
@@ -29,6 +30,8 @@ from learner.personal import Memory
 
 PASSERS_BY, GAMES = 5000, 20
 LOYALTY = 0.8
+# Larger boards get this many times fewer people.
+SLOWER_BOARDS = 10
 
 
 class Habitual:
@@ -125,7 +128,7 @@ def trained_brain(rules, crowd, seed, rng):
         games = games_with(
             rules, stored_brain(tinkertoe, rules), exact.sampler(crowd), PASSERS_BY, rng
         )
-        import_games(tinkertoe, rules, games)
+        import_games(tinkertoe, rules, games, "passer-by", numbered=True)
         return stored_brain(tinkertoe, rules)
 
 
@@ -160,7 +163,7 @@ def against_habitual(brain, rules, crowd, seeds, loyalty, rng):
 
 
 def main():
-    asked = options(__doc__, boards=["3x3", "4x4"], seeds=[1, 2, 3, 4, 5], people=200, data="")
+    asked = options(__doc__, boards=["3x3", "4x4"], seeds=[1, 2, 3, 4, 5], people=400, data="")
     for board in asked.boards:
         rules, crowd = BOARDS[board], exact.PEOPLE["blocker"]
         if asked.data and board == "3x3":
@@ -168,7 +171,8 @@ def main():
         for seed in asked.seeds:
             rng = np.random.default_rng(seed)
             brain = trained_brain(rules, crowd, seed, rng)
-            seeds = [(seed, number) for number in range(asked.people)]
+            people = asked.people if board == "3x3" else asked.people // SLOWER_BOARDS
+            seeds = [(seed, number) for number in range(people)]
             show = partial(report, board=board, seed=seed)
             show(against="regulars", **against_regulars(brain, rules, crowd, seeds, rng))
             if board == "3x3":
@@ -177,8 +181,7 @@ def main():
                 strangers = (exact.master(brain, adjust) for adjust in (Memory().adjust, None))
                 memory, off = (exact.share_won(rules, player, crowd) for player in strangers)
                 show(against="strangers", memory=memory, memory_off=off)
-            holes = exact.losing_positions(rules, partial(brain.candidates, Level.MASTER))
-            show(losing_lines=holes)
+            show(losing_lines=Auditor(rules).audit(brain.safe).holes)
 
 
 if __name__ == "__main__":

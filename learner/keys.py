@@ -6,32 +6,36 @@ Keys are stored, so they must never change.
 from collections.abc import Sequence
 from functools import cache
 from hashlib import blake2s
-
-import numpy as np
-from numpy.typing import NDArray
+from struct import Struct
 
 from learner.board import Position, Rules
 
 
 @cache
-def _mark_codes(rules: Rules) -> NDArray[np.uint32]:
-    """[plies since the mark was made, its cell, symmetry]. Age matters only where marks vanish."""
-    states = rules.memory if rules.keep else 2
+def _mark_codes(rules: Rules) -> tuple[list[list[int]], Struct]:
+    """Codes by plies since the mark was made and by its cell, and how to take one apart.
+
+    A code holds 32 random bits for each symmetry, side by side, so one XOR serves them all.
+    """
+    ages = rules.memory if rules.keep else 2  # where marks stay, age only tells whose they are
     codes = [
-        [_scramble(f"{state} {cell}") for cell in range(rules.cells)] for state in range(states)
+        [
+            int.from_bytes(b"".join(_scramble(age, image[cell]) for image in rules.symmetries))
+            for cell in range(rules.cells)
+        ]
+        for age in range(ages)
     ]
-    by_age = np.array(codes, np.uint32)[np.arange(rules.memory) % states]
-    return by_age[:, np.array(rules.symmetries).T]
+    return codes, Struct(f">{len(rules.symmetries)}I")
 
 
-def _scramble(text: str) -> int:
-    return int.from_bytes(blake2s(text.encode(), digest_size=4).digest(), "big")
+def _scramble(age: int, cell: int) -> bytes:
+    return blake2s(f"{age} {cell}".encode(), digest_size=4).digest()
 
 
 def keys_after(position: Position, cells: Sequence[int]) -> list[int]:
     """The key of the board after each of these moves."""
-    codes = _mark_codes(position.rules)
-    marks = position.moves[: -len(codes) : -1]
-    board = np.bitwise_xor.reduce(codes[range(1, len(marks) + 1), marks])
-    keys: list[int] = (codes[0].take(cells, 0) ^ board).min(axis=1).tolist()
-    return keys
+    codes, images = _mark_codes(position.rules)
+    board = 0
+    for age, cell in enumerate(position.moves[: -position.rules.memory : -1], 1):
+        board ^= codes[age % len(codes)][cell]
+    return [min(images.unpack((board ^ codes[0][cell]).to_bytes(images.size))) for cell in cells]

@@ -99,7 +99,9 @@ class Memory:
             if position.winning_cells():
                 value = 1.0
                 continue
-            cells = [moves[ply], *admitted_moves(brain.safe, position, search=False)]
+            cells = [moves[ply]]
+            if ply >= 2:  # an earlier board is worth the best of the moves here
+                cells += admitted_moves(brain.safe, position, search=False)
             boards, appeal = keys_after(position, cells), brain.appeal_of(position, cells)
             if value is not None and ply + 1 < len(moves):
                 (reply,) = keys_after(history[ply + 1], [moves[ply + 1]])
