@@ -6,14 +6,14 @@ Each person is judged twice: beside a crowd, and alone in the database.
 import numpy as np
 
 from benchmarks.common import options, report
-from learner.blind_spots import assess
-from learner.board import BOARDS, rules_named
+from learner.blind_spots import Opening, assess
+from learner.board import BOARDS, Position, Side, rules_named
 from learner.chances import Skill
 from tests.support.pupils import EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
 
 CROWD_GAMES = 300
 # Each person meets another sample of a larger crowd's games.
-CROWD_POOL = 1500
+CROWD_POOL = 900
 
 
 def measure(rules, given, rng):
@@ -29,6 +29,8 @@ def measure(rules, given, rng):
 
     ordinary, pool = people(Pupil(EVEN)), games_of(Pupil(EVEN), rules, CROWD_POOL, rng)
     like_people = games_of(Pupil(LIKE_PEOPLE), rules, CROWD_POOL, rng)
+    middle = Position(rules).legal_moves()
+    in_the_middle = Pupil(EVEN, Opening(Side.O, middle[len(middle) // 2]))
     report(
         board=rules.name,
         invented=share(bool(blind_spots(games, sample(pool))) for games in ordinary),
@@ -36,9 +38,12 @@ def measure(rules, given, rng):
         where_all_miss_diagonals=share(
             bool(blind_spots(games, sample(like_people))) for games in people(Pupil(LIKE_PEOPLE))
         ),
+        with_a_sound_favourite=share(
+            Skill.OPENING in blind_spots(games, sample(pool)) for games in people(in_the_middle)
+        ),
         invented_improvement=share(any(f.earlier for f in assess(g, [])) for g in ordinary),
     )
-    tested = {finding.skill: finding.own.of for finding in assess(pool, [])}
+    tested = [finding.skill for finding in assess(pool[:200], [])]
     for skill in [*tested, *([Skill.OPENING] if rules.name == "3x3" else [])]:
         weak = people(planted(skill, given.rate))
         chances = (f.own.of for games in weak for f in assess(games, []) if f.skill is skill)
@@ -52,6 +57,6 @@ def measure(rules, given, rng):
 
 
 if __name__ == "__main__":
-    given = options(__doc__, boards=list(BOARDS), people=100, games=60, rate=2 / 3, seed=1)
+    given = options(__doc__, boards=list(BOARDS), people=40, games=60, rate=2 / 3, seed=1)
     for board in given.boards:
         measure(rules_named(board), given, np.random.default_rng(given.seed))

@@ -6,7 +6,7 @@ Games are always given with the newest first.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from math import comb, exp, lgamma
+from math import exp, lgamma, log
 from typing import NamedTuple
 
 from learner.board import Rules, Side
@@ -17,7 +17,7 @@ DOUBT = 0.01
 # ...and a share that differs by at least this much.
 LEAST_GAP = 0.1
 # An opening must also be a favourite, which is a second test, so its losses need less proof.
-OPENING_DOUBT = 0.03
+OPENING_DOUBT = 0.05
 # How often a person is taken to miss, until other people's games say otherwise, and the most that
 # passes for ordinary. Both are near what real people do in the study that the manual credits.
 USUAL_RATE = {Skill.ROW: 0.1, Skill.COLUMN: 0.1, Skill.DIAGONAL: 0.13, Skill.WIN: 0.1}
@@ -86,10 +86,11 @@ def luck(count: Count, rate: float, evidence: float) -> float:
     It is the upper tail of a beta-binomial distribution.
     """
     misses, hits = max(rate * evidence, 0.5), max((1 - rate) * evidence, 0.5)
+    n = count.of
+    scale = _log_beta(misses, hits) + log(n + 1)
     return sum(
-        comb(count.of, k)
-        * exp(_log_beta(misses + k, hits + count.of - k) - _log_beta(misses, hits))
-        for k in range(count.missed, count.of + 1)
+        exp(_log_beta(misses + k, hits + n - k) - _log_beta(k + 1, n - k + 1) - scale)
+        for k in range(count.missed, n + 1)
     )
 
 

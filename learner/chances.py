@@ -20,6 +20,7 @@ class Skill(StrEnum):
     FORK = "fork"
     # Not playing just under the cell where the opponent wins.
     GIFT = "gift"
+    # Judged by the games lost after a first move, so no position is a chance of this kind.
     OPENING = "opening"
 
 
@@ -59,6 +60,8 @@ def chances_in(game: Played) -> Iterator[tuple[Chance, bool]]:
 
 def chances_at(position: Position) -> list[Chance]:
     """There is none when every move is as good as any other, as against two threats."""
+    if position.outcome:
+        return []
     free = position.free
     if wins := position.winning_cells():
         found = [Chance(Skill.WIN, position, wins, free & ~wins)]
@@ -73,14 +76,6 @@ def chances_at(position: Position) -> list[Chance]:
             Chance(Skill.FORK, position, right, forks),
         ]
     return [chance for chance in found if chance.right and chance.wrong]
-
-
-@lru_cache(maxsize=256)
-def opening_chance(position: Position) -> Chance | None:
-    """Which first moves let the opponent make a threat, and after its block a fork."""
-    wrong = mask_of(cell for cell in position.legal_moves() if _forces_fork(position.play(cell)))
-    right = position.free & ~wrong
-    return Chance(Skill.OPENING, position, right, wrong) if right and wrong else None
 
 
 def is_forked(position: Position) -> bool:
@@ -110,6 +105,8 @@ def _direction(rules: Rules, line: int) -> Skill:
 
 def _careless_moves(position: Position) -> tuple[int, int]:
     """With no threat on the board: the moves that allow a win, and those that allow a fork."""
+    if len(position.moves) < 2:
+        return 0, _doomed_first_moves(position)
     waiting, forking = _dangers(position)
     gifts = forks = 0
     for cell in position.legal_moves() if waiting or forking else ():
@@ -140,6 +137,12 @@ def _dangers(position: Position) -> tuple[int, int]:
                 for cell in cells_of(missing):
                     partners[cell] |= missing & ~(1 << cell)
     return waiting, mask_of(c for c, made in partners.items() if (made | waiting).bit_count() > 1)
+
+
+@lru_cache(maxsize=256)
+def _doomed_first_moves(position: Position) -> int:
+    """On a small board, most forks begin here: a threat, the block that it forces, and the fork."""
+    return mask_of(cell for cell in position.legal_moves() if _forces_fork(position.play(cell)))
 
 
 def _forces_fork(position: Position) -> bool:

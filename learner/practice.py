@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from learner.board import Position, Rules, Side
-from learner.chances import Chance, Played, Skill, chances_at, chances_in, opening_chance
+from learner.board import Position, Rules
+from learner.chances import Played, Skill, chances_at, chances_in
 from learner.match import pick
 
 Moves = tuple[int, ...]
@@ -44,24 +44,13 @@ def turned(rules: Rules, moves: Moves, rng: Generator) -> Position:
 
 def judge(position: Position, cell: int) -> Answer:
     """Raises `ValueError` if no move is plainly wrong here."""
-    chances = _chances(position)
+    chances = chances_at(position)
     if not chances:
         raise ValueError("there is nothing to practise in this position")
     chance = next((chance for chance in chances if chance.missed_by(cell)), chances[-1])
     return Answer(bool(chance.right >> cell & 1), chance.skill, chance.right)
 
 
-def _chances(position: Position) -> list[Chance]:
-    if len(position.moves) > 1:
-        return [] if position.outcome else chances_at(position)
-    return [chance] if (chance := opening_chance(position)) else []
-
-
 @lru_cache(maxsize=2048)
 def _missed(game: Played) -> list[Moves]:
-    wrong = [chance.position for chance, missed in chances_in(game) if missed]
-    first = int(game.side is Side.O)
-    for cell in game.moves[first : first + 1]:
-        start = Position.after(game.rules, game.moves[:first])
-        wrong += [start for chance in _chances(start) if chance.missed_by(cell)]
-    return [spelling(position) for position in wrong]
+    return [spelling(chance.position) for chance, missed in chances_in(game) if missed]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.domain.game import Game
 from bot.domain.remark import Remark, Topic
 from learner.board import Side
-from learner.chances import BLOCKS, Skill, threat_direction
+from learner.chances import BLOCKS, Skill, is_forked, threat_direction
 from learner.turning_points import Alertness, alertness, losing_slip
 
 # Longer draws are nearly always new, so there it is not worth a remark. The migration has it too.
@@ -73,6 +73,8 @@ class Story:
             yield Remark(Topic.FORK, winner, len(game.moves) - 2)
         elif slip and winner:
             yield Remark(MISSED[slip.skill], winner.other, slip.ply + 1)
+        if winner is game.turn.other and is_forked(self._history[-1]):
+            yield Remark(Topic.FORK, winner, len(game.moves))  # the loser saw it, and gave up
         for side, seen in self._alertness.items():
             if seen.passed_up and side is not winner:
                 yield Remark(Topic.MISSED_WIN, side, seen.passed_up[-1] + 1)

@@ -1,7 +1,5 @@
 """Every remark is true. The checks here only try moves, and share no code with the remarks."""
 
-from collections import Counter
-
 import numpy as np
 import pytest
 
@@ -128,9 +126,9 @@ async def test_every_remark_is_true(table):
         for language in LANGUAGES:
             (line,) = remark_lines(Voice(language), game)
             assert "remark." not in line
-    topics = Counter(game.remark.topic for game in stored)
-    assert set(Topic) - set(topics) <= {Topic.NO_THREATS}
-    assert topics[Topic.LENGTH] < len(games) / 8
+    assert set(Topic) - {game.remark.topic for game in stored} <= {Topic.NO_THREATS}
+    played_out = [game for game in stored if game.position.outcome and game.rules.name in BOARDS]
+    assert sum(game.remark.topic is Topic.LENGTH for game in played_out) < len(played_out) / 20
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
@@ -159,3 +157,9 @@ def test_a_game_that_taught_nothing_claims_no_new_line():
     game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, CAREFUL_DRAW, outcome)
     assert not game.stakes.teachers
     assert Story(game).remark({}, new_line=True).topic is Topic.BLOCKED_ALL
+
+
+def test_giving_up_in_a_fork_names_the_fork():
+    outcome = Outcome(Side.X, Termination.RESIGNED)
+    game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, FORKED[:5], outcome)
+    assert Story(game).remark({}, new_line=False) == (Topic.FORK, Side.X, 5)

@@ -8,7 +8,7 @@ import pytest
 
 from learner.blind_spots import Count, assess, luck
 from learner.board import BOARDS, Position, Side, cells_of, mask_of
-from learner.chances import BLOCKS, Played, Skill, chances_at, chances_in, opening_chance
+from learner.chances import BLOCKS, Played, Skill, chances_at, chances_in
 from learner.practice import judge, mistakes, spelling, turned
 from learner.solver import Solver
 from tests.support.pupils import EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
@@ -59,7 +59,7 @@ def test_the_shortcut_finds_the_forks_that_trying_every_reply_finds(rules):
         )
 
     for game in games_of(Pupil(EVEN), rules, 6, np.random.default_rng(2)):
-        for position in Position.after(rules, game.moves).history()[:-1]:
+        for position in Position.after(rules, game.moves).history()[2:-1]:
             if position.winning_cells() or position.threats():
                 continue
             after = {cell: position.play(cell) for cell in position.legal_moves()}
@@ -75,16 +75,17 @@ def test_the_shortcut_finds_the_forks_that_trying_every_reply_finds(rules):
 
 def test_the_wrong_first_replies_are_exactly_those_that_lose():
     solver = Solver(SMALL, 10**6)
-    assert opening_chance(Position(SMALL)) is None
+    assert chances_at(Position(SMALL)) == []
     for start in map(Position(SMALL).play, range(9)):
         losing = [cell for cell in start.legal_moves() if solver.move_value(start, cell) < 0]
-        assert cells_of(opening_chance(start).wrong) == losing
+        assert [(c.skill, cells_of(c.wrong)) for c in chances_at(start)] == [(Skill.FORK, losing)]
 
 
 def test_luck_with_endless_evidence_is_the_binomial_tail():
     tail = sum(comb(14, k) * 0.3**k * 0.7 ** (14 - k) for k in range(9, 15))
     assert luck(Count(9, 14), 0.3, 1e7) == pytest.approx(tail, rel=1e-3)
     assert luck(Count(9, 14), 0.3, 10) > 3 * tail
+    assert luck(Count(0, 5000), 0.3, 10) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("skill", [*BLOCKS, Skill.WIN, Skill.OPENING])
@@ -94,10 +95,10 @@ def test_a_planted_weakness_is_found_nine_times_in_ten_with_a_crowd_or_alone(ski
         assert sum(skill in blind_spots(games, others) for games in weak) >= 18
 
 
-@pytest.mark.parametrize("skill", [Skill.FORK, Skill.GIFT])
-def test_careless_moves_are_found_where_marks_fall(skill):
-    weak = people(planted(skill), FALLING, 10)
-    assert sum(skill in blind_spots(games, crowd(FALLING)) for games in weak) >= 9
+@pytest.mark.parametrize(("skill", "rules"), [(Skill.FORK, SMALL), (Skill.GIFT, FALLING)])
+def test_careless_quiet_moves_are_found_beside_a_crowd(skill, rules):
+    weak = people(planted(skill), rules, 10)
+    assert sum(skill in blind_spots(games, crowd(rules)) for games in weak) >= 9
 
 
 def test_a_weakness_is_invented_for_at_most_one_in_twenty():
