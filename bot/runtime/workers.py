@@ -1,32 +1,33 @@
 """Child processes for heavy work, so that it never holds up a click.
 
-Calls and results are pickled over the child's standard input and output. The child exits when
-its input closes, so it cannot outlive its parent, even one that is killed.
+Calls and results are pickled over pipes. The child exits when its pipe closes, so it cannot
+outlive its parent, even one that is killed.
 """
 
 import asyncio
 import os
 import pickle
-import queue
-import signal
+import subprocess
 import sys
-import threading
 import time
-import traceback
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import ParamSpec, Protocol, TypeVar, cast
+from functools import partial
+from hashlib import blake2b
+from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 from bot.errors import RefusedError, TinkertoeError
+from bot.runtime import worker_main
+from bot.runtime.turns import Turns
+from bot.runtime.worker_main import HEADER, frame
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-HEADER = 8
-HEARTBEAT = 1.0
 IDLE_LIFE = 60.0
 LONGEST_QUEUE = 200
-PACE = 0.05
+RESULT_LIFE = 60.0
+RESULTS_KEPT = 64
 
 
 class Runner(Protocol):
@@ -43,22 +44,59 @@ async def run_here(
     return job(*args, **kwargs)
 
 
+async def run_in_thread(
+    job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Result:
+    """For a job that starts an event loop of its own."""
+    return await asyncio.to_thread(job, *args, **kwargs)
+
+
 class SharedRunner:
-    """A runner that people take turns at."""
+    """A runner that people take turns at. Equal jobs are done once, so jobs must be pure."""
 
     def __init__(self, run: Runner) -> None:
         self._run = run
+        self._turns = Turns()
+        self._recent: dict[bytes, asyncio.Future[Any]] = {}
 
     def on_behalf_of(self, person: str) -> Runner:
-        return self._run
+        async def run(
+            job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+        ) -> Result:
+            key = blake2b(pickle.dumps((job, args, kwargs))).digest()
+            if key in self._recent:
+                return cast(Result, await asyncio.shield(self._recent[key]))
+            async with self._turns.take(person, key):
+                return await self._once(key, partial(self._run, job, *args, **kwargs))
+
+        return run
+
+    async def _once(self, key: bytes, start: Callable[[], Awaitable[Result]]) -> Result:
+        if key not in self._recent:
+            self._recent[key] = asyncio.ensure_future(start())
+            self._recent[key].add_done_callback(partial(self._keep_briefly, key))
+        # One caller who gives up must not cancel it for the others.
+        return cast(Result, await asyncio.shield(self._recent[key]))
+
+    def _keep_briefly(self, key: bytes, job: asyncio.Future[Any]) -> None:
+        if job.cancelled() or job.exception():
+            self._recent.pop(key, None)
+        else:
+            job.get_loop().call_later(RESULT_LIFE, self._recent.pop, key, None)
+        for old in [old for old, kept in self._recent.items() if kept.done()][:-RESULTS_KEPT]:
+            del self._recent[old]
 
 
 class WorkerError(TinkertoeError):
     """The child died, hung or failed. The next call starts a new one."""
 
 
-def _frame(payload: bytes) -> bytes:
-    return len(payload).to_bytes(HEADER) + payload
+def _apart_from_parent(nice: int) -> dict[str, Any]:
+    """Ctrl-C is for the parent, which then ends the child."""
+    if sys.platform == "win32":
+        priority = subprocess.BELOW_NORMAL_PRIORITY_CLASS if nice else 0
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | priority}
+    return {"process_group": 0}
 
 
 class Worker:
@@ -67,7 +105,8 @@ class Worker:
     def __init__(
         self, name: str, timeout: float, share: float = 1, nice: int = 0, silence: float = 20
     ) -> None:
-        self._command = [sys.executable, "-P", "-m", __name__, name, str(share), str(nice)]
+        self._arguments = worker_main.__name__, name, str(share), str(nice)
+        self._nice = nice
         self._name = name
         self._timeout = timeout / share
         self._silence = silence
@@ -100,7 +139,7 @@ class Worker:
             if self._process is None or self._process.returncode is not None:
                 self._process = await self._start()
             assert self._process.stdin and self._process.stdout
-            self._process.stdin.write(_frame(request))
+            self._process.stdin.write(frame(request))
             async with asyncio.timeout(self._timeout):
                 length = 0
                 while not length:  # an empty frame is a heartbeat
@@ -121,11 +160,11 @@ class Worker:
         secrets = "DISCORD_TOKEN", "DATABASE_URL"
         environment = {name: value for name, value in os.environ.items() if name not in secrets}
         return await asyncio.create_subprocess_exec(
-            *self._command,
+            *(sys.executable, "-P", "-m", *self._arguments),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=environment | {"OPENBLAS_NUM_THREADS": "1"},
-            process_group=0,  # Ctrl-C is for the parent, which then ends the child
+            **_apart_from_parent(self._nice),
         )
 
     async def stop_if_idle(self) -> None:
@@ -149,61 +188,3 @@ class Worker:
         process, self._process = self._process, None
         if process:
             await process.communicate()
-
-
-def _serve(share: float, nice: int) -> None:
-    """The child's side."""
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    sys.stdout = sys.stderr
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    writing, working = threading.Lock(), threading.Event()
-    checkpoint = time.monotonic(), 0.0
-
-    def send(payload: bytes) -> None:
-        with writing, suppress(OSError):
-            replies.write(_frame(payload))
-            replies.flush()
-
-    def listen() -> None:
-        while header := sys.stdin.buffer.read(HEADER):
-            request = sys.stdin.buffer.read(length := int.from_bytes(header))
-            if len(request) == length:
-                requests.put(request)
-        os._exit(0)
-
-    def beat() -> None:
-        while working.wait():
-            send(b"")
-            time.sleep(HEARTBEAT)
-
-    def keep_to_share(*_: object) -> None:
-        nonlocal checkpoint
-        (wall, cpu), cpu_now = checkpoint, time.process_time()
-        time.sleep(max(0, (cpu_now - cpu) / share - (time.monotonic() - wall)))
-        checkpoint = time.monotonic(), cpu_now
-
-    # Windows has neither priorities nor timers of this kind; there the rest comes after the job.
-    if sys.platform != "win32":
-        os.nice(nice)
-        if share < 1:
-            signal.signal(signal.SIGPROF, keep_to_share)
-            signal.setitimer(signal.ITIMER_PROF, PACE, PACE)
-    for thread in (listen, beat):
-        threading.Thread(target=thread, daemon=True).start()
-    while True:
-        request = requests.get()
-        working.set()
-        checkpoint = time.monotonic(), checkpoint[1]
-        try:
-            job, args, kwargs = pickle.loads(request)
-            reply = pickle.dumps((True, job(*args, **kwargs)))
-        except Exception:
-            reply = pickle.dumps((False, traceback.format_exc()))
-        if share < 1:
-            keep_to_share()
-        working.clear()
-        send(reply)
-
-
-if __name__ == "__main__":
-    _serve(float(sys.argv[2]), int(sys.argv[3]))

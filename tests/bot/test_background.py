@@ -9,9 +9,11 @@ import time
 import pytest
 
 from bot.chat.logins import CrashCount, budget_wait
+from bot.errors import RefusedError
 from bot.runtime.logs import Redacting
 from bot.runtime.periodic import repeat
-from bot.runtime.workers import Worker, WorkerError
+from bot.runtime.turns import MOST_AT_ONCE
+from bot.runtime.workers import RESULTS_KEPT, SharedRunner, Worker, WorkerError
 from tests.support.gateway import until
 
 
@@ -45,6 +47,65 @@ async def test_a_worker_is_not_given_the_token(monkeypatch):
     worker = Worker("test", timeout=60)
     assert await worker(os.getenv, "DISCORD_TOKEN") is None
     await worker.close()
+
+
+async def test_a_workers_pipes_are_out_of_its_jobs_reach():
+    worker = Worker("test", timeout=20)
+    assert await worker(os.read, 0, 1) == b""
+    assert await worker(os.write, 1, b"stray output") == 12
+    await worker.close()
+
+
+async def test_ctrl_c_does_not_reach_a_worker():
+    worker = Worker("test", timeout=20)
+    assert await worker(os.getpgrp) != os.getpgrp()
+    await worker.close()
+
+
+class Bench:
+    """A runner that does one job at a time, in the order that they came, as a worker does."""
+
+    def __init__(self):
+        self.done, self._lock = [], asyncio.Lock()
+
+    async def __call__(self, job, *arguments):
+        async with self._lock:
+            await asyncio.sleep(0.005)
+            self.done += arguments
+            return job(*arguments)
+
+
+async def test_people_take_turns_and_one_cannot_queue_without_end():
+    shared = SharedRunner(bench := Bench())
+    asked = [("ann", f"a{n}") for n in range(150)] + [("ben", "b0"), ("ben", "b1"), ("cat", "a4")]
+    results = await asyncio.gather(
+        *(shared.on_behalf_of(person)(str, job) for person, job in asked), return_exceptions=True
+    )
+    assert bench.done == ["a0", "b0", "a4", "a1", "b1", "a2", "a3"]
+    assert sum(isinstance(result, RefusedError) for result in results) == 150 - MOST_AT_ONCE
+    assert await shared.on_behalf_of("ann")(str, "later") == "later"
+
+
+async def test_equal_jobs_are_done_once_while_they_run_and_just_after(monkeypatch):
+    monkeypatch.setattr("bot.runtime.workers.RESULT_LIFE", 0.2)
+    run = SharedRunner(bench := Bench()).on_behalf_of("ann")
+    jobs = [asyncio.create_task(run(str, job)) for job in ["first"] * 75 + ["second"] * 75]
+    await asyncio.sleep(0)
+    jobs[0].cancel()
+    assert await asyncio.gather(*jobs[1:]) == ["first"] * 74 + ["second"] * 75
+    assert await run(str, "second") == "second" and bench.done == ["first", "second"]
+    await asyncio.sleep(0.25)
+    assert await run(str, "second") and len(bench.done) == 3
+
+
+async def test_a_failure_is_not_kept_and_few_results_are():
+    run = SharedRunner(bench := Bench()).on_behalf_of("ann")
+    for _ in range(2):
+        with pytest.raises(ValueError, match="invalid"):
+            await run(int, "x")
+    for number in [*range(RESULTS_KEPT + 1), 0]:
+        await run(int, number)
+    assert bench.done.count("x") == bench.done.count(0) == 2
 
 
 async def test_a_chore_outlives_its_failures_and_logs_a_lasting_one_once(caplog):
