@@ -2,23 +2,23 @@
 
 import io
 import json
-import shutil
 import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path
 from typing import IO
 
 import numpy as np
 from tqdm import tqdm
 
-from bot.domain.game_json import game_to_json
+from bot.domain.game import Game
+from bot.domain.game_json import exported
 from bot.errors import UsageError
 from bot.learning.in_play import WeightsInPlay
 from bot.learning.steps import TrainingSteps, until_stored
+from bot.runtime.clock import wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.env_file import encoding_of
 from bot.runtime.workers import run_here
@@ -29,39 +29,43 @@ from bot.wiring.services import build_results
 from learner.board import BOARDS
 
 
+def _write(game: Game, file: IO[str]) -> None:
+    print(json.dumps(exported(game)), file=file)
+
+
 async def export(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         async for game in finished_games(database):
-            print(json.dumps(game_to_json(game)))
+            _write(game, sys.stdout)
 
 
 @contextmanager
-def _rereadable(name: str) -> Iterator[IO[str]]:
-    """The file as text. A pipe is spooled to disk, since it is read twice."""
+def _checked(name: str, now: int) -> Iterator[tuple[int, Iterator[Game]]]:
+    """Reads the input through, then gives its games and their number. A pipe's are spooled."""
     with ExitStack() as stack:
         try:
-            raw: IO[bytes] = (
-                sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
-            )
+            raw = stack.enter_context(open(0 if name == "-" else name, "rb"))  # noqa: PTH123
         except OSError as error:
             raise UsageError(f"cannot read {name}: {error.strerror}") from None
-        if name == "-" or not raw.seekable():
-            shutil.copyfileobj(raw, spool := stack.enter_context(tempfile.TemporaryFile()))
-            raw = spool
-        raw.seek(0)
-        encoding = encoding_of(raw.read(2))
-        raw.seek(0)
-        yield io.TextIOWrapper(raw, encoding, errors="replace")
+        file: IO[str] = io.TextIOWrapper(raw, encoding_of(raw.peek(2)), errors="replace")
+        is_pipe = name == "-" or not raw.seekable()
+        spool = stack.enter_context(tempfile.TemporaryFile("w+")) if is_pipe else None
+        total = 0
+        for game in read_games(file, now):
+            total += 1
+            if spool:
+                _write(game, spool)
+        file = spool or file
+        file.seek(0)
+        yield total, read_games(file, now)
 
 
 async def import_(settings: Settings, arguments: Namespace) -> None:
-    with _rereadable(arguments.file) as file:
-        total = sum(1 for _ in read_games(file))
-        file.seek(0)
+    with _checked(arguments.file, wall_clock()) as (total, games):
         async with open_database(settings) as database:
-            games = tqdm(read_games(file), total=total, unit=" games", disable=None)
+            shown = tqdm(games, total=total, unit=" games", disable=None)
             await (in_play := WeightsInPlay()).refresh(database)
-            stored = await import_games(database, build_results(database, in_play), games)
+            stored = await import_games(database, build_results(database, in_play), shown)
             training = TrainingSteps(database, run_here, np.random.default_rng(0))
             for rules in BOARDS.values():
                 await until_stored(partial(training.rehearse, rules))

@@ -1,19 +1,35 @@
-"""Games as lines of JSON, for `export` and `import`."""
+"""Games as JSON, for `export` and `import`."""
 
 import json
 import re
+import unicodedata
 from datetime import UTC, datetime
 from typing import Any
 
-from bot.domain.game import BOT, DELETED, LONGEST_NAME, THE_BOT, Game, Person, Status, clean_name
-from bot.runtime.clock import from_datetime, to_datetime
-from learner.board import BOARDS, Outcome, Position, Side, Termination, rules_named
+from bot.domain.game import (
+    BOT,
+    DELETED,
+    LONGEST_NAME,
+    NOT_PEOPLE,
+    THE_BOT,
+    Game,
+    Person,
+    Status,
+    clean_name,
+)
+from bot.runtime.clock import DAY, SECOND, from_datetime, to_datetime
+from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, rules_named
 from learner.brain import Level
 
+Json = dict[str, Any]
+
 KEYS = ("id", "board", "level", "x", "o", "moves", "result", "ended", "finished_at")
+LONGEST_GAME = 3650 * DAY
+# A float above this has lost its last digits, as Discord ids do in a spreadsheet.
+LARGEST_EXACT = 2**53
 
 
-def game_to_json(game: Game) -> dict[str, object]:
+def game_to_json(game: Game) -> Json:
     outcome, end = game.outcome, game.finished_at
     return {
         "id": game.id,
@@ -21,37 +37,53 @@ def game_to_json(game: Game) -> dict[str, object]:
         "level": game.level,
         "x": game.x.id,
         "o": game.o.id,
-        "moves": game.moves,
+        "moves": [game.rules.number_of(cell) for cell in game.moves],
         "result": outcome and (outcome.winner or "draw"),
         "ended": outcome and outcome.termination,
         "finished_at": None if end is None else f"{to_datetime(end):%Y-%m-%dT%H:%M:%SZ}",
     }
 
 
-def parse_game(line: str) -> Game:
-    """Raises `ValueError` with the cause unless the line is a game that could have been played."""
-    try:
-        data = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"not JSON ({getattr(error, 'msg', 'too large')})") from None
-    if not isinstance(data, dict):
-        raise ValueError("expected one JSON object")
+def exported(game: Game) -> Json:
+    """With what else the rankings depend on, where `game_from_json` would assume otherwise."""
+    end = game.finished_at or 0
+    extras = {
+        "x_name": _public_name(game.x),
+        "o_name": _public_name(game.o),
+        "finished_ms": end % SECOND,
+        "lasted_ms": min(max(end - game.started_at, 0), LONGEST_GAME),
+        "still_learning": game.still_learning,
+        "hurried": game.hurried,
+    }
+    unrated = {"rated": False} if _can_be_rated(game.rules, game.level) and not game.rated else {}
+    return game_to_json(game) | {key: value for key, value in extras.items() if value} | unrated
+
+
+def _public_name(person: Person) -> str:
+    """Never a nickname, which belongs to one server."""
+    return "" if person.id in (*NOT_PEOPLE, person.account) else person.account
+
+
+def _can_be_rated(rules: Rules, level: Level | None) -> bool:
+    return rules.name in BOARDS and level is not Level.EASY
+
+
+def game_from_json(value: object) -> Game:
+    """Raises `ValueError` with the cause unless this is a game that could have been played."""
+    if not isinstance(value, dict):
+        raise ValueError("expected a JSON object for each game")
+    data = {key.strip().lower(): item for key, item in value.items()}
     if missing := [key for key in KEYS if key not in data]:
         raise ValueError(f"missing {', '.join(missing)}")
-    rules = rules_named(_text(data, "board"))
-    moves = data["moves"]
-    if not isinstance(moves, list) or not all(type(cell) is int for cell in moves):
-        raise ValueError("moves must be a list of cell numbers")
-    x, o = (
-        THE_BOT if name == BOT else Person(name, name, name)
-        for name in (_text(data, s) for s in "xo")
-    )
-    level = _level(data, against_bot=THE_BOT in (x, o))
-    if x == o and x.id != DELETED:
+    rules = rules_named(_word(data["board"]).replace("×", "x"))
+    x, o = (_person(data, side) for side in Side)
+    if x.id == o.id != DELETED:
         raise ValueError("x and o are the same player")
+    level = _level(_word(data["level"]), against_bot=THE_BOT in (x, o))
     if rules.name not in BOARDS and level is not Level.CLASSIC:
         raise ValueError(f"only the classic level plays on {rules.name}")
-    finished_at = _moment(_text(data, "finished_at"))
+    final = Position.from_numbers(rules, _moves(data["moves"]))
+    finished_at = _moment(_text(data, "finished_at")) + _amount(data, "finished_ms", SECOND - 1)
     return Game(
         id=_text(data, "id"),
         rules=rules,
@@ -59,33 +91,88 @@ def parse_game(line: str) -> Game:
         x=x,
         o=o,
         status=Status.FINISHED,
-        moves=tuple(moves),
-        outcome=_outcome(data, Position.after(rules, moves)),
-        rated=rules.name in BOARDS and level is not Level.EASY,
-        started_at=finished_at,
+        moves=final.moves,
+        outcome=_outcome(_word(data["result"]), _word(data["ended"]), final),
+        rated=_flag(data, "rated", default=True) and _can_be_rated(rules, level),
+        still_learning=_flag(data, "still_learning"),
+        hurried=_flag(data, "hurried"),
+        started_at=finished_at - _amount(data, "lasted_ms", LONGEST_GAME),
         finished_at=finished_at,
     )
 
 
-def _text(data: dict[str, Any], key: str) -> str:
-    value = str(data[key]) if type(data[key]) is int else data[key]
-    if not isinstance(value, str) or not value.strip() or clean_name(value) != value:
+def _word(value: object) -> str:
+    """One of our own words, however it is spaced or capitalised."""
+    if isinstance(value, list | dict):
+        return "?"
+    return (value if isinstance(value, str) else json.dumps(value)).strip().lower()
+
+
+def _whole(value: object) -> int | None:
+    """4, 4.0 and "4" are one number."""
+    if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,15}\s*", value):
+        return int(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < LARGEST_EXACT:
+        return int(value)
+    return value if type(value) is int else None
+
+
+def _text(data: Json, key: str) -> str:
+    value = data[key]
+    if not isinstance(value, str) and (number := _whole(value)) is not None:
+        value = str(number)
+    if isinstance(value, float):
+        raise ValueError(f"{key} is the rounded number {value}; save that column as text")
+    text = unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else ""
+    if not text or clean_name(text) != text:
         raise ValueError(f"{key} must be text of 1 to {LONGEST_NAME} printable characters")
-    return value
+    return text
 
 
-def _level(data: dict[str, Any], against_bot: bool) -> Level | None:
+def _flag(data: Json, key: str, default: bool = False) -> bool:
+    meanings = {"true": True, "1": True, "false": False, "0": False, "null": default, "": default}
+    if (word := _word(data.get(key))) not in meanings:
+        raise ValueError(f"{key} must be true or false")
+    return meanings[word]
+
+
+def _amount(data: Json, key: str, most: int) -> int:
+    number = _whole(data.get(key) or 0)
+    if number is None or not 0 <= number <= most:
+        raise ValueError(f"{key} must be a whole number from 0 to {most}")
+    return number
+
+
+def _moves(value: object) -> list[int]:
+    numbers = list(map(_whole, value)) if isinstance(value, list) else [None]
+    if None in numbers:
+        raise ValueError("moves must be a list of whole numbers")
+    return [number or 0 for number in numbers]
+
+
+def _person(data: Json, side: Side) -> Person:
+    key = _text(data, side)
+    # Someone may have played the bot in a terminal under the name "Bot".
+    if key.lower() in NOT_PEOPLE and (key.lower(), data[side.other]) != (BOT, BOT):
+        key = key.lower()
+    if key == BOT:
+        return THE_BOT
+    given = data.get(f"{side}_name") if key != DELETED else None
+    name = (clean_name(given) if isinstance(given, str) else "") or key
+    return Person(key, name, name)
+
+
+def _level(word: str, against_bot: bool) -> Level | None:
     if not against_bot:
-        if data["level"] is not None:
+        if word not in ("null", ""):
             raise ValueError("level must be null between two people")
         return None
-    if data["level"] not in list(Level):
+    if word not in list(Level):
         raise ValueError(f"level must be one of {', '.join(Level)} against the bot")
-    return Level(data["level"])
+    return Level(word)
 
 
-def _outcome(data: dict[str, Any], final: Position) -> Outcome:
-    result, ended = data["result"], data["ended"]
+def _outcome(result: str, ended: str, final: Position) -> Outcome:
     if result not in ("x", "o", "draw"):
         raise ValueError("result must be x, o or draw")
     if ended not in list(Termination):
@@ -103,7 +190,7 @@ def _outcome(data: dict[str, Any], final: Position) -> Outcome:
 
 def _moment(text: str) -> int:
     try:
-        moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
     except ValueError:
         moment = None
     if moment is None or not re.match(r"(19[89]|2[01]\d)\d-", text):

@@ -1,21 +1,92 @@
-"""A person's data, as a file."""
+"""A person's data, as a file. It is written by a worker, on a connection of its own."""
 
+import asyncio
 import gzip
+import io
 import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
 
+from bot.domain.game import Game
 from bot.domain.game_json import game_to_json
-from bot.storage.database import Database
-from bot.storage.games import all_games_of
-from bot.storage.privacy import personal_rows
+from bot.errors import RefusedError
+from bot.runtime.workers import Runner, run_in_thread
+from bot.storage.connecting import connect_to
+from bot.storage.database import Location, Transaction
+from bot.storage.histories import personal_tables, stream_games, stream_rows
+
+NAME = "tinkertoe-data.json"
+MEGABYTE = 2**20
+LARGEST_UNCOMPRESSED = 10 * MEGABYTE
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=bytes.hex).encode
 
 
-async def data_file(reader: Database, player: str, largest: int) -> tuple[str, bytes]:
-    """A file's name and contents. It is compressed if it would be larger than `largest`."""
-    games = [
-        game_to_json(game) | {"status": game.status, "server": str(game.place.server)}
-        for game in await all_games_of(reader, player)
-    ]
-    everything = {"id": player, **await personal_rows(reader, player), "games": games}
-    data = json.dumps(everything, ensure_ascii=False, indent=1, default=bytes.hex).encode()
-    name = "tinkertoe-data.json"
-    return (name, data) if len(data) <= largest else (name + ".gz", gzip.compress(data))
+class DataFile(NamedTuple):
+    name: str
+    data: bytes
+
+
+class Downloads:
+    """Each person has one at a time, so nobody waits for more than one of another's."""
+
+    def __init__(self, location: Location, run: Runner = run_in_thread) -> None:
+        self._location = location
+        self._run = run
+        self._waiting: set[str] = set()
+
+    @asynccontextmanager
+    async def of(self, player: str, largest: int) -> AsyncIterator[DataFile]:
+        """Send the file inside the block: until it ends, the player cannot ask for another."""
+        if player in self._waiting:
+            raise RefusedError("refused.download_running")
+        self._waiting.add(player)
+        try:
+            if not (file := await self._run(data_file, self._location, player, largest)):
+                raise RefusedError("refused.download_too_large", megabytes=largest // MEGABYTE)
+            yield file
+        finally:
+            self._waiting.remove(player)
+
+
+def data_file(location: Location, player: str, largest: int) -> DataFile | None:
+    """None if it would be over `largest` bytes even when compressed."""
+    return asyncio.run(_pack(location, player, largest))
+
+
+async def _pack(location: Location, player: str, largest: int) -> DataFile | None:
+    packed, size = io.BytesIO(), 0
+    async with connect_to(location) as database, database.transaction(read_only=True) as snapshot:
+        with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=6) as file:
+            async for text in _document(snapshot, player):
+                size += file.write(text.encode())
+                if packed.tell() > largest:
+                    break
+    if size <= min(largest, LARGEST_UNCOMPRESSED):
+        return DataFile(NAME, gzip.decompress(packed.getvalue()))
+    return DataFile(f"{NAME}.gz", packed.getvalue()) if packed.tell() <= largest else None
+
+
+async def _document(snapshot: Transaction, player: str) -> AsyncIterator[str]:
+    """One JSON object, in pieces: a list for each table, with a row to a line."""
+    lists = {
+        table: stream_rows(snapshot, table, key, player)
+        for table, key in (await personal_tables(snapshot)).items()
+    }
+    lists["games"] = (_own_game(game, player) async for game in stream_games(snapshot, player))
+    yield f'{{"id": {_to_json(player)}'
+    for name, rows in lists.items():
+        yield f',\n"{name}": ['
+        separator = "\n "
+        async for row in rows:
+            yield separator + _to_json(row)
+            separator = ",\n "
+        yield "\n]"
+    yield "}\n"
+
+
+def _own_game(game: Game, player: str) -> dict[str, object]:
+    name = game.x.name if game.x.id == player else game.o.name
+    own = {"status": game.status, "server": str(game.place.server), "name": name}
+    return game_to_json(game) | own

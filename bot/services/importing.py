@@ -5,31 +5,31 @@ from hashlib import blake2b
 from itertools import islice
 from typing import IO
 
-from bot.domain.game import NOT_PEOPLE, Game
-from bot.domain.game_json import parse_game
+from bot.domain.game import BOT, DELETED, Game
+from bot.domain.game_json import game_from_json
 from bot.errors import UsageError
 from bot.learning.lessons import BATCH, learn_everything
-from bot.runtime.clock import SECOND
+from bot.runtime.clock import DAY, SECOND, to_datetime
+from bot.runtime.json_stream import JsonStream
 from bot.services.results import Results
 from bot.storage.database import Database
 from bot.storage.games import load_games
 from bot.storage.tallies import compact_tallies
 
-LONGEST_LINE = 65_536
 CHUNK = 100
+# The clock that dated a game may be wrong. One dated ahead holds up its players' allowances.
+LEEWAY = 30 * DAY
 
 
-def read_games(file: IO[str]) -> Iterator[Game]:
-    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
-        try:
-            if len(line.rstrip("\n")) > LONGEST_LINE:
-                raise ValueError(f"longer than {LONGEST_LINE} characters")
-            if "\ufffd" in line:
-                raise ValueError("unreadable characters; save the file as UTF-8")
-            if line := line.strip("\ufeff\x1a \t\r\n"):
-                yield parse_game(line)
-        except ValueError as error:
-            raise UsageError(f"line {number}: {error}. Nothing was imported.") from None
+def read_games(file: IO[str], now: int) -> Iterator[Game]:
+    stream = JsonStream(file)
+    try:
+        for game in map(game_from_json, stream):
+            if (end := game.finished_at or 0) > now + LEEWAY:
+                raise ValueError(f"finished_at is in the future ({to_datetime(end):%Y-%m-%d})")
+            yield game
+    except ValueError as error:
+        raise UsageError(f"line {stream.line}: {error}. Nothing was imported.") from None
 
 
 def _fingerprint(game: Game) -> str:
@@ -37,10 +37,13 @@ def _fingerprint(game: Game) -> str:
     return blake2b(repr(facts).encode(), digest_size=6).hexdigest()
 
 
+def _same_player(one: str, other: str) -> bool:
+    """A person who has since been deleted still matches, so an old file cannot bring them back."""
+    return one == other or (DELETED in (one, other) and BOT not in (one, other))
+
+
 def _same_game(stored: Game, game: Game) -> bool:
-    """A player who has since been deleted still matches, so an old file cannot bring them back."""
-    seats = zip((stored.x, stored.o), (game.x, game.o), strict=True)
-    same_players = all(a.id == b.id or a.id in NOT_PEOPLE or b.id in NOT_PEOPLE for a, b in seats)
+    same_players = _same_player(stored.x.id, game.x.id) and _same_player(stored.o.id, game.o.id)
     return same_players and (stored.rules, stored.moves) == (game.rules, game.moves)
 
 

@@ -32,7 +32,7 @@ def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):
     out = tinkertoe(
         "play", "--name", "=1+1", stdin="nonsense\n9 9\n(1, 1)\n1,1\n" + EVERY_CELL
     ).stdout
-    for text in ("such as 1 2", "from 0 to 2", "is taken", "I learned from this game"):
+    for text in ("such as 1 2", "from 0 to 2", "is taken"):
         assert text in out
     assert json.loads(tinkertoe("export").stdout)["moves"][0] == 4
     assert (

@@ -1,22 +1,31 @@
 """Whatever people type or paste is either understood, or refused with its cause."""
 
+import io
 import json
 from pathlib import Path
 
 import pytest
 from hypothesis import given
+from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from bot.chat.buttons import ButtonId, parse_button
+from bot.cli.streams import LineReader, LineTooLongError
 from bot.cli.terminal import parse_move
 from bot.domain.game import clean_name
-from bot.domain.game_json import KEYS, game_to_json, parse_game
+from bot.domain.game_json import KEYS, exported
 from bot.errors import UsageError
 from bot.runtime.config import NAMES, Settings, load_settings
+from bot.services.importing import read_games
 from learner.board import BOARDS, Position
-from tests.bot.test_cli import GAME
+from tests.bot.test_cli import GAME, lines
 
 ENV = "# Settings\nDISCORD_TOKEN=abc.def\nSELF_PLAY_CPU=0.25\n"
+NOW = 1_900_000_000_000
+
+
+def read(text):
+    return list(read_games(io.StringIO(text), NOW))
 
 
 def settings_from(tmp_path, content, **environment):
@@ -133,22 +142,97 @@ json_values = st.recursive(
 
 @given(
     st.text()
-    | st.dictionaries(st.sampled_from(KEYS), json_values, max_size=2).map(
-        lambda changes: json.dumps(GAME | changes)
-    )
+    | st.dictionaries(
+        st.sampled_from([*KEYS, "x_name", "rated", "lasted_ms", "finished_ms"]),
+        json_values,
+        max_size=2,
+    ).map(lambda changes: json.dumps(GAME | changes))
 )
 def test_an_import_line_survives_a_round_trip_or_is_refused(line):
     try:
-        game = parse_game(line)
-    except ValueError as error:
+        games = read(line)
+    except UsageError as error:
         assert len(str(error)) < 500
     else:
-        assert parse_game(json.dumps(game_to_json(game))) == game
+        assert read(json.dumps([exported(game) for game in games])) == games
 
 
-def test_deep_nesting_is_refused():
-    with pytest.raises(ValueError, match="not JSON"):
-        parse_game("[" * 60_000)
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        {"x": " Zoë "},
+        {"x": "Zoe\u0308"},
+        {"o": "Bot"},
+        {"result": "Draw", "ended": "FULL ", "level": "Master", "board": "3×3"},
+        {"moves": [4.0, "0", 8, 2, 1, 7, 3, 5, 6]},
+        {"id": 7.0},
+        {"finished_at": "2026-12-25 11:00:00+01:00"},
+    ],
+)
+def test_peoples_spellings_give_the_same_game(spelling):
+    clean = GAME | {"x": "Zoë", "id": "7"}
+    assert read(json.dumps(clean | spelling)) == read(json.dumps(clean))
+
+
+@given(st.integers(0, 700), st.sampled_from([None, 2]))
+@hypothesis_settings(max_examples=6)
+def test_an_array_of_any_length_is_the_same_as_its_lines(count, indent):
+    games = [GAME | {"id": f"g{number}"} for number in range(count)]
+    found = read(json.dumps(games, indent=indent))
+    assert len(found) == count and found == read(lines(*games))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"a":' * 10_000, "not JSON"),
+        (json.dumps([GAME, GAME | {"result": "won"}], indent=1), "line 23: result must be"),
+        (lines(GAME | {"finished_at": "2062-01-01T00:00:00Z"}), "in the future"),
+        (lines(GAME | {"x": 1.2345678901234568e17}), "rounded number"),
+        (lines(GAME | {"moves": [4.5]}), "whole numbers"),
+        (lines(GAME | {"rated": "perhaps"}), "true or false"),
+        (lines(GAME | {"board": "connect4", "moves": [0] * 7}), "column 0 is full"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_game_is_refused_with_its_cause(text, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(text)
+
+
+class Endless:
+    def __init__(self, start, filler):
+        self.start, self.filler, self.given = start, filler, 0
+
+    def read(self, size):
+        self.given += size
+        start, self.start = self.start, ""
+        return (start + self.filler * size)[:size]
+
+    readline = read
+
+
+@pytest.mark.parametrize(("start", "filler"), [("", "x"), ("", " "), ("", "["), ('{"id": "', "a")])
+def test_an_endless_import_is_refused_at_the_limit(start, filler):
+    with pytest.raises(UsageError, match="longer than 65536"):
+        list(read_games(endless := Endless(start, filler), NOW))
+    assert endless.given < 200_000
+
+
+def test_an_endless_line_is_refused_at_the_limit_and_given_up_in_the_end(monkeypatch):
+    monkeypatch.setattr("sys.stdin", endless := Endless("", "x"))
+    read_line = LineReader()
+    with pytest.raises(LineTooLongError):
+        read_line()
+    assert endless.given == 1001
+    with pytest.raises(UsageError, match="no line end"):
+        read_line()
+
+
+def test_connect_four_moves_are_columns_in_files_and_cells_inside():
+    stacked = GAME | {"board": "connect4", "moves": [3, 3, 4], "result": "x", "ended": "resigned"}
+    (game,) = read(lines(stacked))
+    assert game.moves == (38, 31, 39) and exported(game) == stacked
 
 
 def test_names_lose_only_what_cannot_be_shown():
