@@ -8,17 +8,22 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
-from bot.cli.arguments import build_parser
 from bot.errors import TinkertoeError
+from bot.runtime.compiled import provide_cache
 from bot.runtime.config import load_settings
 from bot.runtime.logs import start_logging
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
     # The arrays are small, so numpy's pool of threads would only cost time and memory.
+    # It is read when numpy is loaded, which importing `learner` does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from bot.cli.arguments import build_parser
+    from learner import kernels
+
+    arguments = build_parser().parse_args(argv)
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -26,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         settings = load_settings()
         start_logging(settings)
+        provide_cache(Path(kernels.__file__).parent, settings.data_dir)
         command = getattr(import_module(arguments.module), name + "_" * keyword.iskeyword(name))
         # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
         signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))

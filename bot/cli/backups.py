@@ -1,21 +1,20 @@
 """`tinkertoe backup`, `restore` and `move-to-postgres`."""
 
 import dataclasses
+import shutil
 import tempfile
 from argparse import Namespace
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.errors import BadDatabaseError, TinkertoeError, UsageError
+from bot.errors import BadDatabaseError, UsageError
 from bot.runtime.config import Settings
+from bot.runtime.disk import copy_owner
 from bot.storage.connecting import connect
-from bot.storage.database import COMMAND_PATIENCE
+from bot.storage.in_use import using
 from bot.storage.moving import move_everything
 from bot.storage.schema import open_database, stored_format
-from bot.storage.snapshots import copy_database, verify
-from bot.storage.sqlite import Sqlite
+from bot.storage.snapshots import back_up
 
 # An open SQLite database is three files.
 PARTS = ("", "-wal", "-shm")
@@ -31,19 +30,6 @@ def _require_database_file(settings: Settings) -> None:
         raise UsageError(f"there is no database at {settings.database_file}")
 
 
-@asynccontextmanager
-async def _bot_stopped(settings: Settings) -> AsyncIterator[None]:
-    """Holds every shard's lock, so that no `run` is serving or can start."""
-    shards = {"shard-0", *(lock.stem for lock in settings.data_dir.glob("locks/shard-*.lock"))}
-    lease = Sqlite(settings.database_file, COMMAND_PATIENCE).lease(*shards)
-    if not await lease.hold():
-        raise TinkertoeError("the bot is running on this data; stop it first")
-    try:
-        yield
-    finally:
-        await lease.release()
-
-
 async def backup(settings: Settings, arguments: Namespace) -> None:
     _require_sqlite(settings, "pg_dump")
     _require_database_file(settings)
@@ -51,9 +37,8 @@ async def backup(settings: Settings, arguments: Namespace) -> None:
     live = settings.database_file.resolve()
     if target.is_dir() or str(target.resolve()) in (f"{live}{suffix}" for suffix in PARTS):
         raise UsageError(f"{target} is a directory, or the database itself; name a new file")
-    # A damaged database must not replace a good backup.
-    verify(settings.database_file)
-    copy_database(settings.database_file, target)
+    async with using(settings.database_file):
+        back_up(settings.database_file, target)
     print(f"Backed up to {target}")
 
 
@@ -62,12 +47,11 @@ async def restore(settings: Settings, arguments: Namespace) -> None:
     source, live = arguments.file, settings.database_file
     if not source.is_file():
         raise UsageError(f"there is no file {source}")
-    async with _bot_stopped(settings):
+    async with using(live, alone=True):
         with tempfile.TemporaryDirectory(dir=settings.data_dir) as directory:
             staged = dataclasses.replace(settings, data_dir=Path(directory))
             try:
-                verify(source)
-                copy_database(source, staged.database_file)
+                back_up(source, staged.database_file)
                 async with connect(staged) as database:
                     if not await stored_format(database):
                         raise BadDatabaseError
@@ -76,6 +60,10 @@ async def restore(settings: Settings, arguments: Namespace) -> None:
                     f"{source} is damaged, not a backup, or from a newer Tinkertoe; "
                     "nothing was changed"
                 ) from None
+            # Root may be restoring for a service that has a user of its own.
+            copy_owner(live if live.exists() else settings.data_dir, staged.database_file)
+            if live.exists():
+                shutil.copymode(live, staged.database_file)
             aside = f"tinkertoe-replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
             for suffix in PARTS:
                 if (part := live.with_name(live.name + suffix)).exists():
@@ -95,8 +83,7 @@ async def move_to_postgres(settings: Settings, arguments: Namespace) -> None:
     _require_database_file(settings)
     local = dataclasses.replace(settings, database_url="")
     async with (
-        _bot_stopped(local),
-        open_database(local, check=True) as source,
+        open_database(local, check=True, alone=True) as source,
         connect(settings) as target,
     ):
         counts = await move_everything(source, target)

@@ -1,30 +1,28 @@
-"""`tinkertoe doctor`: a check of settings and data. It changes nothing, and does not log in."""
+"""`tinkertoe doctor`: a check of settings and data. It changes nothing."""
 
-import os
-import shutil
 from argparse import Namespace
 
 from bot.cli.run import check_token
 from bot.errors import TinkertoeError
-from bot.learning.in_play import is_strong
+from bot.reports.training import describe_safe
 from bot.runtime.config import Settings
+from bot.runtime.disk import can_write, free_space
 from bot.storage.connecting import connect
 from bot.storage.database import Database
+from bot.storage.lessons import count_lessons
 from bot.storage.recount import find_discrepancies
 from bot.storage.schema import has_database, migrations, stored_format
-from bot.storage.weights import Kind, count_lessons, load_versions
+from bot.storage.weights import Kind, load_versions
 from learner.board import BOARDS
 
 LEAST_FREE_SPACE = 100 * 2**20
 
 
 def _check_directory(settings: Settings) -> list[str]:
-    nearest = next(
-        path for path in (settings.data_dir, *settings.data_dir.parents) if path.exists()
-    )
-    free = shutil.disk_usage(nearest).free
+    free = free_space(settings.data_dir)
     print(f"Data directory: {settings.data_dir} ({free // 2**20:,} MB free)")
-    problems = [] if os.access(nearest, os.W_OK) else [f"{nearest} is not writable"]
+    paths = settings.data_dir, settings.database_file
+    problems = [f"{path} is not writable" for path in paths if not can_write(path)][:1]
     return problems + ([] if free >= LEAST_FREE_SPACE else ["the disk is nearly full"])
 
 
@@ -45,12 +43,20 @@ async def _check_data(database: Database) -> list[str]:
                         f"the {kind} weights of {name} are damaged; earlier ones stand in"
                     )
                 elif kind is Kind.SAFE:
-                    print(f"{name}: {'no holes found' if is_strong(stored) else 'still learning'}")
+                    print(f"{name}: {describe_safe(stored.notes)}")
     return problems + await find_discrepancies(database)
 
 
+async def _check_discord(token: str) -> list[str]:
+    from bot.chat.checkup import check_application
+
+    summary, problems = await check_application(token)
+    print(f"Discord: {summary}")
+    return problems
+
+
 async def doctor(settings: Settings, arguments: Namespace) -> None:
-    if settings.token:
+    if settings.token or arguments.discord:
         check_token(settings.token)
     print(
         "Settings: fine.",
@@ -62,6 +68,8 @@ async def doctor(settings: Settings, arguments: Namespace) -> None:
             problems += await _check_data(database)
     else:
         print("Database: none yet")
+    if arguments.discord:
+        problems += await _check_discord(settings.token)
     if problems:
-        raise TinkertoeError("; ".join(problems))
+        raise TinkertoeError("\n- ".join(["found these problems:", *problems]))
     print("No problems found.")

@@ -20,6 +20,8 @@ NAMES = (
     "SHARD_COUNT",
     "SHARD_IDS",
     "METRICS_PORT",
+    "BACKUP_HOURS",
+    "BACKUP_KEEP",
 )
 LONGEST_MOVE_TIMEOUT = 7 * 24 * 3600
 MOST_SHARDS = 4096
@@ -36,10 +38,16 @@ class Settings:
     shard_count: int | None = None
     shard_ids: tuple[int, ...] | None = None
     metrics_port: int | None = None
+    backup_hours: float = 0
+    backup_keep: int = 7
 
     @property
     def database_file(self) -> Path:
         return self.data_dir / "tinkertoe.db"
+
+    @property
+    def backup_dir(self) -> Path:
+        return self.data_dir / "backups"
 
 
 def load_settings(
@@ -74,6 +82,8 @@ def load_settings(
         shard_count=shard_count,
         shard_ids=_shard_ids(values["SHARD_IDS"], shard_count),
         metrics_port=int(number("METRICS_PORT", 1, 65535, whole=True) or 0) or None,
+        backup_hours=number("BACKUP_HOURS", 0, 365 * 24) or 0,
+        backup_keep=int(number("BACKUP_KEEP", 1, 1000, whole=True) or Settings.backup_keep),
     )
 
 

@@ -1,10 +1,15 @@
 """What the queries need from a database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 from typing import Any, Protocol
 
 Row = Sequence[Any]
+# An SQLite file, or a PostgreSQL URL.
+Location = Path | str
+
+STREAMED_ROWS = 500
 
 # Seconds to wait for another writer. A command can wait longer than a player's click.
 COMMAND_PATIENCE = 60.0
@@ -16,6 +21,9 @@ class Reader(Protocol):
 
 
 class Transaction(Reader, Protocol):
+    def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
+        """As `fetch`, with few rows in memory at a time. No value may be a list."""
+
     async def execute(self, sql: str, *values: object) -> None: ...
 
     async def execute_many(self, sql: str, rows: Iterable[Row]) -> None: ...
@@ -43,6 +51,8 @@ class Lease(Writer, Protocol):
 
 
 class Database(Writer, Protocol):
+    location: Location
+
     def lease(self, *names: str) -> Lease: ...
 
     async def prepare(self) -> None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from typing import Any
 
 import asyncpg
 
 from bot.errors import StorageUnavailableError, UsageError
-from bot.storage.database import Row, Transaction
+from bot.storage.database import STREAMED_ROWS, Location, Row, Transaction
 
 POOL_SIZE = 6
 # The server drops a process that goes silent for this long, which frees the locks that it held.
@@ -40,17 +41,20 @@ def _reporting_faults() -> Iterator[None]:
         raise StorageUnavailableError(f"cannot use PostgreSQL: {cause}") from error
 
 
-def _options(patience: float, **server_settings: str) -> dict[str, Any]:
+def _options(patience: float) -> dict[str, Any]:
     return {
         "timeout": min(patience, 10),
         "command_timeout": 5 * patience,
-        "server_settings": {
-            "application_name": "tinkertoe",
-            "lock_timeout": f"{int(patience * 1000)}ms",
-            "idle_in_transaction_session_timeout": SILENCE,
-            **server_settings,
-        },
+        "server_settings": {"application_name": "tinkertoe"},
     }
+
+
+async def _set_timeouts(patience: float, connection: asyncpg.Connection[Any]) -> None:
+    """By statements, because PgBouncer refuses these as parameters of the connection."""
+    await connection.execute(
+        f"SET lock_timeout = {int(patience * 1000)}; "
+        f"SET idle_in_transaction_session_timeout = '{SILENCE}'"
+    )
 
 
 async def _keep_session(connection: object) -> None:
@@ -65,6 +69,10 @@ class _Statements:
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
         return await self._raw.fetch(sql, *values)
+
+    async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
+        async for row in self._raw.cursor(sql, *values, prefetch=STREAMED_ROWS):
+            yield row
 
     async def execute(self, sql: str, *values: object) -> None:
         await self._raw.execute(sql, *values)
@@ -87,6 +95,7 @@ class _Statements:
 
 class Postgres:
     def __init__(self, url: str, patience: float, pool: asyncpg.Pool[Any]) -> None:
+        self.location: Location = url
         self._url = url
         self._patience = patience
         self._pool = pool
@@ -104,7 +113,12 @@ class Postgres:
             raise malformed
         try:
             pool = await asyncpg.create_pool(
-                url, min_size=0, max_size=POOL_SIZE, reset=_keep_session, **_options(patience)
+                url,
+                min_size=0,
+                max_size=POOL_SIZE,
+                init=partial(_set_timeouts, patience),
+                reset=_keep_session,
+                **_options(patience),
             )
             await pool.execute("SELECT 1")
         except (ValueError, OverflowError, IndexError):
@@ -165,7 +179,7 @@ class SessionLease:
 
     def __init__(self, url: str, patience: float, names: Sequence[str]) -> None:
         self._url = url
-        self._options = _options(patience, idle_session_timeout=SILENCE)
+        self._patience = patience
         self._names = names
         self._lock = asyncio.Lock()
         self._raw: asyncpg.Connection[Any] | None = None
@@ -184,7 +198,9 @@ class SessionLease:
     async def _take(self) -> bool:
         if self._raw is None or self._raw.is_closed():
             self._held = False
-            self._raw = await asyncpg.connect(self._url, **self._options)
+            self._raw = await asyncpg.connect(self._url, **_options(self._patience))
+            await _set_timeouts(self._patience, self._raw)
+            await self._raw.execute(f"SET idle_session_timeout = '{SILENCE}'")
         if self._held:
             return bool(await self._raw.fetchval("SELECT true"))
         for name in self._names:

@@ -67,10 +67,12 @@ async def migrate(database: Database, scripts: Sequence[str]) -> None:
 
 
 @asynccontextmanager
-async def open_database(settings: Settings, check: bool = False) -> AsyncIterator[Database]:
+async def open_database(
+    settings: Settings, check: bool = False, alone: bool = False
+) -> AsyncIterator[Database]:
     """The database in today's format. It is searched for damage if `check`, or if that is quick."""
     file = settings.database_file
-    async with connect(settings) as database:
+    async with connect(settings, alone=alone) as database:
         if check or (file.exists() and file.stat().st_size < QUICK_TO_CHECK):
             await database.check()
         await migrate(database, migrations())

@@ -1,4 +1,4 @@
-"""SQLite, through aiosqlite: one connection that writes, and one that reads beside it."""
+"""SQLite, through aiosqlite: one connection that writes, and a few that read beside it."""
 
 import asyncio
 import json
@@ -12,10 +12,14 @@ from pathlib import Path
 import aiosqlite
 from filelock import FileLock, Timeout
 
-from bot.errors import BadDatabaseError, StorageUnavailableError
-from bot.storage.database import Row, Transaction
-from bot.storage.snapshots import copy_database, damaged, verify
+from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
+from bot.runtime.disk import create_file
+from bot.storage.database import STREAMED_ROWS, Location, Row, Transaction
+from bot.storage.snapshots import DURABLE, copy_database, damaged, unavailable, verify
 
+# The first with RETURNING.
+OLDEST_VERSION = (3, 35)
+READERS = 4
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -33,28 +37,27 @@ class _Connection:
     def __init__(self, path: Path, patience: float) -> None:
         self._path = path
         self._patience = patience
-        self._lock = asyncio.Lock()
         self._raw: aiosqlite.Connection | None = None
 
     @asynccontextmanager
     async def use(self) -> AsyncIterator[aiosqlite.Connection]:
-        async with self._lock:
-            try:
-                yield self._raw or await self._open()
-            except (sqlite3.Error, OSError) as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
-                    raise damaged(self._path, error) from error
-                if not isinstance(error, sqlite3.OperationalError | OSError):
-                    raise
-                await self.close()
-                raise StorageUnavailableError(f"cannot use {self._path}: {error}") from error
+        try:
+            yield self._raw or await self._open()
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
+                raise damaged(self._path, error) from error
+            if not isinstance(error, sqlite3.OperationalError | OSError):
+                raise
+            failure = unavailable(f"cannot use {self._path}", self._path, error)
+            await self.close()
+            raise failure from error
 
     async def _open(self) -> aiosqlite.Connection:
-        self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        create_file(self._path)
         self._raw = await aiosqlite.connect(
             self._path, timeout=self._patience, isolation_level=None
         )
-        await self._raw.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        await self._raw.executescript(f"{DURABLE}; PRAGMA secure_delete = ON")
         return self._raw
 
     async def close(self) -> None:
@@ -64,6 +67,29 @@ class _Connection:
                 await raw.close()
 
 
+class _Pool:
+    """Lends the connection that was used last, so the others open only when they are needed."""
+
+    def __init__(self, path: Path, patience: float, size: int) -> None:
+        self._all = [_Connection(path, patience) for _ in range(size)]
+        self._free = list(self._all)
+        self._queue = asyncio.Semaphore(size)
+
+    @asynccontextmanager
+    async def use(self) -> AsyncIterator[aiosqlite.Connection]:
+        async with self._queue:
+            connection = self._free.pop()
+            try:
+                async with connection.use() as raw:
+                    yield raw
+            finally:
+                self._free.append(connection)
+
+    async def close(self) -> None:
+        for connection in self._all:
+            await connection.close()
+
+
 class _Statements:
     def __init__(self, raw: aiosqlite.Connection) -> None:
         self._raw = raw
@@ -71,6 +97,12 @@ class _Statements:
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
         bound = [json.dumps(value) if isinstance(value, list) else value for value in values]
         return list(await self._raw.execute_fetchall(_translate(sql), bound))
+
+    async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
+        cursor = await self._raw.execute(_translate(sql), values)
+        while rows := await cursor.fetchmany(STREAMED_ROWS):
+            for row in rows:
+                yield row
 
     async def execute(self, sql: str, *values: object) -> None:
         await self.fetch(sql, *values)
@@ -94,9 +126,17 @@ class _Statements:
 
 class Sqlite:
     def __init__(self, path: Path, patience: float) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            raise TinkertoeError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and Tinkertoe needs "
+                f"{'.'.join(map(str, OLDEST_VERSION))} or later. Use a Python with a newer one, "
+                "such as conda-forge's, or set DATABASE_URL to use PostgreSQL."
+            )
         self.path = path
-        self._writer = _Connection(path, patience)
-        self._reader = _Connection(path, patience)
+        self.location: Location = path
+        self._patience = patience
+        self._writer = _Pool(path, patience, 1)
+        self._reader = _Pool(path, patience, READERS)
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
         async with self._reader.use() as raw:
@@ -136,8 +176,20 @@ class Sqlite:
 
     async def scrub(self) -> None:
         with suppress(StorageUnavailableError, BadDatabaseError):
-            async with self._writer.use() as raw:
-                await raw.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+            for _ in range(20):
+                if await self._empty_log():
+                    return
+                await asyncio.sleep(0.05)
+
+    async def _empty_log(self) -> bool:
+        """Gives up at once on a long read, since every move would wait with it."""
+        async with self._writer.use() as raw:
+            try:
+                await raw.execute_fetchall("PRAGMA busy_timeout = 10")
+                ((busy, *_),) = await raw.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                await raw.execute_fetchall(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
+        return not busy
 
     async def close(self) -> None:
         await self._reader.close()
@@ -155,12 +207,13 @@ class FileLease:
         try:
             for lock in self._locks:
                 if not lock.is_locked:
+                    create_file(Path(lock.lock_file))
                     lock.acquire(blocking=False)
         except Timeout:
             await self.release()
             return False
         except OSError as error:
-            raise StorageUnavailableError(f"cannot take a lock: {error}") from error
+            raise unavailable("cannot take a lock", self._database.path, error) from error
         return True
 
     async def release(self) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from bot.domain.game_json import KEYS
 from bot.errors import BadDatabaseError
 from bot.runtime.config import Settings
 from bot.storage.connecting import connect
@@ -79,8 +80,12 @@ def install_sample(tinkertoe, version):
     return json.loads((SAMPLES / f"format-{version}.json").read_text("utf-8"))
 
 
+async def released_keys(tinkertoe):
+    return [{key: game[key] for key in KEYS} for game in await tinkertoe.exported()]
+
+
 async def check_whole(tinkertoe, expected, settings):
-    assert await tinkertoe.exported() == expected["games"]
+    assert await released_keys(tinkertoe) == expected["games"]
     assert expected["leader"] in tinkertoe("leaderboard").stdout
     answers = tinkertoe(
         "engine", "--level", "master", "--all", stdin="\n".join(expected["master"])
@@ -137,7 +142,7 @@ async def test_a_damaged_database_is_refused_untouched_and_restore_is_the_way_ou
     (tinkertoe.directory / "bad.db").write_bytes(damaged)
     assert "nothing was changed" in tinkertoe("restore", "bad.db", status=1).stderr
     tinkertoe("restore", "good.db")
-    assert await tinkertoe.exported() == expected["games"]
+    assert await released_keys(tinkertoe) == expected["games"]
     assert [file.read_bytes() for file in tinkertoe.data.glob("*replaced*.db")] == [damaged]
 
 

@@ -6,9 +6,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import asynccontextmanager
 from pathlib import Path
 
+from tests.support.gateway import until
+
 PASSWORD = "a-password-for-tests"
+PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 def find_programs():
@@ -26,13 +30,13 @@ class Postgres:
     def __init__(self):
         self._programs, self.port, self._names = find_programs(), free_port(), itertools.count()
         # PostgreSQL refuses to run as root.
-        self._user = "nobody" if os.geteuid() == 0 else None
+        self.user = "nobody" if os.geteuid() == 0 else None
 
     def __enter__(self):
         self._directory = Path(tempfile.mkdtemp(prefix="tinkertoe-postgres-"))
         (self._directory / "password").write_text(PASSWORD)
-        if self._user:
-            shutil.chown(self._directory, self._user)
+        if self.user:
+            shutil.chown(self._directory, self.user)
         self._run(
             "initdb",
             "-D",
@@ -57,7 +61,7 @@ class Postgres:
     def _run(self, program, *arguments):
         command = [self._programs / program, *arguments]
         subprocess.run(
-            command, cwd=self._directory, user=self._user, check=True, capture_output=True
+            command, cwd=self._directory, user=self.user, check=True, capture_output=True
         )
 
     def start(self):
@@ -75,3 +79,30 @@ class Postgres:
         name = f"test_{next(self._names)}"
         self._run("psql", self.url("postgres"), "-c", f"CREATE DATABASE {name}")
         return self.url(name)
+
+
+@asynccontextmanager
+async def pooled(postgres, url):
+    """The same database, through a real PgBouncer in session mode."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as name:
+        (directory := Path(name)).chmod(0o755)
+        (directory / "users").write_text(f'"bot" "{PASSWORD}"')
+        (directory / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "pool_mode = session\nauth_type = scram-sha-256\nauth_file = users\n"
+        )
+        with subprocess.Popen(
+            [PGBOUNCER, "-q", "pgbouncer.ini"], cwd=directory, user=postgres.user
+        ) as process:
+            try:
+                await until(lambda: _listens(port))
+                yield url.replace(f":{postgres.port}/", f":{port}/")
+            finally:
+                process.kill()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

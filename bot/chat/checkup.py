@@ -1,0 +1,69 @@
+"""`doctor --discord`: how the application is set up at Discord. It only reads."""
+
+import discord
+from discord import app_commands
+
+from bot.chat.faults import DISCORD_FAULTS
+from bot.chat.features import FEATURES
+from bot.chat.registration import command_differences
+from bot.errors import TinkertoeError
+
+PORTAL = "https://discord.com/developers/applications"
+INSTALLS = app_commands.AppInstallationType(guild=True, user=True)
+CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True)
+
+
+async def check_application(token: str) -> tuple[str, list[str]]:
+    """Returns what the token belongs to, and each problem with its mend."""
+    async with discord.Client(intents=discord.Intents.none(), max_ratelimit_timeout=30) as client:
+        tree = app_commands.CommandTree(
+            client, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS
+        )
+        for feature in FEATURES:
+            for command in feature.commands:
+                tree.add_command(command)
+        try:
+            await client.login(token)
+            differences = await command_differences(tree)
+        except discord.LoginFailure:
+            return "the token is rejected", [
+                "Discord rejected DISCORD_TOKEN. "
+                f"At {PORTAL}, choose Reset Token on the Bot page, and copy the new one."
+            ]
+        except DISCORD_FAULTS as error:
+            raise TinkertoeError(f"cannot reach Discord: {error}") from None
+    application = client.application
+    assert application
+    problems = [
+        f"{finding}. At {PORTAL}/{application.id}, {mend}."
+        for finding, mend in _check_settings(application)
+    ]
+    if differences:
+        problems.append(
+            f"The registered commands are not Tinkertoe's ({'; '.join(differences)}). "
+            "Stop any other program that has this token, then start `tinkertoe run` again."
+        )
+    reach = "anyone" if application.bot_public else "only its owner"
+    return f"the token is that of {application.name}, which {reach} can add to a server", problems
+
+
+def _check_settings(application: discord.AppInfo) -> list[tuple[str, str]]:
+    """Each finding, and its mend on the developer portal."""
+    found = []
+    if application.interactions_endpoint_url:
+        mend = "empty Interactions Endpoint URL on the General Information page"
+        found.append(("Commands and clicks go to a web address, and never reach the bot", mend))
+    if application.bot_require_code_grant:
+        mend = "turn off Requires OAuth2 Code Grant on the Bot page"
+        found.append(("The invite link cannot add the bot", mend))
+    # The `bot` scope includes `applications.commands`.
+    for name, config, scope in (
+        ("Guild Install", application.guild_integration_config, "bot"),
+        ("User Install", application.user_integration_config, "applications.commands"),
+    ):
+        if config is None:
+            found.append((f"{name} is off", f"tick {name} on the Installation page"))
+        elif config.oauth2_install_params and scope not in config.oauth2_install_params.scopes:
+            mend = f"add `{scope}` to the default scopes of {name} on the Installation page"
+            found.append((f"Discord's own link for {name} lacks the `{scope}` scope", mend))
+    return found
