@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from bot.learning.in_play import WeightsInPlay
 from bot.runtime.workers import Runner
-from bot.storage.notes import SafeNotes
+from bot.storage.notes import ClassicNotes, DraftNotes, SafeNotes
 from learner.board import Rules
 from learner.brain import Brain, Level
 from learner.match import Score
-from learner.measure import score_against
+from learner.measure import Point, score_against
 from learner.variants import variant_for
 
 # Every game changes some weights. So that measuring does not take all the time, scores stand for
@@ -29,8 +29,27 @@ class Scores(NamedTuple):
     # What `master` would score with self-play alone, knowing nothing about people.
     master_alone: ByYardstick
     safe: SafeNotes
-    classic_trained: int
+    classic: ClassicNotes
     games_rehearsed: int
+
+    @property
+    def own_yardsticks(self) -> dict[str, float]:
+        """The shares won against the game's own yardsticks, which only training can measure."""
+        return {name: won for name, won in self.safe.won.items() if name not in self.master_alone}
+
+    def master_curve(self, draft: DraftNotes) -> list[Point]:
+        """It ends at the weights in play, also after a rollback."""
+        curve = draft.curves.get(Level.MASTER, [])
+        now = self.safe.won or {name: score.won for name, score in self.master_alone.items()}
+        return _ending_with(curve, (self.safe.trained, dict(now)))
+
+    def classic_curve(self) -> list[Point]:
+        now = {name: score.won for name, score in self.levels[Level.CLASSIC].items()}
+        return _ending_with(self.classic.curves.get(Level.CLASSIC, []), (self.classic.trained, now))
+
+
+def _ending_with(curve: list[Point], last: Point) -> list[Point]:
+    return [*((games, won) for games, won in curve if games < last[0]), last]
 
 
 def leaves_out_search(rules: Rules) -> bool:
@@ -94,6 +113,4 @@ class Scoreboard:
                 levels[level] = alone
             else:
                 levels[level] = await measure(level, True, safe.version, appeal.version)
-        return Scores(
-            levels, alone, safe.notes, classic.notes.trained, appeal.notes.games_rehearsed
-        )
+        return Scores(levels, alone, safe.notes, classic.notes, appeal.notes.games_rehearsed)

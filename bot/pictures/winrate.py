@@ -1,16 +1,18 @@
-"""The win-rate chart: results against people above, learning curves below."""
+"""The win-rate chart: each level now, the learning curves, and results against people."""
 
 import math
 from typing import NamedTuple
 
 from bot.pictures.canvas import (
     BLUE,
+    GREEN,
     GREY,
     INK,
     MARGIN,
     MUTED,
     ORANGE,
     PAPER,
+    RULE,
     WIDTH,
     Canvas,
     text_width,
@@ -38,22 +40,36 @@ class Bar(NamedTuple):
     lost: int
 
 
-class CurvePanel(NamedTuple):
+class PeoplePanel(NamedTuple):
     title: str
-    curves: Curves
-    minimax: float
-
-
-class WinRateChart(NamedTuple):
-    title: str
-    people_title: str
     summary: str
     results: list[str]
     bars: list[Bar]
     counts_label: str
-    training_title: str
+
+
+class LevelBar(NamedTuple):
+    """`from_people` is the part of `won` that games with people added."""
+
+    level: str
+    won: float
+    label: str
+    from_people: float = 0
+
+
+class NowPanel(NamedTuple):
+    title: str
+    bars: list[LevelBar]
+    people_label: str
+    # What flawless play that sets no traps would win.
+    flawless: float | None
+    flawless_label: str
+
+
+class PracticePanel(NamedTuple):
+    title: str
+    curves: Curves
     games_label: str
-    panels: list[CurvePanel]
 
 
 def _block(canvas: Canvas, frame: Frame, fill: str) -> None:
@@ -62,21 +78,55 @@ def _block(canvas: Canvas, frame: Frame, fill: str) -> None:
         canvas.line([(frame.left, y), (frame.right, y)], PAPER, 1)
 
 
-def _draw_people(canvas: Canvas, chart: WinRateChart) -> None:
-    canvas.text((MARGIN, 108), chart.people_title, 28, bold=True)
-    frame = Frame(AXIS_LEFT, 236, RIGHT, 456)
-    canvas.text((MARGIN, 144), chart.summary, 24, MUTED)
+def _draw_key(canvas: Canvas, x: float, y: float, name: str, fill: str) -> float:
+    """Returns where the next one starts."""
+    _block(canvas, Frame(x, y - 11, x + 22, y + 11), fill)
+    canvas.text((x + 30, y), name, LABEL)
+    return x + text_width(name, LABEL) + 56
+
+
+def _draw_now(canvas: Canvas, panel: NowPanel) -> None:
+    canvas.text((MARGIN, 100), panel.title, 28, bold=True)
+    left, width, top, pitch = MARGIN + 120, RIGHT - MARGIN - 190, 124, 32
+    for index, (level, won, label, from_people) in enumerate(panel.bars):
+        y = top + pitch * (index + 0.5)
+        canvas.text((MARGIN, y), level, 24, room=112)
+        for share, fill in ((1, RULE), (won, GREEN), (won - from_people, BLUE)):
+            canvas.box((left, y - 11), (left + width * share, y + 11), fill)
+        if from_people:
+            x = left + width * (won - from_people)
+            canvas.line([(x, y - 11), (x, y + 11)], PAPER, 3)
+        canvas.text((RIGHT + 10, y), label, 24, INK, "rm", bold=True)
+    bottom, x = top + pitch * len(panel.bars), float(MARGIN)
+    if any(bar.from_people for bar in panel.bars):
+        x = _draw_key(canvas, x, bottom + 24, panel.people_label, GREEN)
+    if panel.flawless is not None:
+        mark = left + width * panel.flawless
+        canvas.line([(mark, top - 2), (mark, bottom + 2)], INK, 3)
+        canvas.line([(x + 4, bottom + 11), (x + 4, bottom + 37)], INK, 3)
+        canvas.text((x + 16, bottom + 24), panel.flawless_label, LABEL, room=RIGHT - x - 6)
+
+
+def _draw_practice(canvas: Canvas, panel: PracticePanel) -> None:
+    canvas.text((MARGIN, 362), panel.title, 28, bold=True)
+    draw_legend(canvas, 398, list(panel.curves))
+    draw_curves(canvas, Frame(AXIS_LEFT, 430, RIGHT, 610), panel.curves)
+    canvas.text(((AXIS_LEFT + RIGHT) / 2, 662), panel.games_label, LABEL, MUTED, "mm")
+
+
+def _draw_people(canvas: Canvas, panel: PeoplePanel) -> None:
+    canvas.text((MARGIN, 706), panel.title, 28, bold=True)
+    frame = Frame(AXIS_LEFT, 824, RIGHT, 950)
+    canvas.text((MARGIN, 740), panel.summary, 24, MUTED)
     draw_grid(canvas, frame)
     x: float = MARGIN
-    for name, fill in zip(chart.results, FILLS, strict=True):
-        _block(canvas, Frame(x, 172, x + 22, 194), fill)
-        canvas.text((x + 30, 183), name, 24)
-        x += text_width(name, 24) + 58
-    if chart.bars:
-        canvas.text((RIGHT, 183), chart.counts_label, LABEL, MUTED, "rm", room=RIGHT - x)
-    pitch = (frame.right - frame.left) / max(len(chart.bars), 1)
+    for name, fill in zip(panel.results, FILLS, strict=True):
+        x = _draw_key(canvas, x, 774, name, fill)
+    if panel.bars:
+        canvas.text((RIGHT, 774), panel.counts_label, LABEL, MUTED, "rm", room=RIGHT - x)
+    pitch = (frame.right - frame.left) / max(len(panel.bars), 1)
     half = min(pitch * 0.4, 60)
-    for index, (label, *counts) in enumerate(chart.bars):
+    for index, (label, *counts) in enumerate(panel.bars):
         x = frame.left + pitch * (index + 0.5)
         below, games = 0, sum(counts)
         for count, fill in zip(counts, FILLS, strict=True):
@@ -90,18 +140,9 @@ def _draw_people(canvas: Canvas, chart: WinRateChart) -> None:
             canvas.text((x, frame.bottom + 24), label, LABEL, MUTED, "mm")
 
 
-def draw_win_rate(chart: WinRateChart) -> bytes:
-    canvas = Canvas(1000, chart.title)
-    _draw_people(canvas, chart)
-    canvas.text((MARGIN, 546), chart.training_title, 28, bold=True)
-    draw_legend(canvas, 588, list(chart.panels[0].curves), dashed="minimax")
-    gap = 48
-    width = (RIGHT - AXIS_LEFT - gap) / 2
-    for index, panel in enumerate(chart.panels):
-        left = AXIS_LEFT + index * (width + gap)
-        frame = Frame(left, 662, left + width, 912)
-        canvas.text((left + width / 2, 634), panel.title, 24, INK, "mm", room=width)
-        draw_curves(canvas, frame, panel.curves)
-        canvas.dashes(frame.left, frame.right, frame.y(panel.minimax))
-    canvas.text(((AXIS_LEFT + RIGHT) / 2, 972), chart.games_label, 24, MUTED, "mm")
+def draw_win_rate(title: str, now: NowPanel, practice: PracticePanel, people: PeoplePanel) -> bytes:
+    canvas = Canvas(1000, title)
+    _draw_now(canvas, now)
+    _draw_practice(canvas, practice)
+    _draw_people(canvas, people)
     return canvas.png()

@@ -1,95 +1,110 @@
-"""The weights in words, and a heat map of how the bot rates each opening."""
+"""What the bot has learned on a board, in words, and what one game added."""
 
-from functools import partial
-
-from bot.learning.in_play import is_strong
-from bot.pictures.boards import HeatMap, draw_heat_maps
+from bot.domain.game import Game
+from bot.learning.in_play import WeightsInPlay
 from bot.reports import Illustrated
+from bot.reports.openings import openings
 from bot.reports.voice import Voice
 from bot.storage.database import Reader
-from bot.storage.weights import Kind, Stored, load_weights
+from bot.storage.lessons import Effect, load_effect
+from bot.storage.notes import ClassicNotes, DraftNotes, HabitNotes
+from bot.storage.weights import Kind, Stored, load_weights, peek_notes
 from learner import habits
-from learner.board import Position, Rules
-from learner.patterns import move_values
+from learner.board import Rules
+from learner.variants import variant_for, variant_of
 
 # Fewer examples than this are not worth a sentence.
 ENOUGH = 5
+# How many games back the front ends look for the asker's last one on a board.
+RECENT = 20
 
 
-def _classic(voice: Voice, stored: Stored) -> list[str]:
+def _classic(voice: Voice, stored: Stored[ClassicNotes], effect: Effect | None) -> list[str]:
     lines = [voice.bold(voice("brain.classic"))]
-    before = None
+    changes = effect.classic if effect and any(effect.classic) else None
     for index, weight in enumerate(stored.vector):
-        change = f" ({voice.number(weight - before[index], 2, '+')})" if before else ""
+        change = f" ({voice.number(changes[index], 2, '+')})" if changes else ""
         lines.append(f"- {voice(f'brain.x{index}')}: {voice.number(weight, 2, '+')}{change}")
-    if before:
-        lines.append(voice.small(voice("brain.changes", games=0)))
-    return lines
+    return [*lines, voice.small(voice("brain.changes"))] if changes else lines
 
 
 def _place(rules: Rules, cell: int) -> str:
-    edges = sum(index in (0, rules.size - 1) for index in divmod(cell, rules.size))
-    middle = all(abs(2 * index + 1 - rules.size) <= 1 for index in divmod(cell, rules.size))
-    return "centre" if middle else ("inner", "edge", "corner")[edges]
+    row, column = divmod(cell, rules.columns)
+    axes = [(column, rules.columns)] + ([] if rules.gravity else [(row, rules.rows)])
+    if all(abs(2 * index + 1 - length) <= 1 for index, length in axes):
+        return "centre"
+    return ("inner", "edge", "corner")[sum(index in (0, length - 1) for index, length in axes)]
 
 
-def _findings(voice: Voice, stored: Stored) -> list[str]:
-    rules, weights, seen = stored.rules, stored.vector, stored.vector[habits.SIZE :]
-    places = {kind: _place(rules, cell) for cell, kind in enumerate(habits.cell_kinds(rules))}
-    lines = []
+def _opening_findings(voice: Voice, stored: Stored[HabitNotes]) -> list[str]:
+    rules, lines = stored.rules, []
+    places = {str(kind): _place(rules, cell) for cell, kind in enumerate(habits.cell_kinds(rules))}
     for place in dict.fromkeys(places.values()):
-        counts = [n for kind, n in stored.notes.openings.items() if places[int(kind)] == place]
-        if replies := sum(replies for replies, _ in counts):
+        counts = [n for kind, n in stored.notes.openings.items() if places[kind] == place]
+        if (replies := sum(replies for replies, _ in counts)) >= ENOUGH:
             share = voice.percent(sum(lost for _, lost in counts) / replies)
-            lines.append(voice(f"brain.opening.{place}", share=share, replies=replies))
-    for key, weight in (
+            lines.append(voice(f"brain.opening.{place}", share=share, count=replies))
+    return lines
+
+
+def _block_findings(voice: Voice, stored: Stored[HabitNotes]) -> list[str]:
+    weights, seen, lines = stored.vector, stored.vector[habits.SIZE :], []
+    for key, slot in (
         ("brain.blocks_straight", habits.BLOCKS),
         ("brain.blocks_diagonal", habits.BLOCKS + 1),
     ):
-        if seen[weight] >= ENOUGH:
+        if seen[slot] >= ENOUGH:
             # The weight is the mean of the examples and of a prior of 0.
-            share = voice.percent(
-                min(1, weights[weight] * (1 + habits.URGENT_PRIOR / seen[weight]))
-            )
-            lines.append(voice(key, share=share, threats=int(seen[weight])))
-    return [f"- {line}" for line in lines] or [voice("brain.no_findings")]
+            share = min(1, weights[slot] * (1 + habits.URGENT_PRIOR / seen[slot]))
+            lines.append(voice(key, share=voice.percent(share), count=int(seen[slot])))
+    return lines
 
 
-async def brain(voice: Voice, reader: Reader, rules: Rules) -> Illustrated:
-    weights = {kind: await load_weights(reader, rules, kind) for kind in Kind}
-    safe = weights[Kind.SAFE]
-    title = voice("brain.title", board=voice.board(rules))
+def _people(voice: Voice, stored: Stored[HabitNotes]) -> list[str]:
+    findings = [*_opening_findings(voice, stored), *_block_findings(voice, stored)]
+    nothing = voice("brain.too_few" if stored.notes.lessons else "brain.no_findings")
+    return [voice.bold(voice("brain.people")), *([f"- {line}" for line in findings] or [nothing])]
+
+
+def _last_game(voice: Voice, effect: Effect) -> list[str]:
+    said = [
+        voice("brain.studied", count=effect.moves_studied) if effect.moves_studied else "",
+        voice("brain.drilled") if effect.drilled else "",
+        voice("brain.moved_classic") if any(effect.classic) else "",
+    ]
+    return [
+        voice.bold(voice("brain.last_game")),
+        " ".join(filter(None, said)) or voice("brain.taught_nothing"),
+    ]
+
+
+def _strength(voice: Voice, in_play: WeightsInPlay, rules: Rules) -> str:
+    if not in_play.safe(rules).notes.is_strong:
+        return voice("game.still_learning")
+    return voice("brain.strong" if variant_for(rules).adversary else "brain.never_done")
+
+
+async def brain(
+    voice: Voice,
+    reader: Reader,
+    in_play: WeightsInPlay,
+    rules: Rules,
+    last_game: Game | None = None,
+) -> Illustrated:
+    """`last_game` is the asker's, on this board."""
+    classic = await load_weights(reader, rules, Kind.CLASSIC)
+    effect = await load_effect(reader, last_game) if last_game else None
+    practice, about_levels = classic.notes.trained, []
+    if variant_of(rules):
+        practice = (await peek_notes(reader, rules, Kind.DRAFT, DraftNotes)).trained or practice
+        people = await load_weights(reader, rules, Kind.HABITS)
+        about_levels = [_strength(voice, in_play, rules), *_people(voice, people)]
+    lessons = classic.notes.lessons - classic.notes.lessons_at_reset
     lines = [
-        voice.bold(title),
-        voice(
-            "brain.experience",
-            self_play=voice.number(weights[Kind.DRAFT].notes.get("trained", 0)),
-            people=voice.number(weights[Kind.CLASSIC].notes.get("lessons", 0)),
-        ),
-        voice("brain.strong" if is_strong(safe) else "game.still_learning"),
-        voice.bold(voice("brain.people")),
-        *_findings(voice, weights[Kind.HABITS]),
-        *_classic(voice, weights[Kind.CLASSIC]),
+        voice.bold(voice("brain.title", board=voice.board(rules))),
+        voice("brain.experience", self_play=voice.number(practice), people=voice.number(lessons)),
+        *about_levels,
+        *(_last_game(voice, effect) if effect else ()),
+        *_classic(voice, classic, effect),
     ]
-    cells = list(range(rules.cells))
-    safety, appeal = (
-        move_values(weights[kind].vector, Position(rules), cells).tolist()
-        for kind in (Kind.SAFE, Kind.APPEAL)
-    )
-    maps = [
-        HeatMap(
-            voice("chart.safety"),
-            voice("chart.safety_scale"),
-            safety,
-            [voice.number(v, 2, "+") for v in safety],
-        ),
-        HeatMap(
-            voice("chart.appeal"),
-            voice("chart.appeal_scale"),
-            appeal,
-            [voice.percent(max(v, 0)) for v in appeal],
-        ),
-    ]
-    favourite = voice.cell(rules, max(cells, key=lambda cell: safety[cell] + appeal[cell]))
-    draw = partial(draw_heat_maps, voice("chart.openings", board=voice.board(rules)), maps)
-    return Illustrated("\n".join(lines), voice("brain.alt", title=title, cell=favourite), draw)
+    return Illustrated("\n".join(lines), *openings(voice, in_play, rules))

@@ -1,23 +1,32 @@
-"""The bot's win rate: against people over time, and against fixed opponents as it trains."""
+"""The bot's win rate: against simulated players now and as it trained, and against people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import TypeVar
 
-from bot.pictures.winrate import Bar, CurvePanel, WinRateChart, draw_win_rate
+from bot.learning.rounds import BEGINNER
+from bot.learning.scoreboard import ByYardstick, Scores, leaves_out_search
+from bot.pictures.curves import Curves
+from bot.pictures.winrate import Bar, LevelBar, NowPanel, PeoplePanel, PracticePanel, draw_win_rate
 from bot.reports import Illustrated
 from bot.reports.voice import Voice
 from bot.runtime.clock import DAY, MINUTE, to_datetime
 from bot.storage.database import Reader
+from bot.storage.notes import DraftNotes
 from bot.storage.tallies import Tally, load_tallies
-from bot.storage.weights import Kind, load_weights
+from bot.storage.weights import Kind, peek_notes
 from learner.board import Rules
 from learner.brain import Level
-from learner.measure import MINIMAX_WINS, Point
-from learner.opponents import YARDSTICKS
+from learner.match import Score
+from learner.measure import Point, is_exact
+from learner.variants import variant_for
 
 MOST_BARS = 12
 # Periods that people read easily, in minutes.
 PERIODS = (1, 5, 15, 60, 180, 360, 1440, 2 * 1440, 7 * 1440, 30 * 1440, 91 * 1440, 365 * 1440)
+JSON_NAMES = {BEGINNER: "beginner"}
+
+Figure = TypeVar("Figure")
 
 
 def _totals(tallies: Sequence[Tally]) -> tuple[int, int, int]:
@@ -50,53 +59,130 @@ def _shares(voice: Voice, tallies: Sequence[Tally]) -> str:
     return voice("winrate.shares", games=voice.number(sum(counts)), won=won, drawn=drawn, lost=lost)
 
 
-async def win_rate(voice: Voice, reader: Reader, rules: Rules, only: Level | None) -> Illustrated:
-    levels = [only] if only else list(reversed(Level))
+def _levels(only: Level | None) -> list[Level]:
+    return [only] if only else list(reversed(Level))
+
+
+def _people_lines(voice: Voice, tallies: list[Tally], summary: str, by_level: bool) -> list[str]:
+    lines = [voice("winrate.people", summary=summary)]
+    for level in reversed(Level) if by_level else ():
+        if played := [tally for tally in tallies if tally.level == level]:
+            lines.append(f"- {voice(f'level.{level}')}: {_shares(voice, played)}")
+    return lines
+
+
+def _now_lines(voice: Voice, scores: Scores, levels: list[Level]) -> list[str]:
+    lines = [voice("winrate.now")]
+    for level in levels:
+        won = {name: voice.percent(score.won) for name, score in scores.levels[level].items()}
+        lines.append(f"- {voice(f'level.{level}')}: {voice('winrate.level', **won)}")
+    if Level.MASTER not in levels:
+        return lines
+    if not scores.safe.trained:
+        return [*lines, voice("winrate.no_training")]
+    alone, now = scores.master_alone[BEGINNER].won, scores.levels[Level.MASTER][BEGINNER].won
+    story = [voice("winrate.alone", count=scores.safe.trained, won=voice.percent(alone))]
+    if scores.games_rehearsed:
+        story.append(voice("winrate.added", count=scores.games_rehearsed, won=voice.percent(now)))
+    for name, share in scores.own_yardsticks.items():
+        story.append(voice(f"winrate.against.{name}", won=voice.percent(share)))
+    return [*lines, " ".join(story)]
+
+
+def _small_print(voice: Voice, rules: Rules) -> str:
+    notes = [
+        voice("winrate.beginner"),
+        voice("winrate.exact" if is_exact(rules) else "winrate.close"),
+    ]
+    if leaves_out_search(rules):
+        notes.append(voice("winrate.without_search"))
+    return voice.small(" ".join(notes))
+
+
+def _now_panel(voice: Voice, rules: Rules, scores: Scores, levels: list[Level]) -> NowPanel:
+    bars = []
+    for level in levels:
+        won = scores.levels[level][BEGINNER].won
+        added = won - scores.master_alone[BEGINNER].won if level is Level.MASTER else 0
+        bars.append(LevelBar(voice(f"level.{level}"), won, voice.percent(won), max(added, 0)))
+    flawless = variant_for(rules).measured.minimax_wins.get(BEGINNER)
+    return NowPanel(
+        voice("chart.now"), bars, voice("chart.added"), flawless, voice("chart.flawless")
+    )
+
+
+def _curves(voice: Voice, scores: Scores, draft: DraftNotes, levels: list[Level]) -> Curves:
+    """`easy` to `hard` share `master`'s weights, so its curve is theirs."""
+
+    def against(name: str, curve: list[Point]) -> list[tuple[int, float]]:
+        return [(games, won[name]) for games, won in curve if name in won]
+
+    curves = {}
+    if levels != [Level.CLASSIC]:
+        curves[voice("level.master")] = against(BEGINNER, scores.master_curve(draft))
+    if Level.CLASSIC in levels:
+        curves[voice("level.classic")] = against(BEGINNER, scores.classic_curve())
+    for name in scores.own_yardsticks if levels != [Level.CLASSIC] else ():
+        curves[voice(f"chart.against.{name}")] = against(name, scores.master_curve(draft))
+    return {name: curve for name, curve in curves.items() if curve}
+
+
+async def win_rate(
+    voice: Voice, reader: Reader, rules: Rules, scores: Scores, only: Level | None
+) -> Illustrated:
+    levels, draft = _levels(only), await peek_notes(reader, rules, Kind.DRAFT, DraftNotes)
     tallies = [tally for tally in await load_tallies(reader, rules.name) if tally.level in levels]
-    curves: dict[str, list[Point]] = {}
-    for kind in (Kind.DRAFT, Kind.CLASSIC):
-        curves |= (await load_weights(reader, rules, kind)).notes.get("curves", {})
     title = voice("winrate.title", board=voice.board(rules))
     summary = _shares(voice, tallies) if tallies else voice("winrate.no_games")
-    lines = [voice.bold(title), voice("winrate.people", summary=summary)]
-    for level in levels:
-        if not only and (played := [tally for tally in tallies if tally.level == level]):
-            lines.append(f"- {voice(f'level.{level}')}: {_shares(voice, played)}")
-    trained = [level for level in levels if level in curves]
-    lines.append(voice("winrate.opponents" if trained else "winrate.no_training"))
-    minimax = MINIMAX_WINS[rules.name]
-    for level in trained:
-        games, rates = curves[level][-1]
-        rates = {"random": 0.0} | rates
-        latest = voice("winrate.latest", games=voice.number(games), **_percents(voice, rates))
-        lines.append(f"- {voice(f'level.{level}')}: {latest}")
-    lines.append(voice.small(voice("winrate.minimax", **_percents(voice, minimax))))
-    chart = WinRateChart(
-        title=title,
-        people_title=voice("chart.people"),
-        summary=summary,
-        results=[voice(f"chart.{result}") for result in ("won", "drawn", "lost")],
-        bars=_bars(tallies),
-        counts_label=voice("chart.counts"),
-        training_title=voice("chart.training" if trained else "winrate.no_training"),
-        games_label=voice("chart.training_games"),
-        panels=[
-            CurvePanel(
-                voice(f"chart.{name}"),
-                {
-                    voice(f"level.{level}"): [
-                        (games, rates[name]) for games, rates in curves[level] if name in rates
-                    ]
-                    for level in trained
-                },
-                minimax[name],
-            )
-            for name in YARDSTICKS
-        ],
+    lines = [
+        voice.bold(title),
+        *_now_lines(voice, scores, levels),
+        *_people_lines(voice, tallies, summary, by_level=not only),
+        _small_print(voice, rules),
+    ]
+    now = _now_panel(voice, rules, scores, levels)
+    searches = variant_for(rules).searches(Level.MASTER)
+    practice = PracticePanel(
+        voice("chart.training"),
+        _curves(voice, scores, draft, levels),
+        voice("chart.training_games_no_search" if searches else "chart.training_games"),
     )
-    alt_text = voice("winrate.alt", title=title, summary=summary)
-    return Illustrated("\n".join(lines), alt_text, partial(draw_win_rate, chart))
+    results = [voice(f"chart.{result}") for result in ("won", "drawn", "lost")]
+    people = PeoplePanel(
+        voice("chart.people"), summary, results, _bars(tallies), voice("chart.counts")
+    )
+    wins = ", ".join(f"{bar.level} {bar.label}" for bar in now.bars)
+    alt_text = voice("winrate.alt", title=title, wins=wins, summary=summary)
+    return Illustrated(
+        "\n".join(lines), alt_text, partial(draw_win_rate, title, now, practice, people)
+    )
 
 
-def _percents(voice: Voice, rates: dict[str, float]) -> dict[str, str]:
-    return {name: voice.percent(rate) for name, rate in rates.items()}
+async def win_rate_json(
+    reader: Reader, rules: Rules, scores: Scores, only: Level | None
+) -> dict[str, object]:
+    def named(by_yardstick: Mapping[str, Figure]) -> dict[str, Figure]:
+        return {JSON_NAMES.get(name, name): figure for name, figure in by_yardstick.items()}
+
+    def shares(scored: ByYardstick) -> object:
+        return named({name: score._asdict() for name, score in scored.items()})
+
+    def points(curve: list[Point]) -> object:
+        return [{"games": games, "won": named(won)} for games, won in curve]
+
+    tallies, levels = await load_tallies(reader, rules.name), _levels(only)
+    draft = await peek_notes(reader, rules, Kind.DRAFT, DraftNotes)
+    counts = {level: _totals([t for t in tallies if t.level == level]) for level in levels}
+    return {
+        "board": rules.name,
+        "exact": is_exact(rules),
+        "search_left_out": leaves_out_search(rules),
+        "now": {level: shares(scores.levels[level]) for level in levels},
+        "self_play_alone": {Level.MASTER: shares(scores.master_alone)},
+        "games": {"self_play": scores.safe.trained, "people": scores.games_rehearsed},
+        "curves": {
+            Level.MASTER: points(scores.master_curve(draft)),
+            Level.CLASSIC: points(scores.classic_curve()),
+        },
+        "people": {level: dict(zip(Score._fields, counts[level], strict=True)) for level in levels},
+    }
