@@ -30,7 +30,7 @@ from learner.connect4.core import (
 from learner.connect4.patterns import CELLS, COLUMNS, Weights, safety_patterns
 
 # How much a move's share of the attention counts beside its value.
-CURIOSITY = 0.6
+CURIOSITY = 0.8
 # Attention is a softmax of the learned values, with a share spread evenly.
 TEMPERATURE, EVEN_SHARE = 0.2, 0.1
 # A proof is worth this plus the cells left at the end, so that quick wins and slow losses rank

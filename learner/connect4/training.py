@@ -14,10 +14,10 @@ from learner.match import Player, Score, pick, play_match
 
 BATCH = 2000
 # The rate falls with the square root of the games played, in units of `YOUTH`.
-FIRST_RATE, LAST_RATE, YOUTH = 0.8, 0.05, 200_000
-EXPLORE = 0.15
+FIRST_RATE, LAST_RATE, YOUTH = 0.8, 0.05, 1_000_000
+EXPLORE = 0.1
 # This share of games opens with random moves, up to so many.
-OPENED_AT_RANDOM, LONGEST_OPENING = 0.7, 12
+OPENED_AT_RANDOM, LONGEST_OPENING = 0.85, 10
 # The share of a round that drills each lost game, and all of them.
 DRILL_SHARE, MOST_DRILL_SHARE = 0.02, 0.2
 # Once a round is a small part of all training, its candidate is this much the weights in play.

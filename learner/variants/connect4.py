@@ -14,7 +14,7 @@ from learner.match import Score
 from learner.model import Vector, Weights
 
 # The most nodes that `master`'s search adds, at full effort.
-VISITS = 16_000
+VISITS = 20_000
 # A move with a smaller share of the most visited one's visits has too rough a value to be admitted.
 WELL_TRIED = 0.5
 FIRST_ROUND = 2000
@@ -108,7 +108,7 @@ VARIANT = ConnectFour(
     order=5,
     rules=Rules(ROWS, 4, columns=COLUMNS, gravity=True),
     tuning=Tuning(
-        margin=0.01, round_games=200_000, easy_care=0.38, medium_care=0.55, hard_care=0.9
+        margin=0.02, round_games=200_000, easy_care=0.38, medium_care=0.55, hard_care=0.9
     ),
     measured=Measured(
         minimax_wins={"random": 1.0, "blocker": 1.0},
