@@ -38,16 +38,22 @@ class Opponent:
     def still_learning(self, rules: Rules, level: Level) -> bool:
         return self._in_play.still_learning(rules, level)
 
+    def prepare(self, rules: Rules, level: Level) -> None:
+        """Gets any search ready, ahead of the first move."""
+        if searches(rules, level):
+            self._searcher.prepare(self._in_play.brain(rules), rules)
+
     async def reply(self, game: Game) -> Reply:
         assert game.level
-        brain, position = self._in_play.brain(game.rules), game.position
-        if searches(game.rules, game.level):
-            return Reply(await self._searcher.choose((brain, position)))
-        cells, careful = brain.shortlist(game.level, position, self._rng)
+        brain, level, position = self._in_play.brain(game.rules), game.level, game.position
+        if searches(game.rules, level):
+            (cells, careful), full_strength = await self._searcher.shortlist(brain, level, position)
+        else:
+            (cells, careful), full_strength = brain.shortlist(level, position, self._rng), True
         if not careful or len(cells) == 1:
-            return Reply(pick(cells, self._rng))
+            return Reply(pick(cells, self._rng), full_strength)
         memory = await self._recall(game) if len(game.moves) < MOST_PLIES else Memory()
-        return Reply(brain.prefer(position, cells, self._rng, memory.adjust))
+        return Reply(brain.prefer(position, cells, self._rng, memory.adjust), full_strength)
 
     async def _recall(self, game: Game) -> Memory:
         """Reads the database once a game, so a new game sees what any process wrote or erased."""

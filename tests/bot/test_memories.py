@@ -44,7 +44,7 @@ async def test_a_new_game_sees_what_another_process_learned_or_erased(table):
     assert await openings(table, BEN) != {4}
 
 
-@pytest.mark.parametrize("board", ["3x3", "4x4", "vanishing"])
+@pytest.mark.parametrize("board", BOARDS)
 async def test_a_game_on_any_board_is_remembered_and_reads_its_memory_once(
     table, board, monkeypatch
 ):
@@ -98,6 +98,6 @@ def test_the_engine_plays_a_board_of_ones_own_at_the_classic_level_only(tinkerto
 
 
 def test_the_engine_answers_with_columns_where_marks_fall(tinkertoe):
-    full_column = "3 3 3 3 3 3\n"
-    lines = tinkertoe("engine", "--board", "7x6-4-gravity", "--all", stdin=full_column).stdout
-    assert set(map(int, lines.split())) <= {0, 1, 2, 4, 5, 6}
+    stacked, full = "2 0 2 0 2\n", "3 3 3 3 3 3\n"
+    assert tinkertoe("engine", "--board", "connect4", stdin=stacked).stdout == "2\n"
+    assert tinkertoe("engine", "--board", "connect4", "--all", stdin=full).stdout == "0 1 2 4 5 6\n"
