@@ -50,7 +50,8 @@ class Timekeeper:
         service = self._service
         try:
             await self._sightings.save()
-            shards = await self._outages.repay()
+            await self._outages.repay()
+            shards = self._outages.running
             ids = await overdue_games(service.database, shards, service.clock(), AT_ONCE)
             for failure in await asyncio.gather(*map(self._settle, ids), return_exceptions=True):
                 if failure:
@@ -62,8 +63,7 @@ class Timekeeper:
 
     async def remind(self) -> None:
         """Pings each player in a duel who has used most of their time, once a move."""
-        database, every = self._service.database, self._outages.shards
-        shards = every._replace(ids=list(filter(self._outages.clocks_run, every.ids)))
+        database, shards = self._service.database, self._outages.running
         for game_id in await claim_reminders(database, shards, self._service.clock()):
             game = await self._service.load(game_id)
             if not await is_do_not_disturb(database, game.player(game.turn).id):
@@ -103,7 +103,7 @@ class Timekeeper:
         if delivery is Delivery.FAILED:
             retry = self._service.clock() + min(game.move_time, MINUTE)
             await postpone(self._service.database, game.id, retry)
-        elif self._outages.clocks_run(self._outages.shards.serving(game.place.route)):
+        elif self._outages.running.serve(game.place.route):
             closed = await self._service.close(game, status, outcome)
             if delivery is Delivery.SHOWN:
                 await self._boards.show(closed)

@@ -13,7 +13,7 @@ QUIET = HOUR
 def _require_offered(game: Game, person: Person) -> None:
     if game.status is Status.OFFERED:
         return
-    if game.side_of(person.id):
+    if game.side_of(person.id) or game.finished_at is not None:
         raise OutOfDateError(game)
     raise RefusedError("refused.challenge_gone")
 

@@ -1,5 +1,6 @@
 """Time in which players could not move, which their clocks are given back."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -40,6 +41,7 @@ class Outages:
         self._debts: dict[int, Debt] = {}
         self._signs_of_life: dict[int, int] = {}
         self._last = self._look()
+        self._repaying = asyncio.Lock()
 
     @property
     def all_up(self) -> bool:
@@ -65,16 +67,19 @@ class Outages:
                 owed = self._debts.get(shard, Debt())
                 self._debts[shard] = Debt(owed.time + away, GRACE if broken else owed.grace)
 
-    def clocks_run(self, shard: int) -> bool:
+    @property
+    def running(self) -> Shards:
+        """The shards whose clocks run: they are up, and are owed no time."""
         self.watch()
-        return shard in self._up and shard in self._signs_of_life and shard not in self._debts
+        ready = self._up & self._signs_of_life.keys() - self._debts.keys()
+        return self.shards._replace(ids=sorted(ready))
 
-    async def repay(self) -> Shards:
-        """Extends the clocks of the shards that are back, and returns those whose clocks run."""
-        self.watch()
-        for shard in [shard for shard in self.shards.ids if shard in self._up]:
-            await self._repay(shard)
-        return self.shards._replace(ids=list(filter(self.clocks_run, self.shards.ids)))
+    async def repay(self) -> None:
+        """Extends the clocks of the shards that are back."""
+        async with self._repaying:
+            self.watch()
+            for shard in sorted(self._up):
+                await self._repay(shard)
 
     async def _repay(self, shard: int) -> None:
         database, now = self._service.database, self._service.clock()

@@ -16,8 +16,8 @@ class Shards(NamedTuple):
     total: int = 1
     ids: Sequence[int] = (0,)
 
-    def serving(self, route: int) -> int:
-        return max(route, 0) % self.total
+    def serve(self, route: int) -> bool:
+        return max(route, 0) % self.total in self.ids
 
 
 async def overdue_games(reader: Reader, shards: Shards, now: int, count: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""The game service and its deadlines, on both databases."""
+"""The game service, on both databases."""
 
 import asyncio
 import random
@@ -12,17 +12,20 @@ from hypothesis import strategies as st
 from bot.domain.game import ANYONE, THE_BOT, Place, Status
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.learning.lessons import learn_everything
-from bot.runtime.clock import DAY, SECOND
+from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.services import duels, playing
-from bot.services.deadlines import Delivery
 from bot.services.playing import NewGame, OutOfDateError
+from bot.services.privacy import forget
 from bot.services.rematches import rematch
+from bot.services.results import Results, Step, finished
 from bot.storage.clocks import Shards
+from bot.storage.facts import load_fact, save_fact
 from bot.storage.games import open_games_of
 from bot.storage.players import load_record
 from bot.storage.recount import find_discrepancies
 from bot.storage.schema import open_database
+from bot.storage.servers import note_membership, purge_removed_servers
 from learner.board import BOARDS, Outcome, Side, Termination
 from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table
 
@@ -36,6 +39,59 @@ async def test_a_game_is_stored_as_it_was_returned(table):
     game = await table.move(await table.start(side=Side.X, rules=BOARDS["5x5"]), 12)
     table.restart()
     assert await table.service.load(game.id) == game and len(game.moves) == 2
+
+
+async def test_a_step_joins_the_transaction_that_stores_a_result(table):
+    async def fail(transaction, games, now):
+        await save_fact(transaction, "written by", "a step")
+        raise OSError
+
+    game = await table.duel(X_WINS[:-1])
+    results = Results(table.database, [Step(finished, fail)], lambda: table.now)
+    moved = game._replace(revision=game.revision + 1)
+    with pytest.raises(StorageUnavailableError):
+        await results.save([moved.closed(Status.FINISHED, 1, Outcome(None, Termination.FULL))])
+    assert await load_fact(table.database, "written by") is None
+    assert await results.save([moved, moved]) == [moved, None]
+
+
+async def test_one_bad_game_does_not_fail_the_clicks_that_came_with_it(table):
+    bad, good = await table.duel([0]), await table.duel([0])
+    closing = (table.service.close(g, Status.CANCELLED) for g in (bad._replace(place=None), good))
+    failure, closed = await asyncio.gather(*closing, return_exceptions=True)
+    assert isinstance(failure, Exception) and closed.status is Status.CANCELLED
+
+
+async def test_leaving_before_ones_own_first_move_costs_nothing(table):
+    ends = [await table.service.resign((await table.duel([4])).id, who) for who in (ANN, BEN)]
+    assert [game.status for game in ends] == [Status.FINISHED, Status.CANCELLED]
+
+
+async def test_one_person_cannot_ping_another_again_and_again(table):
+    async def pings(person=ANN):
+        challenge = await table.start(person, opponent=BEN)
+        allowed = await duels.may_ping(table.service, challenge)
+        await duels.decline(table.service, challenge.id, person)
+        return allowed
+
+    assert [await pings(), await pings(), await pings(CAT)] == [True, False, True]
+    await table.duel(X_WINS)
+    assert [await pings(), await pings()] == [True, False]
+    table.now += duels.QUIET + 1
+    assert await pings()
+    await forget(table.service, ANN)
+    table.now += DAY // 100
+    assert not await pings()
+
+
+async def test_a_server_without_the_bot_user_is_kept_while_people_play_there(table):
+    await table.duel(X_WINS)
+    await note_membership(table.database, Shards(), set(), table.now)
+    for _ in range(3):
+        table.now += 20 * DAY
+        await table.duel(X_WINS)
+        assert await purge_removed_servers(table.database, table.now) == 0
+    assert await purge_removed_servers(table.database, table.now + 31 * DAY) == 1
 
 
 async def test_of_racing_moves_one_is_made_even_across_processes(table):
@@ -67,75 +123,6 @@ async def test_open_games_are_limited_but_challenges_block_only_their_maker(tabl
     )
     assert [result.key for result in results[3:]] == ["refused.too_many_games"] * 2
     assert (await table.start(BEN)).status is Status.RUNNING
-
-
-async def expired(table, game):
-    await table.wait(MOVE_TIME)
-    return await table.service.load(game.id)
-
-
-async def test_walking_away_loses_but_not_before_a_first_move(table):
-    started = [await table.duel(moves) for moves in ([], [0], [0, 1])] + [
-        await table.start(opponent=BEN)
-    ]
-    await table.wait(MOVE_TIME - 10 * SECOND)
-    assert not table.shown
-    ends = [await expired(table, game) for game in started]
-    assert [game.status for game in ends] == ["unplayed", "unplayed", "finished", "lapsed"]
-    assert ends[2].outcome == Outcome(Side.O, Termination.TIMEOUT) and all(
-        game in table.shown for game in ends
-    )
-    assert (await load_record(table.database, ANN.id, SERVER))[2:5] == (0, 0, 1)
-
-
-@pytest.mark.parametrize("outage", ["restart", "clock forward", "clock back", "frozen", "storage"])
-async def test_an_outage_gives_everyone_their_time_again(table, outage):
-    game = await table.duel([0, 1])
-    await table.wait(MOVE_TIME - 20 * SECOND)
-    if outage == "restart":
-        table.now += DAY
-        table.restart()
-    elif outage.startswith("clock"):
-        table.now += DAY if outage == "clock forward" else -DAY
-    elif outage == "frozen":
-        table.now, table.uptime = table.now + MOVE_TIME, table.uptime + MOVE_TIME / SECOND
-    else:
-        table.service.storage_failures += 1
-    await table.wait(MOVE_TIME - 20 * SECOND)
-    assert (await table.service.load(game.id)).status is Status.RUNNING
-    assert (await expired(table, game)).outcome == Outcome(Side.O, Termination.TIMEOUT)
-
-
-async def test_a_move_that_was_never_shown_is_shown_before_any_clock_runs_out(table):
-    game = await table.move(await table.duel([0, 1]), 2, seen=False)
-    assert (await expired(table, game)).status is Status.RUNNING and table.shown[0].moves == (
-        0,
-        1,
-        2,
-    )
-    assert (await expired(table, game)).outcome == Outcome(Side.X, Termination.TIMEOUT)
-
-
-@pytest.mark.parametrize(
-    ("seen", "delivery", "status"),
-    [
-        (False, Delivery.GONE, "cancelled"),
-        (True, Delivery.GONE, "abandoned"),
-        (True, Delivery.FAILED, "running"),
-    ],
-)
-async def test_a_board_out_of_reach(table, seen, delivery, status):
-    game, table.delivery = await table.move(await table.duel([0, 1]), 2, seen), delivery
-    assert (await expired(table, game)).status == status
-
-
-async def test_only_its_own_shard_times_a_game_out(table):
-    game = await table.duel([0, 1], place=Place(SERVER, route=7))
-    table.outages.shards = Shards(2, [0])
-    assert (await expired(table, game)).status is Status.RUNNING
-    table.outages.shards = Shards(2, [1])
-    table.outages.shard_up(1)
-    assert (await expired(table, game)).status is Status.FINISHED
 
 
 @pytest.mark.parametrize("fault", ["PRAGMA query_only = ON", "PRAGMA max_page_count = 1"])
