@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 ButtonHandler = Callable[[Exchange, ButtonId], Awaitable[None]]
 
 REMEMBERED_EVENTS = 10_000
+INSTALLS = app_commands.AppInstallationType(guild=True, user=True)
+CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True)
 
 
 class Feature(NamedTuple):
@@ -71,13 +73,7 @@ class Client(discord.AutoShardedClient):
             guild_ready_timeout=0.5,
         )
         self.services = services
-        self.tree = Tree(
-            self,
-            allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
-            allowed_contexts=app_commands.AppCommandContext(
-                guild=True, dm_channel=True, private_channel=True
-            ),
-        )
+        self.tree = Tree(self, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS)
         self._buttons: dict[str, ButtonHandler] = {}
         for feature in features:
             self._buttons |= feature.buttons

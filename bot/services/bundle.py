@@ -6,6 +6,7 @@ from bot.learning.in_play import WeightsInPlay
 from bot.learning.scoreboard import Scoreboard
 from bot.runtime.clock import Clock
 from bot.runtime.workers import SharedRunner
+from bot.services.download import Downloads
 from bot.services.playing import GameService
 from bot.services.puzzles import Puzzles
 from bot.services.results import Results
@@ -18,6 +19,7 @@ class Services(NamedTuple):
     games: GameService
     results: Results
     puzzles: Puzzles
+    downloads: Downloads
     in_play: WeightsInPlay
     scoreboard: Scoreboard
     solver: SharedRunner

@@ -100,6 +100,7 @@ class Server:
     def _wire(self, database: Database, learning: Learning) -> None:
         settings = self._settings
         solver, painter = Worker("solver", timeout=60), Worker("painter", timeout=30)
+        packer = Worker("packer", timeout=120, nice=10)
         services = build_services(
             database,
             learning.in_play,
@@ -107,6 +108,7 @@ class Server:
             search=learning.search,
             solve=solver,
             paint=painter,
+            pack=packer,
             measure=learning.measure,
         )
         sightings, outages = Sightings(database), Outages(services.games)
@@ -118,7 +120,7 @@ class Server:
         client = Client(FEATURES, services, display, outages, self._metrics, claim)
         client.shard_count = settings.shard_count  # type: ignore[assignment]
         client.shard_ids = list(settings.shard_ids) if settings.shard_ids else None
-        workers = *learning.workers, solver, painter
+        workers = *learning.workers, solver, painter, packer
         self._client: Client = client
         self._learning = learning
         self._upkeep = Upkeep(client, display, sightings, outages, learning.background, workers)

@@ -11,9 +11,10 @@ from bot.learning.opponent import Opponent
 from bot.learning.remote_search import Searcher
 from bot.learning.scoreboard import Scoreboard
 from bot.runtime.clock import Clock, wall_clock
-from bot.runtime.workers import Runner, SharedRunner, run_here
+from bot.runtime.workers import Runner, SharedRunner, run_here, run_in_thread
 from bot.services import events, memories, ratings, remarks, servers
 from bot.services.bundle import Services
+from bot.services.download import Downloads
 from bot.services.playing import GameService
 from bot.services.puzzles import Puzzles
 from bot.services.results import Results, Step, abandoned, any_change, begun, finished
@@ -47,6 +48,7 @@ def build_services(
     solve: Runner = run_here,
     paint: Runner = run_here,
     measure: Runner = run_here,
+    pack: Runner = run_in_thread,
 ) -> Services:
     """Heavy work runs in this process, unless it is given workers."""
     rng = rng or np.random.default_rng()
@@ -58,6 +60,7 @@ def build_services(
         games=GameService(database, results, opponent, move_time, clock),
         results=results,
         puzzles=Puzzles(database, solver, clock),
+        downloads=Downloads(database.location, pack),
         in_play=in_play,
         scoreboard=Scoreboard(in_play, measure),
         solver=solver,

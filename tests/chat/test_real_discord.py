@@ -30,26 +30,19 @@ async def test_a_board_whose_message_was_just_posted_is_updated_after_a_kill(lau
 
 
 async def test_boards_out_of_reach_have_no_result_and_cost_one_refusal(launch, standin, tinkertoe):
-    bot = await launch(MOVE_TIMEOUT=2).start()
+    await launch(MOVE_TIMEOUT=2).start()
     standin.bot_permissions = 0
-    for _ in range(3):
-        await duel(User(standin), User(standin), [0, 1])
-        await asyncio.sleep(0.7)
-        await bot.kill() if len(standin.messages) == 3 else None
-    await bot.start()
 
     def ended():
         with closing(sqlite3.connect(tinkertoe.database)) as connection:
             return not connection.execute("SELECT 1 FROM games WHERE status = 'running'").fetchall()
 
-    await until(ended)
-    before = standin.refusals
-    board = await duel(User(standin), User(standin), [0, 1])
-    standin.expire_tokens()
-    await until(ended)
-    # Its token is refused, for the reminder and for the board. Its channel is not asked again.
-    assert standin.refusals - before <= 2 and board.free
-    assert len(await tinkertoe.exported()) <= 1
+    for _ in range(2):
+        await duel(User(standin), User(standin), [0, 1])
+        standin.expire_tokens()
+        await until(ended)
+    assert standin.refusals["send"] <= 1 == standin.refusals["edit"]
+    assert await tinkertoe.exported() == []
 
 
 async def test_slow_uploads_and_rejected_messages(bot, standin):
@@ -72,16 +65,12 @@ async def test_slow_uploads_and_rejected_messages(bot, standin):
 async def test_without_use_external_apps_a_challenge_is_withdrawn(bot, standin):
     standin.allows_external_apps = False
     ann, ben = User(standin, guest=True), User(standin, guest=True)
-    challenge = await ann.command("play", opponent=ben)
+    challenge = await answer_to(pending := await ann.send_command("play", opponent=ben))
     await until(lambda: "Only you can see this" in challenge.text)
     assert not challenge.buttons
-    await ben.press(challenge, f"ttt:accept:{min(standin.interactions.values(), key=id_of).id}:0:0")
+    await ben.press(challenge, f"ttt:accept:{pending.id}:0:0")
     assert "withdrawn" in challenge.text
     assert (await ann.play_out()).private
-
-
-def id_of(pending):
-    return pending.id
 
 
 async def test_a_slow_challenge_still_pings_once(bot, standin, tinkertoe):

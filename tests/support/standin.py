@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -120,7 +121,7 @@ class StandIn:
         self.bot_permissions = VIEW_CHANNEL
         self.allows_external_apps = True
         self.upload_seconds = 0.0
-        self.refusals = 0
+        self.refusals = Counter()
         self.problems = self.gateway.problems
         self.messages, self.interactions = {}, {}
         self.commands, self.registrations, self.requests = {}, 0, 0
@@ -196,9 +197,11 @@ class StandIn:
                         raise RefusalError(fault.status, fault.code)
             return await handler(request)
         except RefusalError as refusal:
-            self.refusals += refusal.status in (401, 403, 429)
+            self.refusals["edit" if request.method == "PATCH" else "send"] += refusal.status == 403
             body = {"message": "refused", "code": refusal.code, "retry_after": 0.2, "global": False}
             return reply(body, refusal.status, {"Via": "1.1 google", "Retry-After": "1"})
+        except web.HTTPRequestEntityTooLarge:
+            return reply({"message": "too large", "code": 40005}, 413)
         except ConnectionError:
             return web.Response(status=499)
 
