@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from learner.board import Position, Side
 from learner.model import Weights
-from learner.registry import variant_for
+from learner.registry import variant_of
 from learner.solver import OutOfBudgetError, Solver
 
 # Positions that the solver may visit for one verdict, and for a review: a second or two in all.
@@ -98,7 +98,10 @@ class Judge:
 
 
 def learned_estimates(safe: Weights, final: Position) -> Estimates:
-    variant, estimates = variant_for(final.rules), []
+    """Empty for a board that has no such weights."""
+    if not (variant := variant_of(final.rules)):
+        return ()
+    estimates = []
     for position in final.history()[:-1]:
         cells = position.legal_moves()
         values = variant.move_values(safe, position, cells).tolist()

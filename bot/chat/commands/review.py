@@ -10,16 +10,17 @@ from bot.domain.game import Game, Status
 from bot.errors import RefusedError
 from bot.reports.review import review as review_report
 from bot.storage.games import recent_games_of
-from learner.review import review_game
+from learner.review import learned_estimates, review_game
 
 
 async def _send_review(exchange: Exchange, game: Game | None) -> None:
     # A review of a running game would be a solver at a player's elbow.
     if game is None or game.status is not Status.FINISHED:
         raise RefusedError("refused.nothing_to_review")
-    found = await exchange.services.solver.on_behalf_of(exchange.person.id)(
-        review_game, game.position
-    )
+    services = exchange.services
+    estimates = learned_estimates(services.in_play.brain(game.rules).safe, game.position)
+    solve = services.solver.on_behalf_of(exchange.person.id)
+    found = await solve(review_game, game.position, estimates=estimates)
     report = review_report(exchange.voice, game, found, game.side_of(exchange.person.id))
     await exchange.send_picture(report, "review", private=True)
 
