@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from numpy.random import Generator
 
 from learner import classic
@@ -50,9 +51,10 @@ class Brain:
 
     @classmethod
     def blank(cls, rules: Rules) -> Brain:
-        """One that has learned nothing."""
-        variant = variant_for(rules)
-        return cls(classic.initial_weights(), variant.blank_weights(), variant.blank_appeal())
+        """One that has learned nothing. On a board that only `classic` plays, the rest is empty."""
+        if variant := variant_of(rules):
+            return cls(classic.initial_weights(), variant.blank_weights(), variant.blank_appeal())
+        return cls(classic.initial_weights(), np.empty(0), np.empty(0))
 
     def candidates(self, level: Level, position: Position) -> list[int]:
         """Every cell that `choose` might return."""

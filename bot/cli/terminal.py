@@ -1,36 +1,42 @@
-"""`tinkertoe play`: one game in the terminal, through the same service as in Discord."""
+"""`tinkertoe play`: games in the terminal, through the same service as in Discord."""
 
 import getpass
 import re
 import sys
+import unicodedata
 import uuid
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from bot.cli.streams import read_line
+from bot.cli.keyboard import Ask, ask_pipe, ask_terminal
 from bot.cli.text_board import PROMPTS, draw, parse_move
+from bot.cli.training import train_classic
 from bot.domain.game import LONGEST_NAME, NOT_PEOPLE, Game, Person, Status, clean_name
 from bot.errors import RefusedError, UsageError
 from bot.learning.in_play import WeightsInPlay
 from bot.learning.lessons import learn_everything
-from bot.learning.steps import TrainingSteps
+from bot.learning.steps import CLASSIC_ENOUGH, TrainingSteps
 from bot.reports import game as words
 from bot.reports.voice import Voice
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.services.playing import GameService, NewGame, OutOfDateError
+from bot.storage.database import Database
 from bot.storage.schema import open_database
 from bot.storage.weights import Kind, OvertakenError
+from bot.wiring.learning import learning_meanwhile
 from bot.wiring.services import build_services
-from learner.board import BOARDS, Rules, Side
-from learner.brain import Level
-from learner.schedule import ROUND_GAMES
+from learner.board import Rules, Side, rules_named
+from learner.levels import Level
+from learner.variants import variant_of
 
 # A person at a terminal holds nobody up. This only clears games whose process was killed.
 MOVE_TIME = 7 * DAY
+YES, NO = ("", "y", "yes"), ("n", "no", "q", "quit")
 
 
 def login_name() -> str:
@@ -42,7 +48,7 @@ def login_name() -> str:
 
 
 def _person(typed: str | None) -> Person:
-    name = login_name() if typed is None else typed.strip()
+    name = login_name() if typed is None else unicodedata.normalize("NFC", typed.strip())
     if not name or clean_name(name) != name:
         raise UsageError(f"--name must be 1 to {LONGEST_NAME} printable characters")
     if name in NOT_PEOPLE or re.fullmatch("[0-9]{15,}", name):
@@ -52,7 +58,12 @@ def _person(typed: str | None) -> Person:
 
 def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
     if arguments.size is None and arguments.line is None:
-        return BOARDS[arguments.board or "3x3"], Level(arguments.level or Level.MEDIUM)
+        rules = rules_named(arguments.board or "3x3")
+        if variant_of(rules):
+            return rules, Level(arguments.level or Level.MEDIUM)
+        if arguments.level not in (None, Level.CLASSIC):
+            raise UsageError(f"only classic plays {rules.name}")
+        return rules, Level.CLASSIC
     if arguments.board or arguments.level not in (None, Level.CLASSIC):
         raise UsageError("--size and --line make a board of their own, for the classic level only")
     size = arguments.size or 3
@@ -62,57 +73,129 @@ def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
         raise UsageError(str(error)) from None
 
 
-async def _take_turn(service: GameService, game: Game, person: Person) -> Game:
-    while True:
-        try:
-            print(PROMPTS[game.rules.controls], end="", flush=True)
-            text = read_line()
-            if text is None or text.lower() in ("quit", "q"):
-                raise EOFError
-            if text.lower() == "resign":
-                return await service.resign(game.id, person)
-            cell = parse_move(text, game.position)
-        except ValueError as error:
-            print(f"Try again: {error}.")
-        except (EOFError, KeyboardInterrupt):
-            print()
-            return await service.resign(game.id, person)
-        else:
-            return await service.move(game.id, game.revision, person, cell)
+class Sitting:
+    """One person's games on one board."""
 
+    def __init__(self, arguments: Namespace, ask: Ask) -> None:
+        self.person = _person(arguments.name)
+        self.rules, self.level = _board_and_level(arguments)
+        self.own_board = bool(arguments.size or arguments.line or not variant_of(self.rules))
+        self.left = False
+        self._side = {"me": Side.X, "opponent": Side.O}.get(arguments.first)
+        self._ask = ask
 
-async def play(settings: Settings, arguments: Namespace) -> None:
-    person, (rules, level) = _person(arguments.name), _board_and_level(arguments)
-    voice, rng = Voice(), np.random.default_rng()
-    async with open_database(settings) as database:
-        in_play = WeightsInPlay([rules])
-        await in_play.refresh(database)
-        service = build_services(database, in_play, MOVE_TIME).games
-        side = {"me": Side.X, "opponent": Side.O}.get(arguments.first)
-        rated = arguments.size is None and arguments.line is None
+    async def play(self, service: GameService, if_still_learning: str) -> Game:
+        voice = Voice()
+        request = NewGame(
+            uuid.uuid4().hex,
+            self.person,
+            rules=self.rules,
+            level=self.level,
+            side=self._side,
+            rated=not self.own_board,
+        )
         try:
-            game = await service.start(
-                NewGame(uuid.uuid4().hex, person, rules=rules, level=level, side=side, rated=rated)
-            )
+            game = await service.start(request)
         except RefusedError as refusal:
             raise UsageError(voice(refusal.key, **refusal.details)) from None
         print(*words.heading(voice, game), *words.notes(voice, game), sep="\n")
-        if game.still_learning and rules.name in BOARDS:
-            games = 3 * ROUND_GAMES[rules.name]
-            print(f"To speed that up: tinkertoe train --board {rules.name} --games {games}")
+        if game.still_learning and if_still_learning:
+            print(if_still_learning)
         while True:
             print("", draw(game.position), *words.state(voice, game), sep="\n")
             if game.status is not Status.RUNNING:
                 break
             try:
-                game = await _take_turn(service, game, person)
+                game = await self._take_turn(service, game)
             except OutOfDateError as stale:
                 game = stale.game
         if game.status is Status.FINISHED:
-            await learn_everything(database)
+            await learn_everything(service.database)
             print(*words.notes(voice, game), sep="\n", flush=True)
-            if rules.name in BOARDS and in_play.version(rules, Kind.SAFE):
-                print("Rehearsing against people's habits…", file=sys.stderr)
-                # What is skipped here stays owed, and is played the next time.
-                with suppress(OvertakenError, KeyboardInterrupt):
-                    await TrainingSteps(database, run_here, rng).rehearse(rules)
+        return game
+
+    async def _take_turn(self, service: GameService, game: Game) -> Game:
+        while True:
+            try:
+                text = await self._ask(PROMPTS[game.rules.controls])
+                self.left = text is None or text.lower() in ("quit", "q")
+                if text is None or self.left or text.lower() == "resign":
+                    return await service.resign(game.id, self.person)
+                cell = parse_move(text, game.position)
+            except ValueError as error:
+                print(f"Try again: {error}.")
+            else:
+                return await service.move(game.id, game.revision, self.person, cell)
+
+    async def agrees(self, question: str, levels: Sequence[Level] = ()) -> bool:
+        """Naming one of `levels` is a yes, at that level."""
+        choices = f"[Y/n, or a level: {', '.join(levels)}]" if levels else "[Y/n]"
+        while (answer := await self._ask(f"{question} {choices} ")) is not None:
+            if (answer := answer.lower()) in levels:
+                self.level = Level(answer)
+            if answer in (*YES, *NO, *levels):
+                return answer not in NO
+        self.left = True
+        return False
+
+
+async def play(settings: Settings, arguments: Namespace) -> None:
+    at_terminal = sys.stdin.isatty()
+    sitting = Sitting(arguments, ask_terminal if at_terminal else ask_pipe)
+    async with open_database(settings) as database:
+        training = TrainingSteps(database, run_here, np.random.default_rng())
+        if at_terminal:
+            await _offer_training(sitting, training)
+            await _play_while_it_learns(sitting, settings, database)
+        else:
+            await _play_once(sitting, database, training)
+
+
+async def _play_once(sitting: Sitting, database: Database, training: TrainingSteps) -> None:
+    rules, variant = sitting.rules, variant_of(sitting.rules)
+    await (in_play := WeightsInPlay([rules])).refresh(database)
+    advice = _how_to_train(rules)
+    game = await sitting.play(build_services(database, in_play, MOVE_TIME).games, advice)
+    if game.status is Status.FINISHED and variant and in_play.safe(rules).notes.trained:
+        print("Rehearsing against people's habits…", file=sys.stderr)
+        # What is skipped here stays owed, and is played the next time.
+        with suppress(OvertakenError, KeyboardInterrupt):
+            await training.rehearse(rules)
+
+
+def _how_to_train(rules: Rules) -> str:
+    variant = variant_of(rules)
+    games = 3 * variant.tuning.round_games if variant else CLASSIC_ENOUGH
+    return f"To speed that up: tinkertoe train --board {rules.name} --games {games}"
+
+
+async def _offer_training(sitting: Sitting, training: TrainingSteps) -> None:
+    missing = CLASSIC_ENOUGH - await training.games_trained(sitting.rules, Kind.CLASSIC)
+    question = "I have had little practice on this board. Shall I train first?"
+    if sitting.own_board and missing > 0 and await sitting.agrees(question):
+        await train_classic(training, sitting.rules, missing)
+
+
+async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: Database) -> None:
+    rules, levels = sitting.rules, () if sitting.own_board else list(Level)
+    practising = "I practise while you think, so play again and see what changes."
+    advice = practising if settings.self_play_cpu else _how_to_train(rules)
+    async with learning_meanwhile(settings, database, rules) as learning:
+        service = build_services(database, learning.in_play, MOVE_TIME).games
+        told = _practice_so_far(sitting, learning.in_play)
+        while not sitting.left:
+            await sitting.play(service, advice)
+            if (news := _practice_so_far(sitting, learning.in_play)) != told:
+                print(told := news)
+            if sitting.left or not await sitting.agrees("\nAnother game?", levels):
+                break
+            print()
+
+
+def _practice_so_far(sitting: Sitting, in_play: WeightsInPlay) -> str:
+    rules = sitting.rules
+    notes = (in_play.classic if sitting.level is Level.CLASSIC else in_play.safe)(rules).notes
+    done = f"Practice so far: {notes.trained:,} games."
+    if in_play.still_learning(rules, sitting.level):
+        return f"{done} I have more to learn."
+    return f"{done} I know this board well now."

@@ -21,7 +21,7 @@ VARIANT = PatternVariant(
         strengths={
             Level.CLASSIC: Strength(trained=BySide(1470, 1410), untrained=BySide(970, 700)),
             Level.MEDIUM: Strength(trained=BySide(1650, 1600), untrained=BySide(1360, 1280)),
-            Level.HARD: Strength(trained=BySide(1810, 1750), untrained=BySide(1490, 1420)),
+            Level.HARD: Strength(trained=BySide(1820, 1740), untrained=BySide(1360, 1280)),
             Level.MASTER: Strength(trained=BySide(1970, 1900), untrained=BySide(1630, 1570)),
         },
     ),

@@ -144,7 +144,7 @@ def test_a_game_cannot_replace_another(changes):
 
 
 def test_only_classic_plays_a_board_that_is_no_game(rng):
-    brain, position = Brain.blank(BOARDS["3x3"]), Position(Rules(4, 3))
+    brain, position = Brain.blank(Rules(4, 3)), Position(Rules(4, 3))
     assert brain.choose(Level.CLASSIC, position, rng) in position.legal_moves()
     with pytest.raises(ValueError, match="only classic plays 4x4-3"):
         brain.choose(Level.MASTER, position, rng)

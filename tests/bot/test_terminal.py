@@ -1,0 +1,115 @@
+"""`tinkertoe play` at a terminal, and its boards as text."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from bot.cli.text_board import draw, parse_move
+from learner import BOARDS, Position, Rules
+from tests.support.processes import TINKERTOE
+
+CONNECT4 = BOARDS["connect4"]
+
+
+class Screen:
+    def __init__(self, terminal, process):
+        self.terminal, self.process, self.unread = terminal, process, ""
+
+    def until(self, text):
+        """What is shown up to the next `text`."""
+        while text not in self.unread:
+            assert select.select([self.terminal], [], [], 120)[0], self.unread
+            self.unread += os.read(self.terminal, 4096).decode(errors="replace")
+        shown, _, self.unread = self.unread.partition(text)
+        return shown
+
+    def answer(self, prompt, line):
+        shown = self.until(prompt)
+        os.write(self.terminal, f"{line}\n".encode())
+        return shown
+
+
+@contextmanager
+def at_terminal(tinkertoe, *arguments, **settings):
+    ours, theirs = pytest.importorskip("pty").openpty()
+    process = subprocess.Popen(
+        [TINKERTOE, "play", *arguments],
+        stdin=theirs, stdout=theirs, stderr=theirs,
+        cwd=tinkertoe.directory, env=tinkertoe.environment(**settings),
+    )  # fmt: skip
+    try:
+        yield Screen(ours, process)
+        assert process.wait(20) == 0
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+        os.close(theirs)
+
+
+def test_it_practises_while_a_newcomer_thinks_and_offers_more_games(tinkertoe):
+    with at_terminal(tinkertoe, "--first", "me", SELF_PLAY_CPU=1) as screen:
+        first = screen.answer("Your move", "resign")
+        assert "still learning" in first and "tinkertoe train" not in first
+        end = time.monotonic() + 120
+        while "Practice so far" not in screen.answer("Another game?", "master"):
+            assert time.monotonic() < end
+            assert "· master" in screen.until("Your move")
+            time.sleep(1)
+            os.write(screen.terminal, b"resign\n")
+        screen.answer("Your move", "1 1")
+        screen.until("Your move")
+        screen.process.send_signal(signal.SIGINT)
+        screen.until("resigned")
+    assert "3x3 version 1" in tinkertoe("weights").stdout
+
+
+def test_a_board_of_ones_own_offers_training_until_it_has_had_it(tinkertoe):
+    with at_terminal(tinkertoe, "--size", "4", "--line", "3") as screen:
+        screen.answer("train first?", "y")
+        shown = screen.answer("Your move", "resign")
+        assert "trained for 2,000 games" in shown and "still learning" not in shown
+        screen.answer("Another game?", "n")
+    with at_terminal(tinkertoe, "--board", "4x4-3") as screen:
+        assert "train first?" not in screen.answer("Your move", "quit")
+
+
+def test_piped_input_plays_one_game_and_is_asked_nothing(tinkertoe):
+    out = tinkertoe("play", "--board", "5x4-4-gravity", stdin="0\nresign\ny\n0\n").stdout
+    assert "?" not in out and out.count("resigned") == 1 and "Your move (column)" in out
+
+
+def test_the_last_disc_and_the_winning_four_are_marked():
+    position = Position.from_numbers(CONNECT4, [2, 2, 3, 3, 4, 4])
+    assert draw(position).splitlines()[-3:] == [
+        " .  .  O  O (O) .  .",
+        " .  .  X  X  X  .  .",
+        " 0  1  2  3  4  5  6",
+    ]
+    assert draw(position.play(parse_move(" 5 ", position))).splitlines()[-3:-1] == [
+        " .  .  O  O  O  .  .",
+        " .  . [X][X][X][X] .",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("position", "text", "message"),
+    [
+        (Position(CONNECT4), "7", "a column from 0 to 6"),
+        (Position(CONNECT4), "1 2", "a column from 0 to 6"),
+        (Position.from_numbers(CONNECT4, [3] * 6), "3", "column 3 is full"),
+        (
+            Position(Rules(3, 3, columns=4)),
+            "3 0",
+            "rows go from 0 to 2, and columns go from 0 to 3",
+        ),
+    ],
+)
+def test_a_bad_move_is_explained(position, text, message):
+    with pytest.raises(ValueError, match=message):
+        parse_move(text, position)
