@@ -97,6 +97,8 @@ class GameService:
             side = request.side or Side(seat.record.last_side).other
             rules = request.rules or BOARDS[settings.board]
             level = (request.level or settings.level) if opponent.id == BOT else None
+            if level:
+                self._opponent.prepare(rules, level)
             move_time = settings.move_time or self.move_time
             game = Game(
                 id=request.id,

@@ -143,8 +143,12 @@ async def let_loose(installation, steps, seed):
     ):
         await until(lambda: standin.commands)
         monkeys = Monkeys(standin, bot, database, clock_file, seed)
-        for _ in range(steps):
-            await monkeys.step()
+        try:
+            for _ in range(steps):
+                await monkeys.step()
+        except Exception as failure:
+            failure.add_note(bot.log[-3000:])
+            raise
         assert standin.problems == [] and "Traceback" not in bot.log, bot.log
     assert "No problems" in (await installation.call("doctor")).stdout
     return monkeys.pressed, len(monkeys.deleted)

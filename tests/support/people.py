@@ -43,7 +43,7 @@ class User:
 
     def _member(self):
         return {
-            "roles": [],
+            "roles": [str(role) for role in self.standin.roles.held[self.guild, self.id]],
             "joined_at": None,
             "flags": 0,
             "permissions": str(self.rights),

@@ -127,7 +127,7 @@ class StandIn:
         self.commands, self.registrations, self.requests = {}, 0, 0
         self.shards, self.logins_left, self.login_concurrency = 1, 1000, 1
         self._check_shapes, self._check_limits = check_shapes, check_limits
-        self._faults = []
+        self._faults, self._by_nonce = [], {}
         self._ids = itertools.count((int(time.time() * 1000) - 1_420_070_400_000) << 22)
 
     async def __aenter__(self):
@@ -355,7 +355,10 @@ class StandIn:
         data, files = await self.body(request, rules.POST_BY_CHANNEL)
         if (SEND_MESSAGES | (ATTACH_FILES if files else 0)) & ~self.bot_permissions:
             raise RefusalError(403, 50013)
-        return reply(self._create(channel, guilds[-1], data, files).payload())
+        nonce = data.get("enforce_nonce") and data.get("nonce")
+        if not nonce or nonce not in self._by_nonce:
+            self._by_nonce[nonce] = self._create(channel, guilds[-1], data, files)
+        return reply(self._by_nonce[nonce].payload())
 
     async def _delete_by_token(self, request):
         self._by_token(request).original.deleted = True
