@@ -26,7 +26,7 @@ async def coach(settings: Settings, arguments: Namespace) -> None:
         rules = BOARDS.get(arguments.board) or await last_board(database, player) or BOARDS["3x3"]
         advice = await advise(database, run_here, player, rules)
         if not arguments.json:
-            print(*advice_lines(Voice(), advice), sep="\n")
+            print(*advice_lines(Voice(), advice, clean_name(arguments.player or player)), sep="\n")
             return
         findings = advice.findings
         figures = {

@@ -7,9 +7,9 @@ from learner.board import Position, Rules, cells_of
 from learner.practice import Answer
 
 
-def advice_lines(voice: Voice, advice: Advice) -> list[str]:
+def advice_lines(voice: Voice, advice: Advice, name: str) -> list[str]:
     rules, games, findings, _ = advice
-    title = f"{voice.bold(voice('coach.title'))} · {voice.board(rules)}"
+    title = voice.bold(voice("coach.title", name=voice.name(name))) + f" · {voice.board(rules)}"
     if not games:
         return [title, voice("coach.no_games", command="/play" if voice.markdown else "`play`")]
     groups = {

@@ -45,21 +45,21 @@ async def test_a_blind_spot_stands_beside_everyone_else_and_then_mends(table, rn
     await store(table, "pat", Pupil(CARELESS), 3, rng, BOARDS["4x4"], first=100)
     alone = await advice_for(table, "pat")
     assert alone.games == 60 and not any(finding.others for finding in alone.findings)
-    assert "Too few other people" in advice_lines(Voice(), alone)[-1]
+    assert "Too few other people" in advice_lines(Voice(), alone, "Pat")[-1]
     for name in ("ann", "zoe"):
         await store(table, name, Pupil(EVEN), 30, rng)
     advice = await advice_for(table, "pat")
     (spot,) = [finding for finding in advice.findings if finding.blind_spot]
     assert spot.skill is Skill.DIAGONAL and spot.own.rate > 2 * spot.others.rate
-    text = "\n".join(advice_lines(Voice(), advice))
+    text = "\n".join(advice_lines(Voice(), advice, "Pat"))
     assert f"Blind spots\n- Diagonals you didn't block: {spot.own.missed} of {spot.own.of}" in text
     assert f"Everyone else: {spot.others.missed} of {spot.others.of}" in text
     await store(table, "pat", Pupil(EVEN), 60, rng, first=200)
     mended = await advice_for(table, "pat")
-    text = "\n".join(advice_lines(Voice(), mended))
+    text = "\n".join(advice_lines(Voice(), mended, "Pat"))
     assert "You have improved\n- Diagonals" in text and "No blind spot" in text
     for language in LANGUAGES:
-        assert "coach." not in "".join(advice_lines(Voice(language), mended))
+        assert "coach." not in "".join(advice_lines(Voice(language), mended, "Pat"))
 
 
 @sqlite_only

@@ -38,7 +38,7 @@ async def coach(interaction: Interaction, board: str | None = None) -> None:
             voice("button.practise"), ButtonId("practise", rules.name, FIRST), ButtonStyle.blurple
         )
         rows = [[start]] if advice.can_practise else []
-        await exchange.send(view=layout(rows, advice_lines(voice, advice)))
+        await exchange.send(view=layout(rows, advice_lines(voice, advice, exchange.person.name)))
 
 
 async def on_practise(exchange: Exchange, key: ButtonId) -> None:
