@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from learner.board import Position, Rules, Side
 from learner.brain import APPEAL_TIE, VARIETY, Brain, Level
+from learner.keys import keys_after
 from learner.match import Player, Score, play_match
 from learner.model import Vector
 from learner.opponents import blocker, random_player
@@ -72,18 +73,20 @@ def _error(count: int, games: int) -> float:
 
 
 def exact_score(rules: Rules, player: Chances, opponent: Chances) -> Score:
-    """Adds up every way that a game can go. Marks must not vanish."""
-    known: dict[tuple[Side, int, int], Vector] = {}
+    """Adds up every way that a game can go. Both players must treat mirror images alike."""
+    known: dict[tuple[Side, int], Vector] = {}
     endings = dict(zip((1, 0, -1), np.eye(3), strict=True))
 
     def shares(position: Position, side: Side) -> Vector:
         if position.outcome:
             return endings[position.outcome.value_for(side)]
-        if (key := (side, position.mine, position.theirs)) not in known:
-            chances = (player if position.turn is side else opponent)(position)
-            after = [shares(position.play(cell), side) for cell in chances]
-            known[key] = np.dot(list(chances.values()), after)
-        return known[key]
+        chances = (player if position.turn is side else opponent)(position)
+        keys = keys_after(position, list(chances))
+        for cell, key in zip(chances, keys, strict=True):
+            if (side, key) not in known:
+                known[side, key] = shares(position.play(cell), side)
+        mean: Vector = np.dot(list(chances.values()), [known[side, key] for key in keys])
+        return mean
 
     return Score(*np.mean([shares(Position(rules), side) for side in Side], axis=0).tolist())
 

@@ -13,7 +13,6 @@ from bot.learning.turns import Turn, next_turn
 from bot.runtime.workers import Runner
 from bot.storage.database import Lease
 from bot.storage.lessons import count_drills
-from bot.storage.notes import ClassicNotes
 from bot.storage.weights import Kind, OvertakenError, newest_versions
 from learner.board import Rules
 from learner.schedule import classic_rounds, next_round
@@ -21,16 +20,9 @@ from learner.variants import VARIANTS, variant_of
 
 log = logging.getLogger(__name__)
 
-# People can teach `classic` bad play. Each of their games earns it this many of training.
-CLASSIC_GAMES_PER_LESSON = 20
-LONGEST_CLASSIC_ROUND = 500
-
-
-def classic_games_owed(notes: ClassicNotes) -> int:
-    if notes.trained < CLASSIC_ENOUGH:
-        return next(classic_rounds(notes.trained, LONGEST_CLASSIC_ROUND))
-    unanswered = notes.lessons - notes.lessons_at_training
-    return min(CLASSIC_GAMES_PER_LESSON * unanswered, LONGEST_CLASSIC_ROUND)
+CLASSIC_ROUND = 500
+# People can teach `classic` bad play. It is checked for that at most once in so many seconds.
+CHECK_EVERY = 15.0
 
 
 class BackgroundLearner:
@@ -43,6 +35,7 @@ class BackgroundLearner:
         self._training = TrainingSteps(lease, run, np.random.default_rng())
         self._boards = in_play.boards if self_play else []
         self._turns = [Turn(variant) for variant in map(variant_of, self._boards) if variant]
+        self._next_check = dict.fromkeys(self._boards, 0.0)
         self._rehearsed: dict[Rules, tuple[int | None, ...]] = {}
 
     async def learn_from_people(self) -> bool:
@@ -64,10 +57,10 @@ class BackgroundLearner:
         with suppress(OvertakenError):
             await self._rehearse()
             await self._in_play.refresh(self._lease)
-            classic_is_young = await self._train_classic()
+            trained = [await self._train_classic(rules) for rules in self._boards]
             if turn := await self._next_turn():
                 await self._play_round(turn)
-            return classic_is_young or turn is not None
+            return any(trained) or turn is not None
         return False
 
     async def _rehearse(self) -> None:
@@ -78,16 +71,19 @@ class BackgroundLearner:
                 await self._training.rehearse(rules)
                 self._rehearsed[rules] = inputs
 
-    async def _train_classic(self) -> bool:
-        """On a board with other levels, it starts once people or self-play have."""
-        young = False
-        for rules in self._boards:
-            notes = self._in_play.classic(rules).notes
-            started = notes.lessons or not variant_of(rules) or self._in_play.safe(rules).version
-            if started and (games := classic_games_owed(notes)):
+    async def _train_classic(self, rules: Rules) -> bool:
+        """Where there are other levels, it waits until people or self-play have begun."""
+        notes = self._in_play.classic(rules).notes
+        if notes.trained < CLASSIC_ENOUGH:
+            begun = notes.lessons or not variant_of(rules) or self._in_play.safe(rules).version
+            if begun:
+                games = next(classic_rounds(notes.trained, CLASSIC_ROUND))
                 await self._training.train_classic(rules, games)
-                young |= notes.trained < CLASSIC_ENOUGH
-        return young
+            return bool(begun)
+        if notes.lessons > notes.lessons_checked and time.monotonic() >= self._next_check[rules]:
+            await self._training.mend_classic(rules, CLASSIC_ROUND)
+            self._next_check[rules] = time.monotonic() + CHECK_EVERY
+        return False
 
     async def _next_turn(self) -> Turn | None:
         drills = await count_drills(self._lease)

@@ -17,10 +17,6 @@ CLASSIC_LEARNED_AFTER = 200
 UNUSED = np.empty(0)
 
 
-def is_strong(safe: Stored[SafeNotes]) -> bool:
-    return safe.notes.is_strong
-
-
 class WeightsInPlay:
     def __init__(self, boards: Iterable[Rules] = BOARDS.values()) -> None:
         self.boards = list(boards)

@@ -115,11 +115,6 @@ class Searcher:
                 return Searched(*searched)
         return Searched(brain.shortlist(level, position, self._rng, effort=0), _is_forced(position))
 
-    async def choose(self, request: tuple[Brain, Position]) -> int:
-        brain, position = request
-        (cells, _), _ = await self.shortlist(brain, Level.MASTER, position)
-        return brain.prefer(position, cells, self._rng)
-
     def _draw(self) -> int:
         return int(self._rng.integers(2**63))
 

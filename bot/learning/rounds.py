@@ -12,7 +12,7 @@ from learner import classic
 from learner.board import Position, Rules
 from learner.brain import Brain, Level
 from learner.definition import Line, Practice, Progress
-from learner.match import Player
+from learner.match import Player, Score
 from learner.measure import Point, extend_curve, score_against
 from learner.model import Vector, Weights
 from learner.variants import variant_for, variant_of
@@ -20,8 +20,8 @@ from learner.variants import variant_for, variant_of
 FINDINGS_KEPT = 200
 # The yardstick of the learning curves: a simulated beginner.
 BEGINNER = "blocker"
-# Classic's curve gets a point when its games have grown by this factor.
-POINT_SPACING = 1.25
+# A rise in the share of games lost that is more than chance.
+HARM = 0.03
 
 
 class Assignment(NamedTuple):
@@ -43,13 +43,21 @@ def train_classic(stored: Stored[ClassicNotes], assignment: Assignment) -> Store
     rules, vector, notes = stored.rules, stored.vector.copy(), stored.notes
     games, opponent, seed = assignment
     classic.train(vector, rules, games, opponent, np.random.default_rng(seed))
-    trained, curve = notes.trained + games, notes.curves.get(Level.CLASSIC, [])
+    notes = replace(notes, trained=notes.trained + games)
     if variant_of(rules):
-        curve = curve or [(notes.trained, _classic_wins(rules, stored.vector))]
-        if trained >= POINT_SPACING * curve[-1][0]:
-            curve = extend_curve(curve, (trained, _classic_wins(rules, vector)))
-    notes = replace(notes, trained=trained, curves={Level.CLASSIC: curve})
+        score, curve = _classic_score(rules, vector), notes.curves.get(Level.CLASSIC)
+        curve = curve or [(0, {BEGINNER: _classic_score(rules, classic.initial_weights()).won})]
+        curve = extend_curve(curve, (notes.trained, {BEGINNER: score.won}))
+        notes = replace(notes, lost=score.lost, curves={Level.CLASSIC: curve})
     return stored._replace(vector=vector, notes=notes)
+
+
+def mend_classic(stored: Stored[ClassicNotes], assignment: Assignment) -> Stored[ClassicNotes]:
+    """What people taught stands, unless `classic` now loses more than it did after training."""
+    usual = stored.notes.lost
+    if usual is not None and _classic_score(stored.rules, stored.vector).lost <= usual + HARM:
+        return stored
+    return train_classic(stored, assignment)
 
 
 def train_patterns(
@@ -92,17 +100,18 @@ def rehearse(
     return appeal
 
 
-def _classic_wins(rules: Rules, weights: Vector) -> dict[str, float]:
-    return _beginner_beaten(rules, replace(Brain.blank(rules), classic=weights), Level.CLASSIC)
+def _classic_score(rules: Rules, weights: Vector) -> Score:
+    return _against_beginner(rules, replace(Brain.blank(rules), classic=weights), Level.CLASSIC)
 
 
 def _master_wins(rules: Rules, safe: Weights) -> dict[str, float]:
     """What self-play alone has taught: no search, and nothing known about people."""
-    own = variant_for(rules).own_scores(safe, np.random.default_rng(0))
-    won = _beginner_beaten(rules, replace(Brain.blank(rules), safe=safe), Level.MASTER)
-    return won | {name: score.won for name, score in own.items()}
+    scores = {
+        BEGINNER: _against_beginner(rules, replace(Brain.blank(rules), safe=safe), Level.MASTER),
+        **variant_for(rules).own_scores(safe, np.random.default_rng(0)),
+    }
+    return {name: score.won for name, score in scores.items()}
 
 
-def _beginner_beaten(rules: Rules, brain: Brain, level: Level) -> dict[str, float]:
-    beginner = variant_for(rules).yardsticks[BEGINNER]
-    return {BEGINNER: score_against(rules, brain, level, beginner, effort=0).won}
+def _against_beginner(rules: Rules, brain: Brain, level: Level) -> Score:
+    return score_against(rules, brain, level, variant_for(rules).yardsticks[BEGINNER], effort=0)

@@ -39,17 +39,12 @@ class Scores(NamedTuple):
 
     def master_curve(self, draft: DraftNotes) -> list[Point]:
         """It ends at the weights in play, also after a rollback."""
-        curve = draft.curves.get(Level.MASTER, [])
+        earlier = [p for p in draft.curves.get(Level.MASTER, []) if p[0] < self.safe.trained]
         now = self.safe.won or {name: score.won for name, score in self.master_alone.items()}
-        return _ending_with(curve, (self.safe.trained, dict(now)))
+        return [*earlier, (self.safe.trained, dict(now))]
 
     def classic_curve(self) -> list[Point]:
-        now = {name: score.won for name, score in self.levels[Level.CLASSIC].items()}
-        return _ending_with(self.classic.curves.get(Level.CLASSIC, []), (self.classic.trained, now))
-
-
-def _ending_with(curve: list[Point], last: Point) -> list[Point]:
-    return [*((games, won) for games, won in curve if games < last[0]), last]
+        return self.classic.curves.get(Level.CLASSIC, [])
 
 
 def leaves_out_search(rules: Rules) -> bool:

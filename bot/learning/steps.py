@@ -24,6 +24,7 @@ from bot.storage.weights import (
 )
 from learner.board import Rules
 from learner.definition import Progress
+from learner.match import Player
 from learner.opponents import SPARRING, teacher_for
 from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
 
@@ -31,6 +32,7 @@ from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
 CLASSIC_ENOUGH = 2000
 
 Result = TypeVar("Result")
+ClassicJob = Callable[[Stored[ClassicNotes], rounds.Assignment], Stored[ClassicNotes]]
 
 
 async def until_stored(step: Callable[[], Awaitable[Result]]) -> Result:
@@ -60,10 +62,17 @@ class TrainingSteps:
         return (await peek_notes(self._database, rules, kind, DraftNotes)).trained
 
     async def train_classic(self, rules: Rules, games: int, against: str | None = None) -> None:
-        before = await load_weights(self._database, rules, Kind.CLASSIC)
         opponent = SPARRING.get(against) if against else teacher_for(rules)
-        assignment = rounds.Assignment(games, opponent, self._seed())
-        after = await self._run(rounds.train_classic, before, assignment)
+        await self._work_on_classic(rules, rounds.train_classic, games, opponent)
+
+    async def mend_classic(self, rules: Rules, games: int) -> None:
+        await self._work_on_classic(rules, rounds.mend_classic, games, teacher_for(rules))
+
+    async def _work_on_classic(
+        self, rules: Rules, job: ClassicJob, games: int, opponent: Player | None
+    ) -> None:
+        before = await load_weights(self._database, rules, Kind.CLASSIC)
+        after = await self._run(job, before, rounds.Assignment(games, opponent, self._seed()))
         async with self._database.transaction() as transaction:
             await transaction.wait_for_turn("weights")
             now = await load_weights(transaction, rules, Kind.CLASSIC)
@@ -71,7 +80,7 @@ class TrainingSteps:
                 raise OvertakenError
             # Only people's games were learned meanwhile, if anything. The change is added to those.
             notes = replace(
-                after.notes, lessons=now.notes.lessons, lessons_at_training=before.notes.lessons
+                after.notes, lessons=now.notes.lessons, lessons_checked=before.notes.lessons
             )
             vector = now.vector + (after.vector - before.vector)
             await save_weights(transaction, now._replace(vector=vector, notes=notes))

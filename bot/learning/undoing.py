@@ -46,7 +46,7 @@ async def reset_board(database: Writer, rules: Rules) -> None:
         # Every game changes these two, so they are read only now that nobody else can write.
         classic = await load_weights(transaction, rules, Kind.CLASSIC)
         lessons = classic.notes.lessons
-        notes = ClassicNotes(lessons=lessons, lessons_at_training=lessons, lessons_at_reset=lessons)
+        notes = ClassicNotes(lessons=lessons, lessons_checked=lessons, lessons_at_reset=lessons)
         await save_weights(
             transaction, blank(rules, Kind.CLASSIC, classic.version)._replace(notes=notes)
         )

@@ -33,8 +33,10 @@ class ClassicNotes(Notes):
 
     trained: int = 0
     lessons: int = 0
-    # How many lessons there had been at the last training, and at the last reset.
-    lessons_at_training: int = 0
+    # The share of games that it lost to a beginner after its last training.
+    lost: float | None = None
+    # How many lessons there had been when it was last checked for harm, and when it was reset.
+    lessons_checked: int = 0
     lessons_at_reset: int = 0
     curves: Mapping[str, list[Point]] = field(default_factory=dict)
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from bot.storage import weight_parts
 from bot.storage.database import Reader, Row, Transaction, Writer
-from bot.storage.lessons import count_lessons as count_lessons
 from bot.storage.notes import AppealNotes, ClassicNotes, DraftNotes, HabitNotes, Notes, SafeNotes
 from bot.storage.weight_parts import Owner
 from learner import classic, habits
