@@ -176,8 +176,10 @@ def main():
             show = partial(report, board=board, seed=seed)
             show(against="regulars", **against_regulars(brain, rules, crowd, seeds, rng))
             if board == "3x3":
-                for name, loyalty in (("unchanging", LOYALTY), ("whimsical", 0)):
-                    show(against=name, **against_habitual(brain, rules, crowd, seeds, loyalty, rng))
+                habitual = partial(against_habitual, brain, rules, crowd, rng=rng)
+                show(against="unchanging", **habitual(seeds, LOYALTY))
+                # With no pet moves, people differ far less, so fewer are enough.
+                show(against="whimsical", **habitual(seeds[: people // 4], 0))
                 strangers = (exact.master(brain, adjust) for adjust in (Memory().adjust, None))
                 memory, off = (exact.share_won(rules, player, crowd) for player in strangers)
                 show(against="strangers", memory=memory, memory_off=off)

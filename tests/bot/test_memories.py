@@ -56,7 +56,7 @@ async def test_a_game_on_any_board_is_remembered_and_reads_its_memory_once(
 
     monkeypatch.setattr(opponent, "load_memories", counted)
     table.restart()
-    await table.play_out(rules=BOARDS[board], level=Level.MASTER, side=Side.O)
+    await table.play_out(rules=BOARDS[board], level=Level.MASTER, side=Side.O, rated=False)
     assert (await memory_of(table, ANN, board)).traces
     assert reads == [(ANN.id, board)]
 

@@ -25,6 +25,7 @@ CORNERS, EDGES, CENTRE = {0, 2, 6, 8}, {1, 3, 5, 7}, {4}
 # The bot, as X, opens in the centre. An edge loses; a corner holds.
 FALLS = Position.after(THREE, [4, 1, 0, 8, 6, 3, 2])
 HOLDS = Position.after(THREE, [4, 0, 8, 2, 1, 7, 3, 5, 6])
+DRAWN = Position.after(THREE, [0, 4, 1, 2, 6, 3, 5, 8, 7])
 
 
 @cache
@@ -75,10 +76,24 @@ def test_a_resignation_is_valued_by_the_board():
 
 def test_trust_follows_what_the_person_does():
     stubborn, unknown, quick = (
-        after(FALLS, *next_game).trusts[Record.LOST_ONCE].weight
+        after(FALLS, *next_game).trusts[Record.LOST_ONCE].value
         for next_game in ([FALLS], [], [HOLDS])
     )
     assert stubborn > unknown > quick
+
+
+def test_it_threatens_someone_who_misses_blocks_even_on_boards_that_they_have_not_met():
+    missed = [Position.after(THREE, line) for line in ([0, 4, 1, 8, 2], [0, 4, 2, 8, 1])]
+    unmet, threat, quiet = Position.after(THREE, [4, 0]), 1, 8
+
+    def edge(memory):
+        with_threat, without = memory.adjust(unmet, [threat, quiet], [0.3, 0.3])
+        return with_threat - without
+
+    assert edge(after(*missed)) > 0.2 and edge(Memory()) == 0
+    # Appeal that expects slips is too hopeful about someone who makes none.
+    hopeful = Brain(trained().classic, trained().safe, trained().appeal + 0.01)
+    assert edge(after(DRAWN, brain=hopeful)) < 0
 
 
 def test_it_wins_more_from_regulars_than_minimax_or_itself_without_a_memory(rng):
@@ -128,7 +143,7 @@ def test_it_stays_bounded_and_keeps_the_latest(rng):
     assert keys_after(final.history()[6], [final.moves[6]])[0] in memory.traces
 
 
-@pytest.mark.parametrize("length", [0, 23, 25])
+@pytest.mark.parametrize("length", [0, 31, 33])
 def test_a_cut_memory_is_refused(length):
     with pytest.raises(ValueError, match="bytes long"):
         Memory.from_bytes(bytes(length))
