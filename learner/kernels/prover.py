@@ -114,13 +114,16 @@ def _attacker_wins(p: Patterns, attacker: int, defender: int, table: Table) -> b
 
 
 class Prover:
-    """Serves one board, of up to 31 cells, whose marks stay."""
+    """Serves one board, of up to 31 cells, whose marks neither vanish nor fall."""
 
     def __init__(self) -> None:
         self._table = np.zeros(TABLE_SIZE, np.int64)
 
     def can_win(self, position: Position) -> bool:
+        rules = position.rules
+        if rules.cells > 31 or rules.keep or rules.gravity:
+            raise ValueError(f"the prover cannot serve {rules.name}")
         if position.outcome:
             return False
-        patterns = patterns_for(position.rules)
+        patterns = patterns_for(rules)
         return bool(_attacker_wins(patterns, position.mine, position.theirs, self._table))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from learner import habits
 from learner.audit import Auditor
-from learner.board import BOARDS, Position, Side, cells_of
+from learner.board import BOARDS, Position, Rules, Side, cells_of
 from learner.brain import admitted_moves
 from learner.kernels.prover import Prover
 from learner.kernels.rehearsal import ROUNDING, rehearse
@@ -157,6 +157,11 @@ def test_the_prover_agrees_with_the_solver(rng):
             assert prover.can_win(position) == solver.can_win(position)
             verdicts.add(prover.can_win(position))
     assert verdicts == {True, False}
+
+
+def test_the_prover_refuses_a_board_that_would_overflow_its_keys():
+    with pytest.raises(ValueError, match="cannot serve 6x6-4"):
+        Prover().can_win(Position(Rules(6, 4)))
 
 
 @given(positions(st.sampled_from(list(PATTERN_BOARDS.values())), over=False), st.integers(0, 7))
