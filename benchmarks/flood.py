@@ -1,13 +1,16 @@
 """One simulated person with a long history floods each expensive command in turn.
 
 Meanwhile 50 others play, and one of them asks for a review or a chart every half second. Their
-clicks' 99th percentile is compared with that of the calm spells before and after.
+clicks' 99th percentile is compared with that of a calm spell before. The presses are spread over
+the spell, or with `--burst 1` sent all at once.
 """
 
 import asyncio
 import gc
 import itertools
+import math
 import time
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -27,7 +30,8 @@ from tests.support.people import User, answer_to
 from tests.support.processes import Bot
 from tests.support.standin import OTHER_GUILD, StandIn
 
-PLAYERS = 50
+WARM_UP = 8
+LONGEST_WAIT = 30
 THINK = 0.4
 
 
@@ -81,33 +85,49 @@ def floods(user, message):
 
 
 async def picture_seconds(sending):
+    """Infinite if no picture comes."""
     started = time.monotonic()
-    message = await answer_to(await sending, 60)
-    assert message.files, message.text
-    return time.monotonic() - started
+    with suppress(TimeoutError):
+        if (await answer_to(await sending, LONGEST_WAIT)).files:
+            return time.monotonic() - started
+    return math.inf
 
 
-async def spell(crowd, askers, seconds, flood=None, presses=0, burst=False):
-    """Returns the clicks' times, the pictures' times, and the flood's interactions."""
+class Spells:
+    """Stretches of play by the crowd, with or without a flood."""
 
-    async def press_away():
+    def __init__(self, bot, crowd, asked):
+        self._process, self._crowd, self._asked = psutil.Process(bot.process.pid), crowd, asked
+        commands = itertools.cycle(("review", "winrate", "review", "brain"))
+        self._askers = zip(itertools.cycle(crowd.users), commands)
+
+    async def _press_away(self, flood, seconds):
         sent = []
-        for n in range(presses):
+        for n in range(self._asked.presses):
             sent.append(await flood(n))
-            await asyncio.sleep(0 if burst else seconds / presses)
-        return sent
+            await asyncio.sleep(0 if self._asked.burst else seconds / self._asked.presses)
+        await asyncio.wait([pending.answer for pending in sent], timeout=LONGEST_WAIT)
+        answers = [pending.answer.result() for pending in sent if pending.answer.done()]
+        return {"answered": len(answers), "with_a_file": sum(bool(m.files) for m in answers)}
 
-    crowd.reset_counts()
-    pressing, pictures = asyncio.create_task(press_away()), []
-    for _ in range(2 * seconds):
-        user, command = next(askers)
-        pictures.append(asyncio.create_task(picture_seconds(user.send_command(command))))
-        await asyncio.sleep(0.5)
-        crowd.forget_finished()
-    waits, sent = await asyncio.gather(*pictures), await pressing
-    answers = [await answer_to(pending, 60) for pending in sent]
-    assert not crowd.counts["unanswered"], crowd.counts
-    return crowd.click_seconds, waits, answers
+    async def run(self, seconds, flood=None):
+        crowd, pictures = self._crowd, []
+        started, cpu = crowd.reset_counts(), sum(self._process.cpu_times()[:2])
+        pressing = flood and asyncio.create_task(self._press_away(flood, seconds))
+        for _ in range(2 * seconds):
+            user, command = next(self._askers)
+            pictures.append(asyncio.create_task(picture_seconds(user.send_command(command))))
+            await asyncio.sleep(0.5)
+            crowd.forget_finished()
+        waits, answers = await asyncio.gather(*pictures), await pressing if pressing else {}
+        return {
+            "p99_ms": round(1000 * np.percentile(crowd.click_seconds, 99), 1),
+            "slowest_ms": round(1000 * max(crowd.click_seconds)),
+            "missed": crowd.counts["unanswered"],
+            "slowest_picture_s": max(waits),
+            "bot_cpu": (sum(self._process.cpu_times()[:2]) - cpu) / (time.monotonic() - started),
+            "bot_mb": round(megabytes(self._process, with_children=False)),
+        } | answers
 
 
 async def measure(tinkertoe, standin, asked):
@@ -115,39 +135,32 @@ async def measure(tinkertoe, standin, asked):
     await give_history(tinkertoe, greedy, asked.games)
     gc.collect()
     gc.disable()  # the stand-in's own pauses would count against the bot
-    async with Bot(standin, tinkertoe) as bot, Crowd(standin, PLAYERS, think=THINK) as crowd:
+    async with Bot(standin, tinkertoe) as bot:
+        crowd = Crowd(standin, asked.players, think=THINK)
         for user in crowd.users:
             await user.play_out(board="3x3")
-        askers = zip(
-            itertools.cycle(crowd.users), itertools.cycle(("review", "winrate", "review", "brain"))
-        )
-        every = floods(greedy, await greedy.play_out(board="5x5", level="easy"))
-        for flood in ("one-review", "puzzle"):  # starts the workers, and compiles the solver
-            await answer_to(await every[flood](0), 120)
-        await spell(crowd, askers, 2)
-        before, calm_waits, _ = await spell(crowd, askers, asked.seconds)
-        results = {}
-        for name in asked.floods or every:
-            clicks, waits, answers = await spell(
-                crowd, askers, asked.seconds, every[name], asked.presses, asked.burst
-            )
-            memory = megabytes(psutil.Process(bot.process.pid), with_children=False)
-            results[name] = clicks, max(waits), sum(bool(m.files) for m in answers), memory
-        after, *_ = await spell(crowd, askers, asked.seconds)
-    usual = np.percentile(before + after, 99)
-    report(flood="none", p99_ms=round(1000 * usual, 1), slowest_picture_s=max(calm_waits))
-    for name, (clicks, slowest, files, memory) in results.items():
-        p99 = np.percentile(clicks, 99)
-        report(
-            flood=name, p99_ms=round(1000 * p99, 1), ratio=round(p99 / usual, 2),
-            slowest_click_ms=round(1000 * max(clicks)), slowest_picture_s=slowest,
-            files_sent=files, bot_mb=round(memory),
-        )  # fmt: skip
+        every = floods(greedy, await greedy.command("privacy"))
+        for name in ("one-review", "puzzle"):  # the first use compiles the solver
+            await answer_to(await every[name](0), 120)
+        async with crowd:
+            spells = Spells(bot, crowd, asked)
+            await spells.run(WARM_UP)
+            report(flood="none", **(usual := await spells.run(2 * asked.seconds)))
+            for name in asked.floods:
+                figures = await spells.run(asked.seconds, every[name])
+                report(flood=name, ratio=round(figures["p99_ms"] / usual["p99_ms"], 2), **figures)
 
 
 async def main():
-    asked = options(__doc__, games=100_000, presses=150, seconds=8, burst=0, floods=[""])
-    asked.floods = list(filter(None, asked.floods))
+    asked = options(
+        __doc__,
+        games=100_000,
+        players=50,
+        presses=150,
+        seconds=8,
+        burst=0,
+        floods=list(floods(None, None)),
+    )
     with installation() as tinkertoe:
         async with StandIn(check_shapes=False) as standin:
             await measure(tinkertoe, standin, asked)

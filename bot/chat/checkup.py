@@ -3,14 +3,13 @@
 import discord
 from discord import app_commands
 
+from bot.chat.client import CONTEXTS, INSTALLS
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.features import FEATURES
 from bot.chat.registration import command_differences
 from bot.errors import TinkertoeError
 
 PORTAL = "https://discord.com/developers/applications"
-INSTALLS = app_commands.AppInstallationType(guild=True, user=True)
-CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True)
 
 
 async def check_application(token: str) -> tuple[str, list[str]]:

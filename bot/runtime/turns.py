@@ -27,7 +27,7 @@ class Turns:
         self._queues: dict[str, _Queue] = {}
 
     @asynccontextmanager
-    async def take(self, person: str, request: Hashable) -> AsyncIterator[None]:
+    async def take(self, person: str, request: Hashable = None) -> AsyncIterator[None]:
         """Refuses a person who has too much waiting. Equal requests count as one."""
         queue = self._queues.setdefault(person, _Queue())
         if request not in queue.requests and len(queue.requests) >= MOST_AT_ONCE:

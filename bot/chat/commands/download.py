@@ -7,15 +7,11 @@ import discord
 from bot.chat.buttons import ButtonId
 from bot.chat.client import Feature
 from bot.chat.exchange import Exchange
-from bot.services.download import Downloads
 
 
 async def on_download(exchange: Exchange, key: ButtonId) -> None:
     largest = exchange.interaction.filesize_limit
-    async with Downloads(exchange.database.location).of(exchange.person.id, largest) as (
-        name,
-        data,
-    ):
+    async with exchange.services.downloads.of(exchange.person.id, largest) as (name, data):
         words = exchange.voice("privacy.packed_file" if name.endswith(".gz") else "privacy.file")
         await exchange.send(words, file=discord.File(io.BytesIO(data), name), private=True)
 
