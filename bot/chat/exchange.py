@@ -15,6 +15,7 @@ from bot.domain.game import EVERYWHERE, Person, Place, clean_name
 from bot.reports import Illustrated
 from bot.reports.voice import Voice, language_for
 from bot.services.bundle import Services
+from bot.storage.sharing import PersonalShare
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +40,9 @@ class Exchange:
     ) -> None:
         self.interaction = interaction
         self.services = services
-        self.database = services.database
         self.display = display
         self.person = person_of(interaction.user)
+        self.database = PersonalShare(services.database, services.reading, self.person.id)
         self.voice = Voice(
             language_for(interaction.locale, interaction.guild_locale), markdown=True
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from bot.learning.in_play import WeightsInPlay
 from bot.learning.scoreboard import Scoreboard
 from bot.runtime.clock import Clock
+from bot.runtime.turns import Turns
 from bot.runtime.workers import SharedRunner
 from bot.services.download import Downloads
 from bot.services.playing import GameService
@@ -22,5 +23,6 @@ class Services(NamedTuple):
     downloads: Downloads
     in_play: WeightsInPlay
     scoreboard: Scoreboard
+    reading: Turns
     solver: SharedRunner
     painter: SharedRunner

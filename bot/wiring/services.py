@@ -11,6 +11,7 @@ from bot.learning.opponent import Opponent
 from bot.learning.remote_search import Searcher
 from bot.learning.scoreboard import Scoreboard
 from bot.runtime.clock import Clock, wall_clock
+from bot.runtime.turns import Turns
 from bot.runtime.workers import Runner, SharedRunner, run_here, run_in_thread
 from bot.services import events, memories, ratings, remarks, servers
 from bot.services.bundle import Services
@@ -63,6 +64,7 @@ def build_services(
         downloads=Downloads(database.location, pack),
         in_play=in_play,
         scoreboard=Scoreboard(in_play, measure),
+        reading=Turns(),
         solver=solver,
         painter=SharedRunner(paint),
     )
