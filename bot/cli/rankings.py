@@ -4,32 +4,60 @@ from argparse import Namespace
 
 from bot.cli.terminal import login_name
 from bot.domain.game import Person, clean_name
+from bot.domain.ladders import ALL_BOARDS, Ladder, Quarter
 from bot.errors import UsageError
+from bot.reports import leaderboard as tables
 from bot.reports import players
 from bot.reports.voice import Voice
+from bot.runtime.clock import wall_clock
 from bot.runtime.config import Settings
+from bot.services.ratings import age_standings
+from bot.storage.database import Database, Reader
 from bot.storage.games import latest_games
+from bot.storage.leaderboards import load_host_page
 from bot.storage.players import find_players
 from bot.storage.schema import open_database
-from bot.storage.standings import ALL_BOARDS, Ladder, load_host_page
+from bot.storage.servers import load_servers
+
+
+async def _catch_up(database: Database) -> None:
+    """A running bot does this by itself."""
+    while await age_standings(database, wall_clock()):
+        pass
+
+
+async def _require_season(reader: Reader, ladder: Ladder) -> None:
+    if quarter := ladder.quarter:
+        if not (1 <= quarter.number <= 4 and quarter.year > 1000):
+            example = Quarter.at(wall_clock()).season
+            raise UsageError(f"without --server, a season is a year and a quarter, like {example}")
+    elif ladder.season > (current := (await load_servers(reader, [ladder.server]))[0].season):
+        raise UsageError(f"there is no season {ladder.season}; that server is in season {current}")
 
 
 async def leaderboard(settings: Settings, arguments: Namespace) -> None:
     ladder = Ladder(arguments.server, arguments.board or ALL_BOARDS, arguments.season)
     async with open_database(settings) as database:
+        await _require_season(database, ladder)
+        await _catch_up(database)
         page = await load_host_page(database, ladder, arguments.page)
-        print(await players.leaderboard(Voice(), database, ladder, page, caller=False))
+        print(await tables.leaderboard(Voice(), database, ladder, page, caller=False))
+
+
+async def chosen_player(reader: Reader, typed: str | None) -> str:
+    """The id for a name or an id. With none, the login's, or else whoever played last."""
+    name = clean_name(typed or login_name())
+    found = await find_players(reader, name)
+    if not (found or typed):
+        found = [p.id for game in await latest_games(reader, 1) for _, p in game.people()][:1]
+    if len(found) > 1:
+        raise UsageError(f"several players are called {name}; give one id: {' '.join(found)}")
+    return found[0] if found else name
 
 
 async def stats(settings: Settings, arguments: Namespace) -> None:
-    name = clean_name(arguments.player or arguments.name or login_name())
     async with open_database(settings) as database:
-        found = await find_players(database, name)
-        if not (found or arguments.player or arguments.name):
-            found = [p.id for game in await latest_games(database, 1) for _, p in game.people()][:1]
-        player, *others = found or [name]
-        if others:
-            raise UsageError(
-                f"several players are called {name}; give one id: {player} {' '.join(others)}"
-            )
-        print(await players.stats(Voice(), database, Person(player, ""), arguments.server))
+        person = Person(await chosen_player(database, arguments.player or arguments.name), "")
+        await _catch_up(database)
+        host, now = players.Audience.HOST, wall_clock()
+        print(await players.stats(Voice(), database, person, arguments.server, host, now))

@@ -1,9 +1,12 @@
 """Allowances: how much one person's repeats may count, in the rankings and for the learner."""
 
+from collections.abc import Mapping
 from hashlib import blake2b
 from typing import NamedTuple
 
-from bot.domain.game import BOT, Game
+from bot.domain.game import EVERYWHERE, Game, Status
+from bot.domain.records import Listing, PlayerKey, Record
+from bot.domain.stakes import Counting, NoGain, Stake, Stakes
 from bot.runtime.clock import DAY
 from learner.board import Side
 from learner.habits import is_slip
@@ -23,73 +26,146 @@ DRAWS_WITH_BOT = Allowance(5, 7 * DAY)
 TEACHING = Allowance(100, DAY)
 # Passing up a win or a block is how games are thrown, so such a game costs more to teach.
 COST_OF_A_SLIP = 25
+# Recent games weigh most, so it would pay to keep won games open until the losses are in.
+MOST_LOSSES_MEANWHILE = 3
+
+# How the keys of two kinds of allowance begin.
+LINE, VERSUS = "line:", "versus:"
+
+
+class Account(NamedTuple):
+    player: str
+    key: str
+
+
+class Spent(NamedTuple):
+    used: int
+    since: int
 
 
 class Charge(NamedTuple):
-    key: str
+    account: Account
     allowance: Allowance
     cost: int = 1
-
-
-class Charges(NamedTuple):
-    """What a game draws on, for one of its players."""
-
-    opponent: Charge
-    line: Charge
-    draw: Charge
-    teaching: Charge
-
-
-class Verdict(NamedTuple):
-    rated: bool
-    may_gain: bool
-    teaches: bool
-
-
-def opponent_key(player: str) -> str:
-    return f"versus:{player}"
-
-
-def charges_for(game: Game, side: Side) -> Charges:
-    opponent, level = game.player(side.other).id, f"{game.rules.name}:{game.level}"
-    line = repr((game.rules.name, side.value, game.rules.canonical(game.moves))).encode()
-    first = 0 if side is Side.X else 1
-    turns = zip(game.position.history()[first::2], game.moves[first::2], strict=False)
-    slipped = any(is_slip(position, cell) for position, cell in turns)
-    return Charges(
-        opponent=Charge(f"level:{level}", SAME_LEVEL)
-        if opponent == BOT
-        else Charge(opponent_key(opponent), SAME_PERSON),
-        line=Charge("line:" + blake2b(line, digest_size=8).hexdigest(), SAME_LINE),
-        draw=Charge(f"draw:{level}", DRAWS_WITH_BOT),
-        teaching=Charge("teaching", TEACHING, COST_OF_A_SLIP if slipped else 1),
-    )
 
 
 class Ledger:
     """What each player has spent of each allowance, and since when."""
 
-    def __init__(self, spent: dict[tuple[str, str], tuple[int, int]]) -> None:
-        self._spent = spent
-        self.changed: dict[tuple[str, str], tuple[int, int]] = {}
+    def __init__(self, spent: Mapping[Account, Spent]) -> None:
+        self._spent = dict(spent)
+        self.changed: dict[Account, Spent] = {}
 
-    def spend(self, player: str, charge: Charge, now: int) -> bool:
-        account = player, charge.key
-        used, since = self._spent.get(account, (0, now))
-        if now - since >= charge.allowance.period:
-            used, since = 0, now
+    def _balance(self, charge: Charge, moment: int) -> Spent:
+        spent = self._spent.get(charge.account)
+        if spent and spent.used and moment - spent.since < charge.allowance.period:
+            return spent
+        return Spent(0, moment)
+
+    def has_room(self, charge: Charge, moment: int) -> bool:
+        return self._balance(charge, moment).used + charge.cost <= charge.allowance.limit
+
+    def spend(self, charge: Charge, moment: int) -> bool:
+        used, since = self._balance(charge, moment)
         if used + charge.cost > charge.allowance.limit:
             return False
-        self._spent[account] = self.changed[account] = used + charge.cost, since
+        self._note(charge, Spent(used + charge.cost, since))
         return True
 
-    def judge(self, game: Game, player: str, charges: Charges, now: int) -> Verdict:
-        """A repeated opponent counts neither way. A repeated line or draw can only cost."""
-        played_at = game.finished_at or now
-        new_line = self.spend(player, charges.line, played_at)
-        rated = game.rated and self.spend(player, charges.opponent, played_at)
-        drew_with_bot = bool(game.level and game.outcome and game.outcome.winner is None)
-        may_gain = rated and new_line
-        if may_gain and drew_with_bot:
-            may_gain = self.spend(player, charges.draw, played_at)
-        return Verdict(rated, may_gain, new_line and self.spend(player, charges.teaching, now))
+    def refund(self, charge: Charge, spent_at: int) -> None:
+        """Only into the period that paid, or unused games could be saved up for a later one."""
+        used, since = self._balance(charge, spent_at)
+        if used and since <= spent_at:
+            self._note(charge, Spent(used - charge.cost, since))
+
+    def _note(self, charge: Charge, spent: Spent) -> None:
+        self._spent[charge.account] = self.changed[charge.account] = spent
+
+
+def entry_charges(game: Game) -> list[Charge]:
+    """What a rated game draws on when it starts, for each person in it."""
+    if game.level:
+        key = f"level:{game.rules.name}:{game.level}"
+        return [Charge(Account(person.id, key), SAME_LEVEL) for _, person in game.people()]
+    return [
+        Charge(Account(person.id, VERSUS + game.player(side.other).id), SAME_PERSON)
+        for side, person in game.people()
+    ]
+
+
+def settle(game: Game, records: Mapping[PlayerKey, Record], ledger: Ledger) -> Stakes:
+    """Whether a game is rated. A challenge only looks, and is settled again when accepted."""
+    charges = entry_charges(game)
+    if not game.rated:
+        stakes = Stakes(Counting.CASUAL)
+    elif game.stakes.judged:  # by the installation that exported it
+        stakes = game.stakes
+    elif not all(ledger.has_room(charge, game.started_at) for charge in charges):
+        stakes = Stakes(Counting.SAME_LEVEL if game.level else Counting.SAME_PERSON)
+    else:
+        stakes = Stakes(Counting.RATED)
+        for side, person in game.people():
+            if records.get((person.id, game.place.server), Record()).listing is Listing.REMOVED:
+                stakes = stakes._replace(counting=Counting.NOT_HERE)
+            losses = records.get((person.id, EVERYWHERE), Record()).lost
+            stakes = stakes.having(side, Stake(losses))
+    if stakes.counts and game.status not in (Status.OFFERED, Status.CANCELLED):
+        for charge in charges:
+            ledger.spend(charge, game.started_at)
+        return stakes._replace(paid=True)
+    return stakes
+
+
+def is_refunded(game: Game) -> bool:
+    """Whether a game that had drawn on allowances was called off before it got going."""
+    called_off = game.status in (Status.CANCELLED, Status.UNPLAYED)
+    early = not all(game.has_moved(side) for side, _ in game.people())
+    return called_off and early and game.stakes.paid
+
+
+class ResultCharges(NamedTuple):
+    """What a finished game draws on, for one player. Only a draw with the bot has `draw`."""
+
+    line: Charge
+    teaching: Charge
+    draw: Charge | None
+
+
+def result_charges(game: Game, side: Side) -> ResultCharges:
+    player, rules = game.player(side).id, game.rules
+    line = repr((rules.name, side.value, rules.canonical(game.moves))).encode()
+    drew_with_bot = game.level and game.outcome and game.outcome.winner is None
+    return ResultCharges(
+        Charge(Account(player, LINE + blake2b(line, digest_size=8).hexdigest()), SAME_LINE),
+        Charge(
+            Account(player, "teaching"), TEACHING, COST_OF_A_SLIP if _slipped(game, side) else 1
+        ),
+        Charge(Account(player, f"draw:{rules.name}:{game.level}"), DRAWS_WITH_BOT)
+        if drew_with_bot
+        else None,
+    )
+
+
+def _slipped(game: Game, side: Side) -> bool:
+    first = 0 if side is Side.X else 1
+    turns = zip(game.position.history()[first::2], game.moves[first::2], strict=False)
+    return any(is_slip(position, cell) for position, cell in turns)
+
+
+def judge(
+    game: Game, side: Side, losses: int, charges: ResultCharges, ledger: Ledger, now: int
+) -> Stake:
+    """Whether one player may gain from a finished game, and whether it teaches."""
+    stake, played_at, no_gain = game.stakes.of(side), game.finished_at or now, None
+    new_line = ledger.spend(charges.line, played_at)
+    if game.stakes.counts:
+        if not new_line:
+            no_gain = NoGain.SAME_LINE
+        elif game.level and game.revision and losses - stake.losses > MOST_LOSSES_MEANWHILE:
+            no_gain = NoGain.HELD_BACK
+        elif charges.draw and not ledger.spend(charges.draw, played_at):
+            no_gain = NoGain.SAME_DRAW
+    return stake._replace(
+        no_gain=stake.no_gain if game.stakes.judged else no_gain,
+        teaches=new_line and ledger.spend(charges.teaching, now),
+    )

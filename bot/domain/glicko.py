@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 SCALE = 173.7178
@@ -22,6 +21,14 @@ class Rating(NamedTuple):
         return self.value - 2 * self.deviation
 
 
+# No run of results leaves these. The paper has no bounds, and lets volatility feed on itself.
+LOWEST, HIGHEST = Rating(0, 30, 0.03), Rating(4000, START_DEVIATION, 0.08)
+
+
+def bounded(rating: Rating) -> Rating:
+    return Rating(*map(min, map(max, rating, LOWEST), HIGHEST))
+
+
 def rate(player: Rating, results: Sequence[tuple[Rating, float]]) -> Rating:
     """The rating after one period's results: each an opponent, and a score of 1, 0.5 or 0."""
     mu, phi = (player.value - START) / SCALE, player.deviation / SCALE
@@ -34,11 +41,9 @@ def rate(player: Rating, results: Sequence[tuple[Rating, float]]) -> Rating:
     volatility = _volatility(phi, player.volatility, 1 / information, surprise / information)
     phi = 1 / math.sqrt(1 / (phi**2 + volatility**2) + information)
     value = START + SCALE * (mu + phi**2 * surprise)
-    return Rating(value, min(SCALE * phi, START_DEVIATION), volatility)
+    return bounded(Rating(value, SCALE * phi, volatility))
 
 
-# A game is rated on up to eight ladders, often from the same numbers.
-@lru_cache(maxsize=16)
 def _volatility(phi: float, sigma: float, variance: float, delta: float) -> float:
     """Step 5: finds the root of f by the Illinois method."""
     start, spread = math.log(sigma**2), phi**2 + variance

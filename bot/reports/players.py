@@ -1,114 +1,96 @@
-"""The leaderboard, and one person's record."""
+"""One person's record."""
 
-from bot.domain.game import BOT, EVERYWHERE, Game, Person
+from enum import Enum, auto
+
+from bot.domain.game import BOT, EVERYWHERE, NOT_PEOPLE, Game, Person
+from bot.domain.ladders import Ladder
+from bot.domain.records import Record
+from bot.reports.leaderboard import figure, shown_name
 from bot.reports.voice import Voice
+from bot.runtime.clock import DAY
 from bot.storage.database import Reader
 from bot.storage.games import recent_games_of
-from bot.storage.players import load_record
-from bot.storage.standings import (
-    ALL_BOARDS,
-    ALL_TIME,
-    ESTABLISHED_AFTER,
-    Entry,
-    Ladder,
-    Page,
-    load_entries,
-    load_entry,
-    previous_season,
-)
+from bot.storage.leaderboards import load_entry
+from bot.storage.players import load_record, load_records, load_victories
+from bot.storage.puzzles import load_attempt
+from learner.board import BOARDS
+from learner.brain import Level
 
 RECENT_GAMES = 5
-PAST_SEASONS = 3
-# As long as a Discord name can be. A page of these, escaped, fits in a message.
-SHOWN_NAME = 32
 RESULTS = {1: "won", 0: "drawn", -1: "lost"}
+WEAKEST_FIRST = (Level.EASY, Level.CLASSIC, Level.MEDIUM, Level.HARD, Level.MASTER)
 
 
-def _season(voice: Voice, ladder: Ladder) -> str:
-    if ladder.season == ALL_TIME:
-        return voice("ranking.all_time")
-    if ladder.server == EVERYWHERE:
-        return voice("ranking.quarter", year=ladder.season // 10, quarter=ladder.season % 10)
-    return voice("ranking.season", number=ladder.season)
-
-
-def _rating(entry: Entry) -> str:
-    return f"{round(entry.standing.rating.cautious)}{'?' if entry.standing.provisional else ''}"
-
-
-def _row(voice: Voice, entry: Entry) -> str:
-    *_, won, drawn, lost = entry.standing
-    record = voice("ranking.record", won=won, drawn=drawn, lost=lost)
-    # Discord would renumber a list written as "1.", and so lose ties and later pages.
-    name = voice.bold(voice.name(entry.name[:SHOWN_NAME]))
-    return f"#{entry.place} {name} · {_rating(entry)} · {record}"
-
-
-async def leaderboard(
-    voice: Voice, reader: Reader, ladder: Ladder, page: Page, caller: bool
-) -> str:
-    """`caller` is whether somebody asked whose own place should be given."""
-    title = [
-        voice.bold(voice("ranking.everyone" if ladder.server == EVERYWHERE else "ranking.server")),
-        voice("ranking.all_boards") if ladder.board == ALL_BOARDS else ladder.board,
-        _season(voice, ladder),
-    ]
-    lines = [" · ".join(title), *(_row(voice, entry) for entry in page.entries)]
-    if not page.entries:
-        lines.append(voice("ranking.empty"))
-    elif caller and page.own and page.own.place:
-        lines += ["", voice("ranking.own", row=_row(voice, page.own))]
-    elif caller:
-        lines += ["", voice("ranking.not_ranked")]
-    if caller and ladder.server == EVERYWHERE:
-        lines.append(voice.small(voice("ranking.opt_in")))
-    past: Ladder | None = ladder
-    for _ in range(PAST_SEASONS):
-        if past := past and previous_season(past):
-            for winner in await load_entries(reader, past, 0, 1):
-                lines.append(
-                    voice(
-                        "ranking.winner",
-                        season=_season(voice, past),
-                        name=voice.name(winner.name[:SHOWN_NAME]),
-                    )
-                )
-    if page.entries:
-        footer = voice(
-            "ranking.footer", page=page.number, pages=page.pages, games=ESTABLISHED_AFTER
-        )
-        lines.append(voice.small(footer))
-    return "\n".join(lines)
-
-
-def _recent(voice: Voice, game: Game, player: str) -> str:
-    side = game.side_of(player)
-    assert side and game.outcome
-    opponent = game.player(side.other)
-    name = voice.person(opponent)
-    if opponent.id == BOT:
-        name += f" ({voice(f'level.{game.level}')})"
-    result = RESULTS[game.outcome.value_for(side)]
-    return "- " + voice(f"stats.{result}", opponent=name, board=game.rules.name, mark=side.upper())
+class Audience(Enum):
+    HOST = auto()  # sees whatever name is stored
+    PLAYERS = auto()
+    STRANGERS = auto()  # outside a server, recent games would name opponents from every server
 
 
 async def stats(
-    voice: Voice, reader: Reader, person: Person, server: int, with_games: bool = True
+    voice: Voice, reader: Reader, person: Person, server: int, audience: Audience, now: int
 ) -> str:
-    record = await load_record(reader, person.id, server)
-    name = voice.name(person.name or (record.name if record else person.id))
-    if not record or not record.streak:
-        return voice("stats.none", name=name)
+    record = await load_record(reader, person.id, server) or Record()
+    known_as = person.account if server == EVERYWHERE else person.name
+    name = voice.name(known_as or record.name or person.id)
+    puzzles = await _puzzles(voice, reader, person.id, now)
+    if not record.streak:
+        return "\n".join([voice("stats.none", name=name), *puzzles])
     games = record.won + record.drawn + record.lost
     lines = [
         voice.bold(name),
         voice("stats.record", games=games, won=record.won, drawn=record.drawn, lost=record.lost),
         voice(f"stats.streak.{RESULTS[record.last_result]}", games=record.streak),
     ]
+    if record.most_wins_in_a_row:
+        lines.append(voice("stats.best_streak", games=record.most_wins_in_a_row))
     if entry := await load_entry(reader, Ladder(server), person.id):
         place = f" · #{entry.place}" if entry.place else ""
-        lines.append(voice("stats.rating", rating=_rating(entry)) + place)
-    if with_games:
-        recent = await recent_games_of(reader, person.id, server, RECENT_GAMES)
-        lines += [voice("stats.recent"), *(_recent(voice, game, person.id) for game in recent)]
+        lines.append(voice("stats.rating", rating=figure(entry.standing)) + place)
+    lines += await _beaten(voice, reader, person.id, server) + puzzles
+    if audience is not Audience.STRANGERS:
+        lines += await _recent(voice, reader, person.id, server, audience)
     return "\n".join(lines)
+
+
+async def _puzzles(voice: Voice, reader: Reader, player: str, now: int) -> list[str]:
+    attempt = await load_attempt(reader, player)
+    streak, best = attempt.streak_on(now // DAY), attempt.best_streak
+    return [voice("stats.puzzles", streak=streak, best=best)] if best else []
+
+
+async def _beaten(voice: Voice, reader: Reader, player: str, server: int) -> list[str]:
+    victories = await load_victories(reader, player, server)
+    victories.sort(key=lambda victory: WEAKEST_FIRST.index(victory.level))
+    best = {victory.board: victory.level for victory in victories}
+    levels = ", ".join(
+        f"{voice(f'level.{best[name]}')} ({voice.board_name(rules)})"
+        for name, rules in BOARDS.items()
+        if name in best
+    )
+    return [voice("stats.beaten", levels=levels)] if levels else []
+
+
+async def _recent(
+    voice: Voice, reader: Reader, player: str, server: int, audience: Audience
+) -> list[str]:
+    games = await recent_games_of(reader, player, server, RECENT_GAMES)
+    records = await load_records(reader, ((p.id, server) for g in games for _, p in g.people()))
+    by_account = server == EVERYWHERE and audience is not Audience.HOST
+    names = {key: r.account if by_account else r.name for (key, _), r in records.items()}
+    return [voice("stats.recent"), *(_game(voice, game, player, names) for game in games)]
+
+
+def _game(voice: Voice, game: Game, player: str, names: dict[str, str]) -> str:
+    side = game.side_of(player)
+    assert side and game.outcome
+    opponent = game.player(side.other)
+    if opponent.id in NOT_PEOPLE:
+        name = voice.person(opponent)
+    else:
+        name = shown_name(voice, names.get(opponent.id, ""))
+    if opponent.id == BOT:
+        name += f" ({voice(f'level.{game.level}')})"
+    board, mark = voice.board_name(game.rules), voice.mark(game.rules, side)
+    result = RESULTS[game.outcome.value_for(side)]
+    return "- " + voice(f"stats.{result}", opponent=name, board=board, mark=mark)

@@ -1,135 +1,171 @@
-"""What a game does to its players' records and ratings."""
+"""What a game does to its players' records and ratings: load, ask the rules, and save."""
 
-from bot.domain.fairness import Ledger, Verdict, charges_for
+from collections.abc import Callable, Iterable
+
+from bot.domain import fairness
+from bot.domain.fairness import Charge, Ledger
 from bot.domain.game import EVERYWHERE, Game
-from bot.domain.glicko import rate
-from bot.domain.stakes import Stakes
-from bot.domain.strengths import bot_rating
-from bot.storage import players, servers, standings
-from bot.storage.database import Transaction
-from bot.storage.players import PlayerKey, Record
-from bot.storage.standings import ALL_BOARDS, ALL_TIME, Ladder, Standing, Standings
-from learner.board import Side
+from bot.domain.ladders import ALL_TIME, main_ladder
+from bot.domain.ranking import Rankings, ladders_for
+from bot.domain.records import PlayerKey, Record
+from bot.runtime.clock import DAY
+from bot.services import enrolment
+from bot.services.enrolment import scopes
+from bot.storage import allowances, players, servers, standings
+from bot.storage.database import Reader, Transaction, Writer
+from bot.storage.players import Victory
 
-Verdicts = dict[tuple[str, Side], Verdict]
+AGED_AT_ONCE = 200
+
+Records = dict[PlayerKey, Record]
 
 
 async def enrol_players(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    await players.enrol(transaction, games)
-    return games
+    games = await enrolment.enrol_players(transaction, games, now)
+    return await refund_stakes(transaction, games, now)
 
 
 async def settle_stakes(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+    """Whether a game is rated is decided now, before anyone knows how it will go."""
+    rated = [game for game in games if game.rated]
+    records = await _load_records(transaction, rated)
+    ledger = await _load_ledger(transaction, (c for g in rated for c in fairness.entry_charges(g)))
+    games = [game._replace(stakes=fairness.settle(game, records, ledger)) for game in games]
+    await allowances.save_spent(transaction, ledger.changed)
+    return games
+
+
+async def refund_stakes(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+    due = [
+        (charge, game.started_at)
+        for game in filter(fairness.is_refunded, games)
+        for charge in fairness.entry_charges(game)
+    ]
+    ledger = await _load_ledger(transaction, (charge for charge, _ in due))
+    for charge, spent_at in due:
+        ledger.refund(charge, spent_at)
+    await allowances.save_spent(transaction, ledger.changed)
     return games
 
 
 async def charge_abandoned(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    return games
+    games = await _settled(transaction, games, now)
+    due = [game for game in games if game.stakes.counts]
+    records = await _load_records(transaction, due)
+    return _with(games, await _rank(transaction, due, records, Rankings.charge, now))
 
 
 async def count_results(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    seats = [
-        ((person.id, server), game.outcome.value_for(side))
-        for game in games
-        for side, person in game.people()
-        for server in players.scopes(game)
-        if game.outcome
-    ]
-    verdicts: Verdicts = {}
-    if seats:
-        records = await players.load_records(transaction, (key for key, _ in seats))
-        for key, result in seats:
-            records[key] = records[key].after(result)
-        await players.save_records(transaction, {key: records[key] for key, _ in seats})
-        verdicts = await _judge(transaction, games, now)
-        await _rank(transaction, [game for game in games if game.rated], verdicts, records)
-    return [
-        game._replace(
-            stakes=Stakes("".join(s for s, _ in game.people() if verdicts[game.id, s].teaches))
-        )
-        for game in games
-    ]
+    games = await _settled(transaction, games, now)
+    records = await _load_records(transaction, games)
+    charges = {(g.id, s): fairness.result_charges(g, s) for g in games for s, _ in g.people()}
+    ledger = await _load_ledger(transaction, (c for some in charges.values() for c in some if c))
+    judged, victories = [], []
+    changed: Records = {}
+    for game in games:
+        assert game.outcome
+        stakes = game.stakes._replace(judged=True)
+        for side, person in game.people():
+            losses, result = records[person.id, EVERYWHERE].lost, game.outcome.value_for(side)
+            stake = fairness.judge(game, side, losses, charges[game.id, side], ledger, now)
+            stakes = stakes.having(side, stake)
+            for server in scopes(game):
+                key = person.id, server
+                records[key] = changed[key] = records[key].after(result)
+                if game.level and result > 0:
+                    victories.append(Victory(*key, game.rules.name, game.level))
+        judged.append(game._replace(stakes=stakes))
+    await players.save_records(transaction, changed)
+    await players.add_victories(transaction, victories)
+    await allowances.save_spent(transaction, ledger.changed)
+    rated = [game for game in judged if game.rated]
+    return _with(judged, await _rank(transaction, rated, records, Rankings.count, now))
 
 
-async def _judge(transaction: Transaction, games: list[Game], now: int) -> Verdicts:
-    seats = [
-        (game, side, person.id, charges_for(game, side))
-        for game in games
-        for side, person in game.people()
-    ]
-    rows = await transaction.fetch(
-        "SELECT player, key, used, since FROM allowances WHERE player = ANY($1) AND key = ANY($2)",
-        list({player for _, _, player, _ in seats}),
-        list({charge.key for *_, charges in seats for charge in charges}),
-    )
-    ledger = Ledger({(player, key): (used, since) for player, key, used, since in rows})
-    verdicts = {
-        (game.id, side): ledger.judge(game, player, charges, now)
-        for game, side, player, charges in seats
-    }
-    await transaction.execute_many(
-        "INSERT INTO allowances VALUES ($1, $2, $3, $4) "
-        "ON CONFLICT (player, key) DO UPDATE SET used = $3, since = $4",
-        ((*account, *spent) for account, spent in ledger.changed.items()),
-    )
-    return verdicts
+async def age_standings(database: Writer, now: int) -> bool:
+    """Makes idle players' ratings less certain, some at a time. Says whether there may be more."""
+    today = now // DAY
+    if not (due := await standings.due_to_age(database, today, AGED_AT_ONCE)):
+        return False
+    people, ladders = list({player for player, _ in due}), {ladder for _, ladder in due}
+    async with database.transaction() as transaction:
+        await players.lock_players(transaction, people)
+        seasons = await _seasons(transaction, {ladder.server for ladder in ladders})
+        before = await standings.load_standings(transaction, people, ladders)
+        after = {
+            (player, ladder): standing.on_day(today)
+            if ladder.season in (ALL_TIME, seasons[ladder.server])
+            else standing._replace(ages=False)
+            for (player, ladder), standing in before.items()
+            if (player, ladder) in due
+        }
+        await standings.save_standings(transaction, before, after)
+    return len(due) == AGED_AT_ONCE
+
+
+async def _settled(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+    """A game that was already running before stakes were stored has none yet."""
+    old = [game for game in games if game.stakes.counting is None]
+    return _with(games, await settle_stakes(transaction, old, now))
 
 
 async def _rank(
     transaction: Transaction,
     games: list[Game],
-    verdicts: Verdicts,
-    records: dict[PlayerKey, Record],
-) -> None:
+    records: Records,
+    count: Callable[[Rankings, Game, int], Game],
+    now: int,
+) -> list[Game]:
     if not games:
-        return
-    settings = await servers.load_servers(transaction, [game.place.server for game in games])
-    entries = [
-        (game, ladder.server, ladder.key)
-        for game, server in zip(games, settings, strict=True)
-        for ladder in _ladders(game, server.season)
-    ]
+        return []
+    seasons = await _seasons(transaction, {game.place.server for game in games})
     before = await standings.load_standings(
         transaction,
         {person.id for game in games for _, person in game.people()},
-        {ladder for *_, ladder in entries},
+        {ladder for game in games for ladder in ladders_for(game, seasons[game.place.server])},
     )
-    after: Standings = {}
-    for game, server, ladder in entries:
-        now_standing = {
-            side: after.get(key := (person.id, ladder))
-            or before.get(key)
-            or Standing(server, records[person.id, server].listed)
-            for side, person in game.people()
-        }
-        # Nobody gains or loses on a server by playing someone whom its managers removed.
-        if server == EVERYWHERE or all(standing.listed for standing in now_standing.values()):
-            for side in now_standing:
-                key = game.player(side).id, ladder
-                after[key] = _after_game(game, side, now_standing, verdicts[game.id, side])
-    await standings.save_standings(transaction, before, after)
+    rankings = Rankings(before, records, now)
+    games = [count(rankings, game, seasons[game.place.server]) for game in games]
+    await standings.save_standings(transaction, before, rankings.changed)
+    return await _with_places(transaction, games, seasons)
 
 
-def _ladders(game: Game, server_season: int) -> list[Ladder]:
-    seasons = {game.place.server: server_season}
-    seasons[EVERYWHERE] = standings.global_season(game.finished_at or 0)
-    return [
-        Ladder(server, board, season)
-        for server, current in seasons.items()
-        for board in (ALL_BOARDS, game.rules.name)
-        for season in (ALL_TIME, current)
-    ]
+async def _with_places(reader: Reader, games: list[Game], seasons: dict[int, int]) -> list[Game]:
+    """An imported game is never shown, so it needs none."""
+    seats = {
+        (game.id, side): (person.id, main_ladder(game.place.server, seasons[game.place.server]))
+        for game in games
+        for side, person in game.people()
+        if game.revision and game.stakes.of(side).change
+    }
+    places = await standings.load_places(reader, seats.values()) if seats else {}
+    placed = []
+    for game in games:
+        stakes = game.stakes
+        for side, _ in game.people():
+            stake = stakes.of(side)
+            if stake.change and (seat := seats.get((game.id, side))):
+                change = stake.change._replace(place=places[seat])
+                stakes = stakes.having(side, stake._replace(change=change))
+        placed.append(game._replace(stakes=stakes))
+    return placed
 
 
-def _after_game(game: Game, side: Side, before: dict[Side, Standing], verdict: Verdict) -> Standing:
-    assert game.outcome
-    server, listed, rating, won, drawn, lost = before[side]
-    result = game.outcome.value_for(side)
-    if verdict.rated and (game.level or side.other in before):
-        opponent = bot_rating(game, game.level) if game.level else before[side.other].rating
-        new = rate(rating, [(opponent, (result + 1) / 2)])
-        if verdict.may_gain or result < 0 or new.cautious < rating.cautious:
-            rating = new
-    return Standing(
-        server, listed, rating, won + (result > 0), drawn + (result == 0), lost + (result < 0)
+async def _seasons(reader: Reader, ids: set[int]) -> dict[int, int]:
+    settings = await servers.load_servers(reader, list(ids))
+    return {server: found.season for server, found in zip(ids, settings, strict=True)}
+
+
+async def _load_records(reader: Reader, games: list[Game]) -> Records:
+    return await players.load_records(
+        reader, ((p.id, server) for g in games for _, p in g.people() for server in scopes(g))
     )
+
+
+async def _load_ledger(reader: Reader, charges: Iterable[Charge]) -> Ledger:
+    return Ledger(await allowances.load_spent(reader, {charge.account for charge in charges}))
+
+
+def _with(games: list[Game], changed: list[Game]) -> list[Game]:
+    latest = {game.id: game for game in changed}
+    return [latest.get(game.id, game) for game in games]

@@ -1,94 +1,109 @@
-"""People's names and records: one row for each server that they play on, and one for all."""
+"""People's names and records."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from bot.domain.game import EVERYWHERE, Game, Status
-from bot.storage.database import Reader, Transaction
+from bot.domain.game import EVERYWHERE, Person
+from bot.domain.records import Listing, PlayerKey, Record
+from bot.storage.database import Reader, Row, Transaction
+from learner.brain import Level
 
-PlayerKey = tuple[str, int]
-
-
-class Record(NamedTuple):
-    """`streak` games in a row ended in `last_result`: 1, 0 or −1."""
-
-    name: str = ""
-    listed: int = 0
-    won: int = 0
-    drawn: int = 0
-    lost: int = 0
-    last_result: int = 0
-    streak: int = 0
-    last_side: str = "o"
-    last_started: int = 0
-
-    def after(self, result: int) -> "Record":
-        return self._replace(
-            won=self.won + (result > 0),
-            drawn=self.drawn + (result == 0),
-            lost=self.lost + (result < 0),
-            last_result=result,
-            streak=self.streak + 1 if result == self.last_result else 1,
-        )
+COLUMNS = ", ".join(Record._fields).replace("listing", "listed")
 
 
-COLUMNS = ", ".join(Record._fields)
+class Arrival(NamedTuple):
+    """A person on a server. Only a `current` name replaces the stored one.
+
+    `started` is when they started a game themselves, as `side`, or 0.
+    """
+
+    person: Person
+    server: int
+    current: bool = True
+    side: str = "o"
+    started: int = 0
 
 
-def scopes(game: Game) -> set[int]:
-    return {EVERYWHERE, game.place.server}
+def _record(server: int, row: Row) -> Record:
+    name, listed, *rest = row
+    hidden = Listing.NOT_JOINED if server == EVERYWHERE else Listing.REMOVED
+    return Record(name, Listing.SHOWN if listed else hidden, *rest)
 
 
 async def load_records(reader: Reader, keys: Iterable[PlayerKey]) -> dict[PlayerKey, Record]:
-    players, servers = (list(set(column)) for column in zip(*keys, strict=True))
+    if not (keys := list(keys)):
+        return {}
     rows = await reader.fetch(
         f"SELECT id, server, {COLUMNS} FROM players WHERE id = ANY($1) AND server = ANY($2)",
-        players,
-        servers,
+        list({player for player, _ in keys}),
+        list({server for _, server in keys}),
     )
-    return {(player, server): Record(*rest) for player, server, *rest in rows}
+    return {(player, server): _record(server, rest) for player, server, *rest in rows}
 
 
 async def load_record(reader: Reader, player: str, server: int) -> Record | None:
     return (await load_records(reader, [(player, server)])).get((player, server))
 
 
-async def enrol(transaction: Transaction, games: Sequence[Game]) -> None:
-    """Creates or renames the games' players, and notes who started what.
+def _names(person: Person, server: int) -> tuple[str, str]:
+    return (
+        (person.account or person.name, person.account)
+        if server == EVERYWHERE
+        else (person.name, "")
+    )
+
+
+async def enrol(transaction: Transaction, arrivals: Iterable[Arrival]) -> None:
+    """Creates or renames people's records.
 
     This locks their rows, in one order, so that two processes never count on the same record.
     """
-    rows = []
-    for game in games:
-        for side, person in game.people():
-            starts = game.revision == 0 and side is game.starter and game.finished_at is None
-            # Someone who was challenged, and has not accepted, has agreed to nothing.
-            if starts or game.status in (Status.RUNNING, Status.FINISHED):
-                started_at = game.started_at if starts else 0
-                for server in scopes(game):
-                    listed = int(server != EVERYWHERE)
-                    rows.append((person.id, server, person.name, listed, side, started_at))
+    rows = [
+        (person.id, server, *_names(person, server), int(server != EVERYWHERE), int(current), *rest)
+        for person, server, current, *rest in arrivals
+    ]
     await transaction.execute_many(
-        "INSERT INTO players (id, server, name, listed, last_side, last_started) "
-        "VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id, server) DO UPDATE SET "
-        "name = CASE WHEN $3 = $1 THEN players.name ELSE $3 END, "
-        "last_side = CASE WHEN $6 > 0 THEN $5 ELSE players.last_side END, "
-        "last_started = CASE WHEN $6 > 0 THEN $6 ELSE players.last_started END",
+        "INSERT INTO players (id, server, name, account, listed, last_side, last_started) "
+        "VALUES ($1, $2, $3, $4, $5, $7, $8) ON CONFLICT (id, server) DO UPDATE SET "
+        "name = CASE WHEN $6 = 1 THEN $3 ELSE players.name END, "
+        "account = CASE WHEN $6 = 1 AND $4 <> '' THEN $4 ELSE players.account END, "
+        "last_side = CASE WHEN $8 > 0 THEN $7 ELSE players.last_side END, "
+        "last_started = CASE WHEN $8 > 0 THEN $8 ELSE players.last_started END",
         sorted(rows, key=lambda row: row[:2]),
     )
 
 
-async def save_records(transaction: Transaction, records: dict[PlayerKey, Record]) -> None:
-    await transaction.execute_many(
-        "UPDATE players SET won = $3, drawn = $4, lost = $5, last_result = $6, streak = $7 "
-        "WHERE id = $1 AND server = $2",
-        ((*key, r.won, r.drawn, r.lost, r.last_result, r.streak) for key, r in records.items()),
+async def stale_names(reader: Reader, person: Person, server: int) -> list[int]:
+    """The servers, of this one and `EVERYWHERE`, that know the person by an earlier name."""
+    records = await load_records(reader, [(person.id, EVERYWHERE), (person.id, server)])
+    return sorted(
+        s
+        for (_, s), record in records.items()
+        if (record.name, record.account) != _names(person, s)
     )
 
 
-async def lock_player(transaction: Transaction, player: str) -> None:
+async def rename(transaction: Transaction, person: Person, servers: list[int]) -> None:
+    await transaction.execute_many(
+        "UPDATE players SET name = $3, account = $4 WHERE id = $1 AND server = $2",
+        ((person.id, server, *_names(person, server)) for server in servers),
+    )
+
+
+async def save_records(transaction: Transaction, records: Mapping[PlayerKey, Record]) -> None:
+    await transaction.execute_many(
+        "UPDATE players SET won = $3, drawn = $4, lost = $5, last_result = $6, streak = $7, "
+        "most_wins_in_a_row = $8 WHERE id = $1 AND server = $2",
+        (
+            (*key, r.won, r.drawn, r.lost, r.last_result, r.streak, r.most_wins_in_a_row)
+            for key, r in records.items()
+        ),
+    )
+
+
+async def lock_players(transaction: Transaction, players: list[str]) -> None:
     await transaction.fetch(
-        "SELECT 1 FROM players WHERE id = $1 ORDER BY server FOR UPDATE", player
+        "SELECT 1 FROM players WHERE id = ANY($1) ORDER BY id, server FOR UPDATE", players
     )
 
 
@@ -97,3 +112,23 @@ async def find_players(reader: Reader, name_or_id: str) -> list[str]:
         return [name_or_id]
     rows = await reader.fetch("SELECT DISTINCT id FROM players WHERE name = $1", name_or_id)
     return sorted(player for (player,) in rows)
+
+
+class Victory(NamedTuple):
+    player: str
+    server: int
+    board: str
+    level: Level
+
+
+async def add_victories(transaction: Transaction, victories: Iterable[Victory]) -> None:
+    await transaction.execute_many(
+        "INSERT INTO victories VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", victories
+    )
+
+
+async def load_victories(reader: Reader, player: str, server: int) -> list[Victory]:
+    rows = await reader.fetch(
+        "SELECT board, level FROM victories WHERE player = $1 AND server = $2", player, server
+    )
+    return [Victory(player, server, board, Level(level)) for board, level in rows]

@@ -11,6 +11,7 @@ RECOUNT = """
             UNION ALL SELECT id, server, -won, -drawn, -lost FROM players
         ) AS everything
         WHERE player NOT IN ('bot', 'deleted')
+            AND player NOT IN (SELECT erasing FROM deletions WHERE erasing IS NOT NULL)
         GROUP BY player, scope HAVING SUM(won) <> 0 OR SUM(drawn) <> 0 OR SUM(lost) <> 0
     ) AS wrong
 """
@@ -26,6 +27,10 @@ SCORE_COUNTS = """
             UNION ALL SELECT ladder, score, -players FROM score_counts
         ) AS everything GROUP BY ladder, score HAVING SUM(players) <> 0
     ) AS wrong
+"""
+HIDDEN = """
+    SELECT COUNT(*) FROM standings s LEFT JOIN players p ON p.id = s.player AND p.server = s.server
+    WHERE p.id IS NULL OR s.listed > p.listed
 """
 LEARNED = """
     SELECT board, COUNT(*) - COUNT(game) FROM games LEFT JOIN lessons ON game = id
@@ -45,9 +50,11 @@ async def find_discrepancies(database: Database) -> list[str]:
             problems.append(f"{wrong} records differ from a recount of the games")
         if wrong := (await snapshot.fetch(SCORE_COUNTS))[0][0]:
             problems.append(f"{wrong} counts of scores differ from the rankings")
+        if wrong := (await snapshot.fetch(HIDDEN))[0][0]:
+            problems.append(f"{wrong} rankings hold someone who is deleted, or should be hidden")
         for board, due in await snapshot.fetch(LEARNED):
             classic = await load_weights(snapshot, rules_named(board), Kind.CLASSIC)
-            if (learned := classic.notes.get("lessons", 0)) != due:
+            if (learned := classic.notes.lessons) != due:
                 problems.append(
                     f"{board} has learned from {learned} games, but should have from {due}"
                 )

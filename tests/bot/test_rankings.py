@@ -1,47 +1,56 @@
+"""The figure that players see, and the tables."""
+
 import random
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Place, Status
-from bot.domain.glicko import Rating, rate
-from bot.runtime.clock import DAY, MINUTE
+from bot.domain.glicko import HIGHEST, LOWEST, Rating, rate
+from bot.domain.ladders import Ladder, Quarter
+from bot.domain.ranking import bot_rating
+from bot.domain.stakes import Stakes
+from bot.domain.standings import Standing
+from bot.reports.leaderboard import leaderboard, season_winners
+from bot.reports.players import Audience, stats
+from bot.reports.stakes import stakes_lines
+from bot.reports.voice import Voice
+from bot.runtime.clock import DAY
+from bot.runtime.config import Settings
+from bot.services.enrolment import refresh_name
 from bot.services.privacy import forget
+from bot.services.ratings import age_standings
 from bot.storage.clocks import Shards
-from bot.storage.players import load_record
+from bot.storage.games import finished_games
+from bot.storage.leaderboards import load_entries, load_entry, load_host_page, load_page
+from bot.storage.listings import join_global, set_removed
+from bot.storage.players import load_record, load_victories
 from bot.storage.recount import find_discrepancies
-from bot.storage.servers import note_membership, purge_removed_servers
-from bot.storage.standings import Ladder, load_entries, load_entry, previous_season, set_listed
+from bot.storage.schema import open_database
+from bot.storage.servers import change_server, note_membership, purge_removed_servers
 from bot.storage.tallies import MOST_TALLIES, compact_tallies, load_tallies
 from learner.board import BOARDS, Side
 from learner.brain import Level
-from tests.support.positions import every_position
-from tests.support.table import ANN, BEN, CAT, DRAW, HERE, SERVER, X_WINS
+from learner.variants import variant_for
+from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
+from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table
 
-FINALS = {}
-for final in every_position(BOARDS["3x3"]).values():
-    if final.outcome:
-        FINALS.setdefault(final.outcome.winner, {})[final.rules.canonical(final.moves)] = final
-WINS, LOSSES, DRAWS = (list(FINALS[winner].values()) for winner in (Side.X, Side.O, None))
+THREE = BOARDS["3x3"]
+OPPONENTS = st.builds(Rating, st.floats(0, 4000), st.floats(30, 350))
+RESULTS = st.tuples(OPPONENTS, st.sampled_from((1, 0, -1)), st.booleans(), st.integers(0, 900))
 
 
-async def record(table, person, finals, opponent=THE_BOT, level=Level.MEDIUM):
-    """Stores finished games with `person` as X, and returns their standing."""
-    games = []
-    for final in finals:
-        table.now += MINUTE
-        game = Game(
-            f"{table.now}",
-            final.rules,
-            level if opponent is THE_BOT else None,
-            person,
-            opponent,
-            Status.FINISHED,
-            final.moves,
-            place=HERE,
-        )
-        games.append(game.closed(Status.FINISHED, table.now, final.outcome))
-    await table.services.results.save(games)
-    return (await load_entry(table.database, Ladder(SERVER), person.id)).standing
+async def names(table):
+    return [entry.name for entry in await load_entries(table.database, Ladder(SERVER), 0, 99)]
+
+
+async def new_season(table):
+    await change_server(table.database, SERVER, lambda s: s._replace(season=s.season + 1), 0)
 
 
 def test_glickmans_worked_example():
@@ -51,95 +60,232 @@ def test_glickmans_worked_example():
     assert volatility == pytest.approx(0.05999, abs=1e-5)
 
 
-@pytest.mark.parametrize("wins", [WINS[:40], WINS[:1] * 40], ids=["varied", "repeated"])
-async def test_40_and_5_ranks_above_1_and_0(table, wins):
-    lucky, proven = await record(table, ANN, WINS[:1]), await record(table, BEN, wins + LOSSES[:5])
-    assert lucky.provisional and not proven.provisional and proven[3:] == (40, 0, 5)
-    assert [entry.name for entry in await load_entries(table.database, Ladder(SERVER), 0, 9)] == [
-        "Ben",
-        "Ann",
-    ]
+def assert_bounded(player):
+    assert all(map(lambda low, x, high: low <= x <= high, LOWEST, player.rating, HIGHEST))
+    assert 0 <= player.figure <= 4000
 
 
-async def test_a_repeated_line_earns_nothing_even_mirrored_but_can_still_cost(table):
-    first = await record(table, ANN, WINS[:1])
-    rules = WINS[0].rules
-    mirrored = [
-        WINS[0].after(rules, [image[c] for c in WINS[0].moves]) for image in rules.symmetries
-    ]
-    assert (await record(table, ANN, mirrored)).rating == first.rating
-    once = await record(table, ANN, LOSSES[:1])
-    assert (await record(table, ANN, LOSSES[:1])).rating.value < once.rating.value
+@settings(max_examples=60)
+@given(st.lists(RESULTS, max_size=40))
+def test_a_loss_never_raises_the_figure_and_a_win_never_lowers_it(results):
+    player, day = Standing(), 0
+    for opponent, result, may_gain, rest in results:
+        day += rest
+        old = player.on_day(day)
+        assert old.figure <= player.figure
+        player = old.rated(opponent, result, may_gain, day)
+        assert (result >= 0 and may_gain) or player.figure <= old.figure
+        assert result <= 0 or player.figure >= old.figure
+        assert_bounded(player)
 
 
-async def test_an_opponent_stops_paying_until_next_month(table):
-    capped = await record(table, ANN, WINS[:10], BEN)
-    assert (await record(table, ANN, WINS[10:20], BEN)).rating == capped.rating
-    table.now += 31 * DAY
-    assert (await record(table, ANN, WINS[20:21], BEN)).score > capped.score
+@pytest.mark.parametrize(
+    "cycle", [[(1430, 1), (760, -1)], [(4000, 1)], [(0, -1)], [(0, 1)], [(4000, 1), (0, -1)]]
+)
+def test_no_run_of_results_leaves_the_bounds(cycle):
+    player = Standing()
+    for value, result in cycle * (17_000 if cycle[0][0] == 1430 else 2000):
+        old, player = player, player.rated(Rating(value, 50), result, True, 0)
+        assert (player.figure - old.figure) * result >= 0
+    assert_bounded(player)
+    assert cycle[0][0] != 1430 or player.figure < 1430
 
 
-async def test_safe_draws_stop_paying(table):
-    assert len(DRAWS) > 6
-    capped = await record(table, ANN, DRAWS[:5], level=Level.MASTER)
-    assert (
-        (await record(table, ANN, DRAWS[5:], level=Level.MASTER)).rating
-        == capped.rating
-        != Rating()
-    )
+@pytest.mark.parametrize("still_learning", [False, True])
+@pytest.mark.parametrize("side", Side)
+def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
+    game = Game("", THREE, Level.MASTER, ANN, ANN, Status.RUNNING, still_learning=still_learning)
+    trained, untrained = variant_for(THREE).measured.strengths[Level.MASTER]
+    assert len({*trained, *untrained}) == 4
+    expected = getattr(untrained if still_learning else trained, side)
+    assert bot_rating(game.seated(side, THE_BOT), Level.MASTER).value == expected
+
+
+async def test_beating_an_untrained_bot_pays_less(table):
+    early = await record(table, ANN, WINS[:1], still_learning=True)
+    assert early.figure < (await record(table, BEN, WINS[:1])).figure
+
+
+async def test_a_table_is_in_the_order_of_its_figures(table):
+    await record(table, ANN, LOSSES[:10])
+    await record(table, BEN, WINS[:9])
+    await record(table, CAT, WINS[:1])
+    proven = await record(table, Person("4", "Dan"), WINS[:20] + LOSSES[:5] + WINS[20:40])
+    assert await names(table) in (["Dan", "Ben", "Cat", "Ann"], ["Ben", "Dan", "Cat", "Ann"])
+    assert (proven.won, proven.drawn, proven.lost, proven.provisional) == (40, 0, 5, False)
+
+
+async def test_a_game_counts_on_its_board_and_season_here_and_everywhere(table):
+    await record(table, ANN, WINS[:1])
+    await new_season(table)
+    await table.duel([0, 4, 1, 5, 2, 6, 3], rules=BOARDS["4x4"])
+    quarter = Quarter.at(table.now).season
+    wins = {("all", 0): 2, ("3x3", 0): 1, ("4x4", 0): 1}
+    for server, seasonal in (
+        (SERVER, {("all", 1): 1, ("all", 2): 1, ("3x3", 1): 1, ("4x4", 2): 1}),
+        (EVERYWHERE, {("all", quarter): 2, ("4x4", quarter): 1}),
+    ):
+        for (board, season), won in (wins | seasonal).items():
+            assert (await standing(table, ANN, server, board=board, season=season)).won == won
+
+
+async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(table):
+    await table.duel(X_WINS)
+    await new_season(table)
+    await record(table, CAT, WINS[:9])
+    for place, ladder in (Place(SERVER), Ladder(SERVER, season=2)), (Place(), Ladder(EVERYWHERE)):
+        before = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
+        game = await table.duel(WINS[ladder.season].moves, place=place)
+        after = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
+        assert [entry.place for entry in after] == ([2, 3] if place.server else [0, 0])
+        assert stakes_lines(Voice(), await table.service.load(game.id)) == [
+            f"{name}: {old.standing.figure if old else 800} → {new.standing.figure}"
+            + (f" · #{new.place}" if new.place else "")
+            for name, old, new in zip(("Ann", "Ben"), before, after, strict=True)
+        ]
 
 
 async def test_easy_is_in_the_record_but_not_the_ranking(table):
-    await table.play_out(level=Level.EASY)
+    game = await table.play_out(level=Level.EASY)
+    assert "easy" in stakes_lines(Voice(), game)[0]
     assert (await load_record(table.database, ANN.id, SERVER)).streak == 1
-    assert await load_entry(table.database, Ladder(SERVER), ANN.id) is None
+    assert await standing(table, ANN) is None
 
 
 async def test_places_from_score_counts_equal_places_by_counting(table):
     chance, people = random.Random(0), [Person(str(n), f"P{n}") for n in range(30)]
     for person in people * 2:
+        table.now += chance.choice((0, 9 * DAY))
         await record(table, person, chance.choices(WINS + LOSSES, k=chance.choice((1, 1, 9))))
-    await set_listed(table.database, people[0], SERVER, False)
+    await age_standings(table.database, table.now)
+    await set_removed(table.database, people[0].id, SERVER, True)
     await forget(table.service, people[1])
     entries = await load_entries(table.database, Ladder(SERVER), 0, 99)
-    assert len(entries) == 28 and entries[10:20] == await load_entries(
-        table.database, Ladder(SERVER), 10, 10
-    )
+    figures = [entry.standing.figure for entry in entries]
+    assert len(entries) == 28 and figures == sorted(figures, reverse=True)
+    assert entries[10:20] == (await load_page(table.database, Ladder(SERVER), 2)).entries
     for entry in entries:
-        assert entry.place == 1 + sum(
-            other.standing.score > entry.standing.score for other in entries
-        )
+        assert entry.place == 1 + figures.index(entry.standing.figure)
         assert await load_entry(table.database, Ladder(SERVER), entry.name[1:]) == entry
     assert await find_discrepancies(table.database) == []
 
 
+async def test_an_idle_player_sinks_then_drops_off_but_keeps_a_past_season(table):
+    fresh = await record(table, ANN, WINS[:12])
+    await new_season(table)
+    table.now += 100 * DAY
+    assert await record(table, BEN, WINS[:12]) is not None
+    assert not await age_standings(table.database, table.now)
+    assert await names(table) == ["Ben", "Ann"]
+    assert (await standing(table, ANN)).figure < fresh.figure
+    table.now += 650 * DAY
+    await age_standings(table.database, table.now)
+    assert await names(table) == ["Ben"]
+    assert len((await load_host_page(table.database, Ladder(EVERYWHERE), 1)).entries) == 1
+    assert (await standing(table, ANN, season=1)).figure == fresh.figure
+    assert "#1 Ann" in (await season_winners(Voice(), table.database, SERVER, 1))[1]
+    idle = await standing(table, ANN)
+    assert (await record(table, ANN, LOSSES[:1])).figure <= idle.figure
+    assert "Ann" in await names(table) and await find_discrepancies(table.database) == []
+
+
 def test_quarters_run_back_over_the_new_year():
-    assert previous_season(Ladder(EVERYWHERE, season=20271)).season == 20264
-    assert previous_season(Ladder(SERVER, season=11)).season == 10
+    assert Ladder(EVERYWHERE, season=20271).previous_season.season == 20264
+    assert Ladder(SERVER, season=11).previous_season.season == 10
+    assert Ladder(SERVER, season=1).previous_season is Ladder(EVERYWHERE).previous_season is None
 
 
-async def everything_stored(database):
-    async with database.transaction(read_only=True) as snapshot:
-        return str(
-            [
-                [tuple(row) for row in await snapshot.fetch(f"SELECT * FROM {name}")]
-                for name in await snapshot.table_names()
-            ]
+async def test_a_nickname_stays_on_its_server_and_names_stay_current(table):
+    async def shown(server):
+        ladder, voice, database = Ladder(server), Voice(), table.database
+        text = await leaderboard(
+            voice, database, ladder, await load_page(database, ladder, 1), False
         )
+        return text + await stats(voice, database, BEN, server, Audience.PLAYERS, table.now)
+
+    nicknamed = ANN._replace(name="Boss")
+    await join_global(table.database, nicknamed, True, table.now)
+    await table.duel(X_WINS, nicknamed)
+    assert (await shown(SERVER)).count("Boss") == (await shown(EVERYWHERE)).count("Ann") == 2
+    slow = await table.duel([0, 1], nicknamed)
+    await refresh_name(table.database, Person(ANN.id, "Chief", "Anna"), SERVER)
+    await table.service.resign(slow.id, BEN)
+    assert (await shown(SERVER)).count("Chief") == (await shown(EVERYWHERE)).count("Anna") == 3
+    await table.duel(DRAW, Person(CAT.id, "Kitty"))
+    assert "Kitty" not in await shown(EVERYWHERE)
 
 
-async def test_a_forgotten_person_is_in_no_table(table):
-    await table.duel(X_WINS), await table.duel([0], BEN, ANN), await table.start(CAT, opponent=ANN)
-    before = await load_entry(table.database, Ladder(SERVER), BEN.id)
-    await forget(table.service, ANN)
-    stored = await everything_stored(table.database)
-    assert ANN.id not in stored and "Ann" not in stored and BEN.id in stored
-    assert (await load_entry(table.database, Ladder(SERVER), BEN.id)).standing == before.standing
+async def test_stats_show_the_best_streak_and_the_best_level_beaten(table):
+    await record(table, ANN, WINS[:1], level=Level.HARD)
+    await record(table, ANN, WINS[1:3] + LOSSES[:4] + WINS[3:4], level=Level.CLASSIC)
+    await record(table, ANN, DRAWS[:1], level=Level.MASTER)
+    text = await stats(Voice(), table.database, ANN, SERVER, Audience.PLAYERS, table.now)
+    assert "Best streak: 3 won" in text and "Best level beaten: hard (3x3)" in text
+
+
+async def test_stored_ratings_carry_over(tmp_path):
+    settings = Settings(tmp_path)
+    shutil.copy(Path(__file__).parents[1] / "samples/format-1.db", settings.database_file)
+    with closing(sqlite3.connect(settings.database_file)) as old, old:
+        old.execute("UPDATE games SET result = 'x' WHERE id = 'game2'")
+        old.execute(
+            "UPDATE standings SET won = 10, score = score + 100000 WHERE player = ?", [BEN.id]
+        )
+        rows = old.execute("SELECT player, ladder, rating, deviation FROM standings").fetchall()
+        old.execute(
+            "UPDATE standings SET rating = 53767, volatility = 40 WHERE ladder LIKE '%4x4%'"
+        )
+    async with open_database(settings) as database:
+        for player, ladder, value, deviation in rows:
+            entry = await load_entry(database, Ladder.from_key(ladder), player)
+            assert entry.standing.figure == round(value - 2 * deviation) or "4x4" in ladder
+            assert entry.standing.played_on == 1_800_000_000_000 // DAY
+            assert_bounded(entry.standing)
+        assert [v.level for v in await load_victories(database, CAT.id, SERVER)] == ["master"]
+        assert (await load_record(database, ANN.id, SERVER)).most_wins_in_a_row == 1
+        table = Table(database)
+        ((running,),) = await database.fetch("SELECT id FROM games WHERE status = 'running'")
+        game = await table.move(await table.service.load(running), X_WINS[-1])
+        assert game.stakes.o.change.after <= game.stakes.o.change.before
+        await record(table, BEN, WINS[:3])
+        assert [p for p in await find_discrepancies(database) if "recount" not in p] == []
+
+
+async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
+    chance, people = random.Random(1), [ANN, BEN, CAT]
+    for _ in range(45):
+        x, o = chance.sample(people, 2)
+        table.now += chance.choice((1, 1, 2 * DAY))
+        await table.duel(chance.choice(WINS[:9] + DRAWS[:3]).moves, x, o)
+    await forget(table.service, CAT)
+    games = [
+        game._replace(
+            place=Place(), revision=0, stakes=Stakes.from_export(game.stakes.for_export())
+        )
+        async for game in finished_games(table.database)
+    ]
+    assert 0 < sum(game.stakes.counts for game in games) < 45
+    async with open_database(Settings(tmp_path / "copy")) as database:
+        copy = Table(database)
+        copy.now = table.now
+        await copy.services.results.save(games)
+        for ladder in Ladder(EVERYWHERE), Ladder(EVERYWHERE, "3x3", Quarter.at(table.now).season):
+            pages = [await load_host_page(t.database, ladder, 1) for t in (table, copy)]
+            assert pages[0] == pages[1] and len(pages[0].entries) == 2
+
+
+@pytest.mark.parametrize(
+    "keys", [{"counting": 3}, {"x_no_gain": "x"}, {"o_faced": [1]}, {"x_faced": [[1e999, 1]]}]
+)
+def test_bad_exported_stakes_name_their_key(keys):
+    with pytest.raises(ValueError, match=next(iter(keys))):
+        Stakes.from_export({"counting": "rated"} | keys)
 
 
 async def test_a_removed_servers_data_goes_after_30_days_unless_it_comes_back(table):
     database, other = table.database, 9 << 22
     await table.duel(DRAW), await table.duel(DRAW, place=Place(other, 9))
+    await set_removed(database, CAT.id, SERVER, True)
     await note_membership(database, Shards(), set(), table.now)
     await note_membership(database, Shards(), {other}, table.now + DAY)
     assert await purge_removed_servers(database, table.now + 29 * DAY) == 0

@@ -9,23 +9,40 @@ from bot.chat.commands.options import board_choices, choices, words
 from bot.chat.exchange import Exchange, person_of
 from bot.chat.layouts import Layout, button, layout
 from bot.domain.game import EVERYWHERE
+from bot.domain.ladders import ALL_BOARDS, ALL_TIME, Ladder, Quarter
 from bot.errors import RefusedError
+from bot.reports import leaderboard as tables
 from bot.reports import players
+from bot.services.enrolment import refresh_name
+from bot.storage.leaderboards import load_page
 from bot.storage.players import load_record
-from bot.storage.standings import ALL_BOARDS, ALL_TIME, Ladder, global_season, load_page
 from learner.board import BOARDS
 
 
 async def _page(exchange: Exchange, ladder: Ladder, number: int) -> tuple[str, Layout]:
+    await refresh_name(exchange.database, exchange.person, exchange.server)
     page = await load_page(exchange.database, ladder, number, exchange.person.id)
     # The id names no server, so a button can only ever show the one that it is pressed in.
-    key = f"{int(ladder.server != EVERYWHERE)}/{ladder.board}/{ladder.season}"
+    key = f"{int(ladder.server != EVERYWHERE)}/{ladder.board}/{ladder.season}/{exchange.person.id}"
     turns = [
         button(exchange.voice(label), ButtonId("page", key, to), disabled=not 1 <= to <= page.pages)
         for label, to in (("button.previous", page.number - 1), ("button.next", page.number + 1))
     ]
-    text = await players.leaderboard(exchange.voice, exchange.database, ladder, page, caller=True)
+    text = await tables.leaderboard(exchange.voice, exchange.database, ladder, page, caller=True)
     return text, layout([turns] if page.pages > 1 else [])
+
+
+async def _season(exchange: Exchange, server: int, period: str | None, asked: int | None) -> int:
+    if asked and (server == EVERYWHERE or period == "all"):
+        raise RefusedError("refused.season_all" if server else "refused.season_global")
+    if server == EVERYWHERE:
+        return Quarter.at(exchange.services.clock()).season if period == "season" else ALL_TIME
+    if period == "all":
+        return ALL_TIME
+    current = (await exchange.services.games.server_settings(server)).season
+    if asked and asked > current:
+        raise RefusedError("refused.no_such_season", season=asked, current=current)
+    return asked or current
 
 
 @app_commands.command(description=words("command.leaderboard"))
@@ -51,20 +68,27 @@ async def leaderboard(
 ) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         server = exchange.server if scope == "server" else EVERYWHERE
-        if server != EVERYWHERE and period != "all":
-            season = season or (await exchange.services.games.server_settings(server)).season
-        else:
-            season = global_season(exchange.services.clock()) if period == "season" else ALL_TIME
-        text, view = await _page(exchange, Ladder(server, board, season), page)
+        ladder = Ladder(server, board, await _season(exchange, server, period, season))
+        text, view = await _page(exchange, ladder, page)
         await exchange.send(text, view=view)
 
 
+def _commanded_by(exchange: Exchange) -> str:
+    """For an older button, whose id does not say."""
+    command = exchange.interaction.message and exchange.interaction.message.interaction_metadata
+    return str(command.user.id) if command else ""
+
+
 async def on_page(exchange: Exchange, key: ButtonId) -> None:
+    """A table is in its caller's language and shows their place, so others get their own."""
     match key.subject.split("/"):
-        case [here, board, season] if board in (ALL_BOARDS, *BOARDS) and season.isdigit():
+        case [here, board, season, *caller] if board in (ALL_BOARDS, *BOARDS) and season.isdigit():
             ladder = Ladder(exchange.server if here == "1" else EVERYWHERE, board, int(season))
             text, view = await _page(exchange, ladder, key.step)
-            await exchange.update(view, text)
+            if exchange.person.id in (caller or [_commanded_by(exchange)]):
+                await exchange.update(view, text)
+            else:
+                await exchange.send(text, view=view, private=True)
         case _:
             raise RefusedError("refused.unknown_button")
 
@@ -74,14 +98,18 @@ async def on_page(exchange: Exchange, key: ButtonId) -> None:
 async def stats(interaction: Interaction, player: discord.User | None = None) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         person, server = person_of(player) if player else exchange.person, exchange.server
+        database, audience = exchange.database, players.Audience.PLAYERS
         if server == EVERYWHERE and person.id != exchange.person.id:
-            record = await load_record(exchange.database, person.id, server)
+            record, audience = (
+                await load_record(database, person.id, server),
+                players.Audience.STRANGERS,
+            )
             if not (record and record.listed):
                 raise RefusedError("refused.private_record")
-        # Outside a server, recent games would name opponents from every server.
-        recent = server != EVERYWHERE or person.id == exchange.person.id
+        await refresh_name(database, person, server)
+        now = exchange.services.clock()
         await exchange.send(
-            await players.stats(exchange.voice, exchange.database, person, server, recent)
+            await players.stats(exchange.voice, database, person, server, audience, now)
         )
 
 

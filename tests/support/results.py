@@ -1,0 +1,40 @@
+"""Finished 3x3 games to store without playing them, and ways to read what they led to."""
+
+from bot.domain.game import THE_BOT, Game, Status
+from bot.domain.ladders import Ladder
+from bot.runtime.clock import MINUTE
+from bot.storage.leaderboards import load_entry
+from learner.board import BOARDS, Side
+from learner.brain import Level
+from tests.support.positions import every_position
+from tests.support.table import HERE, SERVER
+
+FINALS = {}
+for final in every_position(BOARDS["3x3"]).values():
+    if final.outcome:
+        FINALS.setdefault(final.outcome.winner, {})[final.rules.canonical(final.moves)] = final
+# For X, and no two alike even when mirrored.
+WINS, LOSSES, DRAWS = (list(FINALS[winner].values()) for winner in (Side.X, Side.O, None))
+
+
+async def record(table, person, finals, opponent=THE_BOT, level=Level.MEDIUM, **fields):
+    """Stores finished games with `person` as X, and returns their standing."""
+    games, level = [], level if opponent is THE_BOT else None
+    for final in finals:
+        table.now += MINUTE
+        game = Game(f"{table.now}", final.rules, level, person, opponent, Status.FINISHED)
+        game = game._replace(moves=final.moves, started_at=table.now, **{"place": HERE} | fields)
+        games.append(game.closed(Status.FINISHED, table.now, final.outcome))
+    await table.services.results.save(games)
+    return await standing(table, person)
+
+
+async def standing(table, person, server=SERVER, **ladder):
+    entry = await load_entry(table.database, Ladder(server, **ladder), person.id)
+    return entry and entry.standing
+
+
+async def everything_stored(database):
+    async with database.transaction(read_only=True) as snapshot:
+        tables = [await snapshot.fetch(f"SELECT * FROM {t}") for t in await snapshot.table_names()]
+    return str([[tuple(row) for row in rows] for rows in tables])
