@@ -80,12 +80,15 @@ def draw(points):
 def main():
     asked = options(
         __doc__,
-        games=[10_000, 50_000, 250_000, 2_000_000, 8_000_000, 32_000_000],
+        games=[20_000, 200_000, 2_000_000, 8_000_000, 16_000_000, 32_000_000],
         seed=1,
         positions=str(POSITIONS),
         picture="docs/pictures/connect4.png",
     )
-    Path(asked.picture).write_bytes(draw(list(measure(asked))))
+    points = []
+    for point in measure(asked):
+        points.append(point)
+        Path(asked.picture).write_bytes(draw(points))
 
 
 if __name__ == "__main__":

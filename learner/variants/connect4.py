@@ -68,9 +68,10 @@ class ConnectFour(Variant):
     def look_ahead(
         self, safe: Weights, position: Position, level: Level, effort: float
     ) -> dict[int, float]:
-        cells = cells_of(position.winning_cells() or careful_cells(position)) or position.options()
+        careful = [] if position.winning_cells() else cells_of(careful_cells(position))
         visits = round(effort * VISITS) if self.searches(level) else 0
-        if not visits or len(cells) == 1 or position.winning_cells() or not careful_cells(position):
+        if not visits or len(careful) < 2:
+            cells = careful or position.options()
             return dict(zip(cells, self.move_values(safe, position, cells).tolist(), strict=True))
         from learner.connect4.search import search
 
