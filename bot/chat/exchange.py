@@ -46,6 +46,7 @@ class Exchange:
         self.voice = Voice(
             language_for(interaction.locale, interaction.guild_locale), markdown=True
         )
+        self.began = services.clock()
         self.private = private
         self.answered = False
         self.answered_in_original = True

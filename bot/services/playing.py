@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from bot.domain.game import BOT, THE_BOT, Game, Person, Place, Series, Status
+from bot.domain.records import PlayerKey, Record
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.learning.opponent import Opponent
 from bot.runtime.batch import Batcher
@@ -14,7 +15,7 @@ from bot.runtime.clock import SECOND, Clock
 from bot.services.results import Results
 from bot.storage.database import Database
 from bot.storage.games import count_open_games, load_games
-from bot.storage.players import PlayerKey, Record, load_records
+from bot.storage.players import load_records
 from bot.storage.preferences import is_do_not_disturb
 from bot.storage.servers import ServerSettings, load_servers
 from learner.board import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, Termination
@@ -37,6 +38,8 @@ class NewGame(NamedTuple):
     side: Side | None = None
     rated: bool = True
     series: Series = Series()
+    # When it was asked for, so that a deletion which overtakes it is seen to be the later.
+    began: int | None = None
 
 
 class OutOfDateError(Exception):
@@ -79,7 +82,6 @@ class GameService:
 
     async def start(self, request: NewGame) -> Game:
         """A game against the bot, or a challenge. An id that is in use is `OutOfDateError`."""
-        # Taken first, so that a deletion which overtakes this request is seen to be the later.
         now = self.clock()
         person, opponent, place = request.person, request.opponent, request.place
         if opponent.id == person.id:
@@ -113,7 +115,7 @@ class GameService:
                 place=place,
                 move_time=move_time,
                 deadline=now + move_time,
-                started_at=now,
+                started_at=request.began or now,
                 series=request.series,
             )
             if stored := await self._save(await self._with_reply(game)):

@@ -48,6 +48,7 @@ async def rematch(
 
     `request` says who asks and where. Its id is used only at the end of a very long series.
     """
+    request = request._replace(began=service.clock())
     person, old = request.person, await service.load(game_id)
     level = (next_level(old) if harder else None) or old.level
     seat_of(old, person)

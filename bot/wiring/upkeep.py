@@ -16,6 +16,8 @@ from bot.runtime.periodic import Task, repeat
 from bot.runtime.workers import Worker
 from bot.services.deadlines import Timekeeper
 from bot.services.outages import Outages
+from bot.services.privacy import tidy_deletions
+from bot.services.ratings import age_standings
 from bot.services.sightings import Sightings
 from bot.storage.servers import note_membership, purge_removed_servers
 from bot.storage.tallies import compact_tallies
@@ -48,6 +50,7 @@ class Upkeep:
             repeat("Noting servers", self._note_servers, 1),
             repeat("Collecting garbage", self._collect_young_garbage, 1),
             repeat("Tidying", self._tidy, 30),
+            repeat("Tidying the records", self._tidy_records, 5),
         ]
 
     async def _watch(self) -> None:
@@ -68,13 +71,18 @@ class Upkeep:
                 raise
 
     async def _tidy(self) -> None:
-        client, database = self.client, self.client.services.database
         self.display.forget_old()
         gc.collect()
         for worker in self.workers:
             await worker.stop_if_idle()
+
+    async def _tidy_records(self) -> None:
+        client, database = self.client, self.client.services.database
         # Not before the servers are noted: one may have added the bot again while it was down.
         if self.learner.leading and client.is_ready() and not client.membership_changed:
+            await tidy_deletions(client.services.games)
+            while await age_standings(database, wall_clock()):
+                pass
             await compact_tallies(database)
             if purged := await purge_removed_servers(database, wall_clock()):
                 log.info("Deleted the data of %d servers that removed the bot", purged)

@@ -138,7 +138,7 @@ async def test_a_slow_player_in_a_duel_is_reminded_once_a_move_unless_they_want_
     table.restart()
     await table.wait(MOVE_TIME * 5 // 6)
     assert [(g.id, g.player(g.turn).id) for g in table.reminded] == [(game.id, ANN.id)]
-    await set_do_not_disturb(table.database, BEN.id, True)
+    await set_do_not_disturb(table.database, BEN.id, True, table.now)
     game = await table.move(game, 2)
     await table.wait(MOVE_TIME * 5 // 6)
     assert len(table.reminded) == 1

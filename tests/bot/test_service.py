@@ -121,7 +121,9 @@ async def test_open_games_are_limited_but_challenges_block_only_their_maker(tabl
     results = await asyncio.gather(
         *(table.start(opponent=BEN) for _ in range(5)), return_exceptions=True
     )
-    assert [result.key for result in results[3:]] == ["refused.too_many_games"] * 2
+    assert [result.key for result in results if isinstance(result, Exception)] == [
+        "refused.too_many_games"
+    ] * 2
     assert (await table.start(BEN)).status is Status.RUNNING
 
 

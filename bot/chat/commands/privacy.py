@@ -10,10 +10,10 @@ from bot.chat.layouts import Layout, button, layout
 from bot.domain.game import EVERYWHERE
 from bot.runtime.clock import DAY
 from bot.services.privacy import forget
+from bot.storage.listings import join_global
 from bot.storage.players import load_record
 from bot.storage.preferences import is_do_not_disturb, set_do_not_disturb
 from bot.storage.servers import KEPT_AFTER_REMOVAL
-from bot.storage.standings import set_listed
 
 
 async def _menu(exchange: Exchange) -> Layout:
@@ -50,12 +50,12 @@ async def on_back(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_listing(exchange: Exchange, key: ButtonId) -> None:
-    await set_listed(exchange.database, exchange.person, EVERYWHERE, bool(key.step))
+    await join_global(exchange.database, exchange.person, bool(key.step), exchange.began)
     await on_back(exchange, key)
 
 
 async def on_quiet(exchange: Exchange, key: ButtonId) -> None:
-    await set_do_not_disturb(exchange.database, exchange.person.id, bool(key.step))
+    await set_do_not_disturb(exchange.database, exchange.person.id, bool(key.step), exchange.began)
     await on_back(exchange, key)
 
 

@@ -7,10 +7,11 @@ from bot.chat.client import Client, Feature, Interaction
 from bot.chat.commands.options import board_choices, level_choices, words
 from bot.chat.exchange import Exchange, person_of
 from bot.errors import RefusedError
+from bot.reports.leaderboard import season_winners
 from bot.runtime.clock import SECOND
 from bot.runtime.config import LONGEST_MOVE_TIMEOUT
+from bot.storage.listings import set_removed
 from bot.storage.servers import ServerSettings, change_server
-from bot.storage.standings import set_listed
 from learner.board import BOARDS
 from learner.brain import Level
 
@@ -103,12 +104,14 @@ async def settings(
             exchange.database, exchange.server, change, exchange.services.clock()
         )
         lines = [voice.bold(voice("settings.title")), _summary(exchange, current)]
-        for user, listed, key in (
-            (remove_player, False, "removed"),
-            (restore_player, True, "restored"),
-        ):
+        if new_season:
+            ended = current.season - 1
+            lines += await season_winners(voice, exchange.database, exchange.server, ended)
+        for user, key in ((remove_player, "removed"), (restore_player, "restored")):
             if user:
-                await set_listed(exchange.database, person_of(user), exchange.server, listed)
+                await set_removed(
+                    exchange.database, str(user.id), exchange.server, key == "removed"
+                )
                 lines.append(voice(f"settings.{key}", name=voice.person(person_of(user))))
         await exchange.send("\n".join(lines))
 
