@@ -19,7 +19,7 @@ LEAST_GAP = 0.1
 # An opening must also be a favourite, which is a second test, so its losses need less proof.
 OPENING_DOUBT = 0.05
 # How often a person is taken to miss, until other people's games say otherwise, and the most that
-# passes for ordinary. Both are near what real people do in the study that the manual credits.
+# passes for ordinary. Both are near what real people do in the study that docs/coaching.md credits.
 USUAL_RATE = {Skill.ROW: 0.1, Skill.COLUMN: 0.1, Skill.DIAGONAL: 0.13, Skill.WIN: 0.1}
 WORST_USUAL_RATE = 1 / 3
 # What those rates are worth, in chances. People differ, so no crowd is worth more than the second.

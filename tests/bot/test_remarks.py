@@ -163,3 +163,10 @@ def test_giving_up_in_a_fork_names_the_fork():
     outcome = Outcome(Side.X, Termination.RESIGNED)
     game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, FORKED[:5], outcome)
     assert Story(game).remark({}, new_line=False) == (Topic.FORK, Side.X, 5)
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+async def test_a_line_is_new_once_and_its_mirror_image_is_not(table):
+    mirrored = [SMALL.symmetries[1][cell] for cell in CAREFUL_DRAW]
+    topics = [(await table.duel(moves)).remark.topic for moves in (CAREFUL_DRAW, mirrored)]
+    assert topics == [Topic.NEW_LINE, Topic.BLOCKED_ALL]
