@@ -3,18 +3,14 @@
 import json
 from argparse import Namespace
 
-from bot.cli.terminal import login_name
+from bot.cli.rankings import chosen_player
 from bot.domain.game import clean_name
-from bot.errors import UsageError
 from bot.reports.coaching import advice_lines
 from bot.reports.voice import Voice
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.services.coaching import advise, last_board
 from bot.storage.coaching import count_played
-from bot.storage.database import Reader
-from bot.storage.games import latest_games
-from bot.storage.players import find_players
 from bot.storage.schema import open_database
 from learner.blind_spots import Count, Finding
 from learner.board import BOARDS, Rules
@@ -22,7 +18,7 @@ from learner.board import BOARDS, Rules
 
 async def coach(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
-        player = await _player(database, arguments.player)
+        player = await chosen_player(database, arguments.player)
         rules = BOARDS.get(arguments.board) or await last_board(database, player) or BOARDS["3x3"]
         advice = await advise(database, run_here, player, rules)
         if not arguments.json:
@@ -38,16 +34,6 @@ async def coach(settings: Settings, arguments: Namespace) -> None:
             "counts": [_figures(rules, f) for f in findings],
         }
         print(json.dumps(figures))
-
-
-async def _player(reader: Reader, given: str | None) -> str:
-    name = clean_name(given or login_name())
-    found = await find_players(reader, name)
-    if not (found or given):
-        found = [p.id for game in await latest_games(reader, 1) for _, p in game.people()][:1]
-    if len(found) > 1:
-        raise UsageError(f"several players are called {name}; give one id: {' '.join(found)}")
-    return found[0] if found else name
 
 
 def _figures(rules: Rules, finding: Finding) -> dict[str, object]:
