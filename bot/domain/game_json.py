@@ -17,6 +17,7 @@ from bot.domain.game import (
     Status,
     clean_name,
 )
+from bot.domain.stakes import Stakes
 from bot.runtime.clock import DAY, SECOND, from_datetime, to_datetime
 from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, rules_named
 from learner.brain import Level
@@ -56,7 +57,8 @@ def exported(game: Game) -> Json:
         "hurried": game.hurried,
     }
     unrated = {"rated": False} if _can_be_rated(game.rules, game.level) and not game.rated else {}
-    return game_to_json(game) | {key: value for key, value in extras.items() if value} | unrated
+    given = {key: value for key, value in extras.items() if value}
+    return game_to_json(game) | given | unrated | game.stakes.for_export()
 
 
 def _public_name(person: Person) -> str:
@@ -98,6 +100,7 @@ def game_from_json(value: object) -> Game:
         hurried=_flag(data, "hurried"),
         started_at=finished_at - _amount(data, "lasted_ms", LONGEST_GAME),
         finished_at=finished_at,
+        stakes=Stakes.from_export(data),
     )
 
 
@@ -124,6 +127,7 @@ def _text(data: Json, key: str) -> str:
     if isinstance(value, float):
         raise ValueError(f"{key} is the rounded number {value}; save that column as text")
     text = unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else ""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     if not text or clean_name(text) != text:
         raise ValueError(f"{key} must be text of 1 to {LONGEST_NAME} printable characters")
     return text

@@ -14,7 +14,8 @@ from bot.errors import RefusedError
 from bot.runtime.workers import Runner, run_in_thread
 from bot.storage.connecting import connect_to
 from bot.storage.database import Location, Transaction
-from bot.storage.histories import personal_tables, stream_games, stream_rows
+from bot.storage.histories import stream_games, stream_rows
+from bot.storage.privacy import personal_tables
 
 NAME = "tinkertoe-data.json"
 MEGABYTE = 2**20

@@ -28,8 +28,8 @@ class Transaction(Reader, Protocol):
 
     async def execute_many(self, sql: str, rows: Iterable[Row]) -> None: ...
 
-    async def wait_for_turn(self, name: str) -> None:
-        """Holds back other transactions that ask for this name, until this one ends."""
+    async def wait_for_turn(self, *names: str) -> None:
+        """Holds back other transactions that ask for any of these names, until this one ends."""
 
     async def table_names(self) -> list[str]: ...
 

@@ -5,10 +5,7 @@ from collections.abc import AsyncIterator
 from bot.domain.game import Game
 from bot.storage.database import Transaction
 from bot.storage.games import COLUMNS, game_from
-from bot.storage.privacy import _personal_tables
 from learner.board import Side
-
-personal_tables = _personal_tables
 
 
 async def stream_rows(

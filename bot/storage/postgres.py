@@ -29,7 +29,9 @@ PASSING_FAULTS = (
     asyncpg.InsufficientPrivilegeError,
     asyncpg.PostgresSystemError,
 )
-LOCK_KEY = "hashtextextended('tinkertoe ' || $1::text, 0)"
+LOCK_KEY = "hashtextextended('tinkertoe ' || name, 0)"
+EACH_NAME = "FROM unnest($1::text[]) AS name"
+TRY_LOCK = f"SELECT pg_try_advisory_lock({LOCK_KEY}) {EACH_NAME}"
 
 
 @contextmanager
@@ -81,8 +83,9 @@ class _Statements:
         if rows := list(rows):
             await self._raw.executemany(sql, rows)
 
-    async def wait_for_turn(self, name: str) -> None:
-        await self.execute(f"SELECT pg_advisory_xact_lock({LOCK_KEY})", name)
+    async def wait_for_turn(self, *names: str) -> None:
+        # Always in one order, so that two transactions cannot wait for each other.
+        await self.execute(f"SELECT pg_advisory_xact_lock({LOCK_KEY}) {EACH_NAME}", sorted(names))
 
     async def table_names(self) -> list[str]:
         rows = await self.fetch("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
@@ -204,7 +207,7 @@ class SessionLease:
         if self._held:
             return bool(await self._raw.fetchval("SELECT true"))
         for name in self._names:
-            if not await self._raw.fetchval(f"SELECT pg_try_advisory_lock({LOCK_KEY})", name):
+            if not await self._raw.fetchval(TRY_LOCK, [name]):
                 await self._raw.execute("SELECT pg_advisory_unlock_all()")
                 return False
         return True

@@ -111,7 +111,7 @@ class _Statements:
         if rows := list(rows):
             await self._raw.executemany(_translate(sql), rows)
 
-    async def wait_for_turn(self, name: str) -> None:
+    async def wait_for_turn(self, *names: str) -> None:
         """SQLite has only one writer at a time."""
 
     async def table_names(self) -> list[str]:

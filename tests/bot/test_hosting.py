@@ -15,12 +15,14 @@ from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.runtime import compiled
 from bot.runtime.clock import HOUR
 from bot.runtime.config import Settings
+from bot.runtime.turns import Turns
 from bot.runtime.workers import run_here
 from bot.services.backups import back_up_if_due, scheduled_backups
 from bot.storage.connecting import connect
 from bot.storage.facts import load_fact, save_fact
 from bot.storage.in_use import using
 from bot.storage.schema import open_database
+from bot.storage.sharing import PersonalShare
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
 
@@ -158,3 +160,15 @@ async def test_postgres_works_through_pgbouncer_in_session_mode(postgres, tmp_pa
         await first.release()
         await until(second.hold)
         await second.release()
+
+
+async def test_one_persons_reads_leave_the_other_connections_free(local):
+    numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000)"
+    slow, turns = f"{numbers} SELECT MAX(i) FROM n", Turns()
+    async with open_database(local) as database:
+        ann, ben = (PersonalShare(database, turns, name) for name in ("ann", "ben"))
+        flood = [asyncio.create_task(ann.fetch(slow)) for _ in range(20)]
+        await asyncio.sleep(0)
+        assert await load_fact(ben, "note") == "old"
+        assert sum(read.done() for read in flood) < 10
+        await asyncio.gather(*flood)

@@ -143,7 +143,7 @@ json_values = st.recursive(
 @given(
     st.text()
     | st.dictionaries(
-        st.sampled_from([*KEYS, "x_name", "rated", "lasted_ms", "finished_ms"]),
+        st.sampled_from([*KEYS, "x_name", "rated", "lasted_ms", "counting", "x_faced"]),
         json_values,
         max_size=2,
     ).map(lambda changes: json.dumps(GAME | changes))
@@ -162,15 +162,15 @@ def test_an_import_line_survives_a_round_trip_or_is_refused(line):
     [
         {"x": " Zoë "},
         {"x": "Zoe\u0308"},
-        {"o": "Bot"},
+        {"id": "a\xa07"},
+        {"o": "Bot", "lasted_ms": 5.0},
         {"result": "Draw", "ended": "FULL ", "level": "Master", "board": "3×3"},
         {"moves": [4.0, "0", 8, 2, 1, 7, 3, 5, 6]},
-        {"id": 7.0},
         {"finished_at": "2026-12-25 11:00:00+01:00"},
     ],
 )
 def test_peoples_spellings_give_the_same_game(spelling):
-    clean = GAME | {"x": "Zoë", "id": "7"}
+    clean = GAME | {"x": "Zoë", "id": "a 7", "lasted_ms": 5}
     assert read(json.dumps(clean | spelling)) == read(json.dumps(clean))
 
 

@@ -4,20 +4,24 @@ import asyncio
 import json
 import shutil
 import sqlite3
+from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from bot.cli.backups import backup, restore
 from bot.domain.game_json import KEYS
 from bot.errors import BadDatabaseError
 from bot.runtime.config import Settings
-from bot.storage.connecting import connect
+from bot.storage.connecting import connect, connect_to
 from bot.storage.facts import load_fact, save_fact
 from bot.storage.games import open_games_of
+from bot.storage.moving import move_everything
+from bot.storage.recount import find_discrepancies
 from bot.storage.schema import migrate, migrations, open_database, stored_format
 from bot.storage.servers import load_servers
-from tests.support.table import ANN, SERVER, Table
+from tests.support.table import ANN, SERVER, X_WINS, Table
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 NEXT = "CREATE TABLE later (id INTEGER PRIMARY KEY)"
@@ -160,3 +164,37 @@ def test_doctor_notices(tinkertoe, change, problem):
     with closing(sqlite3.connect(tinkertoe.database)) as connection, connection:
         connection.execute(change)
     assert problem in tinkertoe("doctor", status=1).stderr
+
+
+async def test_a_read_only_transaction_sees_one_moment(database):
+    async with database.transaction(read_only=True) as snapshot:
+        assert await load_fact(snapshot, "a") is None
+        async with database.transaction() as transaction:
+            await save_fact(transaction, "a", "written")
+        assert await load_fact(snapshot, "a") is None
+
+
+async def test_a_move_copies_tables_of_many_pages(tmp_path, postgres, monkeypatch):
+    monkeypatch.setattr("bot.storage.moving.CHUNK", 2)
+    remote = Settings(tmp_path, database_url=postgres.new_database())
+    async with open_database(Settings(tmp_path)) as source, connect(remote) as target:
+        table = Table(source)
+        for _ in range(5):
+            await table.duel(X_WINS)
+        assert (await move_everything(source, target))["games"] == 5
+        assert await find_discrepancies(target) == []
+
+
+async def test_restore_sets_aside_the_log_that_a_crash_left(tmp_path):
+    settings, copy = Settings(tmp_path / "data"), Namespace(file=tmp_path / "copy.db")
+    async with open_database(settings) as database:
+        await backup(settings, copy)
+        async with database.transaction() as transaction:
+            await save_fact(transaction, "later", "written")
+        shutil.copytree(settings.data_dir, tmp_path / "crashed")
+    await restore(crashed := Settings(tmp_path / "crashed"), copy)
+    async with open_database(crashed) as database:
+        assert await load_fact(database, "later") is None
+    (replaced,) = crashed.data_dir.glob("*replaced*.db")
+    async with connect_to(replaced) as database:
+        assert await load_fact(database, "later") == "written"

@@ -3,19 +3,26 @@
 import gzip
 import io
 import json
+import random
 import tracemalloc
 
 import pytest
 
 from bot.domain.game import DELETED
+from bot.domain.game_json import exported
 from bot.errors import RefusedError
 from bot.learning.in_play import WeightsInPlay
+from bot.runtime.clock import DAY
+from bot.runtime.config import Settings
 from bot.services.download import Downloads
 from bot.services.importing import import_games, read_games
+from bot.services.privacy import forget
 from bot.storage.games import finished_games, insert_games
+from bot.storage.schema import open_database
 from bot.wiring.services import build_results
+from learner.brain import Level
 from tests.bot.test_cli import GAME, lines
-from tests.support.table import ANN, BEN, X_WINS
+from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS
 
 LATER = 2_000_000_000_000
 
@@ -33,6 +40,32 @@ async def test_games_that_share_an_id_and_moves_are_both_kept_if_the_players_dif
     assert await imported(database, GAME, other) == 2
     assert await imported(database, other, GAME, GAME | {"x": DELETED}) == 0
     assert [game.o.id async for game in finished_games(database)] == ["bot", "5678"]
+
+
+async def global_tables(database):
+    standings = await database.fetch("SELECT * FROM standings WHERE server = 0")
+    records = await database.fetch(
+        "SELECT id, name, won, drawn, lost FROM players WHERE server = 0"
+    )
+    return sorted(map(tuple, standings)), sorted(map(tuple, records))
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_an_export_gives_an_empty_database_the_same_global_tables(table, tmp_path, seed):
+    chance = random.Random(seed)
+    for _ in range(40):
+        table.now += chance.choice((1, 400, DAY, 9 * DAY))
+        x, o = chance.sample((ANN, BEN, CAT), 2)
+        if chance.random() < 0.6:
+            await table.duel(chance.choice((X_WINS, DRAW)), x, o)
+        else:
+            await table.play_out(x, level=chance.choice(list(Level)), rated=chance.random() < 0.8)
+    await forget(table.service, CAT)
+    games = [exported(game) async for game in finished_games(table.database)]
+    async with open_database(Settings(tmp_path / "empty")) as empty:
+        assert await imported(empty, *games) == 40
+        assert await global_tables(empty) == await global_tables(table.database)
+        assert [exported(game) async for game in finished_games(empty)] == games
 
 
 async def download(database, player, largest=2**23):
