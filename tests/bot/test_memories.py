@@ -7,7 +7,6 @@ import pytest
 from bot.learning import opponent
 from bot.services.privacy import forget
 from bot.storage.memories import MemoryKey, load_memories
-from bot.storage.privacy import personal_rows
 from learner.board import BOARDS, Rules, Side
 from learner.brain import Level
 from tests.support.table import ANN, BEN, CAT, DRAW, Table
@@ -18,6 +17,10 @@ FALLS = (4, 1, 0, 8, 6, 3, 2)
 
 async def memory_of(table, person, board="3x3"):
     return (await load_memories(table.database, [MemoryKey(person.id, board)]))[0].unpack()
+
+
+async def remembered(table):
+    return {player for (player,) in await table.database.fetch("SELECT player FROM memories")}
 
 
 async def openings(table, person, games=5):
@@ -37,9 +40,9 @@ async def test_a_new_game_sees_what_another_process_learned_or_erased(table):
     assert await openings(table, BEN) != {4}
     await other.duel(FALLS, CAT, BEN)
     assert await openings(table, BEN) == {4}
-    assert len((await personal_rows(table.database, BEN.id))["memories"]) == 1
+    assert await remembered(table) == {BEN.id, CAT.id}
     await forget(other.service, BEN)
-    assert (await personal_rows(table.database, BEN.id))["memories"] == []
+    assert await remembered(table) == {CAT.id}
     table.now = other.now + 1000
     assert await openings(table, BEN) != {4}
 
@@ -56,14 +59,14 @@ async def test_a_game_on_any_board_is_remembered_and_reads_its_memory_once(
 
     monkeypatch.setattr(opponent, "load_memories", counted)
     table.restart()
-    await table.play_out(rules=BOARDS[board], level=Level.MASTER, side=Side.O, rated=False)
+    await table.play_out(rules=BOARDS[board], level=Level.MASTER, side=Side.O)
     assert (await memory_of(table, ANN, board)).traces
     assert reads == [(ANN.id, board)]
 
 
 async def test_a_board_of_ones_own_is_not_remembered(table):
     await table.duel((0, 4, 1, 5, 2), rules=Rules(4, 3))
-    assert (await personal_rows(table.database, ANN.id))["memories"] == []
+    assert await remembered(table) == set()
 
 
 async def test_a_damaged_memory_starts_afresh(table, caplog):
