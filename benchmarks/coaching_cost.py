@@ -6,20 +6,19 @@ import time
 from contextlib import asynccontextmanager
 from itertools import cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.common import options, report
 from bot.domain.game import Status
-from bot.runtime.clock import wall_clock
+from bot.learning.in_play import WeightsInPlay
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.services.coaching import advise
-from bot.services.remarks import add_remarks
-from bot.services.results import Results
 from bot.storage.games import insert_games
 from bot.storage.schema import open_database
-from bot.wiring.services import STEPS
+from bot.wiring.services import build_results
 from learner import blind_spots, practice
 from learner.board import BOARDS
 from tests.support.pupils import EVEN, Pupil, as_stored, games_of
@@ -40,12 +39,17 @@ async def seconds_of_cpu(work):
     return time.process_time() - started
 
 
+async def say_nothing(transaction, games, now):
+    return games
+
+
 async def remarks(rules, games):
     """Stores the same games move by move, with the step and without it, in alternating batches."""
-    others = [step for step in STEPS if step.do is not add_remarks]
     spent, clicks = np.zeros(2), 0
     async with empty_database() as one, empty_database() as other:
-        both = Results(one, STEPS, wall_clock), Results(other, others, wall_clock)
+        both = [build_results(one, WeightsInPlay())]
+        with patch("bot.services.remarks.add_remarks", say_nothing):
+            both.append(build_results(other, WeightsInPlay()))
         for start in range(0, len(games), BATCH):
             batch = games[start : start + BATCH]
             ended = [next(as_stored([g], f"person{n}", start + n)) for n, g in enumerate(batch)]
