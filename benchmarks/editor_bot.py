@@ -13,7 +13,7 @@ from bot.chat.layouts import board_layout, button
 from learner.board import BOARDS, Position
 
 # As many as the simulated players make against Tinkertoe.
-CLICKS_A_GAME = {"3x3": 3, "4x4": 7, "5x5": 6, "vanishing": 5}
+CLICKS_A_GAME = {"3x3": 3, "4x4": 7, "5x5": 6, "vanishing": 5, "connect4": 7}
 EMPTY = {name: Position(rules) for name, rules in BOARDS.items()}
 
 

@@ -63,11 +63,12 @@ def board_layout(
 
 
 def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[Button]:
-    stem, buttons = str(key).rpartition(":")[0], []
+    stem = str(key).rpartition(":")[0]
+    buttons: list[Button] = []
     for cell in range(position.rules.cells):
         mark = position.mark_at(cell)
         buttons.append(
-            ui.Button[Any](
+            ui.Button(
                 label=mark.upper() if mark else EMPTY_CELL,
                 custom_id=f"{stem}:{cell}",
                 style=COLOURS[mark],
