@@ -10,6 +10,7 @@ from bot.runtime.clock import DAY, Clock
 from bot.runtime.workers import SharedRunner
 from bot.storage import puzzles as store
 from bot.storage.database import Database
+from bot.storage.deletions import is_deleted
 from bot.storage.games import latest_games
 from bot.storage.puzzles import Attempt, DailyPuzzle, State
 from learner.board import BOARDS, Position
@@ -110,4 +111,6 @@ class Puzzles:
 
     async def _save(self, player: str, attempt: Attempt, asked_at: int) -> bool:
         async with self._database.transaction() as transaction:
+            if await is_deleted(transaction, player, asked_at):
+                return False
             return await store.save_attempt(transaction, player, attempt)

@@ -7,6 +7,7 @@ from bot.reports.puzzles import boast, puzzle_lines
 from bot.reports.review import review
 from bot.reports.voice import Voice
 from bot.runtime.clock import DAY, SECOND
+from bot.services.privacy import forget
 from bot.services.puzzles import Progress
 from bot.storage.puzzles import Attempt, DailyPuzzle, State, offer_puzzle
 from learner.board import BOARDS, Position, Side
@@ -109,3 +110,20 @@ def test_a_review_lists_no_cells():
     assert "Better: any corner." in text
     text = reviewed(Position.from_numbers(BOARDS["connect4"], [3, 3, 2, 2, 4, 1, 5])).text
     assert "probably" in text and "any green tick" in text and "estimate" in text
+
+
+async def test_a_click_in_flight_does_not_bring_back_someone_who_deleted_their_data(
+    table, puzzles, monkeypatch
+):
+    click, today = right_click(await puzzles.progress(ANN.id)), puzzles.today
+
+    async def overtaken():
+        monkeypatch.undo()
+        await forget(table.service, ANN)
+        return await today()
+
+    monkeypatch.setattr(puzzles, "today", overtaken)
+    await puzzles.answer(*click)
+    assert await table.database.fetch("SELECT * FROM attempts") == []
+    table.now += SECOND
+    assert (await puzzles.answer(*click)).attempt.moves
