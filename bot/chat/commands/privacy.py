@@ -5,6 +5,7 @@ from discord import ButtonStyle, app_commands
 from bot.chat.buttons import ButtonId
 from bot.chat.client import Feature, Interaction
 from bot.chat.commands.options import words
+from bot.chat.event_roles import take_back_roles
 from bot.chat.exchange import Exchange
 from bot.chat.layouts import Layout, button, layout
 from bot.domain.game import EVERYWHERE
@@ -69,6 +70,7 @@ async def on_delete(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_erase(exchange: Exchange, key: ButtonId) -> None:
+    await take_back_roles(exchange.interaction.client, exchange.person.id)
     ended = await forget(exchange.services.games, exchange.person)
     await exchange.update(layout([], [exchange.voice("privacy.deleted")]))
     for game in ended:
