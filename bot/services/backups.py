@@ -37,5 +37,6 @@ async def back_up_if_due(settings: Settings, run: Runner, now: int) -> None:
     target = directory / f"{to_datetime(now):{NAME}}"
     await run(back_up, settings.database_file, target)
     log.info("Backed up to %s", target)
-    for old in list(earlier.values())[::-1][settings.backup_keep - 1 :]:
+    newest_first = [file for file in reversed(earlier.values()) if file != target]
+    for old in newest_first[settings.backup_keep - 1 :]:
         old.unlink()

@@ -8,7 +8,7 @@ from bot.chat.registration import register_commands
 from bot.errors import TinkertoeError
 from bot.learning.background import BackgroundLearner
 from bot.reports.training import learning_summary
-from bot.runtime.clock import HOUR, MINUTE, wall_clock
+from bot.runtime.clock import HOUR, MINUTE
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Gauges
 from bot.runtime.periodic import Task, repeat
@@ -26,13 +26,14 @@ class Housekeeping:
         self._client = client
         self._database = client.services.database
         self._learner = learner
-        self._last_report = wall_clock()
+        self._clock = client.services.clock
+        self._last_report = self._clock()
         self._report_every = MINUTE
 
     def tasks(self) -> list[Task]:
         tasks = [
             repeat("Registering the commands", self._register, 5, longest_rest=900),
-            repeat("Reporting", self._report, 5),
+            repeat("Reporting", self.report, 5),
             # For a deletion that came while a long read kept the log in use.
             repeat("Scrubbing", self._database.scrub, 600),
         ]
@@ -61,9 +62,9 @@ class Housekeeping:
         except DISCORD_FAULTS as error:
             raise TinkertoeError(str(error)) from None
 
-    async def _report(self) -> None:
+    async def report(self) -> None:
         """A minute after the start, and then every hour."""
-        since, now = self._last_report, wall_clock()
+        since, now = self._last_report, self._clock()
         if abs(now - since) >= self._report_every:
             played = await count_finished(self._database, since, now)
             log.info(
@@ -79,6 +80,6 @@ class Housekeeping:
         if self._learner.leading:
             worker = Worker("backup", timeout=3600, nice=10)
             try:
-                await back_up_if_due(self._settings, worker, wall_clock())
+                await back_up_if_due(self._settings, worker, self._clock())
             finally:
                 await worker.close()

@@ -13,7 +13,7 @@ import pytest
 from bot.cli.backups import backup, restore
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.runtime import compiled
-from bot.runtime.clock import HOUR
+from bot.runtime.clock import HOUR, MINUTE
 from bot.runtime.config import Settings
 from bot.runtime.turns import Turns
 from bot.runtime.workers import run_here
@@ -23,8 +23,10 @@ from bot.storage.facts import load_fact, save_fact
 from bot.storage.in_use import using
 from bot.storage.schema import open_database
 from bot.storage.sharing import PersonalShare
+from bot.wiring.housekeeping import Housekeeping
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
+from tests.support.table import X_WINS
 
 NOBODY = 65534
 NOW = 1_800_000_000_000
@@ -172,3 +174,17 @@ async def test_one_persons_reads_leave_the_other_connections_free(local):
         assert await load_fact(ben, "note") == "old"
         assert sum(read.done() for read in flood) < 10
         await asyncio.gather(*flood)
+
+
+async def test_the_log_says_what_was_played_and_learned_after_a_minute_and_then_hourly(
+    table, settings, caplog
+):
+    caplog.set_level("INFO", "bot")
+    housekeeping = Housekeeping(settings, Namespace(services=table.services), learner=None)
+    for games, wait in ((2, MINUTE), (1, 30 * MINUTE), (0, 30 * MINUTE)):
+        for _ in range(games):
+            await table.duel(X_WINS)
+        table.now += wait
+        await housekeeping.report()
+    first, second = caplog.messages
+    assert "last 1 min: 2. " in first and "last 60 min: 1. " in second and "self-play" in second
