@@ -99,7 +99,8 @@ class Server:
 
     def _wire(self, database: Database, learning: Learning) -> None:
         settings = self._settings
-        solver, painter = Worker("solver", timeout=60), Worker("painter", timeout=30)
+        solver = Worker("solver", timeout=60, nice=5)
+        painter = Worker("painter", timeout=30, nice=5)
         packer = Worker("packer", timeout=120, nice=10)
         services = build_services(
             database,
