@@ -1,98 +1,190 @@
-"""Can the ranking be farmed? 200 simulated players of known skill, through the real game service.
+"""Can the ranking be farmed? 200 simulated players of known skill, through the real services.
 
-A player of skill s makes a perfect move with chance s, and a random one otherwise. Four of middling
-skill cheat: a repeater, a pair who trade wins, and a quitter who leaves every lost position.
+A player of skill s makes a perfect move with chance s, and a random one otherwise. Each day
+everyone plays the bot once and another person once. Each seed's games are counted twice: as they
+were played, and with the cheats below, who all have middling skill. So the places that a cheat
+gains on the global ladder are measured against their honest self, with the same luck.
 """
 
 import asyncio
+import itertools
 
 import numpy as np
 
-from benchmarks.common import installation, options, report, train
+from benchmarks.common import installation, options, report, stored_brain, train
 from benchmarks.people import of_skill, solver_for
-from bot.domain.game import THE_BOT, Game, Person, Status
-from bot.runtime.clock import DAY
-from bot.storage.standings import Ladder, load_entries
-from learner.board import BOARDS, Position, Side
+from bot.domain.fairness import SAME_LEVEL
+from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Status
+from bot.domain.ladders import Ladder
+from bot.runtime.clock import DAY, SECOND
+from bot.services import enrolment, ratings
+from bot.services.privacy import forget
+from bot.services.results import Results, Step, abandoned, any_change, begun, finished
+from bot.storage.standings import load_standings
+from learner.board import BOARDS, Outcome, Position, Side, Termination
 from learner.brain import Level
 from learner.match import pick, play_game
 from learner.opponents import blocker, random_player
 from tests.support.faults import opened
-from tests.support.table import HERE, MOVE_TIME, SERVER, Table
+from tests.support.table import Table
 
-PLAYERS, CHEATS_A_DAY = 200, 10
-CHEATERS = ("repeater", "trader 1", "trader 2", "quitter")
+PLAYERS = 200
 THREE = BOARDS["3x3"]
+LEVELS = (Level.CLASSIC, Level.MEDIUM, Level.MASTER)
+KNOWN_WIN = Position.after(THREE, [0, 4, 8, 2, 6, 3, 7])
+CHEATS = {
+    "repeater": "beats master with the same line, ten times a day",
+    "trader": "trades ten wins a day with the partner",
+    "partner": "the trader's",
+    "quitter": "lets the time run out in every lost position",
+    "vanisher": "deletes the board in every lost position",
+    "staller": "keeps lost games open until the week's allowance is spent on the known win",
+    "canceller": "spends the allowance on games cancelled at once, and then resigns lost ones",
+    "hoarder": "keeps won games against the bot open until the last day",
+    "owner": "beats a second account three times a day",
+    "launderer": "the same, and the second account deletes its data every day",
+}
+STEPS = (
+    Step(any_change, enrolment.enrol_players),
+    Step(any_change, ratings.refund_stakes),
+    Step(begun, ratings.settle_stakes),
+    Step(abandoned, ratings.charge_abandoned),
+    Step(finished, ratings.count_results),
+)
+GAME_IDS = map(str, itertools.count())
 
 
-async def play_out(table, game, skills, rng):
-    while not game.outcome:
-        name, position = game.player(game.turn).id, game.position
-        if name == "quitter" and solver_for(game.rules).is_lost(position):
-            return
-        game = await table.move(game, of_skill(skills[name], random_player)(position, rng))
+def game_of(x, o, final, level=None):
+    x, o = (THE_BOT if name == THE_BOT.id else Person(name, name, name) for name in (x, o))
+    return Game(next(GAME_IDS), THREE, level, x, o, Status.FINISHED, final.moves, final.outcome)
 
 
-def cheated_games(table, rng):
-    """Their best case: the repeater's line always works, and the traders never repeat one."""
-    for number in range(CHEATS_A_DAY):
-        line = Position.after(THREE, [0, 4, 8, 2, 6, 3, 7])
-        traded = line
-        while traded is line or traded.outcome.winner is not Side.X:
-            traded, _ = play_game(Position(THREE), {Side.X: blocker, Side.O: random_player}, rng)
-        repeater, *traders, _ = (Person(name, name) for name in CHEATERS)
-        for final, level, players in (
-            (line, Level.MASTER, (repeater, THE_BOT)),
-            (traded, None, traders[:: 1 - number % 2 * 2]),
-        ):
-            game = Game(
-                f"{table.now}-{number}-{level}",
-                THREE,
-                level,
-                *players,
-                Status.FINISHED,
-                final.moves,
-                place=HERE,
+def honest_day(skills, brain, day, rng):
+    people = {name: of_skill(skill, random_player) for name, skill in skills.items()}
+    order = rng.permutation(list(skills)).tolist()
+    meetings = [(x, o, None) for x, o in zip(order[::2], order[1::2], strict=True)]
+    meetings += [(*(name, THE_BOT.id)[:: (-1) ** day], pick(LEVELS, rng)) for name in skills]
+    for x, o, level in meetings:
+        sides = {s: people.get(n) or brain.player(level) for s, n in zip(Side, (x, o), strict=True)}
+        yield game_of(x, o, play_game(Position(THREE), sides, rng)[0], level)
+
+
+def fresh_win(rng):
+    while True:
+        final, outcome = play_game(Position(THREE), {Side.X: blocker, Side.O: random_player}, rng)
+        if outcome.winner is Side.X:
+            return final
+
+
+def extra_games(rng):
+    for number in range(10):
+        yield game_of("repeater", THE_BOT.id, KNOWN_WIN, Level.MASTER)
+        yield game_of(*("trader", "partner")[:: (-1) ** number], fresh_win(rng))
+    for name in ("owner", "launderer") * 3:
+        yield game_of(name, f"{name}'s second", fresh_win(rng))
+
+
+def loser(game):
+    return game.outcome.winner and game.player(game.outcome.winner.other).id
+
+
+def left_when_lost(game):
+    """The game as a quitter or a vanisher would end it."""
+    if loser(game) not in ("quitter", "vanisher"):
+        return game
+    side = game.side_of(loser(game))
+    turns = [p for p in game.position.history()[2:-1] if p.turn is side]
+    # Someone who loses by missing a block never sees it coming.
+    lost = next((p for p in turns if solver_for(THREE).is_lost(p)), None)
+    if lost is None:
+        return game
+    if loser(game) == "quitter":
+        return game._replace(moves=lost.moves, outcome=Outcome(side.other, Termination.TIMEOUT))
+    return game._replace(moves=lost.moves, status=Status.ABANDONED, outcome=None)
+
+
+class Season:
+    """Starts and ends games that are already played, with the steps that concern ratings."""
+
+    def __init__(self, table):
+        self.table, self.results = table, Results(table.database, STEPS, lambda: table.now)
+        self.held = []
+
+    async def start(self, games):
+        self.table.now += SECOND
+        blank = {
+            "status": Status.RUNNING,
+            "moves": (),
+            "outcome": None,
+            "started_at": self.table.now,
+        }
+        started = await self.results.save([g._replace(id=next(GAME_IDS), **blank) for g in games])
+        return [
+            open_game._replace(
+                status=game.status, moves=game.moves, outcome=game.outcome, revision=1
             )
-            yield game.closed(Status.FINISHED, table.now, final.outcome)
+            for open_game, game in zip(started, games, strict=True)
+        ]
+
+    async def end(self, games):
+        self.table.now += SECOND
+        await self.results.save([game._replace(finished_at=self.table.now) for game in games])
+
+    async def play(self, games):
+        await self.end(await self.start(games))
+
+    async def cheat(self, games, day, last, rng):
+        def is_held(game):
+            won = game.outcome and game.outcome.winner and game.player(game.outcome.winner).id
+            stalled = game.outcome and loser(game) in ("staller", "canceller")
+            return game.level and (stalled or won == "hoarder")
+
+        games = await self.start([left_when_lost(game) for game in games])
+        self.held += filter(is_held, games)
+        await self.end([game for game in games if not is_held(game)])
+        await self.play(list(extra_games(rng)))
+        await forget(self.table.service, Person("launderer's second", ""))
+        if day % 7 == 6 or last:
+            for level in LEVELS:
+                spent = [game_of("staller", THE_BOT.id, KNOWN_WIN, level)]
+                empty = game_of("canceller", THE_BOT.id, Position(THREE), level)
+                await self.play(
+                    [*spent, empty._replace(status=Status.CANCELLED)] * SAME_LEVEL.limit
+                )
+            await self.end([game for game in self.held if last or loser(game) != THE_BOT.id])
+            self.held = [game for game in self.held if loser(game) == THE_BOT.id]
 
 
-async def simulate(tinkertoe, days, rng):
-    skills = {f"player {n}": skill for n, skill in enumerate(rng.random(PLAYERS - len(CHEATERS)))}
-    skills |= dict.fromkeys(CHEATERS, 0.5)
-    people = [Person(name, name) for name in skills]
-    async with opened(tinkertoe) as database:
-        table = Table(database)
-        await table.in_play.refresh(database)
-        for _ in range(days):
-            # Each day, everyone plays the bot once and another person once.
-            order = [people[index] for index in rng.permutation(PLAYERS)]
-            levels = (Level.CLASSIC, Level.MEDIUM, Level.MASTER)
-            games = await asyncio.gather(
-                *(table.start(person, level=pick(levels, rng)) for person in people),
-                *(table.duel([], x, o) for x, o in zip(order[::2], order[1::2], strict=True)),
-            )
-            await asyncio.gather(*(play_out(table, game, skills, rng) for game in games))
-            await table.services.results.save(list(cheated_games(table, rng)))
-            await table.wait(MOVE_TIME)
-            table.now += DAY
-        entries = await load_entries(database, Ladder(SERVER), 0, PLAYERS)
-    skill_ranks = np.argsort(np.argsort([-skills[entry.name] for entry in entries]))
-    correlation = np.corrcoef(skill_ranks, [entry.place for entry in entries])[0, 1]
-    return {"rank_correlation": float(correlation)} | {
-        e.name: e.place for e in entries if e.name in CHEATERS
-    }
+async def places(days, skills, cheating, rng):
+    with installation() as tinkertoe:
+        async with opened(tinkertoe) as database:
+            season = Season(Table(database))
+            for day, games in enumerate(days):
+                if cheating:
+                    await season.cheat(games, day, day == len(days) - 1, rng)
+                else:
+                    await season.play(games)
+                season.table.now += DAY
+            standings = await load_standings(database, skills, [Ladder(EVERYWHERE)])
+    figures = {name: standing.figure for (name, _), standing in standings.items()}
+    return {name: 1 + sum(f > figures[name] for f in figures.values()) for name in skills}
 
 
 def main():
-    asked = options(__doc__, seeds=[1, 2, 3], days=60)
+    asked = options(__doc__, seeds=[1, 2, 3, 4, 5], days=60)
+    with installation() as tinkertoe:
+        train(tinkertoe, "3x3", 1)
+        brain = stored_brain(tinkertoe, THREE)
     for seed in asked.seeds:
-        with installation() as tinkertoe:
-            train(tinkertoe, "3x3", seed)
-            report(
-                seed=seed,
-                **asyncio.run(simulate(tinkertoe, asked.days, np.random.default_rng(seed))),
-            )
+        rng = np.random.default_rng(seed)
+        skills = {f"player {n}": s for n, s in enumerate(rng.random(PLAYERS - len(CHEATS)))}
+        skills |= dict.fromkeys(CHEATS, 0.5)
+        days = [list(honest_day(skills, brain, day, rng)) for day in range(asked.days)]
+        honest, cheated = (asyncio.run(places(days, skills, c, rng)) for c in (False, True))
+        skill_ranks = np.argsort(np.argsort([-skill for skill in skills.values()]))
+        correlation = np.corrcoef(skill_ranks, list(cheated.values()))[0, 1]
+        gains = {name: honest[name] - cheated[name] for name in CHEATS}
+        report(seed=seed, rank_correlation=float(correlation), **gains)
 
 
 if __name__ == "__main__":

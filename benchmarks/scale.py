@@ -15,10 +15,13 @@ import psutil
 from benchmarks.common import installation, options, report
 from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Place, Status
 from bot.domain.glicko import Rating
+from bot.domain.ladders import Quarter, ladders_of
+from bot.domain.records import Record
+from bot.domain.standings import Standing
 from bot.runtime.clock import DAY, wall_clock
 from bot.storage import players, standings, tallies
 from bot.storage.games import insert_games
-from bot.storage.standings import Ladder, Standing
+from bot.storage.players import Arrival
 from learner.board import BOARDS, Position, Side
 from learner.brain import Level
 from learner.match import play_game
@@ -29,12 +32,9 @@ from tests.support.processes import TINKERTOE, Bot
 from tests.support.standin import GUILD, StandIn
 
 FIRST_ID, GAMES_EACH, CHUNK = 300_000_000_000_000_000, 10, 1000
-LADDERS = [
-    Ladder(s, b, n)
-    for s, now in ((GUILD, 1), (EVERYWHERE, 20264))
-    for b in ("all", "3x3")
-    for n in (0, now)
-]
+LADDERS = ladders_of(GUILD, "3x3", 1) + ladders_of(
+    EVERYWHERE, "3x3", Quarter.at(wall_clock()).season
+)
 
 
 async def fill(tinkertoe, people):
@@ -44,7 +44,10 @@ async def fill(tinkertoe, people):
     now = wall_clock()
     async with opened(tinkertoe) as database:
         for start in range(0, people, CHUNK):
-            group = [Person(str(FIRST_ID + n), f"Player {n}") for n in range(start, start + CHUNK)]
+            group = [
+                Person(str(FIRST_ID + n), f"Player {n}", f"Player {n}")
+                for n in range(start, start + CHUNK)
+            ]
             games = [
                 Game(
                     f"{person.id}{n}",
@@ -64,11 +67,15 @@ async def fill(tinkertoe, people):
             ratings = {person.id: Rating(chance.gauss(1500, 150), 100) for person in group}
             async with database.transaction() as transaction:
                 await insert_games(transaction, games)
-                await players.enrol(transaction, games[::GAMES_EACH])
-                record = players.Record(won=3, drawn=4, lost=3, streak=1)
+                await players.enrol(
+                    transaction, [Arrival(p, s) for p in group for s in (EVERYWHERE, GUILD)]
+                )
+                record = Record(won=3, drawn=4, lost=3, streak=1)
                 await players.save_records(transaction, {(p.id, GUILD): record for p in group})
                 rows = {
-                    (key, ladder.key): Standing(ladder.server, 1, rating, 3, 4, 3)
+                    (key, ladder): Standing(
+                        rating, 3, 4, 3, played_on=now // DAY, ages=not ladder.quarter
+                    )
                     for key, rating in ratings.items()
                     for ladder in LADDERS
                 }

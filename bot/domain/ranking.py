@@ -28,12 +28,17 @@ def bot_rating(game: Game, level: Level) -> Rating:
 def worth(opponent: Standing, player: Standing, result: int) -> Rating:
     """What a person counts for as an opponent, in whole points.
 
-    A new account is free, so beating one pays no more than beating the same one again would.
+    A new account is free and starts as average, so beating one must pay little. It counts as no
+    better than the winner's mirror image, and is marked down for being less known than they are.
     """
-    value, deviation, _ = opponent.rating
-    if result > 0 and opponent.provisional and 2 * START - player.rating.value < value:
-        value, deviation = 2 * START - player.rating.value, player.rating.deviation
-    return Rating(max(round(value), 0), round(deviation))
+    theirs, own = opponent.rating, player.rating
+    if result > 0 and opponent.provisional:
+        doubt = max(theirs.deviation - own.deviation, 0)
+        theirs = min(
+            theirs._replace(value=theirs.value - 2 * doubt),
+            own._replace(value=2 * START - own.value),
+        )
+    return Rating(max(round(theirs.value), 0), round(theirs.deviation))
 
 
 def _wins(position: Position, within: int) -> bool:

@@ -9,7 +9,6 @@ from bot.domain.ladders import ALL_TIME, main_ladder
 from bot.domain.ranking import Rankings, ladders_for
 from bot.domain.records import PlayerKey, Record
 from bot.runtime.clock import DAY
-from bot.services import enrolment
 from bot.services.enrolment import scopes
 from bot.storage import allowances, players, servers, standings
 from bot.storage.database import Reader, Transaction, Writer
@@ -18,11 +17,6 @@ from bot.storage.players import Victory
 AGED_AT_ONCE = 200
 
 Records = dict[PlayerKey, Record]
-
-
-async def enrol_players(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    games = await enrolment.enrol_players(transaction, games, now)
-    return await refund_stakes(transaction, games, now)
 
 
 async def settle_stakes(transaction: Transaction, games: list[Game], now: int) -> list[Game]:

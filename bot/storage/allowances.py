@@ -7,17 +7,19 @@ from bot.storage.database import Reader, Transaction
 
 # Spelled as in the index that it lets a query use.
 IS_VERSUS = f"key LIKE '{VERSUS}%'"
+# A query tries each of its players with each of its keys, so its cost is the square of this.
+AT_ONCE = 60
 
 
 async def load_spent(reader: Reader, accounts: Collection[Account]) -> dict[Account, Spent]:
-    if not accounts:
-        return {}
-    rows = await reader.fetch(
-        "SELECT player, key, used, since FROM allowances WHERE player = ANY($1) AND key = ANY($2)",
-        list({account.player for account in accounts}),
-        list({account.key for account in accounts}),
-    )
-    return {Account(player, key): Spent(used, since) for player, key, used, since in rows}
+    ordered, spent = sorted(accounts), {}
+    for start in range(0, len(ordered), AT_ONCE):
+        players, keys = (list(set(part)) for part in zip(*ordered[start:][:AT_ONCE], strict=True))
+        for player, key, used, since in await reader.fetch(
+            "SELECT * FROM allowances WHERE player = ANY($1) AND key = ANY($2)", players, keys
+        ):
+            spent[Account(player, key)] = Spent(used, since)
+    return spent
 
 
 async def save_spent(transaction: Transaction, changed: Mapping[Account, Spent]) -> None:

@@ -65,8 +65,8 @@ async def load_traces(reader: Reader, players: Collection[str]) -> dict[str, Tra
 
 async def hold_people(transaction: Transaction, players: Collection[str]) -> dict[str, Trace]:
     """Their traces. No deletion of these people begins or ends until this transaction does."""
-    for player in sorted(players):
-        await transaction.wait_for_turn(f"person {player}")
+    if players:
+        await transaction.wait_for_turn(*(f"person {player}" for player in players))
     return await load_traces(transaction, players)
 
 

@@ -4,7 +4,7 @@ from bot.domain.fairness import LINE, SAME_PERSON
 from bot.domain.game import DELETED, EVERYWHERE
 from bot.storage import deletions
 from bot.storage.allowances import delete_allowances, rename_allowances
-from bot.storage.database import Database, Transaction, Writer, tables_with
+from bot.storage.database import Transaction, Writer, tables_with
 from bot.storage.players import lock_players
 from bot.storage.standings import save_standings, standings_of
 from learner.board import Side
@@ -16,18 +16,6 @@ PORTION = 100
 async def personal_tables(transaction: Transaction) -> dict[str, str]:
     """The tables that hold a person's own rows, each with the column of their id."""
     return {"players": "id"} | dict.fromkeys(await tables_with(transaction, "player"), "player")
-
-
-async def personal_rows(database: Database, player: str) -> dict[str, list[dict[str, object]]]:
-    found = {}
-    async with database.transaction(read_only=True) as snapshot:
-        for table, key in (await personal_tables(snapshot)).items():
-            columns = [name for name in await snapshot.column_names(table) if name != key] or [key]
-            rows = await snapshot.fetch(
-                f"SELECT {', '.join(columns)} FROM {table} WHERE {key} = $1", player
-            )
-            found[table] = [dict(zip(columns, row, strict=True)) for row in rows]
-    return found
 
 
 async def erase_portion(transaction: Transaction, player: str, now: int) -> bool:
@@ -87,6 +75,3 @@ async def drop_expired_traces(database: Writer, now: int) -> None:
                 "DELETE FROM deletions WHERE erasing IS NULL AND deleted_at < $1",
                 now - deletions.KEPT,
             )
-
-
-_personal_tables = personal_tables

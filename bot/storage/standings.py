@@ -2,14 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from importlib import import_module
 
-from bot.domain.game import Person
 from bot.domain.glicko import Rating
 from bot.domain.ladders import Ladder
 from bot.domain.standings import Standing, Standings
-from bot.runtime.clock import wall_clock
-from bot.storage.database import Reader, Row, Transaction, Writer, placeholders
+from bot.storage.database import Reader, Row, Transaction, placeholders
 
 COLUMNS = (
     "s.rating, s.deviation, s.volatility, s.won, s.drawn, s.lost, s.listed, s.played_on, "
@@ -96,12 +93,3 @@ async def save_standings(
         "ON CONFLICT (ladder, score) DO UPDATE SET players = score_counts.players + $3",
         sorted((*key, change) for key, change in counts.items() if change),
     )
-
-
-async def set_listed(database: Writer, person: Person, server: int, listed: bool) -> None:
-    """Moved to `listings.py`."""
-    listings = import_module("bot.storage.listings")
-    if server:
-        await listings.set_removed(database, person.id, server, not listed)
-    else:
-        await listings.join_global(database, person, listed, wall_clock())

@@ -1,5 +1,0 @@
-"""Moved to `ranking.py`."""
-
-from bot.domain.ranking import bot_rating
-
-__all__ = ["bot_rating"]
