@@ -1,11 +1,13 @@
 """Simulated people play `master` at Connect Four, all at once: answer times and memory.
 
 The baseline is the same crowd with self-play off. That bot is then left alone until its workers
-have stopped, which gives the idle memory.
+have stopped, which gives the idle memory. `storing` times small writes while weights are stored
+and loaded, beside the same weights written in one transaction.
 """
 
 import asyncio
 import shutil
+import time
 from contextlib import AsyncExitStack
 
 import numpy as np
@@ -13,6 +15,10 @@ import psutil
 
 from benchmarks.common import installation, options, report, train
 from benchmarks.load import megabytes, run_for
+from bot.runtime.clock import wall_clock
+from bot.storage.facts import save_fact
+from bot.storage.weights import Kind, load_weights, save_weights, saving_weights
+from learner.board import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.faults import opened
 from tests.support.gateway import until
@@ -21,27 +27,31 @@ from tests.support.standin import StandIn
 
 WARM_UP = 6
 COUNTS = """
-    SELECT (SELECT COUNT(*) FROM games), (SELECT COUNT(*) FROM games WHERE hurried = 1),
+    SELECT COUNT(*), SUM(hurried),
         (SELECT MAX(version) FROM weights WHERE board = 'connect4' AND kind = 'draft')
+    FROM games WHERE started_at >= $1
 """
 
 
-async def counts(tinkertoe):
+async def counts(tinkertoe, since):
     async with opened(tinkertoe) as database:
-        return np.array((await database.fetch(COUNTS))[0])
+        return (await database.fetch(COUNTS, since))[0]
 
 
 async def under_load(stack, tinkertoe, name, asked, seconds):
-    """Returns the bot's process, which is still running, and the 99th percentile."""
+    """Returns the bot, which is still running, and the 99th percentile."""
     standin = await stack.enter_async_context(StandIn(check_shapes=False, check_limits=False))
     bot = await stack.enter_async_context(Bot(standin, tinkertoe))
-    process, before = psutil.Process(bot.process.pid), await counts(tinkertoe)
+    process = psutil.Process(bot.process.pid)
     game = {"boards": ["connect4"], "levels": ["master"], "think": asked.think, "patience": 30}
     async with Crowd(standin, asked.players, **game) as crowd:
         peak = await run_for(WARM_UP, crowd, process)
+        since = wall_clock()
+        *_, version_before = await counts(tinkertoe, since)
         crowd.reset_counts()
         peak = max(peak, await run_for(seconds, crowd, process))
-    games, hurried, rounds = await counts(tinkertoe) - before
+    assert set(crowd.counts) <= {"starts", "clicks", "games"}, crowd.counts
+    games, hurried, version = await counts(tinkertoe, since)
     p99 = np.percentile(crowd.click_seconds, 99)
     report(
         bot=name,
@@ -52,14 +62,14 @@ async def under_load(stack, tinkertoe, name, asked, seconds):
         slowest_ms=round(1000 * crowd.slowest),
         games=games,
         games_with_a_reduced_search=hurried,
-        connect4_rounds_stored=rounds,
+        connect4_rounds_stored=version - version_before,
         all_processes_peak_mb=round(peak),
         main_process_mb=round(megabytes(process, with_children=False)),
     )
     return bot, p99
 
 
-async def measure(asked):
+async def playing(asked):
     with installation() as quiet, installation(SELF_PLAY_CPU="") as busy:
         train(quiet, "connect4", seed=1, games=asked.games)
         shutil.copytree(quiet.data, busy.data)
@@ -72,5 +82,42 @@ async def measure(asked):
             report(p99_ratio=float(p99 / baseline), idle_mb=round(idle))
 
 
+async def slowest_write(in_parts):
+    """Seconds, during four rounds' worth of storing."""
+
+    async def store(database):
+        for _ in range(4):
+            both = [
+                await load_weights(database, BOARDS["connect4"], kind)
+                for kind in (Kind.DRAFT, Kind.SAFE)
+            ]
+            if in_parts:
+                async with saving_weights(database, *both):
+                    continue
+            async with database.transaction() as transaction:
+                await save_weights(transaction, *both)
+
+    with installation() as tinkertoe:
+        async with opened(tinkertoe) as database:
+            await load_weights(database, BOARDS["connect4"], Kind.SAFE)
+            storing, slowest = asyncio.create_task(store(database)), 0.0
+            while not storing.done():
+                started = time.monotonic()
+                await asyncio.sleep(0.001)
+                async with database.transaction() as transaction:
+                    await save_fact(transaction, "click", str(started))
+                slowest = max(slowest, time.monotonic() - started)
+            await storing
+    return slowest
+
+
+async def storing(_):
+    whole, parts = await slowest_write(in_parts=False), await slowest_write(in_parts=True)
+    report(whole_ms=round(1000 * whole), in_parts_ms=round(1000 * parts), ratio=parts / whole)
+
+
 if __name__ == "__main__":
-    asyncio.run(measure(options(__doc__, players=50, think=3.0, seconds=70, games=100_000)))
+    runs = {"storing": storing, "playing": playing}
+    asked = options(__doc__, runs=list(runs), players=50, think=3.0, seconds=70, games=100_000)
+    for name in asked.runs:
+        asyncio.run(runs[name](asked))

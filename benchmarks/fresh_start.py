@@ -1,6 +1,7 @@
-"""Seconds from `tinkertoe run`, with default settings and nothing compiled, to each clean audit."""
+"""Seconds from `tinkertoe run`, with default settings and nothing compiled, to strong boards."""
 
 import asyncio
+import re
 import time
 
 import psutil
@@ -21,7 +22,9 @@ async def measure(boards, limit):
                 await asyncio.sleep(0.5)
                 trainer = next(iter(bot.children()), psutil.Process(bot.process.pid))
                 peak = max(peak, trainer.memory_info().rss)
-                for board in [board for board in waiting if f"{board} passed its audit" in bot.log]:
+                for board in [
+                    board for board in waiting if re.search(f"{board} (passed|is strong)", bot.log)
+                ]:
                     waiting.remove(board)
                     share = sum(trainer.cpu_times()[:2]) / seconds
                     report(

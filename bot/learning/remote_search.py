@@ -21,10 +21,12 @@ from learner.variants import variant_for
 log = logging.getLogger(__name__)
 
 # Seconds that the searches of one batch share. A move may also wait for the batch before its own.
-BATCH_TIME = 0.35
+BATCH_TIME = 0.3
 # Seconds until a move is made with no search. A process that has to start needs half of them.
 PATIENCE = 2.0
 LEAST_EFFORT = 0.01
+# The share of its error that the estimate of a search's time loses at each move.
+RATE = 0.2
 
 
 class Searched(NamedTuple):
@@ -72,7 +74,7 @@ def _search(
         in_time = len(questions) == 1 or loaded.seconds <= allowed
         effort = 1.0 if in_time else max(allowed / max(loaded.seconds, 1e-6), LEAST_EFFORT)
         shortlist = variant.shortlist(loaded.safe, position, level, rng, effort)
-        loaded.seconds += 0.2 * ((time.monotonic() - started) / effort - loaded.seconds)
+        loaded.seconds += RATE * (time.monotonic() - started - effort * loaded.seconds)
         answers.append(Searched(shortlist, in_time or _is_forced(position)))
     return answers
 
