@@ -30,7 +30,7 @@ from tests.support.people import User, answer_to
 from tests.support.processes import Bot
 from tests.support.standin import OTHER_GUILD, StandIn
 
-WARM_UP = 8
+WARM_UP = 5
 LONGEST_WAIT = 30
 THINK = 0.4
 
@@ -157,7 +157,7 @@ async def main():
         games=100_000,
         players=50,
         presses=150,
-        seconds=8,
+        seconds=6,
         burst=0,
         floods=list(floods(None, None)),
     )
