@@ -93,6 +93,8 @@ class Timekeeper:
                 self._sightings.note(again)
                 await self._show_if_changed(game)
                 return
+            if game.has_moved(game.turn):
+                status = Status.ABANDONED
         elif not game.has_moved(game.turn):
             status = Status.UNPLAYED
         # Showing the board once more is how to find out whether it was still there to click.

@@ -63,7 +63,7 @@ async def test_a_move_that_was_never_shown_is_shown_before_any_clock_runs_out(ta
 @pytest.mark.parametrize(
     ("seen", "delivery", "status"),
     [
-        (False, Delivery.GONE, "cancelled"),
+        (False, Delivery.GONE, "abandoned"),
         (True, Delivery.GONE, "abandoned"),
         (True, Delivery.FAILED, "running"),
     ],

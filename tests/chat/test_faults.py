@@ -84,7 +84,7 @@ async def test_nobody_loses_on_time_for_a_board_that_they_could_not_use(
         board.deleted = fault == "deleted message"
         standin.fail("/api/", 404, 10003, times=0 if board.deleted else math.inf)
     requests = standin.requests
-    await until(status_is(tinkertoe, "cancelled" if fault == "never shown" else "abandoned"))
+    await until(status_is(tinkertoe, "abandoned"))
     await asyncio.sleep(1)
     assert await tinkertoe.exported() == [] and standin.requests - requests <= 6
 
