@@ -1,8 +1,8 @@
 """How a level scores against opponents that never learn, and the curve of that over training."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -10,16 +10,17 @@ from numpy.random import Generator
 from learner.board import Position, Rules, Side
 from learner.brain import APPEAL_TIE, VARIETY, Brain, Level
 from learner.keys import keys_after
-from learner.match import Player, Score, play_match
+from learner.match import Player, Score, evaluate
 from learner.model import Vector
 from learner.opponents import blocker, random_player
 from learner.registry import ByBoard, variant_for
 
-# Games are sampled, so many at a time, until each share is this close, 19 times in 20.
-GAMES, PRECISION = 100, 0.02
+# Games are sampled, so many at a time, until each share is this close.
+GAMES, PRECISION = 20, 0.02
 # A board with no more cells than this has few enough positions to visit them all.
 EXACT_CELLS = 9
 MOST_POINTS = 48
+NO_SCORE = Score(0, 0, 0)
 
 MINIMAX_WINS = ByBoard(lambda variant: variant.measured.minimax_wins)
 
@@ -39,15 +40,46 @@ def is_exact(rules: Rules) -> bool:
     return rules.cells <= EXACT_CELLS and not rules.keep
 
 
+class Estimate(NamedTuple):
+    """A score, as the mean of playing X and O. It is within `error` 19 times in 20."""
+
+    score: Score = NO_SCORE
+    games: int = 0
+    error: float = 1.0
+
+
+def refine(
+    estimate: Estimate,
+    rules: Rules,
+    brain: Brain,
+    level: Level,
+    opponent: Player,
+    effort: float = 1.0,
+    seed: int = 0,
+) -> Estimate:
+    """The exact score where there is one to be had, or else the estimate after a few more games."""
+    if is_exact(rules) and (moves := _EVEN_CHOICES.get(opponent)):
+        chances = partial(_move_chances, brain, level, effort)
+        score = exact_score(rules, chances, lambda position: _evenly(moves(position)))
+        return Estimate(score, error=0)
+    rng = np.random.default_rng([seed, estimate.games])
+    more = evaluate(rules, partial(brain.choose, level, effort=effort), opponent, GAMES, rng)
+    counts = np.rint(estimate.games * np.array(estimate.score) + GAMES * np.array(more))
+    games = estimate.games + GAMES
+    # Agresti and Coull's interval, which holds near 0 and 1 too.
+    shares = (counts + 2) / (games + 4)
+    error = 2 * np.sqrt(shares * (1 - shares) / (games + 4)).max()
+    return Estimate(Score(*(counts / games).tolist()), games, float(error))
+
+
 def score_against(
     rules: Rules, brain: Brain, level: Level, opponent: Player, effort: float = 1.0, seed: int = 0
 ) -> Score:
-    """The mean of playing X and O. The same weights always get the same score."""
-    if is_exact(rules) and (moves := _EVEN_CHOICES.get(opponent)):
-        chances = partial(_move_chances, brain, level, effort)
-        return exact_score(rules, chances, lambda position: _evenly(moves(position)))
-    player = partial(brain.choose, level, effort=effort)
-    return sampled_score(rules, player, opponent, np.random.default_rng(seed))
+    """A lopsided match takes 140 games, and an even one 2,500."""
+    estimate = Estimate()
+    while estimate.error > PRECISION:
+        estimate = refine(estimate, rules, brain, level, opponent, effort, seed)
+    return estimate.score
 
 
 def win_rates(rules: Rules, brain: Brain, level: Level, rng: Generator) -> dict[str, float]:
@@ -55,21 +87,6 @@ def win_rates(rules: Rules, brain: Brain, level: Level, rng: Generator) -> dict[
         name: score_against(rules, brain, level, opponent, seed=int(rng.integers(2**63))).won
         for name, opponent in variant_for(rules).yardsticks.items()
     }
-
-
-def sampled_score(rules: Rules, player: Player, opponent: Player, rng: Generator) -> Score:
-    """A lopsided match takes 200 games, and an even one 2,500."""
-    results = Counter[int]()
-    while not results or max(_error(n, results.total()) for n in results.values()) > PRECISION:
-        games = play_match(rules, player, opponent, GAMES, rng)
-        results.update(outcome.value_for(side) for side, _, outcome in games)
-    return Score(*(results[value] / results.total() for value in (1, 0, -1)))
-
-
-def _error(count: int, games: int) -> float:
-    """Half of Agresti and Coull's 95% interval, which holds near 0 and 1 too."""
-    share = (count + 2) / (games + 4)
-    return float(2 * np.sqrt(share * (1 - share) / (games + 4)))
 
 
 def exact_score(rules: Rules, player: Chances, opponent: Chances) -> Score:

@@ -18,12 +18,15 @@ from bot.storage.schema import open_database
 from learner.board import BOARDS, rules_named
 from learner.brain import Level
 
+# Seconds of measuring after which rougher figures will do.
+PATIENCE = 30.0
+
 
 async def winrate(settings: Settings, arguments: Namespace) -> None:
     rules, level = BOARDS[arguments.board or "3x3"], arguments.level and Level(arguments.level)
     async with open_database(settings) as database:
         await (in_play := WeightsInPlay([rules])).refresh(database)
-        scores = await Scoreboard(in_play, run_here).scores(rules)
+        scores = await Scoreboard(in_play, run_here).scores(rules, PATIENCE)
         report = await win_rate(Voice(), database, rules, scores, level)
         figures = await win_rate_json(database, rules, scores, level)
     print(json.dumps(figures) if arguments.json else report.text)

@@ -2,9 +2,8 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from bot.storage.database import Reader
 from bot.storage.notes import AppealNotes, ClassicNotes, SafeNotes
@@ -14,7 +13,6 @@ from learner.brain import Brain, Level
 from learner.variants import variant_of
 
 CLASSIC_LEARNED_AFTER = 200
-UNUSED = np.empty(0)
 
 
 class WeightsInPlay:
@@ -47,7 +45,7 @@ class WeightsInPlay:
     def brain(self, rules: Rules) -> Brain:
         classic = self.classic(rules).vector
         if not variant_of(rules):
-            return Brain(classic, safe=UNUSED, appeal=UNUSED)
+            return replace(Brain.blank(rules), classic=classic)
         return Brain(classic, self.safe(rules).vector, self.appeal(rules).vector)
 
     def still_learning(self, rules: Rules, level: Level) -> bool:

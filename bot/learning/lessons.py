@@ -24,7 +24,7 @@ STRIDE = 0.003
 async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     """Finished games go into the chart at once, and wait to be learned."""
     await tallies.add_games(transaction, games)
-    due = [Lesson(game, set(map(Side, game.stakes.teachers))) for game in games]
+    due = [Lesson(game, game.stakes.teachers) for game in games]
     await lessons.add_lessons(transaction, due, now)
     return games
 

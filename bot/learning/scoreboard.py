@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from bot.learning.in_play import WeightsInPlay
 from bot.runtime.workers import Runner
@@ -13,12 +14,14 @@ from bot.storage.notes import ClassicNotes, DraftNotes, SafeNotes
 from learner.board import Rules
 from learner.brain import Brain, Level
 from learner.match import Score
-from learner.measure import Point, score_against
+from learner.measure import PRECISION, Estimate, Point, is_exact, refine
 from learner.variants import variant_for
 
-# Every game changes some weights. So that measuring does not take all the time, scores stand for
-# this many times as long as they took, up to so many seconds.
-STANDS_FOR, LONGEST_STAND = 5, 30.0
+# Every game changes some weights. So that measuring does not take all the time, new weights are
+# taken up only after this many times as long as the last ones took, or after so many seconds.
+STANDS_FOR, LONGEST_STAND = 5, 45.0
+# Seconds that a board measures before another has its turn, and until a rough answer will do.
+SLICE, PATIENCE = 0.25, 10.0
 
 # By the name of the opponent.
 ByYardstick = Mapping[str, Score]
@@ -28,6 +31,8 @@ class Scores(NamedTuple):
     levels: Mapping[Level, ByYardstick]
     # What `master` would score with self-play alone, knowing nothing about people.
     master_alone: ByYardstick
+    # That of the roughest score.
+    error: float
     safe: SafeNotes
     classic: ClassicNotes
     games_rehearsed: int
@@ -53,59 +58,105 @@ def leaves_out_search(rules: Rules) -> bool:
     return variant.searches(Level.MASTER) and not variant.adversary
 
 
-def _measure(rules: Rules, brain: Brain, level: Level) -> ByYardstick:
-    effort = 0 if leaves_out_search(rules) else 1
-    return {
-        name: score_against(rules, brain, level, opponent, effort)
-        for name, opponent in variant_for(rules).yardsticks.items()
-    }
+class Match(NamedTuple):
+    """`versions` are those of the weights that decide it."""
 
-
-class Measurement(NamedTuple):
+    level: Level
+    yardstick: str
+    knows_people: bool
     versions: tuple[int, ...]
-    scores: ByYardstick
+
+
+def _refine(rules: Rules, brain: Brain, estimates: dict[Match, Estimate]) -> dict[Match, Estimate]:
+    """Works for a slice of time, always on the roughest estimate."""
+    end, effort = time.monotonic() + SLICE, 0 if leaves_out_search(rules) else 1
+    alone = replace(brain, appeal=np.zeros_like(brain.appeal))
+    while is_exact(rules) or time.monotonic() < end:
+        match = max(estimates, key=lambda match: estimates[match].error)
+        if estimates[match].error <= PRECISION:
+            break
+        player = brain if match.knows_people else alone
+        opponent = variant_for(rules).yardsticks[match.yardstick]
+        estimates[match] = refine(estimates[match], rules, player, match.level, opponent, effort)
+    return estimates
+
+
+class Snapshot:
+    """One board's weights at one moment, with the estimates that still hold for them."""
+
+    def __init__(self, in_play: WeightsInPlay, rules: Rules, known: dict[Match, Estimate]) -> None:
+        self.brain = in_play.brain(rules)
+        self._classic, self._safe = in_play.classic(rules), in_play.safe(rules)
+        self._appeal, self._yardsticks = in_play.appeal(rules), variant_for(rules).yardsticks
+        players = [(Level.MASTER, False), *((level, True) for level in Level)]
+        matches = [self._match(*player, name) for player in players for name in self._yardsticks]
+        self.estimates = {match: known.get(match, Estimate()) for match in matches}
+
+    def _match(self, level: Level, knows_people: bool, yardstick: str) -> Match:
+        if level is Level.CLASSIC:
+            return Match(level, yardstick, False, (self._classic.version,))
+        if knows_people and self._appeal.notes.games_rehearsed:
+            return Match(level, yardstick, True, (self._safe.version, self._appeal.version))
+        return Match(level, yardstick, False, (self._safe.version,))
+
+    @property
+    def error(self) -> float:
+        return max(estimate.error for estimate in self.estimates.values())
+
+    def scores(self) -> Scores:
+        def of(level: Level, knows_people: bool) -> ByYardstick:
+            matches = (self._match(level, knows_people, name) for name in self._yardsticks)
+            return {match.yardstick: self.estimates[match].score for match in matches}
+
+        return Scores(
+            levels={level: of(level, knows_people=True) for level in Level},
+            master_alone=of(Level.MASTER, knows_people=False),
+            error=self.error,
+            safe=self._safe.notes,
+            classic=self._classic.notes,
+            games_rehearsed=self._appeal.notes.games_rehearsed,
+        )
 
 
 class Scoreboard:
+    """A board has one slice in the worker's queue at a time, however many people ask."""
+
     def __init__(
         self, in_play: WeightsInPlay, run: Runner, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self.in_play = in_play
+        self._in_play = in_play
         self._run = run
         self._clock = clock
-        self._locks: dict[Rules, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._latest: dict[Rules, Scores] = {}
+        self._snapshots: dict[Rules, Snapshot] = {}
         self._stands_until: dict[Rules, float] = {}
-        self._measured: dict[tuple[Rules, Level, bool], Measurement] = {}
+        self._measuring: dict[Rules, asyncio.Task[None]] = {}
 
-    async def scores(self, rules: Rules) -> Scores:
-        async with self._locks[rules]:
-            started = self._clock()
-            if rules not in self._latest or started >= self._stands_until[rules]:
-                self._latest[rules] = await self._score_every_level(rules)
-                now = self._clock()
-                self._stands_until[rules] = now + min(STANDS_FOR * (now - started), LONGEST_STAND)
-            return self._latest[rules]
+    async def scores(self, rules: Rules, patience: float = PATIENCE) -> Scores:
+        """If they take longer than `patience`, they are rough, and measuring goes on."""
+        earlier = self._snapshots.get(rules)
+        if not earlier or self._clock() >= self._stands_until[rules]:
+            known = earlier.estimates if earlier else {}
+            self._snapshots[rules] = Snapshot(self._in_play, rules, known)
+            if self._snapshots[rules].error > PRECISION:
+                self._stands_until[rules] = self._clock() + LONGEST_STAND
+        if self._snapshots[rules].error <= PRECISION:
+            return self._snapshots[rules].scores()
+        if rules not in self._measuring or self._measuring[rules].done():
+            self._measuring[rules] = asyncio.create_task(self._measure(rules))
+            # If it fails when nobody waits any more, the next to ask starts it again.
+            self._measuring[rules].add_done_callback(lambda t: t.cancelled() or t.exception())
+        measuring = self._measuring[rules]
+        await asyncio.wait([measuring], timeout=patience)
+        while not measuring.done() and self._snapshots[rules].error == Estimate().error:
+            await asyncio.wait([measuring], timeout=SLICE)
+        if measuring.done():
+            measuring.result()
+        return self._snapshots[rules].scores()
 
-    async def _score_every_level(self, rules: Rules) -> Scores:
-        in_play, brain = self.in_play, self.in_play.brain(rules)
-        classic, safe, appeal = in_play.classic(rules), in_play.safe(rules), in_play.appeal(rules)
-
-        async def measure(level: Level, knows_people: bool, *versions: int) -> ByYardstick:
-            key = rules, level, knows_people
-            if key not in self._measured or self._measured[key].versions != versions:
-                player = brain if knows_people else replace(brain, appeal=0 * brain.appeal)
-                scores = await self._run(_measure, rules, player, level)
-                self._measured[key] = Measurement(versions, scores)
-            return self._measured[key].scores
-
-        alone = await measure(Level.MASTER, False, safe.version)
-        levels: dict[Level, ByYardstick] = {}
-        for level in Level:
-            if level is Level.CLASSIC:
-                levels[level] = await measure(level, True, classic.version)
-            elif level is Level.MASTER and not appeal.notes.games_rehearsed:
-                levels[level] = alone
-            else:
-                levels[level] = await measure(level, True, safe.version, appeal.version)
-        return Scores(levels, alone, safe.notes, classic.notes, appeal.notes.games_rehearsed)
+    async def _measure(self, rules: Rules) -> None:
+        started = self._clock()
+        while (snapshot := self._snapshots[rules]).error > PRECISION:
+            snapshot.estimates = await self._run(_refine, rules, snapshot.brain, snapshot.estimates)
+            await asyncio.sleep(0)
+        stand = STANDS_FOR * (self._clock() - started)
+        self._stands_until[rules] = min(self._stands_until[rules], started + stand)

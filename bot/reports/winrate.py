@@ -18,7 +18,7 @@ from bot.storage.weights import Kind, peek_notes
 from learner.board import Rules
 from learner.brain import Level
 from learner.match import Score
-from learner.measure import Point, is_exact
+from learner.measure import PRECISION, Point
 from learner.variants import variant_for
 
 MOST_BARS = 12
@@ -89,10 +89,11 @@ def _now_lines(voice: Voice, scores: Scores, levels: list[Level]) -> list[str]:
     return [*lines, " ".join(story)]
 
 
-def _small_print(voice: Voice, rules: Rules) -> str:
+def _small_print(voice: Voice, rules: Rules, error: float) -> str:
+    points = round(100 * max(error, PRECISION))
     notes = [
         voice("winrate.beginner"),
-        voice("winrate.exact" if is_exact(rules) else "winrate.close"),
+        voice("winrate.close", count=points) if error else voice("winrate.exact"),
     ]
     if leaves_out_search(rules):
         notes.append(voice("winrate.without_search"))
@@ -138,7 +139,7 @@ async def win_rate(
         voice.bold(title),
         *_now_lines(voice, scores, levels),
         *_people_lines(voice, tallies, summary, by_level=not only),
-        _small_print(voice, rules),
+        _small_print(voice, rules, scores.error),
     ]
     now = _now_panel(voice, rules, scores, levels)
     searches = variant_for(rules).searches(Level.MASTER)
@@ -175,7 +176,7 @@ async def win_rate_json(
     counts = {level: _totals([t for t in tallies if t.level == level]) for level in levels}
     return {
         "board": rules.name,
-        "exact": is_exact(rules),
+        "error": scores.error,
         "search_left_out": leaves_out_search(rules),
         "now": {level: shares(scores.levels[level]) for level in levels},
         "self_play_alone": {Level.MASTER: shares(scores.master_alone)},

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Self
+from typing import Self
 
 from learner.definition import Line
 from learner.measure import Point
@@ -22,9 +22,6 @@ class Notes:
         stored = dict(json.loads(text))
         keys = {part.name: KEYS.get(part.name, part.name) for part in fields(cls)}
         return cls(**{name: stored[key] for name, key in keys.items() if key in stored})
-
-    def get(self, name: str, default: int) -> Any:
-        return getattr(self, name, default)
 
 
 @dataclass(frozen=True)

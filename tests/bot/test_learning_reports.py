@@ -1,9 +1,11 @@
 """What /winrate, /brain and the training commands say, and that it is true."""
 
+import asyncio
 import io
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -24,7 +26,7 @@ from bot.storage.weights import Kind, load_weights
 from learner.board import BOARDS, Position, Rules
 from learner.brain import Brain, Level
 from learner.match import evaluate
-from learner.measure import MINIMAX_WINS, sampled_score, score_against
+from learner.measure import MINIMAX_WINS, score_against
 from learner.opponents import blocker, random_player
 from tests.support.small_game import WIDE, defined
 
@@ -57,12 +59,13 @@ def test_exact_scores_agree_with_real_games(level, rng):
     assert np.allclose(score_against(THREE, brain, level, blocker), played, atol=0.03)
 
 
-def test_exact_and_sampled_scores_find_the_known_odds_of_random_play(rng):
+def test_exact_and_sampled_scores_find_the_known_odds_of_random_play():
     """X wins 737 in 1,260 games, and 160 are drawn."""
     known = np.array([550, 160, 550]) / 1260
     indifferent = replace(Brain.blank(THREE), classic=np.zeros(7))
     assert np.allclose(score_against(THREE, indifferent, Level.CLASSIC, random_player), known)
-    samples = [sampled_score(THREE, random_player, random_player, rng) for _ in range(4)]
+    unknown = partial(random_player)
+    samples = [score_against(THREE, indifferent, Level.CLASSIC, unknown, seed=s) for s in range(4)]
     assert np.allclose(samples, known, atol=0.025)
 
 
@@ -71,7 +74,7 @@ async def test_the_chart_follows_the_weights_in_play(table, training):
     now, jobs = [0.0], []
 
     async def run(job, *arguments):
-        now[0] += 100
+        now[0] += 10
         jobs.append(job)
         return job(*arguments)
 
@@ -111,6 +114,16 @@ async def test_the_chart_follows_the_weights_in_play(table, training):
     back = await figures()
     assert back["self_play_alone"] == early["self_play_alone"]
     assert back["curves"]["master"] == early["curves"]["master"]
+
+
+async def test_a_slow_board_answers_roughly_says_so_and_holds_up_no_other(monkeypatch):
+    monkeypatch.setattr("bot.learning.scoreboard.SLICE", 0.001)
+    five, scoreboard = BOARDS["5x5"], Scoreboard(WeightsInPlay(), run_here)
+    slow = asyncio.create_task(scoreboard.scores(five, patience=0))
+    assert (await scoreboard.scores(THREE)).error == 0 and not slow.done()
+    rough = await slow
+    assert 0.02 < rough.error < 0.25 and sum(rough.levels[Level.EASY]["random"]) == pytest.approx(1)
+    assert (await scoreboard.scores(five, patience=0.3)).error <= rough.error
 
 
 @sqlite_only

@@ -32,7 +32,7 @@ async def winrate(
 @app_commands.choices(board=board_choices())
 async def brain(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.reporting(interaction) as exchange:
-        database, in_play = exchange.database, exchange.services.scoreboard.in_play
+        database, in_play = exchange.database, exchange.services.in_play
         recent = await recent_games_of(database, exchange.person.id, exchange.server, RECENT)
         boards = [board] if board else BOARDS
         game = next((game for game in recent if game.rules.name in boards), None)
