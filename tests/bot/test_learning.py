@@ -9,7 +9,7 @@ from bot.domain.game import Person
 from bot.errors import StorageUnavailableError
 from bot.learning.background import BackgroundLearner
 from bot.learning.in_play import WeightsInPlay
-from bot.learning.lessons import learn_everything
+from bot.learning.lessons import Pupil, learn_everything
 from bot.learning.steps import TrainingSteps
 from bot.learning.turns import FIRST_REST, LONGEST_REST_MATCHED, Turn, next_turn
 from bot.learning.undoing import reset_board, roll_back
@@ -25,6 +25,7 @@ from learner.board import BOARDS, Position, Rules, Side
 from learner.brain import Level
 from learner.measure import score_against
 from learner.opponents import blocker
+from learner.pattern_variant import PatternVariant
 from learner.variants import VARIANTS
 from tests.support.gateway import until
 from tests.support.small_game import WIDE, defined
@@ -333,3 +334,37 @@ def test_connect_four_goes_on_while_it_gains_and_never_rests_for_long():
     assert rests[:2] == [FIRST_REST, 2 * FIRST_REST] and rests[-1] == LONGEST_REST_MATCHED
     turn.update(turn.safe, played=True, drills=1)
     assert turn.rests_until == 0
+
+
+@sqlite_only
+async def test_a_round_is_handed_the_games_that_master_lost_and_the_last_findings(
+    table, training, monkeypatch
+):
+    practices, train_round = [], PatternVariant.train_round
+
+    def watched(variant, draft, practice, rng):
+        practices.append(practice)
+        return train_round(variant, draft, practice, rng)
+
+    monkeypatch.setattr(PatternVariant, "train_round", watched)
+    await training.train_patterns(THREE, 10)
+    findings = (await load_weights(table.database, THREE, Kind.DRAFT)).notes.findings
+    for level in (Level.EASY, Level.MASTER):
+        while (game := await table.play_out(level=level, side=Side.X)).outcome.winner is not Side.X:
+            pass
+    await learn_everything(table.database)
+    await training.train_patterns(THREE, 10)
+    assert practices[1].lost_games == [THREE.canonical(game.moves)]
+    assert findings and practices[1].findings == [tuple(line) for line in findings]
+
+
+async def test_a_game_that_another_process_learns_first_is_learned_once(table, monkeypatch):
+    async def overtaken(reader, rules):
+        monkeypatch.undo()
+        await learn_everything(table.database)
+        return await Pupil.load(reader, rules)
+
+    await table.duel(X_WINS)
+    monkeypatch.setattr(Pupil, "load", overtaken)
+    await learn_everything(table.database)
+    assert (await load_weights(table.database, THREE, Kind.CLASSIC)).notes.lessons == 1

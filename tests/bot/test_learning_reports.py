@@ -29,6 +29,7 @@ from learner.match import evaluate
 from learner.measure import MINIMAX_WINS, score_against
 from learner.opponents import blocker, random_player
 from tests.support.small_game import WIDE, defined
+from tests.support.table import X_WINS
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
@@ -148,6 +149,18 @@ async def test_brain_shows_what_that_one_game_changed(table):
     assert np.allclose(changes, after - 0.5, atol=0.006)
     assert f"I studied {(len(mine.moves) + 1) // 2} moves" in text and "Nothing yet" not in text
     assert "last game" not in (await report_on(table, five)).text
+
+
+@sqlite_only
+async def test_brain_counts_how_each_kind_of_opening_went(table):
+    for rules, x_wins, place in (
+        (THREE, X_WINS, "in a corner"),
+        (CONNECT4, (35, 36, 28, 29, 21, 22, 14), "on an edge"),
+    ):
+        for number in range(5):
+            await table.duel(x_wins, o=Person(f"{rules.name}-{number}", "Someone"), rules=rules)
+        await learn_everything(table.database)
+        assert f"{place}, people lost 100% of 5 games" in (await report_on(table, rules)).text
 
 
 @sqlite_only
