@@ -33,9 +33,9 @@ SPARRING: dict[str, Player] = {"random": random_player, "fixed": fixed_player}
 YARDSTICKS: dict[str, Player] = {"random": random_player, "blocker": blocker}
 
 
-def teacher_for(rules: Rules) -> Player:
-    """Whom `classic` trains against, unless it is told otherwise.
+def teacher_for(rules: Rules) -> Player | None:
+    """Whom `classic` trains against, unless it is told otherwise. None is itself.
 
-    On a large board it never beats the fixed player, and so would never learn what a win is.
+    On a large board it never beats the fixed player, and beats the blocker without blocking.
     """
-    return fixed_player if rules in BOARDS.values() else blocker
+    return fixed_player if rules in BOARDS.values() else None

@@ -27,7 +27,7 @@ async def test_it_is_trained_played_and_stored(table, rng):
     table.restart()
     await table.in_play.refresh(table.database)
     for _ in range(15):
-        game = await table.play_out(rules=WIDE.rules, level=Level.MASTER, side=Side.O, rated=False)
+        game = await table.play_out(rules=WIDE.rules, level=Level.MASTER, side=Side.O)
         assert game.outcome.winner is Side.X and not game.still_learning
     assert (await table.service.load(game.id)).position == game.position
     assert words.heading(Voice(), game)[0].startswith("4x3, 3 in a row")

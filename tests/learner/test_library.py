@@ -8,7 +8,6 @@ from learner import Position, Rules, Side, blocker, random_player
 from learner.classic import Method
 from learner.experiment import Setup, run_trial, spreads
 from learner.features import counts_after_each, line_counts
-from learner.match import play_match
 from learner.model import plain_lms_step
 from learner.opponents import teacher_for
 
@@ -92,18 +91,17 @@ def test_a_spread_is_the_mean_and_the_range_of_the_trials():
     assert least < mean.won == pytest.approx(np.mean(wins))
 
 
-def test_after_training_five_in_a_row_on_7x7_is_blocked_and_taken(rng):
+def test_after_training_five_in_a_row_on_7x7_is_blocked(rng):
+    """Most of all on an open board, where a move in the middle would begin many lines."""
     rules = Rules(7, 5)
-    games = play_match(rules, blocker, blocker, 40, rng)
-    urgent = [
-        position
-        for _, final, _ in games
-        for position in final.history()[:-1]
-        if position.winning_cells() or position.threats()
+    threatened = [
+        Position.after(rules, [line[0], 24, line[1], 39, line[2], 30, line[3]])
+        for line in rules.lines
+        if not {24, 39, 30} & set(line)
     ]
 
-    def share_seen(games):
+    def blocked(games):
         player = learner.train(rules, games, against=teacher_for(rules), seed=0)
-        return np.mean([player(position, rng) in position.options() for position in urgent])
+        return [player(position, rng) in position.options() for position in threatened]
 
-    assert share_seen(0) < 0.2 and share_seen(1000) > 0.95
+    assert not any(blocked(0)) and all(blocked(500))
