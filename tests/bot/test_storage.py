@@ -159,8 +159,10 @@ async def test_a_damaged_database_is_refused_untouched_and_restore_is_the_way_ou
         ("UPDATE weights SET checksum = 0 WHERE kind = 'safe'", "damaged"),
     ],
 )
-def test_doctor_notices(tinkertoe, change, problem):
+async def test_doctor_notices(tinkertoe, change, problem):
     install_sample(tinkertoe, 1)
+    async with open_database(Settings(tinkertoe.data)):
+        pass
     with closing(sqlite3.connect(tinkertoe.database)) as connection, connection:
         connection.execute(change)
     assert problem in tinkertoe("doctor", status=1).stderr
