@@ -86,7 +86,7 @@ class Snapshot:
 
     def __init__(self, in_play: WeightsInPlay, rules: Rules, known: dict[Match, Estimate]) -> None:
         self.brain = in_play.brain(rules)
-        self._classic, self._safe = in_play.classic(rules), in_play.safe(rules)
+        self._classic, self.safe = in_play.classic(rules), in_play.safe(rules)
         self._appeal, self._yardsticks = in_play.appeal(rules), variant_for(rules).yardsticks
         players = [(Level.MASTER, False), *((level, True) for level in Level)]
         matches = [self._match(*player, name) for player in players for name in self._yardsticks]
@@ -96,8 +96,8 @@ class Snapshot:
         if level is Level.CLASSIC:
             return Match(level, yardstick, False, (self._classic.version,))
         if knows_people and self._appeal.notes.games_rehearsed:
-            return Match(level, yardstick, True, (self._safe.version, self._appeal.version))
-        return Match(level, yardstick, False, (self._safe.version,))
+            return Match(level, yardstick, True, (self.safe.version, self._appeal.version))
+        return Match(level, yardstick, False, (self.safe.version,))
 
     @property
     def error(self) -> float:
@@ -112,7 +112,7 @@ class Snapshot:
             levels={level: of(level, knows_people=True) for level in Level},
             master_alone=of(Level.MASTER, knows_people=False),
             error=self.error,
-            safe=self._safe.notes,
+            safe=self.safe.notes,
             classic=self._classic.notes,
             games_rehearsed=self._appeal.notes.games_rehearsed,
         )
@@ -133,12 +133,7 @@ class Scoreboard:
 
     async def scores(self, rules: Rules, patience: float = PATIENCE) -> Scores:
         """If they take longer than `patience`, they are rough, and measuring goes on."""
-        earlier = self._snapshots.get(rules)
-        if not earlier or self._clock() >= self._stands_until[rules]:
-            known = earlier.estimates if earlier else {}
-            self._snapshots[rules] = Snapshot(self._in_play, rules, known)
-            if self._snapshots[rules].error > PRECISION:
-                self._stands_until[rules] = self._clock() + LONGEST_STAND
+        self._take_up_new_weights(rules)
         if self._snapshots[rules].error <= PRECISION:
             return self._snapshots[rules].scores()
         if rules not in self._measuring or self._measuring[rules].done():
@@ -152,6 +147,15 @@ class Scoreboard:
         if measuring.done():
             measuring.result()
         return self._snapshots[rules].scores()
+
+    def _take_up_new_weights(self, rules: Rules) -> None:
+        """At once after training, a rollback or a reset, since those are rare and change much."""
+        old = self._snapshots.get(rules)
+        same_safe = old and old.safe.version == self._in_play.safe(rules).version
+        if same_safe and self._clock() < self._stands_until[rules]:
+            return
+        new = self._snapshots[rules] = Snapshot(self._in_play, rules, old.estimates if old else {})
+        self._stands_until[rules] = self._clock() + (LONGEST_STAND if new.error > PRECISION else 0)
 
     async def _measure(self, rules: Rules) -> None:
         started = self._clock()

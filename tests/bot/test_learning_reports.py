@@ -91,14 +91,14 @@ async def test_the_chart_follows_the_weights_in_play(table, training):
     await training.train_patterns(THREE, 100)
     early = await figures()
     await training.train_patterns(THREE, 20_000)
-    assert master(await figures(wait=1)) == master(early)
-    trained, measured = await figures(), len(jobs)
+    trained, measured = await figures(wait=0), len(jobs)
     assert master(trained) == pytest.approx(MINIMAX_WINS["3x3"]["blocker"], abs=0.001)
-    assert await figures() == trained and len(jobs) == measured
 
     await teach(table, 50, level=Level.MASTER)
     await training.rehearse(THREE)
+    assert (await figures(wait=1))["now"] == trained["now"]
     taught = await figures()
+    assert await figures() == taught and len(jobs) == measured + 1
     assert master(taught) > master(trained) + 0.05
     assert taught["self_play_alone"]["master"] == trained["now"]["master"]
     assert taught["curves"]["master"] == trained["curves"]["master"]
