@@ -139,18 +139,22 @@ class Season:
             stalled = game.outcome and loser(game) in ("staller", "canceller")
             return game.level and (stalled or won == "hoarder")
 
+        known_wins = [game_of("staller", THE_BOT.id, KNOWN_WIN, level) for level in LEVELS]
+        if day % 7 == 0:  # so that each allowance renews just after the staller has spent it
+            await self.play(known_wins)
         games = await self.start([left_when_lost(game) for game in games])
         self.held += filter(is_held, games)
         await self.end([game for game in games if not is_held(game)])
         await self.play(list(extra_games(rng)))
         await forget(self.table.service, Person("launderer's second", ""))
         if day % 7 == 6 or last:
-            for level in LEVELS:
-                spent = [game_of("staller", THE_BOT.id, KNOWN_WIN, level)]
-                empty = game_of("canceller", THE_BOT.id, Position(THREE), level)
-                await self.play(
-                    [*spent, empty._replace(status=Status.CANCELLED)] * SAME_LEVEL.limit
+            called_off = [
+                game_of("canceller", THE_BOT.id, Position(THREE), level)._replace(
+                    status=Status.CANCELLED
                 )
+                for level in LEVELS
+            ]
+            await self.play((known_wins + called_off) * SAME_LEVEL.limit)
             await self.end([game for game in self.held if last or loser(game) != THE_BOT.id])
             self.held = [game for game in self.held if loser(game) == THE_BOT.id]
 

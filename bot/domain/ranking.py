@@ -112,7 +112,9 @@ class Rankings:
         for side, result in results.items():
             stake, player = stakes.of(side), game.player(side).id
             if game.level:
-                opponents = (bot_rating(game, game.level),) * len(ladders)
+                # Keeping the bot too busy to search must not make a win over it pay in full.
+                met = game._replace(still_learning=True) if game.hurried and result >= 0 else game
+                opponents = (bot_rating(met, game.level),) * len(ladders)
             elif side.other in before:
                 pairs = zip(before[side.other], before[side], strict=True)
                 opponents = tuple(worth(theirs, own, result) for theirs, own in pairs)

@@ -101,8 +101,9 @@ def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
     assert bot_rating(game.seated(side, THE_BOT), Level.MASTER).value == expected
 
 
-async def test_beating_an_untrained_bot_pays_less(table):
-    early = await record(table, ANN, WINS[:1], still_learning=True)
+@pytest.mark.parametrize("weakness", ["still_learning", "hurried"])
+async def test_beating_a_weakened_bot_pays_less(table, weakness):
+    early = await record(table, ANN, WINS[:1], **{weakness: True})
     assert early.figure < (await record(table, BEN, WINS[:1])).figure
 
 
