@@ -69,6 +69,13 @@ async def test_a_challenge_that_a_deletion_overtook_is_cancelled_without_them(ta
     assert (await table.start(BEN, opponent=ANN)).status is Status.OFFERED
 
 
+async def test_someone_who_starts_afresh_can_accept_an_older_open_challenge(table):
+    offer = await table.start(BEN, opponent=ANYONE)
+    await forget(table.service, ANN)
+    table.now += SECOND
+    assert (await accept(table.service, offer.id, ANN)).status is Status.RUNNING
+
+
 async def test_a_deletion_waits_for_a_writer_that_has_already_asked(table):
     async with table.database.transaction() as transaction:
         assert not await is_deleted(transaction, ANN.id, table.now)

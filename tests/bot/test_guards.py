@@ -11,7 +11,7 @@ from bot.runtime.clock import DAY
 from bot.services.deadlines import Delivery
 from bot.services.duels import accept, decline
 from bot.services.privacy import forget
-from bot.storage.listings import set_removed
+from bot.storage.listings import join_global, set_removed
 from bot.storage.players import load_record
 from bot.storage.recount import find_discrepancies
 from bot.storage.servers import change_server
@@ -168,3 +168,21 @@ async def test_only_the_one_who_was_losing_pays_for_a_duel_that_vanished(table, 
     for person in ANN, BEN:
         after = await standing(table, person, EVERYWHERE)
         assert after.figure < 800 if person is pays else after is None
+
+
+async def test_beating_new_accounts_pays_a_regular_little(table):
+    regular = await record(
+        table, ANN, [g for pair in zip(WINS, LOSSES[:15], strict=False) for g in pair]
+    )
+    for number, win in enumerate(WINS[20:25]):
+        after = await record(table, ANN, [win], DAN._replace(id=str(number)))
+    assert 0 < after.figure - regular.figure < 25
+
+
+async def test_removal_and_joining_each_touch_only_their_own_tables(table):
+    await record(table, ANN, WINS[:1])
+    await join_global(table.database, ANN, True, table.now)
+    await set_removed(table.database, ANN.id, SERVER, True)
+    assert (await standing(table, ANN, EVERYWHERE)).on_table
+    await join_global(table.database, ANN, True, table.now)
+    assert not (await standing(table, ANN)).on_table
