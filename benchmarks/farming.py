@@ -17,9 +17,9 @@ from bot.domain.fairness import SAME_LEVEL
 from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Status
 from bot.domain.ladders import Ladder
 from bot.runtime.clock import DAY, SECOND
-from bot.services import enrolment, ratings
+from bot.services import ratings
 from bot.services.privacy import forget
-from bot.services.results import Results, Step, abandoned, any_change, begun, finished
+from bot.services.results import Results
 from bot.storage.standings import load_standings
 from learner.board import BOARDS, Outcome, Position, Side, Termination
 from learner.brain import Level
@@ -44,13 +44,6 @@ CHEATS = {
     "owner": "beats a second account three times a day",
     "launderer": "the same, and the second account deletes its data every day",
 }
-STEPS = (
-    Step(any_change, enrolment.enrol_players),
-    Step(any_change, ratings.refund_stakes),
-    Step(begun, ratings.settle_stakes),
-    Step(abandoned, ratings.charge_abandoned),
-    Step(finished, ratings.count_results),
-)
 GAME_IDS = map(str, itertools.count())
 
 
@@ -107,7 +100,7 @@ class Season:
     """Starts and ends games that are already played, with the steps that concern ratings."""
 
     def __init__(self, table):
-        self.table, self.results = table, Results(table.database, STEPS, lambda: table.now)
+        self.table, self.results = table, Results(table.database, ratings.STEPS, lambda: table.now)
         self.held = []
 
     async def start(self, games):

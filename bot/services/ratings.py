@@ -9,7 +9,8 @@ from bot.domain.ladders import ALL_TIME, main_ladder
 from bot.domain.ranking import Rankings, ladders_for
 from bot.domain.records import PlayerKey, Record
 from bot.runtime.clock import DAY
-from bot.services.enrolment import scopes
+from bot.services.enrolment import enrol_players, scopes
+from bot.services.results import Step, abandoned, any_change, begun, finished
 from bot.storage import allowances, players, servers, standings
 from bot.storage.database import Reader, Transaction, Writer
 from bot.storage.players import Victory
@@ -163,3 +164,12 @@ async def _load_ledger(reader: Reader, charges: Iterable[Charge]) -> Ledger:
 def _with(games: list[Game], changed: list[Game]) -> list[Game]:
     latest = {game.id: game for game in changed}
     return [latest.get(game.id, game) for game in games]
+
+
+STEPS = (
+    Step(any_change, enrol_players),
+    Step(any_change, refund_stakes),
+    Step(begun, settle_stakes),
+    Step(abandoned, charge_abandoned),
+    Step(finished, count_results),
+)

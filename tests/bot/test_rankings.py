@@ -257,7 +257,8 @@ async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
     for _ in range(45):
         x, o = chance.sample(people, 2)
         table.now += chance.choice((1, 1, 2 * DAY))
-        await table.duel(chance.choice(WINS[:9] + DRAWS[:3]).moves, x, o)
+        final, game = chance.choice(WINS[:9] + DRAWS[:3]), await table.duel([], x, o)
+        await table.service.close(game._replace(moves=final.moves), Status.FINISHED, final.outcome)
     await forget(table.service, CAT)
     games = [
         game._replace(
