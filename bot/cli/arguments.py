@@ -133,7 +133,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
     experiment.add_argument("--rate", type=_rate, metavar="R", help="default: 0.1")
     experiment.add_argument("--plain", action="store_true", help="the book's step, undivided")
-    experiment.add_argument("--against", choices=(*OPPONENTS, "blocker"), help="default: fixed")
+    experiment.add_argument(
+        "--against",
+        choices=(*OPPONENTS, "blocker"),
+        help="default: fixed; self on a board of your own",
+    )
     experiment.add_argument(
         "--seeds", type=_whole(1, MOST_SEEDS), default=1, metavar="N", help="runs to draw as a band"
     )

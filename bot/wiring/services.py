@@ -13,12 +13,12 @@ from bot.learning.scoreboard import Scoreboard
 from bot.runtime.clock import Clock, wall_clock
 from bot.runtime.turns import Turns
 from bot.runtime.workers import Runner, SharedRunner, run_here, run_in_thread
-from bot.services import enrolment, events, memories, ratings, remarks, servers
+from bot.services import events, memories, ratings, remarks, servers
 from bot.services.bundle import Services
 from bot.services.download import Downloads
 from bot.services.playing import GameService
 from bot.services.puzzles import Puzzles
-from bot.services.results import Results, Step, abandoned, any_change, begun, finished
+from bot.services.results import Results, Step, any_change, begun, finished
 from bot.storage.database import Database
 
 
@@ -26,11 +26,7 @@ def build_results(database: Database, in_play: WeightsInPlay, clock: Clock = wal
     """All that follows from a game, in order, within the transaction that stores it."""
     steps = (
         Step(begun, servers.note_play),
-        Step(any_change, enrolment.enrol_players),
-        Step(any_change, ratings.refund_stakes),
-        Step(begun, ratings.settle_stakes),
-        Step(abandoned, ratings.charge_abandoned),
-        Step(finished, ratings.count_results),
+        *ratings.STEPS,
         Step(finished, remarks.add_remarks),
         Step(finished, partial(memories.remember_games, in_play)),
         Step(any_change, events.score_games),
