@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bot.errors import TinkertoeError
-from bot.runtime.workers import Runner
+from bot.runtime.workers import IDLE_LIFE, Runner
 from learner.board import Position, Rules
 from learner.brain import Brain, Level
 from learner.definition import Shortlist
@@ -21,9 +21,9 @@ from learner.variants import variant_for
 log = logging.getLogger(__name__)
 
 # Seconds that the searches of one batch share. A move may also wait for the batch before its own.
-BATCH_TIME = 0.3
-# Seconds until a move is made with no search. A process that has to start needs half of them.
-PATIENCE = 2.0
+BATCH_TIME = 0.25
+# Seconds until a move is made with no search: usually, and when the process may have to start.
+PATIENCE, PATIENCE_AT_START = 0.8, 2.0
 LEAST_EFFORT = 0.01
 # The share of its error that the estimate of a search's time loses at each move.
 RATE = 0.2
@@ -94,6 +94,7 @@ class Searcher:
         self._labels: dict[Rules, int] = {}
         self._waiting: dict[Rules, dict[asyncio.Future[Searched | None], Question]] = {}
         self._batch_began = 0.0
+        self._ready_until: dict[Rules, float] = {}
         self._task: asyncio.Task[None] | None = None
 
     def prepare(self, brain: Brain, rules: Rules) -> None:
@@ -107,14 +108,16 @@ class Searcher:
 
     async def shortlist(self, brain: Brain, level: Level, position: Position) -> Searched:
         self.prepare(brain, position.rules)
+        now = time.monotonic()
+        patience = PATIENCE if now < self._ready_until.get(position.rules, 0) else PATIENCE_AT_START
         # A batch that is already this late is waiting for the compiler, and nobody joins it.
-        if not _is_forced(position) and time.monotonic() - self._batch_began < PATIENCE:
-            answer = asyncio.get_running_loop().create_future()
+        if not _is_forced(position) and now - self._batch_began < patience:
+            answer = asyncio.Future[Searched | None]()
             self._waiting[position.rules][answer] = Question(level, position)
-            await asyncio.wait([answer], timeout=PATIENCE)
+            await asyncio.wait([answer], timeout=patience)
             answer.cancel()
             if not answer.cancelled() and (searched := answer.result()):
-                return Searched(*searched)
+                return searched
         return Searched(brain.shortlist(level, position, self._rng, effort=0), _is_forced(position))
 
     def _draw(self) -> int:
@@ -128,6 +131,7 @@ class Searcher:
             self._batch_began = time.monotonic()
             try:
                 found = await self._ask(rules, list(batch.values()), seconds)
+                self._ready_until[rules] = time.monotonic() + IDLE_LIFE
             except TinkertoeError as error:
                 log.warning("Moving without a search, because %s", error)
                 found = None

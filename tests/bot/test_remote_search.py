@@ -61,7 +61,7 @@ async def test_nobody_waits_long_for_a_compiler(rng, monkeypatch):
         await compiled.wait()
         return job(*arguments)
 
-    monkeypatch.setattr(remote_search, "PATIENCE", 0.05)
+    monkeypatch.setattr(remote_search, "PATIENCE_AT_START", 0.05)
     searcher, brain = Searcher(run, rng), noisy(FIVE, rng)
     unsearched = brain.shortlist(Level.MASTER, START, rng, effort=0), False
     assert await searcher.shortlist(brain, Level.MASTER, START) == unsearched
@@ -72,6 +72,11 @@ async def test_nobody_waits_long_for_a_compiler(rng, monkeypatch):
     compiled.set()
     await asyncio.sleep(0.01)
     assert (await searcher.shortlist(brain, Level.MASTER, START)).full_strength
+    monkeypatch.setattr(remote_search, "PATIENCE", 0.01)
+    monkeypatch.setattr(remote_search, "PATIENCE_AT_START", 3600)
+    compiled.clear()
+    assert await searcher.shortlist(brain, Level.MASTER, START) == unsearched
+    compiled.set()
 
 
 async def test_a_dead_process_costs_strength_unless_the_move_is_forced(rng):
