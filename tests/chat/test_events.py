@@ -35,7 +35,7 @@ async def test_winners_are_announced_once_and_the_role_moves(bot, standin, tinke
     standin.bot_permissions = POSTING | MANAGE_ROLES
     mod, ann, ben, cat = moderator(standin), *(User(standin, n) for n in ("Ann", "Ben", "小明"))
     async with opened(tinkertoe) as database:
-        await set_do_not_disturb(database, str(cat.id), wanted=True)
+        await set_do_not_disturb(database, str(cat.id), wanted=True, began=0)
     name = "@everyone **Cup**"
     started = await mod.command("event start", name=name, length="7d", role=Role(CHAMPION))
     assert not started.private and not started.pings and "⚠️" not in started.text
@@ -57,6 +57,8 @@ async def test_winners_are_announced_once_and_the_role_moves(bot, standin, tinke
     await until(lambda: len(announcements(standin)) == 3)
     assert "could not" not in announcements(standin)[2].text
     assert cat.id in standin.roles.holders(CHAMPION)
+    await cat.click(await cat.click(await cat.command("privacy"), "Delete my data"), "Yes, delete")
+    assert cat.id not in standin.roles.holders(CHAMPION)
 
 
 async def test_it_names_what_is_missing_and_is_not_refused_again_and_again(bot, standin):
