@@ -38,9 +38,9 @@ class Scores(NamedTuple):
     games_rehearsed: int
 
     @property
-    def own_yardsticks(self) -> dict[str, float]:
-        """The shares won against the game's own yardsticks, which only training can measure."""
-        return {name: won for name, won in self.safe.won.items() if name not in self.master_alone}
+    def own_yardsticks(self) -> list[str]:
+        """The game's own opponents, which only a round of training can measure against."""
+        return [name for name in self.safe.won if name not in self.master_alone]
 
     def master_curve(self, draft: DraftNotes) -> list[Point]:
         """It ends at the weights in play, also after a rollback."""

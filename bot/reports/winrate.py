@@ -71,7 +71,17 @@ def _people_lines(voice: Voice, tallies: list[Tally], summary: str, by_level: bo
     return lines
 
 
-def _now_lines(voice: Voice, scores: Scores, levels: list[Level]) -> list[str]:
+def _own_yardstick(voice: Voice, name: str, curve: list[Point]) -> str:
+    """Late gains are small, so they are given to a tenth of a point, beside an earlier figure."""
+    *earlier, (games, won) = [point for point in curve if name in point[1]]
+    said = voice(f"winrate.against.{name}", won=voice.number(100 * won[name], 1))
+    if not (halfway := [point for point in earlier if 0 < point[0] <= games / 2]):
+        return said
+    games, won = halfway[-1]
+    return f"{said} {voice('winrate.earlier', count=games, won=voice.number(100 * won[name], 1))}"
+
+
+def _now_lines(voice: Voice, scores: Scores, draft: DraftNotes, levels: list[Level]) -> list[str]:
     lines = [voice("winrate.now")]
     for level in levels:
         won = {name: voice.percent(score.won) for name, score in scores.levels[level].items()}
@@ -84,8 +94,7 @@ def _now_lines(voice: Voice, scores: Scores, levels: list[Level]) -> list[str]:
     story = [voice("winrate.alone", count=scores.safe.trained, won=voice.percent(alone))]
     if scores.games_rehearsed:
         story.append(voice("winrate.added", count=scores.games_rehearsed, won=voice.percent(now)))
-    for name, share in scores.own_yardsticks.items():
-        story.append(voice(f"winrate.against.{name}", won=voice.percent(share)))
+    story += (_own_yardstick(voice, n, scores.master_curve(draft)) for n in scores.own_yardsticks)
     return [*lines, " ".join(story)]
 
 
@@ -137,7 +146,7 @@ async def win_rate(
     summary = _shares(voice, tallies) if tallies else voice("winrate.no_games")
     lines = [
         voice.bold(title),
-        *_now_lines(voice, scores, levels),
+        *_now_lines(voice, scores, draft, levels),
         *_people_lines(voice, tallies, summary, by_level=not only),
         _small_print(voice, rules, scores.error),
     ]

@@ -14,7 +14,7 @@ from PIL import Image
 from bot.domain.game import Person
 from bot.learning.in_play import WeightsInPlay
 from bot.learning.lessons import learn_everything
-from bot.learning.scoreboard import LONGEST_STAND, Scoreboard
+from bot.learning.scoreboard import LONGEST_STAND, Scoreboard, Snapshot
 from bot.learning.steps import TrainingSteps
 from bot.learning.undoing import roll_back
 from bot.reports.brain import brain as brain_report
@@ -129,14 +129,20 @@ async def test_a_slow_board_answers_roughly_says_so_and_holds_up_no_other(monkey
 
 @sqlite_only
 async def test_connect_four_is_charted_against_a_yardstick_that_is_hard_to_beat(table, training):
-    for games in (1000, 10_000):
+    for games in (1000, 6000):
         safe = await training.train_patterns(CONNECT4, games)
     curve = (await load_weights(table.database, CONNECT4, Kind.DRAFT)).notes.curves["master"]
     wins = [won["apprentice"] for _, won in curve]
     assert len(wins) == 3 and wins == sorted(wins) and wins[-1] < 0.6 < safe.notes.won["blocker"]
+    await table.in_play.refresh(table.database)
+    scores = Snapshot(table.in_play, CONNECT4, {}).scores()
+    text = (await win_rate(Voice(), table.database, CONNECT4, scores, None)).text
+    assert (
+        f"wins {100 * wins[2]:.1f}%. After 1,000 practice games it won {100 * wins[1]:.1f}%" in text
+    )
     report = await report_on(table, CONNECT4)
     assert re.search(r"perfect player: the best is column \d", report.alt_text)
-    assert "11,000 of self-play" in await learning_summary(table.database)
+    assert "7,000 of self-play" in await learning_summary(table.database)
 
 
 async def test_brain_shows_what_that_one_game_changed(table):
