@@ -1,7 +1,7 @@
 """Connect Four, trained from nothing by the installed command, beside outside players.
 
-The runs `perfect` and `figures` need the `perfect` extra, and `mcts` needs `peers`. With `--keep`,
-trained data directories stay in that folder, and a later run measures them without training.
+The runs `perfect`, `wandering` and `figures` need the `perfect` extra, and `mcts` needs `peers`.
+With `--keep`, trained data stays in that folder, and a later run measures it without training.
 """
 
 import itertools
@@ -19,7 +19,7 @@ import numpy as np
 import learner
 from benchmarks import connect4_players as players
 from benchmarks.common import options, report, stored_brain, train
-from benchmarks.levels import CLASSIC_GAMES, RATED, ratings
+from benchmarks.levels import CLASSIC_GAMES, RATED, SUREST, ratings
 from learner import Brain, Level, Position, Side, blocker, fixed_player
 from learner.levels import Strength
 from learner.match import evaluate, play_game, play_match
@@ -79,16 +79,14 @@ def control(brain, asked, rng):
     mistakes(Brain.blank(RULES), asked, rng)
 
 
-def perfect(brain, asked, rng):
-    for name, opponent in ("perfect", players.perfect), ("wandering", players.wandering):
-        sides = {Side.X: master(brain), Side.O: opponent}
-        games = [play_game(Position(RULES), sides, rng) for _ in range(asked.games)]
-        report(
-            first_against=name,
-            won=sum(outcome.winner is Side.X for _, outcome in games),
-            of=len(games),
-            different_games=len({RULES.canonical(final.moves) for final, _ in games}),
-        )
+def moving_first(opponent, brain, asked, rng):
+    sides = {Side.X: master(brain), Side.O: opponent}
+    games = [play_game(Position(RULES), sides, rng) for _ in range(asked.games)]
+    report(
+        won_moving_first=sum(outcome.winner is Side.X for _, outcome in games),
+        of=len(games),
+        different_games=len({RULES.canonical(final.moves) for final, _ in games}),
+    )
 
 
 def mcts(brain, asked, rng):
@@ -111,7 +109,9 @@ def ladder(brain, asked, rng):
     for lower, higher in itertools.pairwise(LADDER):
         games = asked.games * (1 if VARIANT.searches(higher) else 5)
         score = evaluate(RULES, brain.player(higher), brain.player(lower), games, rng)
-        report(level=higher, against=lower, games=games, score=score.won + score.drawn / 2)
+        share = min(score.won + score.drawn / 2, SUREST)
+        lead = round(400 * math.log10(share / (1 - share)))
+        report(level=higher, against=lower, games=games, score=share, lead_in_rating=lead)
 
 
 def habits(brain, asked, rng):
@@ -146,7 +146,10 @@ def figures(brain, asked, rng):
         report(level=level, strength=Strength(*rated))
 
 
-RUNS = {run.__name__: run for run in (mistakes, control, perfect, mcts, ladder, habits, figures)}
+RUNS = {run.__name__: run for run in (mistakes, control, mcts, ladder, habits, figures)} | {
+    "perfect": partial(moving_first, players.perfect),
+    "wandering": partial(moving_first, players.wandering),
+}
 
 
 def trained(directory, seed, games):
@@ -177,6 +180,7 @@ def main():
             brain = trained(Path(asked.keep or scratch, f"seed-{seed}"), seed, asked.training)
             master(brain)(Position(RULES), np.random.default_rng())  # compiles, untimed
             for run in asked.runs:
+                report(run=run)
                 RUNS[run](brain, asked, np.random.default_rng(seed))
 
 

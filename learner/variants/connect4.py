@@ -113,11 +113,13 @@ VARIANT = ConnectFour(
     ),
     measured=Measured(
         minimax_wins={"random": 1.0, "blocker": 1.0},
+        # Trained, `hard` and `master` always beat the reference player, so each is rated by its
+        # lead over the level below.
         strengths={
-            Level.CLASSIC: Strength(trained=BySide(1400, 1400), untrained=BySide(900, 900)),
-            Level.MEDIUM: Strength(trained=BySide(1500, 1500), untrained=BySide(1300, 1300)),
-            Level.HARD: Strength(trained=BySide(1900, 1900), untrained=BySide(1300, 1300)),
-            Level.MASTER: Strength(trained=BySide(2200, 2200), untrained=BySide(1800, 1800)),
+            Level.CLASSIC: Strength(trained=BySide(1080, 950), untrained=BySide(1300, 950)),
+            Level.MEDIUM: Strength(trained=BySide(1830, 1630), untrained=BySide(1430, 1400)),
+            Level.HARD: Strength(trained=BySide(2180, 1980), untrained=BySide(1470, 1360)),
+            Level.MASTER: Strength(trained=BySide(2390, 2190), untrained=BySide(1800, 1740)),
         },
     ),
 )
