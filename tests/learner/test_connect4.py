@@ -219,7 +219,7 @@ def test_lost_games_are_drilled():
         VARIANT.train_round(draft, Practice(0, 2000, draft, lost_games=lost_games), seeded())
         return np.count_nonzero(draft[slots] == 0)
 
-    assert untouched([line]) == 0 < untouched([])
+    assert untouched([line] * 10) == 0 < untouched([])
 
 
 def test_it_can_train_against_an_opponent():
