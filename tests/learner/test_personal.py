@@ -63,6 +63,14 @@ def test_it_returns_to_a_trap_that_works_and_drops_it_once_they_have_learned():
     assert favourites(after(*[FALLS] * 50, *[HOLDS] * 3)) == CORNERS
 
 
+@pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
+def test_on_every_board_it_opens_again_as_in_a_game_that_it_won_twice(rules, rng):
+    brain, games = Brain.blank(rules), play_match(rules, blocker, random_player, 100, rng)
+    won = next(final for side, final, outcome in games if outcome.winner is side is Side.X)
+    images = {image[won.moves[0]] for image in rules.symmetries}
+    assert favourites(after(won, won, brain=brain), Position(rules), brain) == images
+
+
 def test_it_tries_what_they_have_not_met_even_before_it_knows_people():
     naive = Brain(trained().classic, trained().safe, np.zeros_like(trained().appeal))
     assert favourites(after(HOLDS, brain=naive), brain=naive) == CORNERS | EDGES
