@@ -14,7 +14,7 @@ from learner.brain import Brain, Level
 from learner.keys import keys_after
 from learner.match import play_match
 from learner.opponents import blocker, random_player
-from learner.personal import MOST_BOARDS, Memory, Record
+from learner.personal import MOST_BOARDS, Memory, Record, Trace
 from learner.schedule import rounds
 from learner.training import rehearse, train_round
 from tests.support.positions import can_be_beaten, positions
@@ -74,6 +74,12 @@ def test_on_every_board_it_opens_again_as_in_a_game_that_it_won_twice(rules, rng
 def test_it_tries_what_they_have_not_met_even_before_it_knows_people():
     naive = Brain(trained().classic, trained().safe, np.zeros_like(trained().appeal))
     assert favourites(after(HOLDS, brain=naive), brain=naive) == CORNERS | EDGES
+
+
+def test_an_opening_keeps_the_worth_of_the_traps_that_are_left_in_it():
+    untried = trained().appeal_of(Position.after(THREE, DRAWN.moves[:2]), [8])[0]
+    opening = Trace(*after(DRAWN).traces[keys_after(START, [0])[0]])
+    assert opening.value == pytest.approx(untried) and untried > 0.2
 
 
 def test_a_resignation_is_valued_by_the_board():
