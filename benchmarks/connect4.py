@@ -119,11 +119,12 @@ def habits(brain, asked, rng):
     seen = play_match(RULES, players.beginner, brain.player(Level.MEDIUM), TAUGHT_BY, rng)
     taught = replace(brain, appeal=VARIANT.blank_appeal())
     VARIANT.rehearse(taught.safe, taught.appeal, players.habits_seen(seen), REHEARSALS, rng)
-    for rehearsed, each in (False, brain), (True, taught):
-        games = list(play_match(RULES, master(each), players.beginner, asked.games, rng))
+    for effort, each in itertools.product(asked.efforts, (brain, taught)):
+        games = list(play_match(RULES, master(each, effort), players.beginner, asked.games, rng))
         discs = [len(final.moves) for _, final, _ in games]
         report(
-            rehearsed=rehearsed,
+            effort=effort,
+            rehearsed=each is taught,
             won=sum(outcome.winner is side for side, _, outcome in games),
             discs_a_game=float(np.mean(discs)),
             give_or_take=float(np.std(discs)) / math.sqrt(len(discs)),
