@@ -80,7 +80,7 @@ def draw(points):
 def main():
     asked = options(
         __doc__,
-        games=[20_000, 200_000, 2_000_000, 8_000_000, 16_000_000, 32_000_000],
+        games=[20_000, 200_000, 2_000_000, 8_000_000],
         seed=1,
         positions=str(POSITIONS),
         picture="docs/pictures/connect4.png",
