@@ -11,17 +11,20 @@ from pathlib import Path
 import pytest
 
 from bot.cli.backups import backup, restore
+from bot.domain.game import EVERYWHERE
 from bot.domain.game_json import KEYS
 from bot.errors import BadDatabaseError
 from bot.runtime.config import Settings
 from bot.storage.connecting import connect, connect_to
+from bot.storage.database import placeholders
 from bot.storage.facts import load_fact, save_fact
 from bot.storage.games import open_games_of
 from bot.storage.moving import move_everything
+from bot.storage.players import load_record
 from bot.storage.recount import find_discrepancies
 from bot.storage.schema import migrate, migrations, open_database, stored_format
 from bot.storage.servers import load_servers
-from tests.support.table import ANN, SERVER, X_WINS, Table
+from tests.support.table import ANN, BEN, CAT, SERVER, X_WINS, Table
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 NEXT = "CREATE TABLE later (id INTEGER PRIMARY KEY)"
@@ -105,6 +108,26 @@ async def check_whole(tinkertoe, expected, settings):
 @pytest.mark.parametrize("version", [1])
 async def test_the_sample_of_every_format_opens_whole(tinkertoe, version):
     await check_whole(tinkertoe, install_sample(tinkertoe, version), Settings(tinkertoe.data))
+
+
+async def test_format_1_in_postgres_opens_whole(tinkertoe, postgres):
+    expected = install_sample(tinkertoe, 1)
+    settings = Settings(tinkertoe.data, database_url=postgres.new_database())
+    async with connect(Settings(tinkertoe.data)) as old, connect(settings) as new:
+        await migrate(new, migrations()[:1])
+        async with new.transaction() as copy:
+            for table in set(await copy.table_names()) - {"format"}:
+                for row in await old.fetch(f"SELECT * FROM {table}"):
+                    await copy.execute(
+                        f"INSERT INTO {table} VALUES ({placeholders(len(row))})", *row
+                    )
+            await copy.execute("UPDATE players SET listed = 1 WHERE id = $1", BEN.id)
+    tinkertoe.settings["DATABASE_URL"] = settings.database_url
+    await check_whole(tinkertoe, expected, settings)
+    async with open_database(settings) as database:
+        ann, ben, cat = [await load_record(database, p.id, EVERYWHERE) for p in (ANN, BEN, CAT)]
+    # Only a name that was public already may be shown outside its server.
+    assert (ann.most_wins_in_a_row, ben.account, cat.account) == (2, "Ben", "")
 
 
 async def test_moving_to_postgres_keeps_everything_and_refuses_a_used_target(tinkertoe, postgres):

@@ -1,5 +1,7 @@
 -- On server 0, the name that may be shown outside a server. An older `name` may be a nickname.
 ALTER TABLE players ADD COLUMN account TEXT NOT NULL DEFAULT '';
+-- Those who have joined the global ranking keep their name there, until they are next seen.
+UPDATE players SET account = name WHERE server = 0 AND listed = 1;
 ALTER TABLE players ADD COLUMN most_wins_in_a_row INTEGER NOT NULL DEFAULT 0;
 
 -- The levels that each person has beaten.
