@@ -21,15 +21,7 @@ DISCS = {Side.X: "🔴", Side.O: "🟨"}
 
 
 def catalogue(language: str) -> Catalog:
-    parts = [
-        read_po(io.BytesIO(file.read_bytes()))
-        for file in (files("bot") / "locales" / language).iterdir()
-    ]
-    for part in parts[1:]:
-        for message in part:
-            if message.id:
-                parts[0][message.id] = message
-    return parts[0]
+    return read_po(io.BytesIO((files("bot") / "locales" / f"{language}.po").read_bytes()))
 
 
 @cache

@@ -105,7 +105,7 @@ async def check_whole(tinkertoe, expected, settings):
         assert (await Table(database).move(running, 2)).outcome.winner == "x"
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
 async def test_the_sample_of_every_format_opens_whole(tinkertoe, version):
     await check_whole(tinkertoe, install_sample(tinkertoe, version), Settings(tinkertoe.data))
 
