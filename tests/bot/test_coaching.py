@@ -4,8 +4,6 @@ import json
 import shutil
 from pathlib import Path
 
-import pytest
-
 from bot.reports.coaching import advice_lines
 from bot.reports.voice import LANGUAGES, Voice
 from bot.runtime.workers import run_here
@@ -16,11 +14,10 @@ from learner.board import BOARDS
 from learner.chances import Skill
 from learner.practice import judge, spelling
 from tests.support.pupils import CARELESS, EVEN, Pupil, as_stored, games_of, planted
-from tests.support.table import BEN, X_WINS
+from tests.support.table import BEN, X_WINS, sqlite_only
 
 SMALL = BOARDS["3x3"]
 SAMPLE = Path(__file__).parents[1] / "samples" / "format-1.db"
-sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 async def store(table, name, pupil, count, rng, rules=SMALL, first=0):

@@ -29,10 +29,9 @@ from learner.pattern_variant import PatternVariant
 from learner.variants import VARIANTS
 from tests.support.gateway import until
 from tests.support.small_game import WIDE, defined
-from tests.support.table import ANN, BEN, DRAW, X_WINS
+from tests.support.table import ANN, BEN, DRAW, X_WINS, sqlite_only
 
 THREE = BOARDS["3x3"]
-sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 @pytest.fixture

@@ -29,10 +29,9 @@ from learner.match import evaluate
 from learner.measure import MINIMAX_WINS, score_against
 from learner.opponents import blocker, random_player
 from tests.support.small_game import WIDE, defined
-from tests.support.table import X_WINS
+from tests.support.table import X_WINS, sqlite_only
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
-sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 @pytest.fixture

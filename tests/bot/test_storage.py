@@ -13,14 +13,19 @@ import pytest
 from bot.cli.backups import backup, restore
 from bot.domain.game import EVERYWHERE
 from bot.domain.game_json import KEYS
+from bot.domain.remark import Remark
 from bot.errors import BadDatabaseError
 from bot.runtime.config import Settings
+from bot.services.events import scores_of
 from bot.storage.connecting import connect, connect_to
 from bot.storage.database import placeholders
+from bot.storage.events import latest_event
 from bot.storage.facts import load_fact, save_fact
-from bot.storage.games import open_games_of
+from bot.storage.games import load_games, open_games_of
+from bot.storage.memories import MemoryKey, StoredMemory, load_memories
 from bot.storage.moving import move_everything
 from bot.storage.players import load_record
+from bot.storage.preferences import is_do_not_disturb
 from bot.storage.recount import find_discrepancies
 from bot.storage.schema import migrate, migrations, open_database, stored_format
 from bot.storage.servers import load_servers
@@ -108,6 +113,16 @@ async def check_whole(tinkertoe, expected, settings):
 @pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
 async def test_the_sample_of_every_format_opens_whole(tinkertoe, version):
     await check_whole(tinkertoe, install_sample(tinkertoe, version), Settings(tinkertoe.data))
+    if version >= 2:
+        async with open_database(Settings(tinkertoe.data)) as database:
+            scores = await scores_of(database, await latest_event(database, SERVER))
+            (memory,) = await load_memories(database, [MemoryKey(CAT.id, "3x3")])
+            (first,) = await load_games(database, ["game0"])
+            assert await is_do_not_disturb(database, CAT.id)
+        assert len(scores.table) == 3 and scores.winners and memory != StoredMemory()
+        assert (
+            first.stakes.x.change.after > first.stakes.x.change.before and first.remark != Remark()
+        )
 
 
 async def test_format_1_in_postgres_opens_whole(tinkertoe, postgres):

@@ -10,12 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
+from bot.domain.events import Event
 from bot.domain.game_json import game_to_json
 from bot.learning.lessons import learn_everything
 from bot.learning.steps import TrainingSteps
+from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
+from bot.services.events import start_event
 from bot.storage.games import finished_games
+from bot.storage.preferences import set_do_not_disturb
 from bot.storage.schema import migrations, open_database
 from bot.storage.servers import change_server
 from bot.storage.snapshots import copy_database
@@ -31,12 +35,15 @@ async def fill(database):
     table, training = Table(database), TrainingSteps(database, run_here, np.random.default_rng(0))
     await training.train_patterns(THREE, 20_000)
     await training.train_classic(THREE, 500, "fixed")
+    await start_event(database, Event("1", SERVER, 1, "Cup", table.now, table.now + DAY))
     await table.duel(X_WINS)
     await table.duel(DRAW, BEN, CAT)
     await learn_everything(database)
     await training.rehearse(THREE)
     for rules in BOARDS.values():
         await table.play_out(CAT, rules=rules, level=Level.MASTER)
+    await table.play_out(CAT, level=Level.MASTER)
+    await set_do_not_disturb(database, CAT.id, True, table.now)
     await table.duel(X_WINS[:-1])
     await change_server(database, SERVER, lambda old: old._replace(board="4x4"), table.now)
     puzzles = table.services.puzzles

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pytest
 
 from bot.domain.game import Person, Place
 from bot.learning.in_play import WeightsInPlay
@@ -24,6 +25,8 @@ HERE = Place(SERVER, route=7, channel=1, message=2)
 MOVE_TIME = 5 * MINUTE
 X_WINS = (0, 3, 1, 4, 2)
 DRAW = (0, 1, 2, 4, 3, 5, 7, 6, 8)
+
+sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 class Table:
