@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 ALLOWED = {
     "discord": ("bot/chat/", "bot/wiring/server.py"),
     "aiosqlite": ("bot/storage/sqlite.py",),
-    "sqlite3": ("bot/storage/sqlite.py", "bot/storage/snapshots.py"),
+    "sqlite3": ("bot/storage/sqlite.py", "bot/storage/snapshots.py", "bot/storage/in_use.py"),
     "asyncpg": ("bot/storage/postgres.py",),
     "PIL": ("bot/pictures/",),
     "babel": ("bot/reports/",),

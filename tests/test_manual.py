@@ -69,7 +69,8 @@ def test_every_command_that_a_page_spells_out_is_understood():
     commands = re.findall(r"(?m)(?:`|^(?:\$ )?)tinkertoe ([a-z][^`#|\[<>…\n]*)(?:`|#|$)", text)
     assert len(commands) > 10
     for command in commands:
-        build_parser().parse_args(shlex.split(re.sub(r"\b(N|VERSION)\b", "1", command)))
+        filled = re.sub(r"\bB\b", "3x3", re.sub(r"\b[NV]\b", "1", command))
+        build_parser().parse_args(shlex.split(filled))
 
 
 def test_the_reference_names_every_command_flag_and_setting():
