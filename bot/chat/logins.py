@@ -11,7 +11,7 @@ from bot.runtime.clock import SECOND, wall_clock
 from bot.storage.database import Writer
 from bot.storage.facts import take_turn
 
-SPACING = 5500
+SPACING = 6000
 FREE_FAILURES = 3
 FIRST_WAIT, LONGEST_WAIT = 5.0, 900.0
 

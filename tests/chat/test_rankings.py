@@ -15,7 +15,7 @@ async def test_the_leaderboard_has_pages_and_the_callers_own_place(bot, standin)
     ranking = await users[1].command("leaderboard")
     assert "Page 1 of 2" in ranking.text and "You: #12" in ranking.text
     assert re.findall(r"(?m)^#(\d+)", ranking.text) == ["1"] + ["2"] * 9
-    await users[0].click(ranking, "Next")
+    await users[1].click(ranking, "Next")
     assert re.findall(r"(?m)^#(\d+)", ranking.text) == ["2", "12"]
     assert "Nobody is ranked" in (await users[0].command("leaderboard", board="4x4")).text
     assert (

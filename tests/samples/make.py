@@ -26,7 +26,7 @@ from bot.storage.snapshots import copy_database
 from learner.board import BOARDS
 from learner.brain import Level
 from learner.notation import parse_position
-from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table
+from tests.support.table import BEN, CAT, DRAW, SERVER, X_WINS, Table
 
 THREE = BOARDS["3x3"]
 
@@ -55,7 +55,7 @@ async def fill(database):
     brain = table.in_play.brain(THREE)
     return {
         "games": [game_to_json(game) async for game in finished_games(database)],
-        "leader": f"#1 {ANN.name}",
+        "leader": f"#1 {CAT.name}",
         "master": {
             cells: " ".join(map(str, brain.candidates(Level.MASTER, parse_position(THREE, cells))))
             for cells in ("x........", "....x....", "x...o...x")
