@@ -36,6 +36,11 @@ THREE = BOARDS["3x3"]
 BUTTON_COLOURS = {1: BLUE, 2: GREY, 3: GREEN, 4: ORANGE}
 
 
+def draw_arrow(canvas, x, y):
+    canvas.line([(x + 2, y), (x + 23, y)], INK, 2)
+    canvas.line([(x + 16, y - 6), (x + 23, y), (x + 16, y + 6)], INK, 2)
+
+
 def draw_message(command, message):
     lines = message.text.splitlines()
     canvas, y = Canvas(120 + 38 * len(lines) + 76 * len(message.rows), command), 106
@@ -43,6 +48,10 @@ def draw_message(command, message):
         x, small = MARGIN, line.startswith("-# ")
         for index, part in enumerate(line.removeprefix("-# ").split("**")):
             text, size, bold = re.sub(r"\\(.)", r"\1", part), 20 if small else 26, index % 2 == 1
+            before, arrow, _ = text.partition("→")
+            if arrow:  # the font has none
+                draw_arrow(canvas, x + text_width(before, size), y)
+                text = text.replace("→", " " * 4)
             canvas.text((x, y), text, size, MUTED if small else INK, bold=bold)
             x += text_width(text, size, bold)
         y += 38
@@ -104,8 +113,6 @@ def main():
         ten_days_of_beginners(tinkertoe, rng)
         train(tinkertoe, "3x3", 2, 80_000)
         asyncio.run(in_discord(tinkertoe, rng))
-        train(tinkertoe, "4x4", 1)
-        tinkertoe("winrate", "--board", "4x4", "--out", PICTURES / "winrate-4x4.png")
 
 
 if __name__ == "__main__":
