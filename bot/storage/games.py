@@ -156,10 +156,6 @@ async def _games_of(reader: Reader, player: str, rest: str, *values: object) -> 
     return sorted(games, key=lambda game: (game.finished_at or 0, game.started_at), reverse=True)
 
 
-async def all_games_of(reader: Reader, player: str) -> list[Game]:
-    return await _games_of(reader, player, "")
-
-
 async def open_games_of(reader: Reader, player: str) -> list[Game]:
     """The newest first."""
     return await _games_of(reader, player, "AND finished_at IS NULL")
