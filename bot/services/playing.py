@@ -64,9 +64,9 @@ class GameService:
         self.clock = clock
         self.move_time = move_time
         self.storage_failures = 0
-        self.server_settings = Batcher[int, ServerSettings](partial(load_servers, database))
+        self.server_settings = Batcher[int, ServerSettings](partial(load_servers, database.brief))
         self.find = Batcher[str, Game | None](
-            lambda ids: self._noting_failure(load_games(database, ids))
+            lambda ids: self._noting_failure(load_games(database.brief, ids))
         )
         self._save = Batcher[Game, Game | None](
             lambda games: self._noting_failure(results.save(games))
@@ -199,8 +199,8 @@ class GameService:
             raise
 
     async def _load_seats(self, keys: list[PlayerKey]) -> list[Seat]:
-        records = await load_records(self.database, keys)
-        counts = await count_open_games(self.database, [player for player, _ in keys])
+        records = await load_records(self.database.brief, keys)
+        counts = await count_open_games(self.database.brief, [player for player, _ in keys])
         return [Seat(records.get(key, Record()), counts.get(key[0], 0)) for key in keys]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import asyncpg
 
 from bot.errors import StorageUnavailableError, UsageError
-from bot.storage.database import STREAMED_ROWS, Location, Row, Transaction
+from bot.storage.database import STREAMED_ROWS, Location, Row, Transaction, Writer
 
 POOL_SIZE = 6
 # The server drops a process that goes silent for this long, which frees the locks that it held.
@@ -99,6 +99,7 @@ class _Statements:
 class Postgres:
     def __init__(self, url: str, patience: float, pool: asyncpg.Pool[Any]) -> None:
         self.location: Location = url
+        self.brief: Writer = self
         self._url = url
         self._patience = patience
         self._pool = pool

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.runtime.disk import create_file
-from bot.storage.database import STREAMED_ROWS, Location, Row, Transaction
+from bot.storage.database import STREAMED_ROWS, Location, Row, Transaction, Writer
 from bot.storage.snapshots import DURABLE, copy_database, damaged, unavailable, verify
 
 # The first with RETURNING.
@@ -31,16 +31,35 @@ def _translate(sql: str) -> str:
     return re.sub(r"\$(\d+)", r"?\1", sql)
 
 
+def _bound(values: Sequence[object]) -> list[object]:
+    return [json.dumps(value) if isinstance(value, list) else value for value in values]
+
+
+class _Threaded(aiosqlite.Connection):
+    """Works in a thread of its own. While that is idle, `direct` may be used without it."""
+
+    direct: sqlite3.Connection
+
+    def __init__(self, path: Path, patience: float) -> None:
+        def connect() -> sqlite3.Connection:
+            self.direct = sqlite3.connect(
+                path, timeout=patience, isolation_level=None, check_same_thread=False
+            )
+            return self.direct
+
+        super().__init__(connect, STREAMED_ROWS)
+
+
 class _Connection:
     """Opens on first use, and again after a failure: a file opened read-only stays that way."""
 
     def __init__(self, path: Path, patience: float) -> None:
         self._path = path
         self._patience = patience
-        self._raw: aiosqlite.Connection | None = None
+        self._raw: _Threaded | None = None
 
     @asynccontextmanager
-    async def use(self) -> AsyncIterator[aiosqlite.Connection]:
+    async def use(self) -> AsyncIterator[_Threaded]:
         try:
             yield self._raw or await self._open()
         except (sqlite3.Error, OSError) as error:
@@ -52,11 +71,11 @@ class _Connection:
             await self.close()
             raise failure from error
 
-    async def _open(self) -> aiosqlite.Connection:
+    async def _open(self) -> _Threaded:
         create_file(self._path)
-        self._raw = await aiosqlite.connect(
-            self._path, timeout=self._patience, isolation_level=None
-        )
+        raw = _Threaded(self._path, self._patience)
+        await raw
+        self._raw = raw
         await self._raw.executescript(f"{DURABLE}; PRAGMA secure_delete = ON")
         return self._raw
 
@@ -76,7 +95,7 @@ class _Pool:
         self._queue = asyncio.Semaphore(size)
 
     @asynccontextmanager
-    async def use(self) -> AsyncIterator[aiosqlite.Connection]:
+    async def use(self) -> AsyncIterator[_Threaded]:
         async with self._queue:
             connection = self._free.pop()
             try:
@@ -91,12 +110,11 @@ class _Pool:
 
 
 class _Statements:
-    def __init__(self, raw: aiosqlite.Connection) -> None:
+    def __init__(self, raw: _Threaded) -> None:
         self._raw = raw
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        bound = [json.dumps(value) if isinstance(value, list) else value for value in values]
-        return list(await self._raw.execute_fetchall(_translate(sql), bound))
+        return list(await self._raw.execute_fetchall(_translate(sql), _bound(values)))
 
     async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
         cursor = await self._raw.execute(_translate(sql), values)
@@ -124,7 +142,43 @@ class _Statements:
         ]
 
 
-class Sqlite:
+class _BriefStatements(_Statements):
+    """Run on the event loop: handing one to a thread costs more than running it."""
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        return self._raw.direct.execute(_translate(sql), _bound(values)).fetchall()
+
+    async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
+        if rows := list(rows):
+            self._raw.direct.executemany(_translate(sql), rows)
+
+
+class _Access:
+    """Waiting for the lock and syncing the disk are always left to the connection's thread."""
+
+    def __init__(self, writer: _Pool, reader: _Pool, statements: type[_Statements]) -> None:
+        self._writer = writer
+        self._reader = reader
+        self._statements = statements
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        async with self._reader.use() as raw:
+            return await self._statements(raw).fetch(sql, *values)
+
+    @asynccontextmanager
+    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
+        async with (self._reader if read_only else self._writer).use() as raw:
+            try:
+                await raw.execute_fetchall("BEGIN" if read_only else "BEGIN IMMEDIATE")
+                yield self._statements(raw)
+                await raw.commit()
+            except BaseException:
+                # Covers BEGIN too: a task cancelled there still leaves it running in the thread.
+                await raw.rollback()
+                raise
+
+
+class Sqlite(_Access):
     def __init__(self, path: Path, patience: float) -> None:
         if sqlite3.sqlite_version_info < OLDEST_VERSION:
             raise TinkertoeError(
@@ -135,24 +189,9 @@ class Sqlite:
         self.path = path
         self.location: Location = path
         self._patience = patience
-        self._writer = _Pool(path, patience, 1)
-        self._reader = _Pool(path, patience, READERS)
-
-    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        async with self._reader.use() as raw:
-            return await _Statements(raw).fetch(sql, *values)
-
-    @asynccontextmanager
-    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
-        async with (self._reader if read_only else self._writer).use() as raw:
-            try:
-                await raw.execute_fetchall("BEGIN" if read_only else "BEGIN IMMEDIATE")
-                yield _Statements(raw)
-                await raw.commit()
-            except BaseException:
-                # Covers BEGIN too: a task cancelled there still leaves it running in the thread.
-                await raw.rollback()
-                raise
+        super().__init__(_Pool(path, patience, 1), _Pool(path, patience, READERS), _Statements)
+        self._brief_reader = _Pool(path, patience, 1)
+        self.brief: Writer = _Access(self._writer, self._brief_reader, _BriefStatements)
 
     def lease(self, *names: str) -> "FileLease":
         return FileLease(self, names)
@@ -192,6 +231,7 @@ class Sqlite:
         return not busy
 
     async def close(self) -> None:
+        await self._brief_reader.close()
         await self._reader.close()
         await self._writer.close()
 

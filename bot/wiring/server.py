@@ -112,7 +112,7 @@ class Server:
             pack=packer,
             measure=learning.measure,
         )
-        sightings, outages = Sightings(database), Outages(services.games)
+        sightings, outages = Sightings(database.brief), Outages(services.games)
         display = Display(lambda key: self._client.get_partial_messageable(key), sightings)
 
         async def claim(shards: Shards) -> None:

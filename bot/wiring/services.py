@@ -32,7 +32,7 @@ def build_results(database: Database, in_play: WeightsInPlay, clock: Clock = wal
         Step(any_change, events.score_games),
         Step(finished, lessons.queue_games),
     )
-    return Results(database, steps, clock)
+    return Results(database.brief, steps, clock)
 
 
 def build_services(
@@ -51,7 +51,7 @@ def build_services(
     """Heavy work runs in this process, unless it is given workers."""
     rng = rng or np.random.default_rng()
     results, solver = build_results(database, in_play, clock), SharedRunner(solve)
-    opponent = Opponent(database, in_play, Searcher(search, rng), rng)
+    opponent = Opponent(database.brief, in_play, Searcher(search, rng), rng)
     return Services(
         database=database,
         clock=clock,

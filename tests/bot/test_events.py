@@ -18,7 +18,7 @@ from bot.services.events import claim_ended, scores_of, start_event
 from bot.services.privacy import forget
 from bot.storage.clocks import Shards
 from bot.storage.events import latest_event, save_errands
-from bot.storage.standings import set_listed
+from bot.storage.listings import set_removed
 from learner.board import BOARDS, Side
 from learner.brain import Level
 from tests.support.table import ANN, BEN, CAT, DRAW, HERE, SERVER, X_WINS
@@ -141,7 +141,7 @@ async def test_removed_people_neither_score_nor_give_points(table):
     await begin(table)
     await table.duel(X_WINS)
     await table.duel(X_WINS, x=BEN, o=CAT)
-    await set_listed(table.database, BEN, SERVER, False)
+    await set_removed(table.database, BEN.id, SERVER, True)
     await table.duel(OTHER_WIN)
     assert sorted(await points(table)) == [("Ann", 0, 1), ("Cat", 0, 1)]
 
