@@ -28,6 +28,7 @@ LARGE = {"players": 500, "boards": tuple(BOARDS), "levels": LEVELS}
 # After a game, the chance that its player asks for each.
 EXTRAS = (("leaderboard", 0.05), ("winrate", 0.005))
 WARM_UP = 3
+TURNS = 3
 
 
 def megabytes(process, with_children=True):
@@ -75,8 +76,12 @@ async def measure(name, seconds, crowd_options, **bot_options):
 
 
 async def beside_editor(seconds, crowd_options, extras=()):
-    ceiling = await measure("editor", seconds, crowd_options, command=EDITOR)
-    report(ratio=await measure("tinkertoe", seconds, crowd_options | {"extras": extras}) / ceiling)
+    """In turns, so that a slow spell of the machine falls on both."""
+    ceiling = rate = 0
+    for _ in range(TURNS):
+        ceiling += await measure("editor", seconds, crowd_options, command=EDITOR)
+        rate += await measure("tinkertoe", seconds, crowd_options | {"extras": extras})
+    report(ratio=rate / ceiling)
 
 
 async def beside_sqlite(seconds):
@@ -105,7 +110,7 @@ async def memory_growth():
 
 
 def main():
-    asked = options(__doc__, runs=["small", "large", "postgres", "memory"], seconds=15)
+    asked = options(__doc__, runs=["small", "large", "postgres", "memory"], seconds=8)
     runs = {
         "small": lambda: beside_editor(asked.seconds, SMALL),
         "large": lambda: beside_editor(asked.seconds, LARGE, EXTRAS),

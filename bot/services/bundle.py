@@ -24,5 +24,6 @@ class Services(NamedTuple):
     in_play: WeightsInPlay
     scoreboard: Scoreboard
     reading: Turns
+    erasing: Turns
     solver: SharedRunner
     painter: SharedRunner

@@ -35,8 +35,8 @@ async def _erase(database: Writer, player: str, clock: Clock) -> None:
             started = time.perf_counter()
             traces = await deletions.load_traces(transaction, [player])
             more = traces[player].erasing and await erase_portion(transaction, player, clock())
-        # Other writers get the database for as long as this had it.
-        await asyncio.sleep(more * (time.perf_counter() - started))
+        # Other writers get the database for twice as long as this had it.
+        await asyncio.sleep(2 * more * (time.perf_counter() - started))
     async with database.transaction() as transaction:
         trace = (await deletions.hold_people(transaction, [player]))[player]
         if trace.erasing:

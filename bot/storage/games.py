@@ -1,6 +1,6 @@
 """Reading and writing games."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import NamedTuple
 
 from bot.domain.game import EVERYWHERE, Game, Person, Place, Series, Status
@@ -21,6 +21,7 @@ FIXED = (
 )
 COLUMNS = f"id, {MOVE}, {STATE}, {FIXED}"
 PAGE = 1000
+LOOKED_THROUGH = 1000
 
 
 class Claim(NamedTuple):
@@ -153,6 +154,10 @@ async def _games_of(reader: Reader, player: str, rest: str, *values: object) -> 
         for side in Side
     )
     games = map(game_from, await reader.fetch(" UNION ALL ".join(halves), player, *values))
+    return _newest_first(games)
+
+
+def _newest_first(games: Iterable[Game]) -> list[Game]:
     return sorted(games, key=lambda game: (game.finished_at or 0, game.started_at), reverse=True)
 
 
@@ -168,11 +173,19 @@ async def games_since(reader: Reader, player: str, moment: int) -> list[Game]:
 
 
 async def recent_games_of(reader: Reader, player: str, server: int, count: int) -> list[Game]:
-    rest = (
-        f"AND status = 'finished' AND ($2 = CAST({EVERYWHERE} AS BIGINT) OR server = $2) "
-        "ORDER BY finished_at DESC LIMIT $3"
-    )
-    return (await _games_of(reader, player, rest, server, count))[:count]
+    """No index goes by server, so only the person's latest games anywhere are looked through."""
+    rows = await reader.fetch(
+        " UNION ALL ".join(
+            "SELECT * FROM (SELECT id FROM (SELECT id, server, status, finished_at FROM games "
+            f"WHERE {side} = $1 AND {side} <> 'bot' AND finished_at IS NOT NULL "
+            f"ORDER BY finished_at DESC LIMIT {LOOKED_THROUGH}) AS latest "
+            f"WHERE status = 'finished' AND ($2 = CAST({EVERYWHERE} AS BIGINT) OR server = $2) "
+            f"ORDER BY finished_at DESC LIMIT $3) AS as_{side}"
+            for side in Side
+        ),
+        player, server, count,
+    )  # fmt: skip
+    return _newest_first(await _select(reader, "id = ANY($1)", [key for (key,) in rows]))[:count]
 
 
 async def count_open_games(reader: Reader, players: list[str]) -> dict[str, int]:

@@ -10,7 +10,7 @@ from bot.storage.standings import save_standings, standings_of
 from learner.board import Side
 
 # Rows changed in one transaction, which other people's clicks may have to wait for.
-PORTION = 100
+PORTION = 40
 
 
 async def personal_tables(transaction: Transaction) -> dict[str, str]:

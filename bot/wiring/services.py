@@ -62,6 +62,7 @@ def build_services(
         in_play=in_play,
         scoreboard=Scoreboard(in_play, measure),
         reading=Turns(),
+        erasing=Turns(),
         solver=solver,
         painter=SharedRunner(paint),
     )

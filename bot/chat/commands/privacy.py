@@ -70,8 +70,9 @@ async def on_delete(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_erase(exchange: Exchange, key: ButtonId) -> None:
-    await take_back_roles(exchange.interaction.client, exchange.person.id)
-    ended = await forget(exchange.services.games, exchange.person)
+    async with exchange.services.erasing.take(exchange.person.id):
+        await take_back_roles(exchange.interaction.client, exchange.person.id)
+        ended = await forget(exchange.services.games, exchange.person)
     await exchange.update(layout([], [exchange.voice("privacy.deleted")]))
     for game in ended:
         await exchange.display.show(game)
