@@ -1,1 +1,1 @@
-"""PNGs, drawn with Pillow from plain data. Players' own text never goes into them."""
+"""PNGs, drawn with Pillow from plain data."""
