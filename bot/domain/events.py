@@ -7,7 +7,6 @@ goes on the card when it starts and can only add points, so walking away from it
 import re
 from collections.abc import Sequence
 from enum import StrEnum
-from hashlib import blake2b
 from typing import NamedTuple
 
 from bot.domain.game import Game
@@ -112,8 +111,7 @@ def settled(card: Sequence[Entry], entry: Entry, game: Game, side: Side) -> Entr
     points = entry.draw_points * (game.outcome.value_for(side) + 1)
     if not points:
         return entry
-    moves = repr((game.rules.name, side.value, game.rules.canonical(game.moves)))
-    line = blake2b(moves.encode(), digest_size=8).hexdigest()
+    line = game.line_key(side)
     if any(other.line == line for other in card):
         return None
     return entry._replace(points=points, line=line)

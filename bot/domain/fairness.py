@@ -1,7 +1,6 @@
 """Allowances: how much one person's repeats may count, in the rankings and for the learner."""
 
 from collections.abc import Mapping
-from hashlib import blake2b
 from typing import NamedTuple
 
 from bot.domain.game import EVERYWHERE, Game, Status
@@ -133,10 +132,9 @@ class ResultCharges(NamedTuple):
 
 def result_charges(game: Game, side: Side) -> ResultCharges:
     player, rules = game.player(side).id, game.rules
-    line = repr((rules.name, side.value, rules.canonical(game.moves))).encode()
     drew_with_bot = game.level and game.outcome and game.outcome.winner is None
     return ResultCharges(
-        Charge(Account(player, LINE + blake2b(line, digest_size=8).hexdigest()), SAME_LINE),
+        Charge(Account(player, LINE + game.line_key(side)), SAME_LINE),
         Charge(
             Account(player, "teaching"), TEACHING, COST_OF_A_SLIP if _slipped(game, side) else 1
         ),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from enum import StrEnum
 from functools import lru_cache
+from hashlib import blake2b
 from typing import NamedTuple
 
 from bot.domain.remark import Remark
@@ -136,6 +137,11 @@ class Game(NamedTuple):
 
     def has_moved(self, side: Side) -> bool:
         return len(self.moves) > (side is Side.O)
+
+    def line_key(self, side: Side) -> str:
+        """The same for these moves on this side in any game, even turned or mirrored."""
+        line = repr((self.rules.name, side.value, self.rules.canonical(self.moves)))
+        return blake2b(line.encode(), digest_size=8).hexdigest()
 
     def seated(self, side: Side, person: Person) -> Game:
         return self._replace(x=person) if side is Side.X else self._replace(o=person)
