@@ -1,10 +1,14 @@
-"""The stand-in's record of the application: its bot user, its settings and its commands."""
+"""The stand-in's record of the application: its bot user, its settings, commands and emojis."""
+
+import base64
+import re
+from collections import defaultdict
 
 from aiohttp import web
 
 from tests.support import discord_rules as rules
 from tests.support.gateway import APPLICATION, BOT_USER
-from tests.support.replies import reply
+from tests.support.replies import RefusalError, reply
 
 GUILD_INSTALL, USER_INSTALL = "0", "1"
 
@@ -27,11 +31,17 @@ def _as_listed(part):
 
 
 class Application:
-    """`settings` are what a host chooses on the developer portal."""
+    """`settings` are what a host chooses on the developer portal.
+
+    `emojis` has each emoji's name by its id, and `emoji_images` its picture by its name.
+    """
 
     def __init__(self, standin):
         self._standin = standin
         self.listings = 0
+        self.command_ids = defaultdict(standin.new_id)
+        self.emojis, self.emoji_images, self.emoji_uploads = {}, {}, 0
+        self.refuses_emojis = False
         self.settings = {
             "bot_public": True,
             "bot_require_code_grant": False,
@@ -48,6 +58,9 @@ class Application:
             web.get(api + "/oauth2/applications/@me", self._application),
             web.get(api + "/applications/{application}/commands", self._list),
             web.put(api + "/applications/{application}/commands", self._register),
+            web.get(api + "/applications/{application}/emojis", self._list_emojis),
+            web.post(api + "/applications/{application}/emojis", self._create_emoji),
+            web.delete(api + "/applications/{application}/emojis/{id}", self._delete_emoji),
         ]
 
     async def _me(self, request):
@@ -60,10 +73,11 @@ class Application:
         return reply({"id": str(APPLICATION), "owner": BOT_USER, **details, **self.settings})
 
     def _stored(self, command):
-        defaults = {"type": 1, "integration_types": [0], "contexts": None}
+        defaults = {"type": 1, "description": "", "integration_types": [0], "contexts": None}
         rights = command.get("default_member_permissions")
         return defaults | command | {
-            "id": str(self._standin.new_id()), "application_id": str(APPLICATION), "version": "1",
+            "id": str(self.command_ids[command["name"]]), "version": "1",
+            "application_id": str(APPLICATION),
             "default_member_permissions": None if rights is None else str(rights),
         }  # fmt: skip
 
@@ -79,3 +93,33 @@ class Application:
         self._standin.registrations += 1
         self._standin.commands = {command["name"]: command for command in commands}
         return reply(list(map(self._stored, commands)))
+
+    def _emoji(self, key):
+        flags = {"require_colons": True, "managed": False, "animated": False, "available": True}
+        return {"id": key, "name": self.emojis[key], "roles": [], "user": BOT_USER, **flags}
+
+    async def _list_emojis(self, request):
+        self._standin.authorise(request)
+        return reply({"items": list(map(self._emoji, self.emojis))})
+
+    async def _create_emoji(self, request):
+        self._standin.authorise(request)
+        body, _ = await self._standin.body(request, rules.NEW_EMOJI)
+        name, image = body["name"], base64.b64decode(body["image"].partition(";base64,")[2])
+        if not re.fullmatch(r"\w{2,32}", name, re.ASCII) or not 0 < len(image) <= 256 * 1024:
+            self._standin.refuse([f"a bad emoji: {name}"])
+        if self.refuses_emojis:
+            raise RefusalError(400, 30008)
+        if name in self.emojis.values():
+            raise RefusalError(400, 50035)
+        key = str(self._standin.new_id())
+        self.emojis[key], self.emoji_images[name] = name, image
+        self.emoji_uploads += 1
+        return reply(self._emoji(key), 201)
+
+    async def _delete_emoji(self, request):
+        self._standin.authorise(request)
+        if not (name := self.emojis.pop(request.match_info["id"], None)):
+            raise RefusalError(404, 10014)
+        self.emoji_images.pop(name, None)
+        return web.Response(status=204)

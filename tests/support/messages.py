@@ -1,9 +1,30 @@
 """The stand-in's messages."""
 
+import re
+from typing import NamedTuple
+
 from tests.support import discord_rules as rules
 from tests.support.gateway import BOT_USER
 
-DISCS = dict.fromkeys("🔴⭕❤", "x") | dict.fromkeys("🟨🔶⭐", "o") | {"▪": "."}
+# The application's emojis go by the start of their names, and ordinary ones by their colour.
+DISCS = (
+    dict.fromkeys(["red", *"🔴⭕❤🟥🛑🔺"], "x")
+    | dict.fromkeys(["yellow", *"🟨🔶⭐🟡💛🌟"], "o")
+    | dict.fromkeys(["hole", *"⚪▪"], ".")
+)
+DISC = re.compile(rf"(?:<:)?({'|'.join(DISCS)})(?:\w*:\d+>|\ufe0f)? ?")
+GRID_LINE = re.compile(rf"(?m)^(?:#+ )?(?:{DISC.pattern}){{4,}}$")
+MARKS = {"X": "x", "❌": "x", "O": "o", "⭕": "o", "·": ".", "\u200b": ".", "\u2800": "."}
+
+
+class Picture(NamedTuple):
+    name: str
+    alt_text: str
+    png: bytes
+
+
+def label_of(button):
+    return button.get("label") or button["emoji"]["name"]
 
 
 class Message:
@@ -15,38 +36,91 @@ class Message:
         self.files, self.pings, self.deleted, self.loading = [], set(), False, False
 
     @property
+    def data(self):
+        return self._data
+
+    @data.setter
+    def data(self, data):
+        self._data, self._parts = data, rules.walk(data["components"])
+
+    def parts(self, kind):
+        """The components of one type, however deep they lie."""
+        return [part for part in self._parts if part["type"] == kind]
+
+    @property
     def private(self):
         return bool(self.data["flags"] & rules.EPHEMERAL)
 
     @property
     def text(self):
-        parts = [part["content"] for part in self.data["components"] if part["type"] == 10]
-        return self.data["content"] or "\n".join(parts)
+        return self.data["content"] or "\n".join(part["content"] for part in self.parts(rules.TEXT))
+
+    @property
+    def words(self):
+        """What there is to read, without markup, emojis, figures and buttons."""
+        plain = re.sub(r"<[^<>\n]*>|\(https?:\S*\)", " ", self.text)
+        return [word for word in plain.split() if any(map(str.isalpha, word))]
+
+    @property
+    def accent(self):
+        """The colour of its container, as 0xRRGGBB."""
+        return next((box.get("accent_color") for box in self.parts(rules.CONTAINER)), None)
+
+    @property
+    def pictures(self):
+        """The uploads that are on show: in a classic message, all of them."""
+        attachments = self.data["attachments"]
+        shown = dict(rules.media_of(self._parts))
+        return [
+            Picture(name, shown.get(rules.UPLOAD + name) or attachment.get("description", ""), file)
+            for attachment, file in zip(attachments, self.files, strict=True)
+            if (name := attachment["filename"]).endswith(".png")
+        ]
 
     @property
     def rows(self):
-        return [row["components"] for row in self.data["components"] if row["type"] == 1]
+        """The rows of buttons."""
+        rows = (row["components"] for row in self.parts(rules.ROW))
+        return [row for row in rows if row[0]["type"] == rules.BUTTON]
 
     @property
     def buttons(self):
-        return [button for row in self.rows for button in row]
+        """Those that reach the bot, so not links."""
+        return [button for button in self.parts(rules.BUTTON) if "custom_id" in button]
 
     @property
     def labels(self):
-        return [button["label"] for button in self.buttons]
+        """A button without a label goes by its emoji."""
+        return list(map(label_of, self.buttons))
+
+    @property
+    def selects(self):
+        return self.parts(rules.SELECT)
+
+    @property
+    def options(self):
+        """The labels of what the select menus offer."""
+        return [option["label"] for select in self.selects for option in select["options"]]
 
     @property
     def cells(self):
         """The buttons that make moves: a square of cells, or numbered columns."""
-        return [b for b in self.buttons if b["label"] in ("X", "O", "·") or b["label"].isdigit()]
+        return [b for b in self.buttons if (label := label_of(b)) in MARKS or label.isdigit()]
+
+    @property
+    def grid(self):
+        """The lines of discs, as they are written."""
+        return [line[0] for line in GRID_LINE.finditer(self.text)]
 
     @property
     def board(self):
         """The cells as x, o or a dot, from a grid of discs or else from the buttons."""
-        if "\u20e3" in self.text:
-            grid = self.text.rpartition("\u20e3")[2]
-            return "".join(DISCS.get(disc, "") for disc in grid)
-        return "".join({"X": "x", "O": "o"}.get(cell["label"], ".") for cell in self.cells)
+        if grid := self.grid:
+            return "".join(DISCS[disc] for disc in DISC.findall("".join(grid)))
+        return "".join(
+            MARKS.get(cell.get("emoji", {}).get("name")) or MARKS.get(label_of(cell), ".")
+            for cell in self.cells
+        )
 
     @property
     def free(self):
@@ -56,8 +130,18 @@ class Message:
         """A cell by its number, or any button by its label."""
         if isinstance(which, int):
             return self.cells[which]["custom_id"]
-        (key,) = [b["custom_id"] for b in self.buttons if b["label"] == which]
+        (key,) = [b["custom_id"] for b in self.buttons if label_of(b) == which]
         return key
+
+    def option(self, which):
+        """The id of a select menu and the value of an option, from its label or its value."""
+        (found,) = [
+            (select["custom_id"], option["value"])
+            for select in self.selects
+            for option in select["options"]
+            if which in (option["label"], option["value"])
+        ]
+        return found
 
     def payload(self):
         return {

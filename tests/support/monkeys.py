@@ -27,6 +27,7 @@ from tests.support.processes import Bot
 from tests.support.standin import CHANNEL, GUILD, StandIn
 
 MOVE_TIMEOUT = 600
+USER_COMMAND = 2
 TEXTS = ("2m", "7d", "Winter cup", "@everyone **", "0")
 # These refusals name something that the person can change or wait for. Any other is a dead end.
 FAIR = ("cooldown", "channel", "no_challenges", "busy", "too_many_games")
@@ -84,6 +85,11 @@ class Monkeys:
         ]  # fmt: skip
         if not messages or chance.random() < 0.2:
             answer = await answer_to(await self._type(person), 60)
+        elif (message := messages[-1]).selects and chance.random() < 0.2:
+            select = chance.choice(message.selects)
+            value = chance.choice(select["options"])["value"]
+            choosing = await person.send_choice(message, select["custom_id"], value)
+            answer = await answer_to(choosing, 60)
         else:
             message = chance.choice(messages[-chance.choice((1, 2, 2, 4, 1000)) :])
             enabled = [b["custom_id"] for b in message.buttons if not b.get("disabled")]
@@ -113,6 +119,8 @@ class Monkeys:
     async def _type(self, person):
         chance, commands = self._chance, self._standin.commands
         name = chance.choice(["play"] * 6 + sorted(commands))
+        if commands[name].get("type") == USER_COMMAND:
+            return await person.send_user_command(name, chance.choice(self.people))
         options = commands[name].get("options", [])
         if options and options[0]["type"] == SUBCOMMAND:
             subcommand = chance.choice(options)

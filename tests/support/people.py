@@ -4,11 +4,13 @@ import asyncio
 import itertools
 from typing import NamedTuple
 
-from tests.support.standin import CHANNEL, GUILD
+from tests.support import discord_rules as rules
+from tests.support.standin import AUTOCOMPLETE, CHANNEL, GUILD
 
 MANAGE_SERVER = 1 << 5
 STRING, INTEGER, BOOLEAN, USER, CHANNEL_OPTION, ROLE = 3, 4, 5, 6, 7, 8
 SUBCOMMAND = 1
+COMMAND, COMPONENT = 2, 3
 _ids = itertools.count(100_000_000_000_000_001)
 
 
@@ -75,7 +77,11 @@ class User:
             "channel": channel | {"type": 0, "position": 0},
         }
 
-    async def send_command(self, command, /, **values):
+    def _command(self, name, kind, **data):
+        key = self.standin.application.command_ids[name]
+        return {"id": str(key), "name": name, "type": kind, **data}
+
+    def _typed(self, command, values, focused=None):
         """`command` may name a subcommand too, as in "event start"."""
         name, _, subcommand = command.partition(" ")
         declared = {o["name"]: o for o in self.standin.commands.get(name, {}).get("options", ())}
@@ -101,18 +107,52 @@ class User:
                     "permissions": "0",
                 }
             options.append({"name": option, "type": kind, "value": key})
+            if option == focused:
+                assert declared[option].get("autocomplete"), f"{option} has no autocomplete"
+                options[-1]["focused"] = True
         if subcommand:
             options = [{"name": subcommand, "type": SUBCOMMAND, "options": options}]
-        data = {"id": "1", "name": name, "type": 1, "options": options, "resolved": resolved}
-        return await self.standin.send(self._interaction(2, data), self.channel, self.guild)
+        return self._command(name, rules.SLASH_COMMAND, options=options, resolved=resolved)
+
+    async def _send(self, kind, data, message=None):
+        payload = self._interaction(kind, data)
+        if message:
+            payload["message"] = message.payload()
+        return await self.standin.send(payload, self.channel, self.guild, message)
+
+    async def send_command(self, command, /, **values):
+        return await self._send(COMMAND, self._typed(command, values))
+
+    async def send_user_command(self, name, target):
+        key = str(target.id)
+        resolved = {"users": {key: target._user()}}
+        resolved |= {"members": {key: target._member()}} if self.guild else {}
+        data = self._command(name, rules.USER_COMMAND, target_id=key, resolved=resolved)
+        return await self._send(COMMAND, data)
 
     async def send_click(self, message, custom_id):
-        payload = self._interaction(3, {"custom_id": custom_id, "component_type": 2})
-        payload["message"] = message.payload()
-        return await self.standin.send(payload, self.channel, self.guild, message)
+        data = {"custom_id": custom_id, "component_type": rules.BUTTON}
+        return await self._send(COMPONENT, data, message)
+
+    async def send_choice(self, message, custom_id, *values):
+        data = {"custom_id": custom_id, "component_type": rules.SELECT, "values": list(values)}
+        return await self._send(COMPONENT, data, message)
 
     async def command(self, name, /, **values):
         return await answer_to(await self.send_command(name, **values))
+
+    async def user_command(self, name, target):
+        """A command from the context menu of `target`."""
+        return await answer_to(await self.send_user_command(name, target))
+
+    async def suggestions(self, command, /, **values):
+        """What autocomplete offers for the last option given, as values by their names."""
+        data = self._typed(command, values, focused=list(values)[-1])
+        return await answer_to(await self._send(AUTOCOMPLETE, data))
+
+    async def choose(self, message, which):
+        """An option of a select menu, by its label or its value."""
+        return await answer_to(await self.send_choice(message, *message.option(which)))
 
     async def press(self, message, custom_id):
         return await answer_to(await self.send_click(message, custom_id))

@@ -20,7 +20,8 @@ from tests.support.roles import Roles
 # One on each of two shards.
 GUILD, OTHER_GUILD = 200_000_000_000 << 22, 200_000_000_001 << 22
 CHANNEL = 700_000_000_000_000_001
-NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE = 4, 5, 6, 7
+NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE, SUGGESTIONS = 4, 5, 6, 7, 8
+AUTOCOMPLETE = 4
 VIEW_CHANNEL, SEND_MESSAGES, ATTACH_FILES = 1 << 10, 1 << 11, 1 << 15
 
 
@@ -59,6 +60,7 @@ class StandIn:
     """`problems` lists whatever the bot did that Discord would have refused."""
 
     def __init__(self, check_shapes=True, check_limits=True):
+        self._ids = itertools.count((int(time.time() * 1000) - 1_420_070_400_000) << 22)
         self.application, self.roles = Application(self), Roles(self)
         self.gateway = Gateway({GUILD, OTHER_GUILD}, self.roles.guild_fields)
         self.bot_permissions = VIEW_CHANNEL
@@ -71,7 +73,6 @@ class StandIn:
         self.shards, self.logins_left, self.login_concurrency = 1, 1000, 1
         self._check_shapes, self._check_limits = check_shapes, check_limits
         self._faults, self._by_nonce = [], {}
-        self._ids = itertools.count((int(time.time() * 1000) - 1_420_070_400_000) << 22)
 
     async def __aenter__(self):
         application = web.Application(middlewares=[self._misbehave], client_max_size=10 * 2**20)
@@ -192,13 +193,17 @@ class StandIn:
     def _write(self, message, data, files=()):
         if message.deleted:
             raise RefusalError(404, 10008)
-        new = message.data | {
-            name: data[name] for name in message.data if data.get(name) is not None
+        # A field that is left out stays as it is, and one that is null is emptied.
+        new = {
+            name: data[name] or type(old)() if name in data else old
+            for name, old in message.data.items()
         }
         new["flags"] |= message.data["flags"]
         if self._check_limits:
-            self.refuse(rules.message_problems(new))
-        message.data, message.files, message.loading = new, list(files) or message.files, False
+            self.refuse(rules.message_problems(new, self.application.emojis))
+        if "attachments" in data:
+            message.files = list(files)
+        message.data, message.loading = new, False
         return message
 
     def _reply_to(self, pending, data, files=(), thinking=False):
@@ -242,6 +247,13 @@ class StandIn:
             self.problems.append("a second answer to one interaction")
             raise RefusalError(400, 40060)
         kind, data = body["type"], body.get("data") or {}
+        if (kind == SUGGESTIONS) != (pending.payload["type"] == AUTOCOMPLETE):
+            self.refuse(["suggestions answer an autocomplete, and nothing else does"])
+        if kind == SUGGESTIONS:
+            self.refuse(rules.suggestion_problems(data["choices"]))
+            pending.first_answer = kind
+            pending.answer.set_result({c["name"]: c["value"] for c in data["choices"]})
+            return reply({"interaction": {"id": str(pending.id), "type": AUTOCOMPLETE}})
         if kind in (NEW_MESSAGE, THINKING):
             message = self._reply_to(pending, data, files, thinking=kind == THINKING)
         else:
