@@ -6,7 +6,7 @@ import json
 import tempfile
 from contextlib import contextmanager
 
-from bot.learning.in_play import WeightsInPlay
+from bot.training.in_play import WeightsInPlay
 from learner.brain import Level
 from learner.match import play_match
 from tests.support.faults import opened

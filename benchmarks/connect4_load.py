@@ -15,9 +15,9 @@ import psutil
 
 from benchmarks.common import installation, options, report, train
 from benchmarks.load import megabytes, run_for
+from bot.db.key_values import save_fact
 from bot.runtime.clock import wall_clock
-from bot.storage.facts import save_fact
-from bot.storage.weights import Kind, load_weights, save_weights, saving_weights
+from bot.training.store import Kind, load_weights, save_weights, saving_weights
 from learner.board import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.faults import opened

@@ -8,8 +8,7 @@ import os
 
 import discord
 
-from bot.chat.buttons import ButtonId, parse_button
-from bot.chat.layouts import board_layout, button
+from bot.chat.layouts import ButtonId, board_layout, button, parse_button
 from learner.board import BOARDS, Position
 
 # As many as the simulated players make against Tinkertoe.

@@ -12,20 +12,21 @@ import itertools
 import numpy as np
 
 from benchmarks.common import installation, options, report, stored_brain, train
-from benchmarks.people import of_skill, solver_for
-from bot.domain.fairness import SAME_LEVEL
-from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Status
-from bot.domain.ladders import Ladder
+from bot.features.privacy.service import forget
+from bot.games.game import Game, Status
+from bot.games.results import Results
+from bot.players.person import EVERYWHERE, THE_BOT, Person
+from bot.ratings import service as ratings
+from bot.ratings.quotas import SAME_LEVEL
+from bot.ratings.standings import Ladder
+from bot.ratings.store import load_standings
 from bot.runtime.clock import DAY, SECOND
-from bot.services import ratings
-from bot.services.privacy import forget
-from bot.services.results import Results
-from bot.storage.standings import load_standings
 from learner.board import BOARDS, Outcome, Position, Side, Termination
 from learner.brain import Level
 from learner.match import pick, play_game
 from learner.opponents import blocker, random_player
 from tests.support.faults import opened
+from tests.support.skilled import of_skill, solver_for
 from tests.support.table import Table
 
 PLAYERS = 200

@@ -17,10 +17,11 @@ import psutil
 
 from benchmarks.common import installation, options, report
 from benchmarks.load import megabytes
-from bot.chat.buttons import ButtonId
-from bot.domain.game import THE_BOT, Game, Person, Place, Status
+from bot.chat.layouts import ButtonId
+from bot.games.game import Game, Place, Status
+from bot.games.store import insert_games
+from bot.players.person import THE_BOT, Person
 from bot.runtime.clock import DAY, wall_clock
-from bot.storage.games import insert_games
 from learner.board import BOARDS, Position
 from learner.brain import Level
 from learner.opponents import blocker

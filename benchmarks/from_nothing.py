@@ -8,7 +8,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from benchmarks import exact
 from benchmarks.common import (
     TRAINING,
     games_with,
@@ -23,6 +22,7 @@ from learner.audit import Auditor
 from learner.board import BOARDS, Side
 from learner.brain import Level
 from learner.match import evaluate, pick
+from tests.support import exact
 
 IMPORTED, TROLL_GAMES, SAMPLED = 2000, 5000, 10_000
 

@@ -12,11 +12,11 @@ import numpy as np
 
 import learner
 from benchmarks.common import TRAINING, options, report
-from benchmarks.people import of_skill, perfect
 from learner import BOARDS, Brain, Level, Side, blocker, evaluate, fixed_player
 from learner.levels import BySide, Strength
 from learner.match import play_match
 from learner.variants import VARIANTS
+from tests.support.skilled import of_skill, perfect
 
 RATED = [level for level in Level if level is not Level.EASY]
 CLASSIC_GAMES = 2000

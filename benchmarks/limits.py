@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from benchmarks.common import options, report
-from benchmarks.exact import PEOPLE
 from learner.board import BOARDS, Position
+from tests.support.exact import PEOPLE
 
 
 @njit

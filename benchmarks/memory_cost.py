@@ -13,7 +13,7 @@ import psutil
 
 from benchmarks.common import installation, options, report, stored_brain, train
 from benchmarks.load import run_for
-from bot.storage.memories import MemoryKey, save_memories
+from bot.training.memories import MemoryKey, save_memories
 from learner.board import BOARDS
 from learner.match import play_match
 from learner.opponents import random_player

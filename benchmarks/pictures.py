@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import games_with, import_games, installation, options, stored_brain, train
-from benchmarks.people import of_skill
 from bot.pictures.canvas import (
     BLUE,
     GREEN,
@@ -29,6 +28,7 @@ from learner.notation import parse_position
 from learner.opponents import blocker
 from tests.support.people import User
 from tests.support.processes import Bot
+from tests.support.skilled import of_skill
 from tests.support.standin import StandIn
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"

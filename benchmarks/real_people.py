@@ -10,9 +10,7 @@ from statistics import mean
 
 import numpy as np
 
-from benchmarks import exact
 from benchmarks.common import installation, options, report, stored_brain, train
-from benchmarks.fitted import fitted_player, moves_of, real_games
 from benchmarks.from_nothing import share_won
 from learner import habits
 from learner.board import BOARDS
@@ -21,6 +19,8 @@ from learner.match import play_match
 from learner.opponents import blocker
 from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
 from learner.variants import variant_for
+from tests.support import exact
+from tests.support.fitted import fitted_player, moves_of, real_games
 
 THREE = BOARDS["3x3"]
 SPLITS, FOLDS = 3, 10

@@ -13,15 +13,16 @@ import numpy as np
 import psutil
 
 from benchmarks.common import installation, options, report
-from bot.domain.game import EVERYWHERE, THE_BOT, Game, Person, Place, Status
-from bot.domain.glicko import Rating
-from bot.domain.ladders import Quarter, ladders_of
-from bot.domain.records import Record
-from bot.domain.standings import Standing
+from bot.features.charts import store as tallies
+from bot.games.game import Game, Place, Status
+from bot.games.store import insert_games
+from bot.players import store as players
+from bot.players.person import EVERYWHERE, THE_BOT, Person, Record
+from bot.players.store import Arrival
+from bot.ratings import store as standings
+from bot.ratings.glicko import Rating
+from bot.ratings.standings import Quarter, Standing, ladders_of
 from bot.runtime.clock import DAY, wall_clock
-from bot.storage import players, standings, tallies
-from bot.storage.games import insert_games
-from bot.storage.players import Arrival
 from learner.board import BOARDS, Position, Side
 from learner.brain import Level
 from learner.match import play_game

@@ -11,8 +11,8 @@ from importlib import import_module
 from pathlib import Path
 
 from bot.errors import TinkertoeError
-from bot.runtime.compiled import provide_cache
 from bot.runtime.config import load_settings
+from bot.runtime.disk import provide_cache
 from bot.runtime.logs import start_logging
 
 

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from bot.db.schema import open_database
 from bot.runtime.config import Settings
-from bot.storage.schema import open_database
+from bot.runtime.workers import run_here
+from bot.training.steps import TrainingSteps
 from tests.support.gateway import TOKEN
 from tests.support.postgres import Postgres, find_programs
 from tests.support.processes import Bot, Installation
@@ -85,3 +87,8 @@ async def launch(standin, tinkertoe):
 @pytest.fixture
 async def bot(launch):
     return await launch().start()
+
+
+@pytest.fixture
+def training(database, rng):
+    return TrainingSteps(database, run_here, rng)

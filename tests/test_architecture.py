@@ -1,22 +1,28 @@
-"""Who may import which library. import-linter holds the order of our own layers."""
+"""Who may import which library, and that features come out whole. import-linter does the rest."""
 
 import ast
+import re
+import shutil
 import subprocess
 import sys
+from collections import Counter
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
+
+from tests.support.people import User
 
 ROOT = Path(__file__).parents[1]
 
 # What is imported, and the only places that may import it.
 ALLOWED = {
-    "discord": ("bot/chat/", "bot/wiring/server.py"),
-    "aiosqlite": ("bot/storage/sqlite.py",),
-    "sqlite3": ("bot/storage/sqlite.py", "bot/storage/snapshots.py", "bot/storage/in_use.py"),
-    "asyncpg": ("bot/storage/postgres.py",),
-    "PIL": ("bot/pictures/",),
-    "babel": ("bot/reports/",),
+    "discord": ("bot/chat/", "bot/app/", "*/commands.py", "*/boards.py", "*/announcements.py"),
+    "aiosqlite": ("bot/db/sqlite.py",),
+    "sqlite3": ("bot/db/sqlite.py", "bot/db/files.py"),
+    "asyncpg": ("bot/db/postgres.py",),
+    "PIL": ("bot/pictures/", "*picture.py"),
+    "babel": ("bot/locales/",),
     "numba": ("learner/kernels/", "learner/connect4/"),
     "discord.http": (),
     "discord.webhook": (),
@@ -37,10 +43,11 @@ def test_each_import_is_where_it_belongs():
     strays = [
         (path, name)
         for file in files
+        for path in [file.relative_to(ROOT).as_posix()]
         for name in imports(file)
         for module, places in ALLOWED.items()
         if f"{name}.".startswith(f"{module}.")
-        and not (path := file.relative_to(ROOT).as_posix()).startswith(places)
+        and not any(fnmatch(path, f"{place}*") for place in places)
     ]
     assert files and strays == []
 
@@ -49,8 +56,8 @@ def test_each_import_is_where_it_belongs():
     ("module", "absent"),
     [
         ("bot.cli.engine, bot.__main__", "discord PIL numba asyncpg"),
-        ("bot.wiring.server", "numba asyncpg"),
-        ("bot.learning.rounds, learner.training", "discord PIL"),
+        ("bot.app.server", "numba asyncpg"),
+        ("bot.training.rounds, learner.training", "discord PIL"),
     ],
 )
 def test_heavy_libraries_load_only_where_they_are_needed(module, absent):
@@ -59,3 +66,31 @@ def test_heavy_libraries_load_only_where_they_are_needed(module, absent):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert set(absent.split()).isdisjoint(loaded.stdout.split())
+
+
+def test_no_class_name_of_the_bot_is_used_twice():
+    def classes(package):
+        text = "".join(file.read_text("utf-8") for file in ROOT.glob(f"{package}/**/*.py"))
+        return re.findall(r"(?m)^class ([A-Z]\w+)", text)
+
+    counts = Counter([*classes("bot"), *set(classes("learner"))])
+    assert [name for name, count in counts.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("gone", ["events", "reviews puzzles coach charts brain"])
+async def test_without_a_features_folder_and_its_entry_the_bot_plays(
+    launch, standin, tmp_path, gone
+):
+    copy = shutil.copytree(ROOT / "bot", tmp_path / "source" / "bot")
+    wiring = copy / "app" / "wiring.py"
+    for name in gone.split():
+        shutil.rmtree(copy / "features" / name)
+        wiring.write_text(wiring.read_text().replace(f'    "{name}",\n', ""))
+    await launch(PYTHONPATH=copy.parent).start()
+    ann = User(standin)
+    board = await ann.command("play", level="medium")
+    while board.free:
+        await ann.click(board, board.free[0])
+    assert "→" in board.text and "Rematch" in board.labels
+    assert ("Review" in board.labels) == ("reviews" not in gone)
+    assert ("event" in standin.commands) == ("events" not in gone)

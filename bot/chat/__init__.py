@@ -1,1 +1,1 @@
-"""The Discord front end: the only code that imports discord."""
+"""Discord's plumbing, and a game as a message. The commands are the features'."""

@@ -1,25 +1,26 @@
 """`doctor --discord`: how the application is set up at Discord. It only reads."""
 
+from collections.abc import Sequence
+
 import discord
 from discord import app_commands
 
-from bot.chat.client import CONTEXTS, INSTALLS
+from bot.chat.client import CONTEXTS, INSTALLS, Extension
 from bot.chat.faults import DISCORD_FAULTS
-from bot.chat.features import FEATURES
 from bot.chat.registration import command_differences
 from bot.errors import TinkertoeError
 
 PORTAL = "https://discord.com/developers/applications"
 
 
-async def check_application(token: str) -> tuple[str, list[str]]:
+async def check_application(token: str, extensions: Sequence[Extension]) -> tuple[str, list[str]]:
     """Returns what the token belongs to, and each problem with its mend."""
     async with discord.Client(intents=discord.Intents.none(), max_ratelimit_timeout=30) as client:
         tree = app_commands.CommandTree(
             client, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS
         )
-        for feature in FEATURES:
-            for command in feature.commands:
+        for extension in extensions:
+            for command in extension.commands:
                 tree.add_command(command)
         try:
             await client.login(token)

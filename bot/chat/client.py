@@ -11,18 +11,29 @@ from typing import Any, NamedTuple
 import discord
 from discord import app_commands
 
-from bot.chat.buttons import ButtonId, parse_button
 from bot.chat.display import Display
 from bot.chat.exchange import Exchange
 from bot.chat.faults import DISCORD_FAULTS, leaves_unanswered
+from bot.chat.layouts import ButtonId, parse_button
 from bot.chat.logins import wait_for_turn
+from bot.context import Services
 from bot.errors import RefusedError, TinkertoeError
+from bot.games.outages import Outages
+from bot.games.service import GameService
+from bot.players.servers import ServerSettings, Shards, change_server
 from bot.runtime.metrics import Metrics
 from bot.runtime.workers import WorkerError
-from bot.services.bundle import Services
-from bot.services.outages import Outages
-from bot.services.servers import drop_channels
-from bot.storage.clocks import Shards
+
+
+async def drop_channels(service: GameService, server: int, is_gone: Callable[[int], bool]) -> None:
+    """Takes deleted channels off the list of those where games are allowed."""
+
+    def without(settings: ServerSettings) -> ServerSettings:
+        return settings._replace(channels=tuple(c for c in settings.channels if not is_gone(c)))
+
+    if any(map(is_gone, (await service.server_settings(server)).channels)):
+        await change_server(service.database, server, without, service.clock())
+
 
 log = logging.getLogger(__name__)
 
@@ -33,11 +44,16 @@ INSTALLS = app_commands.AppInstallationType(guild=True, user=True)
 CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True)
 
 
-class Feature(NamedTuple):
-    """The actions of `buttons` are part of button ids, which stay in old messages for good."""
+class Extension(NamedTuple):
+    """The Discord side of a feature."""
 
     commands: Sequence[app_commands.Command[Any, ..., None] | app_commands.Group] = ()
+    # By action. That is part of a button's id, which stays in old messages for good.
     buttons: Mapping[str, ButtonHandler] = {}
+    # Periodic tasks, by their name in the log. Every process runs them.
+    every_second: Mapping[str, Callable[["Client"], Awaitable[object]]] = {}
+    # Given the id of a person whose data is about to be deleted.
+    before_deletion: Callable[["Client", str], Awaitable[None]] | None = None
 
 
 class Tree(app_commands.CommandTree["Client"]):
@@ -57,7 +73,7 @@ class Tree(app_commands.CommandTree["Client"]):
 class Client(discord.AutoShardedClient):
     def __init__(
         self,
-        features: Sequence[Feature],
+        extensions: Sequence[Extension],
         services: Services,
         display: Display,
         outages: Outages,
@@ -72,17 +88,18 @@ class Client(discord.AutoShardedClient):
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.5,
         )
+        self.extensions = extensions
         self.services = services
         self.tree = Tree(self, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS)
         self._buttons: dict[str, ButtonHandler] = {}
-        for feature in features:
-            self._buttons |= feature.buttons
-            for command in feature.commands:
+        for extension in extensions:
+            self._buttons |= extension.buttons
+            for command in extension.commands:
                 self.tree.add_command(command)
         self.login_concurrency = 1
         self.membership_changed = False
         self.commands_in_doubt = True
-        self._display = display
+        self.display = display
         self._outages = outages
         self._metrics = metrics
         self._claim_shards = claim_shards
@@ -129,6 +146,11 @@ class Client(discord.AutoShardedClient):
         if guild.channels:
             await drop_channels(self.services.games, guild.id, lambda c: not guild.get_channel(c))
 
+    async def before_deletion(self, player: str) -> None:
+        for extension in self.extensions:
+            if extension.before_deletion:
+                await extension.before_deletion(self, player)
+
     def admit(self, interaction: "Interaction") -> bool:
         """False for an event that Discord has already delivered."""
         if interaction.id in self._events:
@@ -151,7 +173,7 @@ class Client(discord.AutoShardedClient):
         self, interaction: "Interaction", private: bool = False
     ) -> AsyncIterator[Exchange]:
         """Whatever goes wrong inside, the person gets one private answer."""
-        exchange = Exchange(interaction, self.services, self._display, private)
+        exchange = Exchange(interaction, self.services, self.display, private)
         started, outcome = time.monotonic(), "failed"
         self._in_hand += 1
         try:

@@ -3,23 +3,19 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import discord
 
-from bot.chat.faults import (
-    DISCORD_FAULTS,
-    UNKNOWN_CHANNEL,
-    UNKNOWN_MESSAGE,
-    code_of,
-    is_refusal,
-)
+from bot.chat.faults import DISCORD_FAULTS, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, code_of, is_refusal
+from bot.chat.game_message import countdown, game_view, voice_of
 from bot.chat.layouts import Layout
-from bot.chat.views import countdown, game_view, voice_of
-from bot.domain.game import Game
-from bot.services.deadlines import Delivery
-from bot.services.sightings import Sightings
+from bot.context import Feature
+from bot.games.clocks import Sightings
+from bot.games.deadlines import Delivery
+from bot.games.game import Game
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +48,12 @@ class Display:
     """Where the bot is no member, or the message is private, a token is the only way to it."""
 
     def __init__(
-        self, channel: Callable[[int], discord.PartialMessageable], sightings: Sightings
+        self,
+        channel: Callable[[int], discord.PartialMessageable],
+        sightings: Sightings,
+        features: Sequence[Feature],
     ) -> None:
+        self.view = partial(game_view, features=features)
         self._channel = channel
         self._sightings = sightings
         self._tokens: dict[str, Token] = {}
@@ -78,7 +78,7 @@ class Display:
         token = self.token(game) if by_token else None
         if game.finished_at is not None or not by_token:
             self._tokens.pop(game.id, None)
-        delivery = await self.replace(game, token, game_view(game))
+        delivery = await self.replace(game, token, self.view(game))
         if delivery is Delivery.SHOWN:
             place = game.place._replace(message=token.message) if token else game.place
             self._sightings.note(game._replace(place=place))

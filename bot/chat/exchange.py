@@ -3,19 +3,22 @@
 import asyncio
 import io
 import logging
-from contextlib import suppress
-from typing import Any
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import Any, NamedTuple
 
 import discord
 
 from bot.chat.display import Display, mentioning
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.layouts import Layout
-from bot.domain.game import EVERYWHERE, Person, Place, clean_name
-from bot.reports import Illustrated
-from bot.reports.voice import Voice, language_for
-from bot.services.bundle import Services
-from bot.storage.sharing import PersonalShare
+from bot.context import Services
+from bot.db.database import Row, Transaction, Writer
+from bot.games.game import Place
+from bot.locales.translator import Voice, language_for
+from bot.pictures.canvas import Illustrated
+from bot.players.person import EVERYWHERE, Person, clean_name
+from bot.runtime.queues import Turns
 
 log = logging.getLogger(__name__)
 
@@ -178,3 +181,18 @@ class Exchange:
                 await self.send(self.voice(key, **details), private=True)
             except DISCORD_FAULTS as error:
                 log.warning("Discord did not take a refusal: %s", error)
+
+
+class PersonalShare(NamedTuple):
+    """However many reports `person` asks for at once, the other connections stay free."""
+
+    database: Writer
+    turns: Turns
+    person: str
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        async with self.turns.take(self.person):
+            return await self.database.fetch(sql, *values)
+
+    def transaction(self, read_only: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        return self.database.transaction(read_only)

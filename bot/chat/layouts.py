@@ -1,12 +1,12 @@
 """Messages with buttons, and boards as buttons."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from discord import ButtonStyle, ui
 
-from bot.chat.buttons import ButtonId
-from bot.reports.voice import DISCS
+from bot.locales.translator import DISCS
 from learner.board import Controls, Position, Side, cells_of
 
 Button = ui.Button[Any]
@@ -19,6 +19,27 @@ LAST_DISCS, WINNING_DISCS = {Side.X: "⭕", Side.O: "🔶"}, {Side.X: "❤️", 
 KEYCAP = "\ufe0f\u20e3"
 # Seven buttons go in rows of four and three, which fit a phone.
 COLUMNS_A_ROW = 4
+SHAPE = re.compile(r"ttt:([a-z]{1,12}):([0-9a-z/]{0,60}):([0-9]{1,9}):([0-9]{1,2})")
+
+
+class ButtonId(NamedTuple):
+    """All that a click needs, so that buttons outlive the process.
+
+    For a move: the game's id, the revision that the player saw, and the cell.
+    """
+
+    action: str
+    subject: str = ""
+    step: int = 0
+    cell: int = 0
+
+    def __str__(self) -> str:
+        return f"ttt:{self.action}:{self.subject}:{self.step}:{self.cell}"
+
+
+def parse_button(text: str) -> ButtonId | None:
+    match = SHAPE.fullmatch(text)
+    return ButtonId(match[1], match[2], int(match[3]), int(match[4])) if match else None
 
 
 def button(

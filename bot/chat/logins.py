@@ -6,10 +6,10 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from bot.db.database import Writer
+from bot.db.key_values import take_turn
 from bot.errors import StorageUnavailableError
 from bot.runtime.clock import SECOND, wall_clock
-from bot.storage.database import Writer
-from bot.storage.facts import take_turn
 
 SPACING = 6000
 FREE_FAILURES = 3

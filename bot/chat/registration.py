@@ -9,8 +9,8 @@ import discord
 from discord import app_commands
 
 from bot.chat.client import Client
-from bot.reports.voice import Voice, language_for
-from bot.storage.facts import load_fact, save_fact
+from bot.db.key_values import load_fact, save_fact
+from bot.locales.translator import Voice, language_for
 
 log = logging.getLogger(__name__)
 

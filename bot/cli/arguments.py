@@ -98,13 +98,13 @@ def build_parser() -> argparse.ArgumentParser:
     stats.add_argument("--name", help="the same as PLAYER")
 
     winrate = command(
-        "winrate", "learning", "draw the bot's win-rate chart", "board", "level", "json"
+        "winrate", "charts", "draw the bot's win-rate chart", "board", "level", "json"
     )
     winrate.add_argument(
         "--out", type=Path, metavar="FILE.png", help="default: winrate.png, unless --json"
     )
 
-    brain = command("brain", "learning", "show what the bot has learned", "any board")
+    brain = command("brain", "brain", "show what the bot has learned", "any board")
     brain.add_argument("--out", type=Path, metavar="FILE.png", help="also draw the heat map")
 
     train = command(
@@ -142,7 +142,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--seeds", type=_whole(1, MOST_SEEDS), default=1, metavar="N", help="runs to draw as a band"
     )
 
-    coach = command("coach", "coaching", "show a player's blind spots", "board", "json")
+    coach = command("coach", "coach", "show a player's blind spots", "board", "json")
     coach.add_argument("player", nargs="?", help=WHO)
 
     engine = command(

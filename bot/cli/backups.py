@@ -7,14 +7,12 @@ from argparse import Namespace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from bot.db.files import back_up, using
+from bot.db.schema import connect, open_database, stored_format
 from bot.errors import BadDatabaseError, UsageError
+from bot.features.operations.backups import move_everything
 from bot.runtime.config import Settings
 from bot.runtime.disk import copy_owner
-from bot.storage.connecting import connect
-from bot.storage.in_use import using
-from bot.storage.moving import move_everything
-from bot.storage.schema import open_database, stored_format
-from bot.storage.snapshots import back_up
 
 # An open SQLite database is three files.
 PARTS = ("", "-wal", "-shm")

@@ -2,17 +2,17 @@
 
 from argparse import Namespace
 
+from bot.app.wiring import load_extensions
 from bot.cli.run import check_token
+from bot.db.database import Database
+from bot.db.schema import connect, has_database, migrations, stored_format
 from bot.errors import TinkertoeError
-from bot.reports.training import describe_safe
+from bot.features.operations.recount import find_discrepancies
 from bot.runtime.config import Settings
 from bot.runtime.disk import can_write, free_space
-from bot.storage.connecting import connect
-from bot.storage.database import Database
-from bot.storage.lessons import count_lessons
-from bot.storage.recount import find_discrepancies
-from bot.storage.schema import has_database, migrations, stored_format
-from bot.storage.weights import Kind, load_versions
+from bot.training.queue_store import count_lessons
+from bot.training.store import Kind, load_versions
+from bot.training.text import describe_safe
 from learner.board import BOARDS
 
 LEAST_FREE_SPACE = 100 * 2**20
@@ -50,7 +50,7 @@ async def _check_data(database: Database) -> list[str]:
 async def _check_discord(token: str) -> list[str]:
     from bot.chat.checkup import check_application
 
-    summary, problems = await check_application(token)
+    summary, problems = await check_application(token, load_extensions())
     print(f"Discord: {summary}")
     return problems
 

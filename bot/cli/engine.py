@@ -5,12 +5,12 @@ from argparse import Namespace
 import numpy as np
 
 from bot.cli.streams import read_line
-from bot.domain.game import clean_name
+from bot.db.schema import has_database, open_database
 from bot.errors import UsageError
-from bot.learning.in_play import WeightsInPlay
+from bot.players.person import clean_name
 from bot.runtime.config import Settings
-from bot.storage.memories import MemoryKey, load_memories
-from bot.storage.schema import has_database, open_database
+from bot.training.in_play import WeightsInPlay
+from bot.training.memories import MemoryKey, load_memories
 from learner.board import Rules, rules_named
 from learner.brain import Brain, Level
 from learner.notation import parse_position

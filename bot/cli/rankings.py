@@ -2,22 +2,24 @@
 
 from argparse import Namespace
 
+from bot.app.wiring import build_services
 from bot.cli.terminal import login_name
-from bot.domain.game import Person, clean_name
-from bot.domain.ladders import ALL_BOARDS, Ladder, Quarter
+from bot.db.database import Database, Reader
+from bot.db.schema import open_database
 from bot.errors import UsageError
-from bot.reports import leaderboard as tables
-from bot.reports import players
-from bot.reports.voice import Voice
+from bot.features.rankings.stats import Audience, record_of
+from bot.features.rankings.text import table_of
+from bot.games.store import latest_games
+from bot.locales.translator import Voice
+from bot.players.person import Person, clean_name
+from bot.players.servers import load_servers
+from bot.players.store import find_players
+from bot.ratings.leaderboards import load_host_page
+from bot.ratings.service import age_standings
+from bot.ratings.standings import ALL_BOARDS, Ladder, Quarter
 from bot.runtime.clock import wall_clock
 from bot.runtime.config import Settings
-from bot.services.ratings import age_standings
-from bot.storage.database import Database, Reader
-from bot.storage.games import latest_games
-from bot.storage.leaderboards import load_host_page
-from bot.storage.players import find_players
-from bot.storage.schema import open_database
-from bot.storage.servers import load_servers
+from bot.training.in_play import WeightsInPlay
 
 
 async def _catch_up(database: Database) -> None:
@@ -41,7 +43,7 @@ async def leaderboard(settings: Settings, arguments: Namespace) -> None:
         await _require_season(database, ladder)
         await _catch_up(database)
         page = await load_host_page(database, ladder, arguments.page)
-        print(await tables.leaderboard(Voice(), database, ladder, page, caller=False))
+        print(await table_of(Voice(), database, ladder, page, caller=False))
 
 
 async def chosen_player(reader: Reader, typed: str | None) -> str:
@@ -59,5 +61,5 @@ async def stats(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         person = Person(await chosen_player(database, arguments.player or arguments.name), "")
         await _catch_up(database)
-        host, now = players.Audience.HOST, wall_clock()
-        print(await players.stats(Voice(), database, person, arguments.server, host, now))
+        services, server = build_services(database, WeightsInPlay([])), arguments.server
+        print(await record_of(Voice(), services, database, person, server, Audience.HOST))

@@ -24,6 +24,6 @@ def check_token(token: str) -> None:
 
 async def run(settings: Settings, arguments: Namespace) -> None:
     check_token(settings.token)
-    from bot.wiring.server import serve
+    from bot.app.server import serve
 
     await serve(settings)

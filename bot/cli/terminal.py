@@ -11,25 +11,27 @@ from contextlib import suppress
 
 import numpy as np
 
-from bot.cli.keyboard import Ask, ask_pipe, ask_terminal
+from bot.app.learning import learning_meanwhile
+from bot.app.wiring import build_services
+from bot.cli.streams import Ask, ask_pipe, ask_terminal
 from bot.cli.text_board import PROMPTS, draw, parse_move
 from bot.cli.training import train_classic
-from bot.domain.game import LONGEST_NAME, NOT_PEOPLE, Game, Person, Status, clean_name
+from bot.context import Services, game_lines
+from bot.db.database import Database
+from bot.db.schema import open_database
 from bot.errors import RefusedError, UsageError
-from bot.learning.in_play import WeightsInPlay
-from bot.learning.lessons import learn_everything
-from bot.learning.steps import CLASSIC_ENOUGH, TrainingSteps
-from bot.reports import game as words
-from bot.reports.voice import Voice
+from bot.games import text as words
+from bot.games.game import Game, Status
+from bot.games.service import GameService, NewGame, OutOfDateError
+from bot.locales.translator import Voice
+from bot.players.person import LONGEST_NAME, NOT_PEOPLE, Person, clean_name
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
-from bot.services.playing import GameService, NewGame, OutOfDateError
-from bot.storage.database import Database
-from bot.storage.schema import open_database
-from bot.storage.weights import Kind, OvertakenError
-from bot.wiring.learning import learning_meanwhile
-from bot.wiring.services import build_services
+from bot.training.in_play import WeightsInPlay
+from bot.training.queue import learn_everything
+from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
+from bot.training.store import Kind, OvertakenError
 from learner.board import Rules, Side, rules_named
 from learner.levels import Level
 from learner.variants import variant_of
@@ -84,8 +86,8 @@ class Sitting:
         self._side = {"me": Side.X, "opponent": Side.O}.get(arguments.first)
         self._ask = ask
 
-    async def play(self, service: GameService, if_still_learning: str) -> Game:
-        voice = Voice()
+    async def play(self, services: Services, if_still_learning: str) -> Game:
+        voice, service = Voice(), services.games
         request = NewGame(
             uuid.uuid4().hex,
             self.person,
@@ -98,7 +100,7 @@ class Sitting:
             game = await service.start(request)
         except RefusedError as refusal:
             raise UsageError(voice(refusal.key, **refusal.details)) from None
-        print(*words.heading(voice, game), *words.notes(voice, game), sep="\n")
+        print(*words.heading(voice, game), *game_lines(services.features, voice, game), sep="\n")
         if game.still_learning and if_still_learning:
             print(if_still_learning)
         while True:
@@ -111,7 +113,7 @@ class Sitting:
                 game = stale.game
         if game.status is Status.FINISHED:
             await learn_everything(service.database)
-            print(*words.notes(voice, game), sep="\n", flush=True)
+            print(*game_lines(services.features, voice, game), sep="\n", flush=True)
         return game
 
     async def _take_turn(self, service: GameService, game: Game) -> Game:
@@ -155,7 +157,7 @@ async def _play_once(sitting: Sitting, database: Database, training: TrainingSte
     rules, variant = sitting.rules, variant_of(sitting.rules)
     await (in_play := WeightsInPlay([rules])).refresh(database)
     advice = _how_to_train(rules)
-    game = await sitting.play(build_services(database, in_play, MOVE_TIME).games, advice)
+    game = await sitting.play(build_services(database, in_play, MOVE_TIME), advice)
     if game.status is Status.FINISHED and variant and in_play.safe(rules).notes.trained:
         print("Rehearsing against people's habits…", file=sys.stderr)
         # What is skipped here stays owed, and is played the next time.
@@ -181,10 +183,10 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
     practising = "I practise while you think, so play again and see what changes."
     advice = practising if settings.self_play_cpu else _how_to_train(rules)
     async with learning_meanwhile(settings, database, rules) as learning:
-        service = build_services(database, learning.in_play, MOVE_TIME).games
+        services = build_services(database, learning.in_play, MOVE_TIME)
         told = _practice_so_far(sitting, learning.in_play)
         while not sitting.left:
-            await sitting.play(service, advice)
+            await sitting.play(services, advice)
             if (news := _practice_so_far(sitting, learning.in_play)) != told:
                 print(told := news)
             if sitting.left or not await sitting.agrees("\nAnother game?", levels):

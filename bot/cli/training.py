@@ -8,15 +8,14 @@ import numpy as np
 from tqdm import tqdm
 
 from bot.cli.streams import read_line
+from bot.db.database import Reader
+from bot.db.schema import open_database
 from bot.errors import UsageError
-from bot.learning.steps import CLASSIC_ENOUGH, TrainingSteps, until_stored
-from bot.learning.undoing import reset_board, roll_back
-from bot.reports import training as words
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
-from bot.storage.database import Reader
-from bot.storage.schema import open_database
-from bot.storage.weights import Kind, load_versions, load_weights, newest_versions
+from bot.training import text as words
+from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps, reset_board, roll_back, until_stored
+from bot.training.store import Kind, load_versions, load_weights, newest_versions
 from learner.board import BOARDS, Rules, rules_named
 from learner.brain import Level
 from learner.schedule import classic_rounds, rounds

@@ -13,19 +13,18 @@ from typing import IO
 import numpy as np
 from tqdm import tqdm
 
-from bot.domain.game import Game
-from bot.domain.game_json import exported
+from bot.app.wiring import build_services
+from bot.db.schema import open_database
 from bot.errors import UsageError
-from bot.learning.in_play import WeightsInPlay
-from bot.learning.steps import TrainingSteps, until_stored
+from bot.features.transfer.json_format import exported
+from bot.features.transfer.service import import_games, read_games
+from bot.games.game import Game
+from bot.games.store import finished_games
 from bot.runtime.clock import wall_clock
 from bot.runtime.config import Settings
-from bot.runtime.env_file import encoding_of
 from bot.runtime.workers import run_here
-from bot.services.importing import import_games, read_games
-from bot.storage.games import finished_games
-from bot.storage.schema import open_database
-from bot.wiring.services import build_results
+from bot.training.in_play import WeightsInPlay
+from bot.training.steps import TrainingSteps, until_stored
 from learner.board import BOARDS
 
 
@@ -47,7 +46,7 @@ def _checked(name: str, now: int) -> Iterator[tuple[int, Iterator[Game]]]:
             raw = stack.enter_context(open(0 if name == "-" else name, "rb"))  # noqa: PTH123
         except OSError as error:
             raise UsageError(f"cannot read {name}: {error.strerror}") from None
-        file: IO[str] = io.TextIOWrapper(raw, encoding_of(raw.peek(2)), errors="replace")
+        file: IO[str] = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), errors="replace")
         is_pipe = name == "-" or not raw.seekable()
         spool = stack.enter_context(tempfile.TemporaryFile("w+")) if is_pipe else None
         total = 0
@@ -65,7 +64,7 @@ async def import_(settings: Settings, arguments: Namespace) -> None:
         async with open_database(settings) as database:
             shown = tqdm(games, total=total, unit=" games", disable=None)
             await (in_play := WeightsInPlay()).refresh(database)
-            stored = await import_games(database, build_results(database, in_play), shown)
+            stored = await import_games(build_services(database, in_play), shown)
             training = TrainingSteps(database, run_here, np.random.default_rng(0))
             for rules in BOARDS.values():
                 await until_stored(partial(training.rehearse, rules))

@@ -1,9 +1,11 @@
 """A card to draw on. Its own light ground reads the same in Discord's dark and light themes."""
 
 import io
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -76,3 +78,19 @@ class Canvas:
         file = io.BytesIO()
         self._image.reduce(FINENESS).save(file, "PNG", compress_level=3)
         return file.getvalue()
+
+
+class Illustrated(NamedTuple):
+    """`draw` returns a PNG. It is slow, and can be sent to another process."""
+
+    text: str
+    alt_text: str
+    draw: Callable[[], bytes]
+
+
+def writable(name: str, otherwise: str) -> str:
+    """Fancy letters become plain and emoji are dropped. Other scripts give `otherwise`."""
+    name = unicodedata.normalize("NFKC", name)
+    kept = "".join(filter(can_write, name)).strip()
+    lost_letters = any(letter.isalnum() and letter not in kept for letter in name)
+    return kept if any(map(str.isalnum, kept)) and not lost_letters else otherwise

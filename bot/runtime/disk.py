@@ -1,10 +1,14 @@
-"""Free space, and who may use a file."""
+"""Free space, who may use a file, and a place for compiled code."""
 
+import atexit
 import os
 import shutil
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 # With less than this free, a write that failed is put down to the lack of space.
 FULL = 2**20
@@ -49,3 +53,18 @@ def create_file(path: Path) -> None:
         with suppress(FileExistsError):
             path.touch(mode=0o644, exist_ok=False)
             copy_owner(path.parent, path)
+
+
+def provide_cache(sources: Path, data_dir: Path) -> None:
+    """Steps in only if none of numba's own choices can be written. Workers inherit the result."""
+    choices = [sources / "__pycache__", user_cache_path("numba", appauthor=False)]
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        choices.append(Path(chosen))
+    if any(map(can_write, choices)):
+        return
+    if data_dir.is_dir() and can_write(data_dir / "compiled"):
+        os.environ["NUMBA_CACHE_DIR"] = str(data_dir / "compiled")
+        return
+    with suppress(OSError):  # with nowhere to write, the commands that compile nothing still work
+        os.environ["NUMBA_CACHE_DIR"] = temporary = tempfile.mkdtemp(prefix="tinkertoe-")
+        atexit.register(shutil.rmtree, temporary, ignore_errors=True)

@@ -1,7 +1,7 @@
 """Reading `.env`, however an editor saved it."""
 
-import codecs
 import io
+import json
 import re
 import sys
 from collections.abc import Sequence
@@ -14,15 +14,6 @@ from dotenv.parser import parse_stream
 from bot.errors import UsageError
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding of a text file that begins with these bytes, as Windows editors save it."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
 def read_env_file(file: Path, names: Sequence[str]) -> dict[str, str]:
     if not file.is_file():
         if (misnamed := file.with_name(file.name + ".txt")).is_file():
@@ -32,7 +23,7 @@ def read_env_file(file: Path, names: Sequence[str]) -> dict[str, str]:
         raw = file.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {file}: {error.strerror}") from None
-    text = raw.decode(encoding_of(raw), errors="replace").rstrip("\x1a\0")
+    text = raw.decode(json.detect_encoding(raw), errors="replace").rstrip("\x1a\0")
     text = re.sub("\r\n?", "\n", text).replace("\ufeff", "")
     # In double quotes, dotenv would read the \t of "C:\tinkertoe" as a tab.
     text = re.sub(r'(?m)^([^=#\n]+=[ \t]*)"([^"\'\n]*)"', r"\1'\2'", text)

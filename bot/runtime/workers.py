@@ -18,7 +18,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 from bot.errors import RefusedError, TinkertoeError
 from bot.runtime import worker_main
-from bot.runtime.turns import Turns
+from bot.runtime.queues import Turns
 from bot.runtime.worker_main import HEADER, frame
 
 Arguments = ParamSpec("Arguments")

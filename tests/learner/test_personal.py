@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks import exact, regulars
 from learner import habits
 from learner.board import BOARDS, Position, Side
 from learner.brain import Brain, Level
@@ -17,6 +16,7 @@ from learner.opponents import blocker, random_player
 from learner.personal import MOST_BOARDS, Memory, Record, Trace
 from learner.schedule import rounds
 from learner.training import rehearse, train_round
+from tests.support import exact, regulars
 from tests.support.positions import can_be_beaten, positions
 
 THREE = BOARDS["3x3"]

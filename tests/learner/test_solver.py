@@ -3,7 +3,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from benchmarks import exact
 from learner import puzzles
 from learner.board import BOARDS, Position, Rules, Side
 from learner.match import play_game
@@ -19,6 +18,7 @@ from learner.puzzles import (
 )
 from learner.review import Mistake, review_game
 from learner.solver import Solver
+from tests.support import exact
 from tests.support.discord_rules import SHARED_DATA
 from tests.support.positions import every_position
 

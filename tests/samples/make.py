@@ -10,19 +10,20 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.domain.events import Event
-from bot.domain.game_json import game_to_json
-from bot.learning.lessons import learn_everything
-from bot.learning.steps import TrainingSteps
+from bot.db.files import copy_database
+from bot.db.schema import migrations, open_database
+from bot.features.events.rules import Event
+from bot.features.events.service import start_event
+from bot.features.puzzles.service import puzzles_in
+from bot.games.game import game_to_json
+from bot.games.store import finished_games
+from bot.players.servers import change_server
+from bot.players.store import set_do_not_disturb
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
-from bot.services.events import start_event
-from bot.storage.games import finished_games
-from bot.storage.preferences import set_do_not_disturb
-from bot.storage.schema import migrations, open_database
-from bot.storage.servers import change_server
-from bot.storage.snapshots import copy_database
+from bot.training.queue import learn_everything
+from bot.training.steps import TrainingSteps
 from learner.board import BOARDS
 from learner.brain import Level
 from learner.notation import parse_position
@@ -46,7 +47,7 @@ async def fill(database):
     await set_do_not_disturb(database, CAT.id, True, table.now)
     await table.duel(X_WINS[:-1])
     await change_server(database, SERVER, lambda old: old._replace(board="4x4"), table.now)
-    puzzles = table.services.puzzles
+    puzzles = puzzles_in(table.services)
     progress = await puzzles.progress(BEN.id)
     await puzzles.answer(
         BEN.id, progress.daily.day, 0, progress.remaining.position.legal_moves()[0]

@@ -5,9 +5,9 @@ import random
 import time
 from collections import Counter
 
-from bot.chat.buttons import parse_button
-from bot.storage.games import load_games
-from bot.storage.recount import find_discrepancies
+from bot.chat.layouts import parse_button
+from bot.features.operations.recount import find_discrepancies
+from bot.games.store import load_games
 from learner.board import Position
 from tests.support.people import User, answer_to
 from tests.support.standin import GUILD, OTHER_GUILD

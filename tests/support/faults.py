@@ -4,9 +4,9 @@ import asyncio
 import random
 from pathlib import Path
 
+from bot.db.schema import open_database
 from bot.runtime.config import Settings
-from bot.storage.lessons import count_lessons
-from bot.storage.schema import open_database
+from bot.training.queue_store import count_lessons
 from learner.board import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.gateway import until

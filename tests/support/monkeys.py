@@ -5,10 +5,11 @@ import os
 import random
 import re
 
-from bot.chat.buttons import parse_button
-from bot.domain.game import OPEN_SEAT, Status
-from bot.reports.voice import catalogue
-from bot.storage.games import load_games
+from bot.chat.layouts import parse_button
+from bot.games.game import Status
+from bot.games.store import load_games
+from bot.locales.translator import catalogue
+from bot.players.person import OPEN_SEAT
 from tests.support.faults import opened
 from tests.support.gateway import until
 from tests.support.people import (

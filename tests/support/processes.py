@@ -63,7 +63,8 @@ class Bot:
         return self._log.read_text("utf-8")
 
     async def launch(self):
-        redirect = {"PYTHONPATH": SITE, "STANDIN_ADDRESS": self.standin.address}
+        path = os.pathsep.join([SITE, str(self.settings.get("PYTHONPATH", SITE))])
+        redirect = {"PYTHONPATH": path, "STANDIN_ADDRESS": self.standin.address}
         with self._log.open("ab") as log:
             self.process = await asyncio.create_subprocess_exec(
                 *self._command,

@@ -3,7 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from bot.domain.game import THE_BOT, Game, Person, Status
+from bot.games.game import Game, Status
+from bot.players.person import THE_BOT, Person
 from bot.runtime.clock import MINUTE
 from learner.blind_spots import Opening, assess
 from learner.board import BOARDS, Position, Side, cells_of

@@ -1,9 +1,11 @@
 """Finished 3x3 games to store without playing them, and ways to read what they led to."""
 
-from bot.domain.game import THE_BOT, Game, Status
-from bot.domain.ladders import Ladder
+from bot.games.game import Game, Status
+from bot.players.person import THE_BOT, Person
+from bot.ratings.leaderboards import load_entry
+from bot.ratings.standings import Ladder
 from bot.runtime.clock import MINUTE
-from bot.storage.leaderboards import load_entry
+from bot.training.queue import learn_everything
 from learner.board import BOARDS, Side
 from learner.brain import Level
 from tests.support.positions import every_position
@@ -38,3 +40,10 @@ async def everything_stored(database):
     async with database.transaction(read_only=True) as snapshot:
         tables = [await snapshot.fetch(f"SELECT * FROM {t}") for t in await snapshot.table_names()]
     return str([[tuple(row) for row in rows] for rows in tables])
+
+
+async def teach(table, games, **options):
+    for number in range(games):
+        game = await table.play_out(Person(f"{table.now}-{number}", "Someone"), **options)
+    await learn_everything(table.database)
+    return game

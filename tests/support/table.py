@@ -5,15 +5,16 @@ import itertools
 import numpy as np
 import pytest
 
-from bot.domain.game import Person, Place
-from bot.learning.in_play import WeightsInPlay
+from bot.app.wiring import build_services
+from bot.games.clocks import Sightings
+from bot.games.deadlines import Delivery, Timekeeper
+from bot.games.duels import accept
+from bot.games.game import Place
+from bot.games.outages import Outages
+from bot.games.service import NewGame
+from bot.players.person import Person
 from bot.runtime.clock import MINUTE, SECOND
-from bot.services.deadlines import Delivery, Timekeeper
-from bot.services.duels import accept
-from bot.services.outages import Outages
-from bot.services.playing import NewGame
-from bot.services.sightings import Sightings
-from bot.wiring.services import build_services
+from bot.training.in_play import WeightsInPlay
 from learner.board import Side
 from learner.opponents import blocker
 

@@ -1,0 +1,73 @@
+"""The running bot, put together: the same for `run` and `demo`."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+
+from bot.app.learning import Learning
+from bot.app.tasks import PeriodicTasks
+from bot.app.wiring import build_services, load_extensions
+from bot.chat.client import Client
+from bot.chat.display import Display
+from bot.db.database import CLICK_PATIENCE, Database
+from bot.db.schema import connect, open_database
+from bot.errors import TinkertoeError
+from bot.games.clocks import Sightings
+from bot.games.deadlines import Timekeeper
+from bot.games.outages import Outages
+from bot.players.servers import Shards
+from bot.runtime.clock import SECOND
+from bot.runtime.config import Settings
+from bot.runtime.metrics import Metrics
+from bot.runtime.workers import Worker
+
+
+async def open_for_serving(settings: Settings, stack: AsyncExitStack) -> Database:
+    """Checks and migrates with a command's patience, and then connects with a click's."""
+    async with open_database(settings, check=True):
+        pass
+    return await stack.enter_async_context(connect(settings, CLICK_PATIENCE))
+
+
+class Application:
+    """Load `learning`, log `client` in, run `periodic.tasks()`, and `close` at the end."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        stack: AsyncExitStack,
+        claim_shards: Callable[[Shards], Awaitable[None]],
+    ) -> None:
+        self.metrics = Metrics()
+        self.learning = learning = Learning(settings, database, stack)
+        solver = Worker("solver", timeout=60, nice=5)
+        painter = Worker("painter", timeout=30, nice=5)
+        packer = Worker("packer", timeout=120, nice=10)
+        self._workers = *learning.workers, solver, painter, packer
+        services = build_services(
+            database,
+            learning.in_play,
+            round(settings.move_timeout * SECOND),
+            search=learning.search,
+            solve=solver,
+            paint=painter,
+            pack=packer,
+            measure=learning.measure,
+        )
+        self._sightings, outages = Sightings(database.brief), Outages(services.games)
+        display = Display(
+            lambda key: self.client.get_partial_messageable(key), self._sightings, services.features
+        )
+        self.client: Client = Client(
+            load_extensions(), services, display, outages, self.metrics, claim_shards
+        )
+        timekeeper = Timekeeper(services.games, display, self._sightings, outages)
+        self.periodic = PeriodicTasks(settings, self.client, timekeeper, learning, self._workers)
+
+    async def close(self) -> None:
+        await self.client.finish_in_hand(2.2)
+        with suppress(TinkertoeError, TimeoutError):
+            await asyncio.wait_for(self._sightings.save(), 0.4)
+        for worker in self._workers:
+            await worker.close()

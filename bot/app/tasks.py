@@ -1,0 +1,143 @@
+"""What a running bot does besides answering."""
+
+import gc
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+from bot.app.learning import Learning
+from bot.chat.client import Client
+from bot.chat.faults import DISCORD_FAULTS
+from bot.chat.registration import register_commands
+from bot.errors import StorageUnavailableError, TinkertoeError
+from bot.features.operations.backups import back_up_if_due
+from bot.games.deadlines import Timekeeper
+from bot.games.store import count_finished
+from bot.players.servers import note_membership, purge_removed_servers
+from bot.ratings.service import age_standings
+from bot.runtime.clock import HOUR, MINUTE, Task, repeat, wall_clock
+from bot.runtime.config import Settings
+from bot.runtime.metrics import Gauges
+from bot.runtime.workers import Worker
+from bot.training.queue_store import count_lessons
+from bot.training.text import learning_summary
+
+log = logging.getLogger(__name__)
+
+
+class PeriodicTasks:
+    def __init__(
+        self,
+        settings: Settings,
+        client: Client,
+        timekeeper: Timekeeper,
+        learning: Learning,
+        workers: Sequence[Worker],
+    ) -> None:
+        self._settings = settings
+        self._client = client
+        self._timekeeper = timekeeper
+        self._learning = learning
+        self._learner = learning.background
+        self._workers = workers
+        self._database = client.services.database
+        self._clock = client.services.clock
+        self._last_report = self._clock()
+        self._report_every = MINUTE
+
+    def tasks(self) -> list[Task]:
+        # Left to itself, the collector runs on every wave of clicks, finds nothing, and takes a
+        # seventh of the time. So it skips what is loaded by now, and runs by the clock.
+        gc.freeze()
+        gc.set_threshold(200_000)
+        tasks = [
+            *self._timekeeper.tasks(),
+            *self._learning.tasks(),
+            repeat("Registering the commands", self._register, 5, longest_rest=900),
+            repeat("Noting servers", self._note_servers, 1),
+            repeat("Collecting garbage", self._collect_young_garbage, 1),
+            repeat("Tidying", self._tidy, 30),
+            repeat("Tidying the records", self._tidy_records, 5),
+            repeat("Reporting", self.report, 5),
+            # For a deletion that came while a long read kept the log in use.
+            repeat("Scrubbing", self._database.scrub, 600),
+        ]
+        for extension in self._client.extensions:
+            for name, step in extension.every_second.items():
+                tasks.append(repeat(name, partial(step, self._client), 1))
+        if self._settings.backup_hours and self._settings.database_url:
+            log.warning("BACKUP_HOURS is for SQLite; with DATABASE_URL, schedule pg_dump")
+        elif self._settings.backup_hours:
+            tasks.append(repeat("Backing up", self._back_up, 1, longest_rest=900))
+        return tasks
+
+    async def gauges(self) -> Gauges:
+        gauges: Gauges = {
+            "discord_up": self._client.is_connected(),
+            "trains": self._learner.leading,
+        }
+        try:
+            async with self._database.transaction() as transaction:
+                waiting = await count_lessons(transaction)
+        except TinkertoeError:
+            return gauges | {"database_up": 0}
+        return gauges | {"database_up": 1, "games_to_learn": waiting}
+
+    async def _register(self) -> None:
+        try:
+            if self._client.commands_in_doubt and await register_commands(self._client):
+                self._client.commands_in_doubt = False
+        except DISCORD_FAULTS as error:
+            raise TinkertoeError(str(error)) from None
+
+    async def report(self) -> None:
+        """A minute after the start, and then every hour."""
+        since, now = self._last_report, self._clock()
+        if abs(now - since) >= self._report_every:
+            played = await count_finished(self._database, since, now)
+            log.info(
+                "Games finished in the last %d min: %d. So far, %s",
+                abs(now - since) // MINUTE,
+                played,
+                await learning_summary(self._database),
+            )
+            self._last_report, self._report_every = now, HOUR
+
+    async def _back_up(self) -> None:
+        # The process that trains is the only one, and a worker can be ended at a shutdown.
+        if self._learner.leading:
+            worker = Worker("backup", timeout=3600, nice=10)
+            try:
+                await back_up_if_due(self._settings, worker, self._clock())
+            finally:
+                await worker.close()
+
+    async def _collect_young_garbage(self) -> None:
+        gc.collect(1)
+
+    async def _note_servers(self) -> None:
+        client = self._client
+        if client.membership_changed and client.is_ready() and client.is_connected():
+            client.membership_changed = False
+            database, present = client.services.database, {guild.id for guild in client.guilds}
+            try:
+                await note_membership(database, client.own_shards, present, wall_clock())
+            except StorageUnavailableError:
+                client.membership_changed = True
+                raise
+
+    async def _tidy(self) -> None:
+        self._client.display.forget_old()
+        gc.collect()
+        for worker in self._workers:
+            await worker.stop_if_idle()
+
+    async def _tidy_records(self) -> None:
+        client, database = self._client, self._client.services.database
+        # Not before the servers are noted: one may have added the bot again while it was down.
+        if self._learner.leading and client.is_ready() and not client.membership_changed:
+            await client.services.tidy()
+            while await age_standings(database, wall_clock()):
+                pass
+            if purged := await purge_removed_servers(database, wall_clock()):
+                log.info("Deleted the data of %d servers that removed the bot", purged)

@@ -1,1 +1,0 @@
-"""A feature is a module, with its slash commands and the handlers of its buttons."""

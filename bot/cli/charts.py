@@ -1,0 +1,31 @@
+"""`tinkertoe winrate`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from bot.cli.streams import save_picture
+from bot.db.schema import open_database
+from bot.features.charts.scoreboard import Scoreboard
+from bot.features.charts.text import win_rate, win_rate_json
+from bot.locales.translator import Voice
+from bot.runtime.config import Settings
+from bot.runtime.workers import run_here
+from bot.training.in_play import WeightsInPlay
+from learner.board import BOARDS
+from learner.brain import Level
+
+# Seconds of measuring after which rougher figures will do.
+PATIENCE = 30.0
+
+
+async def winrate(settings: Settings, arguments: Namespace) -> None:
+    rules, level = BOARDS[arguments.board or "3x3"], arguments.level and Level(arguments.level)
+    async with open_database(settings) as database:
+        await (in_play := WeightsInPlay([rules])).refresh(database)
+        scores = await Scoreboard(in_play, run_here).scores(rules, PATIENCE)
+        report = await win_rate(Voice(), database, rules, scores, level)
+        figures = await win_rate_json(database, rules, scores, level)
+    print(json.dumps(figures) if arguments.json else report.text)
+    if arguments.out or not arguments.json:
+        save_picture(arguments.out or Path("winrate.png"), report.draw())

@@ -1,0 +1,49 @@
+"""`tinkertoe coach`."""
+
+import json
+from argparse import Namespace
+
+from bot.cli.rankings import chosen_player
+from bot.db.schema import open_database
+from bot.features.coach.service import advise, last_board
+from bot.features.coach.store import count_played
+from bot.features.coach.text import advice_lines
+from bot.locales.translator import Voice
+from bot.players.person import clean_name
+from bot.runtime.config import Settings
+from bot.runtime.workers import run_here
+from learner.blind_spots import Count, Finding
+from learner.board import BOARDS, Rules
+
+
+async def coach(settings: Settings, arguments: Namespace) -> None:
+    async with open_database(settings) as database:
+        player = await chosen_player(database, arguments.player)
+        rules = BOARDS.get(arguments.board) or await last_board(database, player) or BOARDS["3x3"]
+        advice = await advise(database, run_here, player, rules)
+        if not arguments.json:
+            print(*advice_lines(Voice(), advice, clean_name(arguments.player or player)), sep="\n")
+            return
+        findings = advice.findings
+        figures = {
+            "board": rules.name,
+            "games": await count_played(database, player, rules),
+            "examined": advice.games,
+            "blind_spots": [_figures(rules, f) for f in findings if f.blind_spot],
+            "improved": [_figures(rules, f) for f in findings if f.earlier],
+            "counts": [_figures(rules, f) for f in findings],
+        }
+        print(json.dumps(figures))
+
+
+def _figures(rules: Rules, finding: Finding) -> dict[str, object]:
+    def counted(count: Count) -> dict[str, object]:
+        return {"missed": count.missed, "of": count.of}
+
+    skill, own, others, _, earlier, opening = finding
+    figures = {"kind": skill, **counted(own), "others": others and counted(others)}
+    if earlier:
+        figures["earlier"] = counted(earlier)
+    if opening:
+        figures |= {"side": opening.side, "move": rules.number_of(opening.cell)}
+    return figures

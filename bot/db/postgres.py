@@ -1,0 +1,232 @@
+"""PostgreSQL, through asyncpg."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from typing import Any
+
+import asyncpg
+
+from bot.db.database import STREAMED_ROWS, Location, Row, Transaction, Writer
+from bot.errors import StorageUnavailableError, UsageError
+
+POOL_SIZE = 6
+# The server drops a process that goes silent for this long, which frees the locks that it held.
+SILENCE = "10s"
+PASSING_FAULTS = (
+    OSError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.InvalidTransactionStateError,
+    asyncpg.LockNotAvailableError,
+    asyncpg.InsufficientPrivilegeError,
+    asyncpg.PostgresSystemError,
+)
+LOCK_KEY = "hashtextextended('tinkertoe ' || name, 0)"
+EACH_NAME = "FROM unnest($1::text[]) AS name"
+TRY_LOCK = f"SELECT pg_try_advisory_lock({LOCK_KEY}) {EACH_NAME}"
+
+
+@contextmanager
+def _reporting_faults() -> Iterator[None]:
+    try:
+        yield
+    except PASSING_FAULTS as error:
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise StorageUnavailableError(f"cannot use PostgreSQL: {cause}") from error
+
+
+def _options(patience: float) -> dict[str, Any]:
+    return {
+        "timeout": min(patience, 10),
+        "command_timeout": 5 * patience,
+        "server_settings": {"application_name": "tinkertoe"},
+    }
+
+
+async def _set_timeouts(patience: float, connection: asyncpg.Connection[Any]) -> None:
+    """By statements, because PgBouncer refuses these as parameters of the connection."""
+    await connection.execute(
+        f"SET lock_timeout = {int(patience * 1000)}; "
+        f"SET idle_in_transaction_session_timeout = '{SILENCE}'"
+    )
+
+
+async def _keep_session(connection: object) -> None:
+    """Pooled connections hold no state, so asyncpg need not spend a query on resetting them."""
+
+
+class _Statements:
+    def __init__(
+        self, raw: asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
+    ) -> None:
+        self._raw = raw
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        return await self._raw.fetch(sql, *values)
+
+    async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
+        async for row in self._raw.cursor(sql, *values, prefetch=STREAMED_ROWS):
+            yield row
+
+    async def execute(self, sql: str, *values: object) -> None:
+        await self._raw.execute(sql, *values)
+
+    async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
+        if rows := list(rows):
+            await self._raw.executemany(sql, rows)
+
+    async def wait_for_turn(self, *names: str) -> None:
+        # Always in one order, so that two transactions cannot wait for each other.
+        await self.execute(f"SELECT pg_advisory_xact_lock({LOCK_KEY}) {EACH_NAME}", sorted(names))
+
+    async def table_names(self) -> list[str]:
+        rows = await self.fetch("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
+        return [name for (name,) in rows]
+
+    async def column_names(self, table: str) -> list[str]:
+        query = await self._raw.prepare(f"SELECT * FROM {table}")
+        return [column.name for column in query.get_attributes()]
+
+
+class Postgres:
+    def __init__(self, url: str, patience: float, pool: asyncpg.Pool[Any]) -> None:
+        self.location: Location = url
+        self.brief: Writer = self
+        self._url = url
+        self._patience = patience
+        self._pool = pool
+
+    @classmethod
+    async def connect(cls, url: str, patience: float) -> Postgres:
+        # A password with a stray @ or / ends up in the host, port or database that errors quote.
+        address = url.partition("://")[2]
+        login = address.rpartition("@")[0]
+        malformed = UsageError(
+            "DATABASE_URL must look like postgresql://user:password@host:5432/database, "
+            "with any @ / ? # in the password percent-encoded"
+        )
+        if any(mark in login for mark in "@/?#"):
+            raise malformed
+        try:
+            pool = await asyncpg.create_pool(
+                url,
+                min_size=0,
+                max_size=POOL_SIZE,
+                init=partial(_set_timeouts, patience),
+                reset=_keep_session,
+                **_options(patience),
+            )
+            await pool.execute("SELECT 1")
+        except (ValueError, OverflowError, IndexError):
+            raise malformed from None
+        except (
+            asyncpg.InvalidAuthorizationSpecificationError,
+            asyncpg.InvalidCatalogNameError,
+        ) as error:
+            raise UsageError(f"PostgreSQL refused DATABASE_URL: {error}") from None
+        except (*PASSING_FAULTS, asyncpg.PostgresError) as error:
+            cause = " ".join(str(error).split()) or "no answer"
+            raise StorageUnavailableError(
+                f"cannot reach the server in DATABASE_URL: {cause}"
+            ) from None
+        return cls(url, patience, pool)
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        with _reporting_faults():
+            async with self._pool.acquire(timeout=5 * self._patience) as raw:
+                return await _Statements(raw).fetch(sql, *values)
+
+    @asynccontextmanager
+    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
+        with _reporting_faults():
+            async with (
+                self._pool.acquire(timeout=5 * self._patience) as raw,
+                raw.transaction(
+                    isolation="repeatable_read" if read_only else "read_committed",
+                    readonly=read_only,
+                ),
+            ):
+                yield _Statements(raw)
+
+    def lease(self, *names: str) -> SessionLease:
+        return SessionLease(self._url, self._patience, names)
+
+    async def prepare(self) -> None:
+        """The server needs nothing."""
+
+    async def back_up(self, version: int) -> None:
+        """Backups are the host's, with pg_dump. A migration that fails is rolled back whole."""
+
+    async def check(self) -> None:
+        """The server checks its own files."""
+
+    async def scrub(self) -> None:
+        """The server's vacuum does this in its own time."""
+
+    async def close(self) -> None:
+        try:
+            await asyncio.wait_for(self._pool.close(), 0.5)
+        except PASSING_FAULTS:
+            self._pool.terminate()
+
+
+class SessionLease:
+    """Advisory locks. Writes use the session that holds them, so they cannot outlive the lease."""
+
+    def __init__(self, url: str, patience: float, names: Sequence[str]) -> None:
+        self._url = url
+        self._patience = patience
+        self._names = names
+        self._lock = asyncio.Lock()
+        self._raw: asyncpg.Connection[Any] | None = None
+        self._held = False
+
+    async def hold(self) -> bool:
+        async with self._lock:
+            with _reporting_faults():
+                try:
+                    self._held = await self._take()
+                except BaseException:
+                    await self.release()
+                    raise
+            return self._held
+
+    async def _take(self) -> bool:
+        if self._raw is None or self._raw.is_closed():
+            self._held = False
+            self._raw = await asyncpg.connect(self._url, **_options(self._patience))
+            await _set_timeouts(self._patience, self._raw)
+            await self._raw.execute(f"SET idle_session_timeout = '{SILENCE}'")
+        if self._held:
+            return bool(await self._raw.fetchval("SELECT true"))
+        for name in self._names:
+            if not await self._raw.fetchval(TRY_LOCK, [name]):
+                await self._raw.execute("SELECT pg_advisory_unlock_all()")
+                return False
+        return True
+
+    async def release(self) -> None:
+        if self._raw:
+            self._raw.terminate()
+        self._raw, self._held = None, False
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        async with self.transaction() as transaction:
+            return await transaction.fetch(sql, *values)
+
+    @asynccontextmanager
+    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
+        async with self._lock:
+            if self._raw is None or not self._held:
+                raise StorageUnavailableError("another process holds the lease")
+            with _reporting_faults():
+                async with self._raw.transaction(readonly=read_only):
+                    yield _Statements(self._raw)

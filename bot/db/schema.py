@@ -1,0 +1,113 @@
+"""Opening the database, and its format: numbered migrations, each applied once."""
+
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from importlib.resources import files
+
+from bot.db.database import COMMAND_PATIENCE, Database, Location, Transaction
+from bot.db.files import using
+from bot.db.sqlite import Sqlite
+from bot.errors import BadDatabaseError, UsageError
+from bot.runtime.config import Settings
+
+QUICK_TO_CHECK = 50 * 2**20
+
+
+def migrations() -> list[str]:
+    """The scripts in order. A database's format is the number of them that it has had."""
+    scripts = (files("bot.db") / "migrations").iterdir()
+    return [script.read_text("utf-8") for script in sorted(scripts, key=lambda s: s.name)]
+
+
+async def _format(transaction: Transaction, newest: int) -> int:
+    tables = await transaction.table_names()
+    if not tables:
+        return 0
+    rows = await transaction.fetch("SELECT version FROM format") if "format" in tables else []
+    if not rows:
+        raise BadDatabaseError(
+            "this database is not Tinkertoe's, and was left as it is. "
+            "Point DATA_DIR or DATABASE_URL at an empty one."
+        )
+    version = int(rows[0][0])
+    if version > newest:
+        raise BadDatabaseError(
+            f"this database has format {version}, from a newer Tinkertoe; this one reads up to "
+            f"{newest}. It was left as it is. Upgrade Tinkertoe, or `tinkertoe restore` a backup."
+        )
+    return version
+
+
+async def stored_format(database: Database, newest: int | None = None) -> int:
+    """0 for an empty database. Raises `BadDatabaseError` for one that cannot be used."""
+    async with database.transaction(read_only=True) as transaction:
+        return await _format(transaction, newest or len(migrations()))
+
+
+async def migrate(database: Database, scripts: Sequence[str]) -> None:
+    version = await stored_format(database, len(scripts))
+    await database.prepare()
+    if version == len(scripts):
+        return
+    await database.check()
+    async with database.transaction() as transaction:
+        await transaction.wait_for_turn("migration")
+        version = await _format(transaction, len(scripts))
+        if 0 < version < len(scripts):
+            await database.back_up(version)
+        elif not version:
+            await transaction.execute("CREATE TABLE format (version INTEGER NOT NULL)")
+            await transaction.execute("INSERT INTO format VALUES (0)")
+        for script in scripts[version:]:
+            # One by one, because SQLite's executescript would commit the transaction first.
+            for statement in re.sub("--.*", "", script).split(";"):
+                if statement.strip():
+                    await transaction.execute(statement)
+        await transaction.execute("UPDATE format SET version = $1", len(scripts))
+
+
+@asynccontextmanager
+async def open_database(
+    settings: Settings, check: bool = False, alone: bool = False
+) -> AsyncIterator[Database]:
+    """The database in today's format. It is searched for damage if `check`, or if that is quick."""
+    file = settings.database_file
+    async with connect(settings, alone=alone) as database:
+        if check or (file.exists() and file.stat().st_size < QUICK_TO_CHECK):
+            await database.check()
+        await migrate(database, migrations())
+        yield database
+
+
+def has_database(settings: Settings) -> bool:
+    return bool(settings.database_url) or settings.database_file.exists()
+
+
+def connect(
+    settings: Settings, patience: float = COMMAND_PATIENCE, alone: bool = False
+) -> AbstractAsyncContextManager[Database]:
+    """The database as it is. Most callers want `open_database`."""
+    return connect_to(settings.database_url or settings.database_file, patience, alone)
+
+
+@asynccontextmanager
+async def connect_to(
+    location: Location, patience: float = COMMAND_PATIENCE, alone: bool = False
+) -> AsyncIterator[Database]:
+    """With `alone`, an SQLite file is refused if another command has it open."""
+    database: Database
+    async with AsyncExitStack() as stack:
+        if isinstance(location, str):
+            try:
+                from bot.db.postgres import Postgres
+            except ImportError:
+                raise UsageError(
+                    "DATABASE_URL needs the postgres extra: pip install '.[postgres]'"
+                ) from None
+            database = await Postgres.connect(location, patience)
+        else:
+            database = Sqlite(location, patience)
+            await stack.enter_async_context(using(location, alone))
+        stack.push_async_callback(database.close)
+        yield database

@@ -1,0 +1,269 @@
+"""SQLite, through aiosqlite: one connection that writes, and a few that read beside it."""
+
+import asyncio
+import json
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+import aiosqlite
+from filelock import FileLock, Timeout
+
+from bot.db.database import STREAMED_ROWS, Location, Row, Transaction, Writer
+from bot.db.files import DURABLE, copy_database, damaged, unavailable, verify
+from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
+from bot.runtime.disk import create_file
+
+# The first with RETURNING.
+OLDEST_VERSION = (3, 35)
+READERS = 4
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+@lru_cache(maxsize=256)
+def _translate(sql: str) -> str:
+    sql = re.sub(r"= ANY\((\$\d+)\)", r"IN (SELECT value FROM json_each(\1))", sql)
+    sql = sql.replace(" FOR UPDATE", "").replace("/* WITHOUT ROWID */", "WITHOUT ROWID")
+    # SQLite would take $2 as a name, and number it by where it first appears.
+    return re.sub(r"\$(\d+)", r"?\1", sql)
+
+
+def _bound(values: Sequence[object]) -> list[object]:
+    return [json.dumps(value) if isinstance(value, list) else value for value in values]
+
+
+class _Threaded(aiosqlite.Connection):
+    """Works in a thread of its own. While that is idle, `direct` may be used without it."""
+
+    direct: sqlite3.Connection
+
+    def __init__(self, path: Path, patience: float) -> None:
+        def connect() -> sqlite3.Connection:
+            self.direct = sqlite3.connect(
+                path, timeout=patience, isolation_level=None, check_same_thread=False
+            )
+            return self.direct
+
+        super().__init__(connect, STREAMED_ROWS)
+
+
+class _Connection:
+    """Opens on first use, and again after a failure: a file opened read-only stays that way."""
+
+    def __init__(self, path: Path, patience: float) -> None:
+        self._path = path
+        self._patience = patience
+        self._raw: _Threaded | None = None
+
+    @asynccontextmanager
+    async def use(self) -> AsyncIterator[_Threaded]:
+        try:
+            yield self._raw or await self._open()
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
+                raise damaged(self._path, error) from error
+            if not isinstance(error, sqlite3.OperationalError | OSError):
+                raise
+            failure = unavailable(f"cannot use {self._path}", self._path, error)
+            await self.close()
+            raise failure from error
+
+    async def _open(self) -> _Threaded:
+        create_file(self._path)
+        raw = _Threaded(self._path, self._patience)
+        await raw
+        self._raw = raw
+        await self._raw.executescript(f"{DURABLE}; PRAGMA secure_delete = ON")
+        return self._raw
+
+    async def close(self) -> None:
+        raw, self._raw = self._raw, None
+        if raw:
+            with suppress(sqlite3.Error):
+                await raw.close()
+
+
+class _Pool:
+    """Lends the connection that was used last, so the others open only when they are needed."""
+
+    def __init__(self, path: Path, patience: float, size: int) -> None:
+        self._all = [_Connection(path, patience) for _ in range(size)]
+        self._free = list(self._all)
+        self._queue = asyncio.Semaphore(size)
+
+    @asynccontextmanager
+    async def use(self) -> AsyncIterator[_Threaded]:
+        async with self._queue:
+            connection = self._free.pop()
+            try:
+                async with connection.use() as raw:
+                    yield raw
+            finally:
+                self._free.append(connection)
+
+    async def close(self) -> None:
+        for connection in self._all:
+            await connection.close()
+
+
+class _Statements:
+    def __init__(self, raw: _Threaded) -> None:
+        self._raw = raw
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        return list(await self._raw.execute_fetchall(_translate(sql), _bound(values)))
+
+    async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
+        cursor = await self._raw.execute(_translate(sql), values)
+        while rows := await cursor.fetchmany(STREAMED_ROWS):
+            for row in rows:
+                yield row
+
+    async def execute(self, sql: str, *values: object) -> None:
+        await self.fetch(sql, *values)
+
+    async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
+        if rows := list(rows):
+            await self._raw.executemany(_translate(sql), rows)
+
+    async def wait_for_turn(self, *names: str) -> None:
+        """SQLite has only one writer at a time."""
+
+    async def table_names(self) -> list[str]:
+        rows = await self.fetch("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return [name for (name,) in rows if not name.startswith("sqlite_")]
+
+    async def column_names(self, table: str) -> list[str]:
+        return [
+            name for (name,) in await self.fetch("SELECT name FROM pragma_table_info($1)", table)
+        ]
+
+
+class _BriefStatements(_Statements):
+    """Run on the event loop: handing one to a thread costs more than running it."""
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        return self._raw.direct.execute(_translate(sql), _bound(values)).fetchall()
+
+    async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
+        if rows := list(rows):
+            self._raw.direct.executemany(_translate(sql), rows)
+
+
+class _Access:
+    """Waiting for the lock and syncing the disk are always left to the connection's thread."""
+
+    def __init__(self, writer: _Pool, reader: _Pool, statements: type[_Statements]) -> None:
+        self._writer = writer
+        self._reader = reader
+        self._statements = statements
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        async with self._reader.use() as raw:
+            return await self._statements(raw).fetch(sql, *values)
+
+    @asynccontextmanager
+    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
+        async with (self._reader if read_only else self._writer).use() as raw:
+            try:
+                await raw.execute_fetchall("BEGIN" if read_only else "BEGIN IMMEDIATE")
+                yield self._statements(raw)
+                await raw.commit()
+            except BaseException:
+                # Covers BEGIN too: a task cancelled there still leaves it running in the thread.
+                await raw.rollback()
+                raise
+
+
+class Sqlite(_Access):
+    def __init__(self, path: Path, patience: float) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            raise TinkertoeError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and Tinkertoe needs "
+                f"{'.'.join(map(str, OLDEST_VERSION))} or later. Use a Python with a newer one, "
+                "such as conda-forge's, or set DATABASE_URL to use PostgreSQL."
+            )
+        self.path = path
+        self.location: Location = path
+        self._patience = patience
+        super().__init__(_Pool(path, patience, 1), _Pool(path, patience, READERS), _Statements)
+        self._brief_reader = _Pool(path, patience, 1)
+        self.brief: Writer = _Access(self._writer, self._brief_reader, _BriefStatements)
+
+    def lease(self, *names: str) -> "FileLease":
+        return FileLease(self, names)
+
+    async def back_up(self, version: int) -> None:
+        backup = self.path.with_name(f"{self.path.stem}-format-{version}.db")
+        await asyncio.to_thread(copy_database, self.path, backup)
+
+    async def prepare(self) -> None:
+        async with self._writer.use() as raw:
+            # Changing the journal does not wait for other processes as statements do.
+            for _ in range(100):
+                with suppress(sqlite3.OperationalError):
+                    await raw.execute_fetchall("PRAGMA journal_mode = WAL")
+                    return
+                await asyncio.sleep(0.02)
+            await raw.execute_fetchall("PRAGMA journal_mode = WAL")
+
+    async def check(self) -> None:
+        await asyncio.to_thread(verify, self.path)
+
+    async def scrub(self) -> None:
+        with suppress(StorageUnavailableError, BadDatabaseError):
+            for _ in range(20):
+                if await self._empty_log():
+                    return
+                await asyncio.sleep(0.05)
+
+    async def _empty_log(self) -> bool:
+        """Gives up at once on a long read, since every move would wait with it."""
+        async with self._writer.use() as raw:
+            try:
+                await raw.execute_fetchall("PRAGMA busy_timeout = 10")
+                ((busy, *_),) = await raw.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                await raw.execute_fetchall(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
+        return not busy
+
+    async def close(self) -> None:
+        await self._brief_reader.close()
+        await self._reader.close()
+        await self._writer.close()
+
+
+class FileLease:
+    """Locks on files, which the system drops when the process ends, however it ends."""
+
+    def __init__(self, database: Sqlite, names: Sequence[str]) -> None:
+        self._database = database
+        self._locks = [FileLock(database.path.parent / "locks" / f"{name}.lock") for name in names]
+
+    async def hold(self) -> bool:
+        try:
+            for lock in self._locks:
+                if not lock.is_locked:
+                    create_file(Path(lock.lock_file))
+                    lock.acquire(blocking=False)
+        except Timeout:
+            await self.release()
+            return False
+        except OSError as error:
+            raise unavailable("cannot take a lock", self._database.path, error) from error
+        return True
+
+    async def release(self) -> None:
+        for lock in self._locks:
+            lock.release(force=True)
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        return await self._database.fetch(sql, *values)
+
+    def transaction(self, read_only: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        if not all(lock.is_locked for lock in self._locks):
+            raise StorageUnavailableError("another process holds the lease")
+        return self._database.transaction(read_only)

@@ -1,1 +1,0 @@
-"""Plain values and pure rules: a game, a person, ratings and allowances."""

@@ -1,0 +1,1 @@
+"""/brain: what the bot has learned on a board."""

@@ -1,0 +1,35 @@
+"""/winrate."""
+
+from functools import cache
+
+from discord import app_commands
+
+from bot.chat.client import Extension, Interaction
+from bot.chat.options import board_choices, board_or_default, level_choices, words
+from bot.context import Services
+from bot.features.charts.scoreboard import Scoreboard
+from bot.features.charts.text import win_rate
+from learner.brain import Level
+
+
+@cache
+def _scoreboard(services: Services) -> Scoreboard:
+    return Scoreboard(services.in_play, services.measurer)
+
+
+@app_commands.command(description=words("command.winrate"))
+@app_commands.describe(board=words("option.board"), level=words("option.level"))
+@app_commands.choices(board=board_choices(), level=level_choices())
+async def winrate(
+    interaction: Interaction, board: str | None = None, level: str | None = None
+) -> None:
+    async with interaction.client.reporting(interaction) as exchange:
+        rules = await board_or_default(exchange, board)
+        scores = await _scoreboard(exchange.services).scores(rules)
+        report = await win_rate(
+            exchange.voice, exchange.database, rules, scores, Level(level) if level else None
+        )
+        await exchange.send_picture(report, "winrate")
+
+
+EXTENSION = Extension([winrate])

@@ -1,0 +1,102 @@
+"""The coach: a person's blind spots, and practice on their own mistakes.
+
+It reads a bounded number of stored games when it is asked, so a click costs it nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.db.database import Reader, Writer
+from bot.features.coach import store
+from bot.features.coach.store import Try
+from bot.games.store import recent_games_of
+from bot.players.person import EVERYWHERE
+from bot.runtime.workers import Runner
+from learner.blind_spots import Finding, assess
+from learner.board import Position, Rules
+from learner.chances import Played
+from learner.practice import Answer, Moves, judge, mistakes, spelling, turned
+
+OWN_GAMES = 200
+CROWD_GAMES, CROWD_EACH_SIDE, LEAST_FROM_EACH = 300, 50, 10
+# A position comes back only after this many others, if there are any.
+PAUSE = 2
+
+
+class Advice(NamedTuple):
+    rules: Rules
+    games: int
+    findings: list[Finding]
+    can_practise: bool
+
+
+class Exercise(NamedTuple):
+    """`left` are the mistakes not yet put right. When there are none, practice goes round again."""
+
+    position: Position
+    left: int
+
+
+async def last_board(reader: Reader, player: str) -> Rules | None:
+    games = await recent_games_of(reader, player, EVERYWHERE, 1)
+    return games[0].rules if games else None
+
+
+async def advise(reader: Reader, run: Runner, player: str, rules: Rules) -> Advice:
+    own = [played for _, played in await store.latest_played(reader, player, rules, OWN_GAMES)]
+    if not own:
+        return Advice(rules, 0, [], False)
+    findings = await run(assess, own, await _crowd(reader, player, rules))
+    return Advice(rules, len(own), findings, bool(await run(mistakes, own)))
+
+
+async def _crowd(reader: Reader, player: str, rules: Rules) -> list[Played]:
+    """An equal share from each of some other people, so that the keenest is not "everyone"."""
+    people = sorted(await store.people_on(reader, rules, CROWD_EACH_SIDE) - {player})
+    games: list[Played] = []
+    for person in people:
+        share = max(CROWD_GAMES // len(people), LEAST_FROM_EACH)
+        games += (game.played for game in await store.latest_played(reader, person, rules, share))
+        if len(games) >= CROWD_GAMES:
+            break
+    return games
+
+
+async def next_exercise(
+    database: Writer, run: Runner, player: str, rules: Rules
+) -> Exercise | None:
+    """None if the person's latest games hold no mistake."""
+    games = await store.latest_played(database, player, rules, OWN_GAMES)
+    found = await run(mistakes, [game.played for game in games])
+    tries = await store.load_tries(database, player, rules)
+    # A try stops counting when its mistake is made again, or is too old to be read.
+    stale = [m for m, t in tries.items() if m not in found or t.at < games[found[m]].finished_at]
+    if stale:
+        async with database.transaction() as transaction:
+            await store.forget_tries(transaction, player, rules, stale)
+        tries = {moves: latest for moves, latest in tries.items() if moves not in stale}
+    if not found:
+        return None
+    left = [moves for moves in found if moves not in tries or not tries[moves].correct]
+    chosen = _most_due(left or list(found), tries)
+    return Exercise(turned(rules, chosen, np.random.default_rng()), len(left))
+
+
+def _most_due(positions: list[Moves], tries: dict[Moves, Try]) -> Moves:
+    """The one tried longest ago, and then the first untried, unless it was only just shown."""
+    in_order = sorted(tries, key=lambda moves: tries[moves].at)
+    rested, just_shown = in_order[:-PAUSE], in_order[-PAUSE:]
+    untried = [moves for moves in positions if moves not in tries]
+    return next(moves for moves in (*rested, *untried, *just_shown) if moves in positions)
+
+
+async def answer(database: Writer, player: str, position: Position, cell: int, now: int) -> Answer:
+    """Raises `ValueError` unless this is a move in a position to practise."""
+    position.play(cell)
+    verdict = judge(position, cell)
+    async with database.transaction() as transaction:
+        await store.save_try(
+            transaction, player, position.rules, spelling(position), Try(verdict.correct, now)
+        )
+    return verdict

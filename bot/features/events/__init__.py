@@ -1,0 +1,7 @@
+"""Events: contests on one server, with a winner and perhaps a role."""
+
+from bot.context import Feature
+from bot.features.events.service import score_games
+from bot.games.results import Step, any_change
+
+FEATURE = Feature(steps=[Step(any_change, score_games)])

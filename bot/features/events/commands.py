@@ -1,0 +1,172 @@
+"""/event: a contest on one server, which its managers start."""
+
+import discord
+from discord import app_commands
+
+from bot.chat.client import Extension, Interaction
+from bot.chat.exchange import Exchange
+from bot.chat.options import board_choices, words
+from bot.errors import RefusedError
+from bot.features.events import text
+from bot.features.events.announcements import announce_ended, take_back_roles
+from bot.features.events.rules import LONGEST, Errand, Event, parse_length
+from bot.features.events.service import scores_of, sitting_out, start_event
+from bot.features.events.store import (
+    end_event,
+    latest_event,
+)
+from bot.locales.translator import Voice, language_for
+from bot.players.person import LONGEST_NAME, clean_name
+from bot.runtime.clock import DAY
+from learner.board import BOARDS
+
+group = app_commands.Group(
+    name="event",
+    description=words("command.event"),
+    allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+    allowed_contexts=app_commands.AppCommandContext(
+        guild=True, dm_channel=False, private_channel=False
+    ),
+)
+
+
+def _length(typed: str) -> int:
+    try:
+        return parse_length(typed)
+    except ValueError:
+        raise RefusedError("refused.event_length", days=LONGEST // DAY) from None
+
+
+def _needed(interaction: Interaction, role: discord.Role | None) -> discord.Permissions:
+    in_thread = isinstance(interaction.channel, discord.Thread)
+    return discord.Permissions(
+        view_channel=True,
+        send_messages=not in_thread,
+        send_messages_in_threads=in_thread,
+        attach_files=True,
+        manage_roles=role is not None,
+    )
+
+
+def _link(interaction: Interaction, needed: discord.Permissions) -> str:
+    """An invite replaces what the last one granted, so this one asks for that again."""
+    guild = interaction.client.get_guild(interaction.guild_id or 0)
+    own_role = guild.self_role if guild else None
+    return discord.utils.oauth_url(
+        interaction.application_id,
+        permissions=needed | own_role.permissions if own_role else needed,
+        guild=discord.Object(interaction.guild_id or 0),
+        disable_guild_select=True,
+    )
+
+
+def _obstacles(voice: Voice, interaction: Interaction, role: discord.Role | None) -> list[str]:
+    """What would keep the bot from announcing the winners, or from giving the role."""
+    guild = interaction.client.get_guild(interaction.guild_id or 0)
+    # A server can have the commands without the bot user, which then can do nothing by itself.
+    granted = interaction.app_permissions if guild else discord.Permissions.none()
+    needed, lines = _needed(interaction, role), []
+    missing = [voice(f"permission.{name}") for name, on in needed & ~granted if on]
+    if missing and not granted.administrator:
+        link = _link(interaction, needed)
+        lines.append(voice("event.missing", permissions=", ".join(missing), link=link))
+    if guild and role and not (guild.me.top_role and guild.me.top_role > role):
+        lines.append(voice("event.role_above", role=role.mention))
+    return lines
+
+
+@group.command(description=words("command.event_start"))
+@app_commands.describe(
+    name=words("option.event_name"),
+    length=words("option.event_length"),
+    board=words("option.event_board"),
+    role=words("option.event_role"),
+)
+@app_commands.choices(board=board_choices())
+async def start(
+    interaction: Interaction,
+    name: app_commands.Range[str, 1, LONGEST_NAME],
+    length: str,
+    board: str | None = None,
+    role: discord.Role | None = None,
+) -> None:
+    async with interaction.client.answering(interaction) as exchange:
+        if not exchange.is_manager:
+            raise RefusedError("refused.not_a_manager")
+        if not (name := clean_name(name).strip()):
+            raise RefusedError("refused.event_name")
+        if role:
+            # Only a member is told the order of a server's roles.
+            if not (guild := interaction.client.get_guild(exchange.server)):
+                link = _link(interaction, _needed(interaction, role))
+                raise RefusedError("refused.role_needs_member", link=link)
+            require_giveable(interaction, guild, role)
+        now = exchange.services.clock()
+        event = Event(
+            id=str(interaction.id),
+            server=exchange.server,
+            channel=exchange.place.channel,
+            name=name,
+            started_at=now,
+            ends_at=now + _length(length),
+            board=BOARDS[board].name if board else "",
+            role=role.id if role else 0,
+            locale=language_for(interaction.guild_locale, interaction.locale),
+        )
+        await start_event(exchange.database, event)
+        voice = exchange.voice
+        lines = [*text.invitation(voice, event), *_obstacles(voice, interaction, role)]
+        await exchange.send("\n".join(lines))
+
+
+async def _show(exchange: Exchange) -> None:
+    database, voice, player = exchange.database, exchange.voice, exchange.person.id
+    if not (event := await latest_event(database, exchange.server)):
+        raise RefusedError("refused.no_event")
+    scores = await scores_of(database, event)
+    own = text.own_place(voice, scores, player)
+    if event.ends_at > exchange.services.clock():
+        if await sitting_out(database, event, [player]):
+            exchange.private, own = True, [voice("event.sitting_out")]
+        await exchange.send("\n".join([*text.standings(voice, scores), *own]))
+        return
+    lines = [*text.result(voice, scores), *own]
+    if event.announcement is Errand.FAILED:
+        lines.append(voice.small(voice("event.not_announced", channel=f"<#{event.channel}>")))
+    if scores.winners:
+        await exchange.send_picture(text.with_table(voice, scores, lines), "event")
+    else:
+        await exchange.send("\n".join(lines))
+
+
+@group.command(description=words("command.event_show"))
+async def show(interaction: Interaction) -> None:
+    async with interaction.client.reporting(interaction) as exchange:
+        await _show(exchange)
+
+
+@group.command(description=words("command.event_end"))
+async def end(interaction: Interaction) -> None:
+    """The answer is private: everyone else learns of it from the announcement."""
+    async with interaction.client.answering(interaction, private=True) as exchange:
+        if not exchange.is_manager:
+            raise RefusedError("refused.not_a_manager")
+        if not await end_event(exchange.database, exchange.server, exchange.services.clock()):
+            raise RefusedError("refused.no_event")
+        await _show(exchange)
+
+
+EXTENSION = Extension(
+    [group], every_second={"Ending events": announce_ended}, before_deletion=take_back_roles
+)
+
+
+def require_giveable(interaction: Interaction, guild: discord.Guild, role: discord.Role) -> None:
+    """Otherwise a manager could win, through the bot, a role that is out of their own reach."""
+    if role.is_default() or role.managed:
+        raise RefusedError("refused.role_fixed")
+    manager, rights = interaction.user, interaction.permissions
+    may_manage = rights.manage_roles or rights.administrator
+    outranks = isinstance(manager, discord.Member) and manager.top_role and manager.top_role > role
+    if manager.id != guild.owner_id and not (may_manage and outranks):
+        raise RefusedError("refused.role_too_high")

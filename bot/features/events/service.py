@@ -1,0 +1,104 @@
+"""Contests on a server: starting one, scoring its games, and reading its table."""
+
+from bot.db.database import Reader, Transaction, Writer
+from bot.errors import RefusedError
+from bot.features.events import rules, store
+from bot.features.events.rules import Event, Scores
+from bot.features.events.store import Cards, Holder
+from bot.games.game import Game, Status
+from bot.players.deletions import is_deleted, load_traces
+from bot.players.person import EVERYWHERE, Listing
+from bot.players.servers import Shards, note_use
+from bot.players.store import load_records
+from bot.ratings.rules import bot_rating
+from bot.ratings.standings import Ladder, Standing
+from bot.ratings.store import load_standings
+from bot.runtime.clock import SECOND
+from learner.board import Side
+
+# A game that ended just in time may still be on its way into the database.
+SETTLING = SECOND // 2
+TRY_AGAIN_AFTER = 20 * SECOND
+
+
+async def start_event(database: Writer, event: Event) -> None:
+    async with database.transaction() as transaction:
+        await transaction.wait_for_turn(f"event {event.server}")
+        if await store.running_events(transaction, [event.server], event.started_at):
+            raise RefusedError("refused.event_running")
+        await note_use(transaction, [event.server], event.started_at)
+        await store.add_event(transaction, event)
+
+
+async def scores_of(reader: Reader, event: Event) -> Scores:
+    return Scores(event, rules.ranked(await store.load_totals(reader, event)))
+
+
+async def claim_ended(database: Writer, shards: Shards, now: int) -> list[Event]:
+    """Events to wind up. One whose errands are not all saved as over comes back in a while."""
+    return await store.claim_due(database, shards, now - SETTLING, now + TRY_AGAIN_AFTER)
+
+
+async def note_holder(database: Writer, holder: Holder, event: Event) -> bool:
+    """False if the winner has deleted their data meanwhile."""
+    async with database.transaction() as transaction:
+        if await is_deleted(transaction, holder.player, event.started_at):
+            return False
+        await store.add_holder(transaction, holder)
+    return True
+
+
+async def sitting_out(reader: Reader, event: Event, players: list[str]) -> bool:
+    """Whether any of them was removed by the managers, or threw a card away with their data."""
+    records = await load_records(reader, [(player, event.server) for player in players])
+    traces = await load_traces(reader, players)
+    return any(record.listing is Listing.REMOVED for record in records.values()) or any(
+        trace.overtook(event.started_at, grace=0) for trace in traces.values()
+    )
+
+
+async def score_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+    """Puts games that start on their players' cards, and scores those that end."""
+    servers = {game.place.server for game in games} - {EVERYWHERE}
+    running = await store.running_events(transaction, servers, now) if servers else {}
+    for game in games:
+        event = running.get(game.place.server)
+        if not event or not event.admits(game):
+            continue
+        players = [person.id for _, person in game.people()]
+        cards = await store.load_cards(transaction, event, players)
+        if game.status is Status.RUNNING and not await sitting_out(transaction, event, players):
+            await _enter(transaction, event, game, cards, now)
+        elif game.finished_at is not None:
+            await _settle(transaction, event, game, cards, now)
+    return games
+
+
+async def _opponent_rating(reader: Reader, game: Game, side: Side) -> float:
+    """A person counts for their figure on this server, which is low until they have earned it."""
+    if game.level:
+        return bot_rating(game, game.level).value
+    player, ladder = game.player(side.other).id, Ladder(game.place.server)
+    standings = await load_standings(reader, [player], [ladder])
+    return standings.get((player, ladder), Standing()).figure
+
+
+async def _enter(
+    transaction: Transaction, event: Event, game: Game, cards: Cards, now: int
+) -> None:
+    for side, person in game.people():
+        rating = await _opponent_rating(transaction, game, side)
+        if entry := rules.entered(cards[person.id], game, side, rating):
+            await store.save_entry(transaction, event, person.id, entry, now)
+
+
+async def _settle(
+    transaction: Transaction, event: Event, game: Game, cards: Cards, now: int
+) -> None:
+    for side, person in game.people():
+        card = cards[person.id]
+        for entry in (entry for entry in card if entry.game == game.id):
+            if settled := rules.settled(card, entry, game, side):
+                await store.save_entry(transaction, event, person.id, settled, now)
+            else:
+                await store.delete_entry(transaction, event, person.id, game.id)

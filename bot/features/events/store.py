@@ -1,0 +1,157 @@
+"""Events, their players' cards, and who holds their roles."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bot.db.database import Reader, Transaction, Writer, placeholders
+from bot.features.events.rules import Entry, Errand, Event, Total
+from bot.players.servers import Shards
+
+COLUMNS = ", ".join(Event._fields)
+
+Cards = defaultdict[str, list[Entry]]
+
+
+class Holder(NamedTuple):
+    server: int
+    role: int
+    player: str
+
+
+async def _select(reader: Reader, where: str, *values: object) -> list[Event]:
+    rows = await reader.fetch(f"SELECT {COLUMNS} FROM events WHERE {where}", *values)
+    return [Event._make([*row[:-2], *map(Errand, row[-2:])]) for row in rows]
+
+
+async def running_events(reader: Reader, servers: Iterable[int], now: int) -> dict[int, Event]:
+    found = await _select(reader, "server = ANY($1) AND ends_at > $2", list(servers), now)
+    return {event.server: event for event in found}
+
+
+async def latest_event(reader: Reader, server: int) -> Event | None:
+    found = await _select(reader, "server = $1 ORDER BY started_at DESC LIMIT 1", server)
+    return found[0] if found else None
+
+
+async def add_event(transaction: Transaction, event: Event) -> None:
+    """It takes the place of the server's events that have been wound up."""
+    done = "FROM events WHERE server = $1 AND due_at IS NULL"
+    await transaction.execute(
+        f"DELETE FROM event_games WHERE event IN (SELECT id {done})", event.server
+    )
+    await transaction.execute(f"DELETE {done}", event.server)
+    await transaction.execute(
+        f"INSERT INTO events ({COLUMNS}, due_at) VALUES ({placeholders(len(event) + 1)})",
+        *event,
+        event.ends_at,
+    )
+
+
+async def end_event(database: Writer, server: int, now: int) -> bool:
+    """False if none was running."""
+    async with database.transaction() as transaction:
+        ended = await transaction.fetch(
+            "UPDATE events SET ends_at = $2, due_at = $2 WHERE server = $1 AND ends_at > $2 "
+            "RETURNING 1",
+            server, now,
+        )  # fmt: skip
+    return bool(ended)
+
+
+async def claim_due(database: Writer, shards: Shards, due_by: int, again_at: int) -> list[Event]:
+    """Some of these shards' events. Nobody else is given them before `again_at`."""
+    due = await _select(
+        database,
+        "due_at <= $1 AND (server >> 22) % $2 = ANY($3) ORDER BY due_at LIMIT 10",
+        due_by, shards.total, list(shards.ids),
+    )  # fmt: skip
+    if not due:
+        return []
+    async with database.transaction() as transaction:
+        rows = await transaction.fetch(
+            "UPDATE events SET due_at = $3 WHERE id = ANY($1) AND due_at <= $2 RETURNING id",
+            [event.id for event in due], due_by, again_at,
+        )  # fmt: skip
+    return [event for event in due if event.id in {key for (key,) in rows}]
+
+
+async def save_errands(database: Writer, event: Event) -> None:
+    async with database.transaction() as transaction:
+        await transaction.execute(
+            "UPDATE events SET handover = $2, announcement = $3, "
+            "due_at = CASE WHEN $4 IN ($2, $3) THEN due_at END WHERE id = $1",
+            event.id, event.handover, event.announcement, Errand.WAITING,
+        )  # fmt: skip
+
+
+async def load_cards(reader: Reader, event: Event, players: list[str]) -> Cards:
+    """The opponent is read from the game, so that only one place holds their id."""
+    rows = await reader.fetch(
+        "SELECT player, game, COALESCE(level, CASE WHEN x = player THEN o ELSE x END), "
+        "draw_points, points, line FROM event_games JOIN games ON games.id = game "
+        "WHERE event = $1 AND player = ANY($2)",
+        event.id,
+        players,
+    )
+    cards: Cards = defaultdict(list)
+    for player, *entry in rows:
+        cards[player].append(Entry(*entry))
+    return cards
+
+
+async def save_entry(
+    transaction: Transaction, event: Event, player: str, entry: Entry, now: int
+) -> None:
+    await transaction.execute(
+        "INSERT INTO event_games VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "
+        "ON CONFLICT (event, player, game) DO UPDATE SET points = $6, line = $7, scored_at = $8",
+        event.id, player, entry.game, event.server, entry.draw_points, entry.points, entry.line,
+        now if entry.points else 0,
+    )  # fmt: skip
+
+
+async def delete_entry(transaction: Transaction, event: Event, player: str, game: str) -> None:
+    await transaction.execute(
+        "DELETE FROM event_games WHERE event = $1 AND player = $2 AND game = $3",
+        event.id, player, game,
+    )  # fmt: skip
+
+
+async def load_totals(reader: Reader, event: Event) -> list[Total]:
+    """Without the people who are off the server's rankings, or any points won from them."""
+    rows = await reader.fetch(
+        "SELECT player, own.name, SUM(points * COALESCE(other.listed, 1)), COUNT(*), "
+        "MAX(scored_at) FROM event_games e JOIN games g ON g.id = game "
+        "JOIN players own ON own.id = player AND own.server = e.server AND own.listed = 1 "
+        "LEFT JOIN players other ON other.server = e.server "
+        "AND other.id = CASE WHEN g.x = player THEN g.o ELSE g.x END "
+        "WHERE event = $1 GROUP BY player, own.name",
+        event.id,
+    )
+    return [Total(*row) for row in rows]
+
+
+async def holders_of(reader: Reader, server: int, role: int) -> list[Holder]:
+    rows = await reader.fetch(
+        "SELECT * FROM role_holders WHERE server = $1 AND role = $2", server, role
+    )
+    return [Holder(*row) for row in rows]
+
+
+async def held_by(reader: Reader, player: str) -> list[Holder]:
+    rows = await reader.fetch("SELECT * FROM role_holders WHERE player = $1", player)
+    return [Holder(*row) for row in rows]
+
+
+async def add_holder(transaction: Transaction, holder: Holder) -> None:
+    await transaction.execute(
+        "INSERT INTO role_holders VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", *holder
+    )
+
+
+async def delete_holder(database: Writer, holder: Holder) -> None:
+    async with database.transaction() as transaction:
+        await transaction.execute(
+            "DELETE FROM role_holders WHERE server = $1 AND role = $2 AND player = $3", *holder
+        )

@@ -1,0 +1,1 @@
+"""A host's tools: backups, checking the records, and moving to PostgreSQL."""

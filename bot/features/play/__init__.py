@@ -1,0 +1,1 @@
+"""Playing in Discord: /play, /resume, and the buttons of a game."""

@@ -1,0 +1,179 @@
+"""/play and /resume, and the buttons of games, challenges and rematches."""
+
+import discord
+from discord import ButtonStyle, app_commands
+
+from bot.chat.client import Extension, Interaction
+from bot.chat.exchange import Exchange, person_of
+from bot.chat.layouts import ButtonId, button, layout
+from bot.chat.options import board_choices, choices, level_choices, words
+from bot.errors import RefusedError
+from bot.features.play import boards
+from bot.games import duels
+from bot.games.deadlines import Delivery
+from bot.games.duels import rematch
+from bot.games.game import Status
+from bot.games.service import NewGame, OutOfDateError, seat_of
+from bot.games.store import open_games_of
+from bot.locales.translator import language_for
+from bot.players.person import ANYONE, THE_BOT, Person
+from learner.board import BOARDS, Side
+from learner.brain import Level
+
+
+def _opponent(interaction: Interaction, named: discord.User | None, anyone: bool) -> Person:
+    if named and anyone:
+        raise RefusedError("refused.opponent_and_open")
+    if named is None or named == interaction.client.user:
+        return ANYONE if anyone else THE_BOT
+    if named.bot:
+        raise RefusedError("refused.other_bot")
+    return person_of(named)
+
+
+@app_commands.command(description=words("command.play"))
+@app_commands.describe(
+    board=words("option.board"),
+    level=words("option.level"),
+    first=words("option.first"),
+    opponent=words("option.opponent"),
+    anyone=words("option.open"),
+    private=words("option.private"),
+)
+@app_commands.rename(anyone="open")
+@app_commands.choices(
+    board=board_choices(), level=level_choices(), first=choices("first", "me", "opponent")
+)
+async def play(
+    interaction: Interaction,
+    board: str | None = None,
+    level: str | None = None,
+    first: str | None = None,
+    opponent: discord.User | None = None,
+    anyone: bool = False,
+    private: bool = False,
+) -> None:
+    async with interaction.client.answering(interaction, private) as exchange:
+        await boards.require_allowed_channel(exchange)
+        against, place = _opponent(interaction, opponent, anyone), exchange.place
+        if against is not THE_BOT:
+            if level or private:
+                raise RefusedError("refused.duel_level" if level else "refused.duel_private")
+            place = place._replace(locale=language_for(interaction.guild_locale, place.locale))
+        request = NewGame(
+            id=str(interaction.id),
+            person=exchange.person,
+            place=place,
+            opponent=against,
+            rules=BOARDS[board] if board else None,
+            level=Level(level) if level else None,
+            side={"me": Side.X, "opponent": Side.O}.get(first or ""),
+        )
+        try:
+            game = await exchange.services.games.start(request)
+        except OutOfDateError as repeated:  # the event came again, after a restart
+            game = repeated.game
+        await boards.post(exchange, game)
+
+
+@app_commands.command(description=words("command.resume"))
+async def resume(interaction: Interaction) -> None:
+    async with interaction.client.answering(interaction) as exchange:
+        await boards.require_allowed_channel(exchange)
+        here = exchange.place
+        games = [
+            game
+            for game in await open_games_of(exchange.database, exchange.person.id)
+            if game.status is Status.RUNNING
+            and (game.place.server, game.place.route) == (here.server, here.route)
+        ]
+        if not games:
+            raise RefusedError("refused.nothing_to_resume")
+        await boards.move_here(exchange, max(games, key=lambda g: g.place.channel == here.channel))
+
+
+async def on_move(exchange: Exchange, key: ButtonId) -> None:
+    games, person = exchange.services.games, exchange.person
+    await boards.redraw_after(
+        exchange, games.move(key.subject, key.step, person, key.cell, exchange.place)
+    )
+
+
+async def on_resign(exchange: Exchange, key: ButtonId) -> None:
+    await boards.redraw_after(
+        exchange, exchange.services.games.resign(key.subject, exchange.person)
+    )
+
+
+async def on_leave(exchange: Exchange, key: ButtonId) -> None:
+    """Asks first, if leaving would be a loss."""
+    game, voice = await exchange.services.games.load(key.subject), exchange.voice
+    if game.finished_at is not None or not game.has_moved(seat_of(game, exchange.person)):
+        await on_resign(exchange, key)
+        return
+    # The question is a follow-up, so that this click's token can redraw the board afterwards.
+    exchange.defer()
+    exchange.display.keep_token(game.at(exchange.place), exchange.interaction, original=True)
+    confirm = button(voice("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
+    await exchange.send(view=layout([[confirm]], [voice("game.ask_resign")]), private=True)
+
+
+async def on_concede(exchange: Exchange, key: ButtonId) -> None:
+    try:
+        game = await exchange.services.games.resign(key.subject, exchange.person)
+    except OutOfDateError:
+        await exchange.update(layout([], [exchange.voice("refused.game_over")]))
+        return
+    await exchange.display.show(game)
+    await exchange.update(layout([], [exchange.voice("game.you_resigned")]))
+
+
+async def on_accept(exchange: Exchange, key: ButtonId) -> None:
+    await boards.redraw_after(
+        exchange,
+        duels.accept(exchange.services.games, key.subject, exchange.person, exchange.place),
+    )
+
+
+async def on_decline(exchange: Exchange, key: ButtonId) -> None:
+    await boards.redraw_after(
+        exchange, duels.decline(exchange.services.games, key.subject, exchange.person)
+    )
+
+
+async def on_rematch(exchange: Exchange, key: ButtonId) -> None:
+    """Against the bot it takes the old game's message. A challenge needs a new one, to ping."""
+    await boards.require_allowed_channel(exchange)
+    request = NewGame(str(exchange.interaction.id), exchange.person, exchange.place)
+    try:
+        game, is_new = await rematch(
+            exchange.services.games, key.subject, request, harder=key.action == "harder"
+        )
+    except OutOfDateError as stale:  # the opponent has deleted their data
+        await boards.redraw(exchange, stale.game)
+        return
+    if game.level:
+        await boards.redraw(exchange, game)
+    elif is_new:
+        await boards.post(exchange, game)
+    # Without a message, the other player's press is about to post it.
+    elif await exchange.display.show(game) is Delivery.SHOWN or not game.place.message:
+        await exchange.send(exchange.voice("game.rematch_below"), private=True)
+    else:
+        await boards.post(exchange, game, ping=False)
+
+
+EXTENSION = Extension(
+    [play, resume],
+    {
+        "move": on_move,
+        "resign": on_resign,
+        "quit": on_leave,
+        "cancel": on_leave,
+        "concede": on_concede,
+        "accept": on_accept,
+        "decline": on_decline,
+        "rematch": on_rematch,
+        "harder": on_rematch,
+    },
+)

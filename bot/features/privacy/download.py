@@ -1,0 +1,95 @@
+"""A person's data, as a file. It is written by a worker, on a connection of its own."""
+
+import asyncio
+import gzip
+import io
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import NamedTuple
+
+from bot.context import Services
+from bot.db.database import Location, Transaction
+from bot.db.schema import connect_to
+from bot.errors import RefusedError
+from bot.features.privacy.store import personal_tables, stream_rows
+from bot.games.game import Game, game_to_json
+from bot.games.store import stream_games
+from bot.runtime.queues import Turns
+from bot.runtime.workers import Runner, run_in_thread
+
+NAME = "tinkertoe-data.json"
+MEGABYTE = 2**20
+LARGEST_UNCOMPRESSED = 10 * MEGABYTE
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=bytes.hex).encode
+
+
+class DataFile(NamedTuple):
+    name: str
+    data: bytes
+
+
+class Downloads:
+    """Each person has one at a time, so nobody waits for more than one of another's."""
+
+    def __init__(self, location: Location, run: Runner = run_in_thread) -> None:
+        self._location = location
+        self._run = run
+        self._limiter = Turns(1, "refused.download_running")
+
+    @asynccontextmanager
+    async def of(self, player: str, largest: int) -> AsyncIterator[DataFile]:
+        """Send the file inside the block: until it ends, the player cannot ask for another."""
+        async with self._limiter.take(player, request=object()):
+            if not (file := await self._run(data_file, self._location, player, largest)):
+                raise RefusedError("refused.download_too_large", megabytes=largest // MEGABYTE)
+            yield file
+
+
+def data_file(location: Location, player: str, largest: int) -> DataFile | None:
+    """None if it would be over `largest` bytes even when compressed."""
+    return asyncio.run(_pack(location, player, largest))
+
+
+async def _pack(location: Location, player: str, largest: int) -> DataFile | None:
+    packed, size = io.BytesIO(), 0
+    async with connect_to(location) as database, database.transaction(read_only=True) as snapshot:
+        with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=6) as file:
+            async for text in _document(snapshot, player):
+                size += file.write(text.encode())
+                if packed.tell() > largest:
+                    break
+    if size <= min(largest, LARGEST_UNCOMPRESSED):
+        return DataFile(NAME, gzip.decompress(packed.getvalue()))
+    return DataFile(f"{NAME}.gz", packed.getvalue()) if packed.tell() <= largest else None
+
+
+async def _document(snapshot: Transaction, player: str) -> AsyncIterator[str]:
+    """One JSON object, in pieces: a list for each table, with a row to a line."""
+    lists = {
+        table: stream_rows(snapshot, table, key, player)
+        for table, key in (await personal_tables(snapshot)).items()
+    }
+    lists["games"] = (_own_game(game, player) async for game in stream_games(snapshot, player))
+    yield f'{{"id": {_to_json(player)}'
+    for name, rows in lists.items():
+        yield f',\n"{name}": ['
+        separator = "\n "
+        async for row in rows:
+            yield separator + _to_json(row)
+            separator = ",\n "
+        yield "\n]"
+    yield "}\n"
+
+
+def _own_game(game: Game, player: str) -> dict[str, object]:
+    name = game.x.name if game.x.id == player else game.o.name
+    own = {"status": game.status, "server": str(game.place.server), "name": name}
+    return game_to_json(game) | own
+
+
+@cache
+def downloads(services: Services) -> Downloads:
+    return Downloads(services.database.location, services.packer)

@@ -1,0 +1,88 @@
+"""Everything stored about one person: finding it, and erasing it."""
+
+from collections.abc import AsyncIterator
+
+from bot.db.database import Transaction, Writer, tables_with
+from bot.players import deletions
+from bot.players.person import DELETED, EVERYWHERE
+from bot.players.store import lock_players
+from bot.ratings.quotas import LINE, SAME_PERSON
+from bot.ratings.store import delete_allowances, rename_allowances, save_standings, standings_of
+from learner.board import Side
+
+
+async def stream_rows(
+    snapshot: Transaction, table: str, key: str, player: str
+) -> AsyncIterator[dict[str, object]]:
+    columns = [name for name in await snapshot.column_names(table) if name != key] or [key]
+    query = f"SELECT {', '.join(columns)} FROM {table} WHERE {key} = $1"
+    async for row in snapshot.stream(query, player):
+        yield dict(zip(columns, row, strict=True))
+
+
+# Rows changed in one transaction, which other people's clicks may have to wait for.
+PORTION = 40
+
+
+async def personal_tables(transaction: Transaction) -> dict[str, str]:
+    """The tables that hold a person's own rows, each with the column of their id."""
+    return {"players": "id"} | dict.fromkeys(await tables_with(transaction, "player"), "player")
+
+
+async def erase_portion(transaction: Transaction, player: str, now: int) -> bool:
+    """Erases some of what grows with every game, and says whether there may be more.
+
+    The games stay, without the person, so that their opponents keep their results.
+    """
+    full = False
+    for side in Side:
+        # A game that is still open is cancelled; the new revision stops any click in flight.
+        rows = await transaction.fetch(
+            f"UPDATE games SET {side} = $2, {side}_name = '', {side}_account = '', "
+            "channel = 0, message = 0, "
+            "revision = revision + 1, finished_at = COALESCE(finished_at, $3), "
+            "status = CASE WHEN finished_at IS NULL THEN 'cancelled' ELSE status END "
+            f"WHERE id IN (SELECT id FROM games WHERE {side} = $1 AND {side} <> 'bot' "
+            f"LIMIT {PORTION}) RETURNING 1",
+            player, DELETED, now,
+        )  # fmt: skip
+        full |= len(rows) == PORTION
+    rows = await transaction.fetch(
+        "DELETE FROM allowances WHERE player = $1 AND key IN (SELECT key FROM allowances "
+        f"WHERE player = $1 AND key LIKE '{LINE}%' LIMIT {PORTION}) RETURNING 1",
+        player,
+    )
+    return full or len(rows) == PORTION
+
+
+async def erase_the_rest(transaction: Transaction, player: str, alias: str) -> None:
+    """Only the guards against cheating stay, under the alias: allowances and removals."""
+    await lock_players(transaction, [player])
+    await rename_allowances(transaction, player, alias)
+    await transaction.execute(
+        "INSERT INTO removals SELECT $2, server FROM players "
+        f"WHERE id = $1 AND server <> {EVERYWHERE} AND listed = 0 ON CONFLICT DO NOTHING",
+        player,
+        alias,
+    )
+    standings = await standings_of(transaction, player)
+    await save_standings(transaction, standings, dict.fromkeys(standings))
+    for table, key in (await personal_tables(transaction)).items():
+        await transaction.execute(f"DELETE FROM {table} WHERE {key} = $1", player)
+
+
+async def drop_expired_traces(database: Writer, now: int) -> None:
+    """A deleted person's allowances go once they have all run out, and the date of it later."""
+    rows = await database.fetch(
+        "SELECT alias FROM deletions WHERE erasing IS NULL AND (deleted_at < $2 OR "
+        "deleted_at < $1 AND EXISTS (SELECT 1 FROM allowances WHERE player = alias))",
+        now - SAME_PERSON.period,
+        now - deletions.KEPT,
+    )
+    if aliases := [alias for (alias,) in rows]:
+        async with database.transaction() as transaction:
+            await delete_allowances(transaction, aliases)
+            await transaction.execute(
+                "DELETE FROM deletions WHERE erasing IS NULL AND deleted_at < $1",
+                now - deletions.KEPT,
+            )

@@ -1,0 +1,87 @@
+"""The daily puzzles, and each person's attempt."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers
+from learner.board import Position, rules_named
+from learner.puzzles import Puzzle
+
+
+class DailyPuzzle(NamedTuple):
+    day: int
+    puzzle: Puzzle
+    from_people: bool
+
+
+class State(StrEnum):
+    OPEN = "open"
+    SOLVED = "solved"
+    FAILED = "failed"
+
+
+class Attempt(NamedTuple):
+    """`moves` are those made since the puzzle's position."""
+
+    day: int = 0
+    moves: tuple[int, ...] = ()
+    state: State = State.OPEN
+    streak: int = 0
+    best_streak: int = 0
+    revision: int = 0
+    shared: bool = False
+
+    def streak_on(self, day: int) -> int:
+        """A streak lasts through the day after its latest solution."""
+        unbroken = self.day == day or (self.day == day - 1 and self.state is State.SOLVED)
+        return self.streak if unbroken else 0
+
+    def on(self, day: int) -> "Attempt":
+        """This attempt if it is that day's, or else a new one."""
+        if self.day == day:
+            return self
+        return Attempt(day, (), State.OPEN, self.streak_on(day), self.best_streak, self.revision)
+
+
+async def load_puzzles(reader: Reader, first_day: int, last_day: int) -> list[DailyPuzzle]:
+    rows = await reader.fetch(
+        "SELECT * FROM puzzles WHERE day BETWEEN $1 AND $2", first_day, last_day
+    )
+    return [
+        DailyPuzzle(
+            day, Puzzle(Position.after(rules_named(board), split_numbers(moves)), depth), bool(real)
+        )
+        for day, board, moves, depth, real in rows
+    ]
+
+
+async def offer_puzzle(database: Writer, daily: DailyPuzzle) -> None:
+    """The first one offered for a day is that day's, whichever process offers it."""
+    position, moves_to_win = daily.puzzle
+    async with database.transaction() as transaction:
+        await transaction.execute(
+            "INSERT INTO puzzles VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+            daily.day, position.rules.name, join_numbers(position.moves), moves_to_win,
+            int(daily.from_people),
+        )  # fmt: skip
+
+
+async def load_attempt(reader: Reader, player: str) -> Attempt:
+    for day, moves, state, streak, best, revision, shared in await reader.fetch(
+        f"SELECT {', '.join(Attempt._fields)} FROM attempts WHERE player = $1", player
+    ):
+        moves, state = split_numbers(moves), State(state)
+        return Attempt(day, moves, state, streak, best, revision, bool(shared))
+    return Attempt()
+
+
+async def save_attempt(transaction: Transaction, player: str, attempt: Attempt) -> bool:
+    """False, and nothing is stored, if another click was stored since `attempt` was loaded."""
+    stored = await transaction.fetch(
+        "INSERT INTO attempts VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (player) "
+        "DO UPDATE SET day = $2, moves = $3, state = $4, streak = $5, best_streak = $6, "
+        "revision = $7, shared = $8 WHERE attempts.revision = $7 - 1 RETURNING 1",
+        player, attempt.day, join_numbers(attempt.moves), attempt.state, attempt.streak,
+        attempt.best_streak, attempt.revision + 1, int(attempt.shared),
+    )  # fmt: skip
+    return bool(stored)

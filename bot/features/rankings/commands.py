@@ -1,0 +1,114 @@
+"""/leaderboard and /stats."""
+
+import discord
+from discord import app_commands
+
+from bot.chat.client import Extension, Interaction
+from bot.chat.exchange import Exchange, person_of
+from bot.chat.layouts import ButtonId, Layout, button, layout
+from bot.chat.options import board_choices, choices, words
+from bot.errors import RefusedError
+from bot.features.rankings.stats import Audience, record_of
+from bot.features.rankings.text import table_of
+from bot.players.person import EVERYWHERE
+from bot.players.store import load_record
+from bot.ratings.enrolment import refresh_name
+from bot.ratings.leaderboards import load_page
+from bot.ratings.standings import ALL_BOARDS, ALL_TIME, Ladder, Quarter
+from learner.board import BOARDS
+
+
+async def _page(exchange: Exchange, ladder: Ladder, number: int) -> tuple[str, Layout]:
+    await refresh_name(exchange.database, exchange.person, exchange.server)
+    page = await load_page(exchange.database, ladder, number, exchange.person.id)
+    # The id names no server, so a button can only ever show the one that it is pressed in.
+    key = f"{int(ladder.server != EVERYWHERE)}/{ladder.board}/{ladder.season}/{exchange.person.id}"
+    turns = [
+        button(exchange.voice(label), ButtonId("page", key, to), disabled=not 1 <= to <= page.pages)
+        for label, to in (("button.previous", page.number - 1), ("button.next", page.number + 1))
+    ]
+    text = await table_of(exchange.voice, exchange.database, ladder, page, caller=True)
+    return text, layout([turns] if page.pages > 1 else [])
+
+
+async def _season(exchange: Exchange, server: int, period: str | None, asked: int | None) -> int:
+    if asked and (server == EVERYWHERE or period == "all"):
+        raise RefusedError("refused.season_all" if server else "refused.season_global")
+    if server == EVERYWHERE:
+        return Quarter.at(exchange.services.clock()).season if period == "season" else ALL_TIME
+    if period == "all":
+        return ALL_TIME
+    current = (await exchange.services.games.server_settings(server)).season
+    if asked and asked > current:
+        raise RefusedError("refused.no_such_season", season=asked, current=current)
+    return asked or current
+
+
+@app_commands.command(description=words("command.leaderboard"))
+@app_commands.describe(
+    board=words("option.board"),
+    period=words("option.period"),
+    scope=words("option.scope"),
+    page=words("option.page"),
+    season=words("option.season"),
+)
+@app_commands.choices(
+    board=board_choices(),
+    period=choices("period", "season", "all"),
+    scope=choices("scope", "server", "everyone"),
+)
+async def leaderboard(
+    interaction: Interaction,
+    board: str = ALL_BOARDS,
+    period: str | None = None,
+    scope: str = "server",
+    page: app_commands.Range[int, 1, 100_000] = 1,
+    season: app_commands.Range[int, 1, 100_000] | None = None,
+) -> None:
+    async with interaction.client.reporting(interaction) as exchange:
+        server = exchange.server if scope == "server" else EVERYWHERE
+        ladder = Ladder(server, board, await _season(exchange, server, period, season))
+        text, view = await _page(exchange, ladder, page)
+        await exchange.send(text, view=view)
+
+
+def _commanded_by(exchange: Exchange) -> str:
+    """For an older button, whose id does not say."""
+    command = exchange.interaction.message and exchange.interaction.message.interaction_metadata
+    return str(command.user.id) if command else ""
+
+
+async def on_page(exchange: Exchange, key: ButtonId) -> None:
+    """A table is in its caller's language and shows their place, so others get their own."""
+    match key.subject.split("/"):
+        case [here, board, season, *caller] if board in (ALL_BOARDS, *BOARDS) and season.isdigit():
+            ladder = Ladder(exchange.server if here == "1" else EVERYWHERE, board, int(season))
+            text, view = await _page(exchange, ladder, key.step)
+            if exchange.person.id in (caller or [_commanded_by(exchange)]):
+                await exchange.update(view, text)
+            else:
+                await exchange.send(text, view=view, private=True)
+        case _:
+            raise RefusedError("refused.unknown_button")
+
+
+@app_commands.command(description=words("command.stats"))
+@app_commands.describe(player=words("option.player"))
+async def stats(interaction: Interaction, player: discord.User | None = None) -> None:
+    async with interaction.client.reporting(interaction) as exchange:
+        person, server = person_of(player) if player else exchange.person, exchange.server
+        database, audience = exchange.database, Audience.PLAYERS
+        if server == EVERYWHERE and person.id != exchange.person.id:
+            record, audience = (
+                await load_record(database, person.id, server),
+                Audience.STRANGERS,
+            )
+            if not (record and record.listed):
+                raise RefusedError("refused.private_record")
+        await refresh_name(database, person, server)
+        await exchange.send(
+            await record_of(exchange.voice, exchange.services, database, person, server, audience)
+        )
+
+
+EXTENSION = Extension([leaderboard, stats], {"page": on_page})

@@ -1,0 +1,119 @@
+"""/settings, for those who can manage the server."""
+
+import discord
+from discord import app_commands
+
+from bot.chat.client import Client, Extension, Interaction
+from bot.chat.exchange import Exchange, person_of
+from bot.chat.options import board_choices, level_choices, words
+from bot.errors import RefusedError
+from bot.players.servers import ServerSettings, change_server
+from bot.ratings.enrolment import set_removed
+from bot.ratings.text import season_winners
+from bot.runtime.clock import SECOND
+from bot.runtime.config import LONGEST_MOVE_TIMEOUT
+from learner.board import BOARDS
+from learner.brain import Level
+
+MOST_CHANNELS = 50
+SHORTEST_MOVE_TIME = 5
+
+
+class ChannelId(app_commands.Transformer[Client]):
+    """Offers the channels that a game can be played in, and needs none of them to be cached."""
+
+    @property
+    def type(self) -> discord.AppCommandOptionType:
+        return discord.AppCommandOptionType.channel
+
+    @property
+    def channel_types(self) -> list[discord.ChannelType]:
+        kinds = discord.ChannelType
+        return [kinds.text, kinds.news, kinds.voice, kinds.forum]
+
+    async def transform(
+        self, interaction: Interaction, value: app_commands.AppCommandChannel
+    ) -> int:
+        return value.id
+
+
+def _toggled(channels: tuple[int, ...], channel: int) -> tuple[int, ...]:
+    if channel not in channels and len(channels) >= MOST_CHANNELS:
+        raise RefusedError("refused.too_many_channels", most=MOST_CHANNELS)
+    return tuple(sorted(set(channels) ^ {channel}))
+
+
+def _summary(exchange: Exchange, current: ServerSettings) -> str:
+    voice = exchange.voice
+    channels = " ".join(f"<#{channel}>" for channel in current.channels)
+    return voice(
+        "settings.summary",
+        channels=channels or voice("settings.all_channels"),
+        board=voice.board(BOARDS[current.board]),
+        level=voice(f"level.{current.level}"),
+        move_time=round((current.move_time or exchange.services.games.move_time) / SECOND),
+        cooldown=current.cooldown // SECOND,
+        season=current.season,
+    )
+
+
+@app_commands.command(description=words("command.settings"))
+@app_commands.default_permissions(manage_guild=True)
+@app_commands.allowed_installs(guilds=True, users=False)
+@app_commands.allowed_contexts(guilds=True, dms=False, private_channels=False)
+@app_commands.describe(
+    channel=words("option.channel"),
+    all_channels=words("option.all_channels"),
+    board=words("option.default_board"),
+    level=words("option.default_level"),
+    move_time=words("option.move_time"),
+    cooldown=words("option.cooldown"),
+    new_season=words("option.new_season"),
+    remove_player=words("option.remove_player"),
+    restore_player=words("option.restore_player"),
+)
+@app_commands.choices(board=board_choices(), level=level_choices())
+async def settings(
+    interaction: Interaction,
+    channel: app_commands.Transform[int, ChannelId] | None = None,
+    all_channels: bool = False,
+    board: str | None = None,
+    level: str | None = None,
+    move_time: app_commands.Range[int, SHORTEST_MOVE_TIME, LONGEST_MOVE_TIMEOUT] | None = None,
+    cooldown: app_commands.Range[int, 0, 86_400] | None = None,
+    new_season: bool = False,
+    remove_player: discord.User | None = None,
+    restore_player: discord.User | None = None,
+) -> None:
+    def change(old: ServerSettings) -> ServerSettings:
+        channels = () if all_channels else old.channels
+        return ServerSettings(
+            channels=_toggled(channels, channel) if channel else channels,
+            board=BOARDS[board or old.board].name,
+            level=Level(level or old.level),
+            move_time=move_time * SECOND if move_time else old.move_time,
+            cooldown=old.cooldown if cooldown is None else cooldown * SECOND,
+            season=old.season + new_season,
+        )
+
+    async with interaction.client.answering(interaction, private=True) as exchange:
+        if not exchange.is_manager:
+            raise RefusedError("refused.not_a_manager")
+        voice = exchange.voice
+        current = await change_server(
+            exchange.database, exchange.server, change, exchange.services.clock()
+        )
+        lines = [voice.bold(voice("settings.title")), _summary(exchange, current)]
+        if new_season:
+            ended = current.season - 1
+            lines += await season_winners(voice, exchange.database, exchange.server, ended)
+        for user, key in ((remove_player, "removed"), (restore_player, "restored")):
+            if user:
+                await set_removed(
+                    exchange.database, str(user.id), exchange.server, key == "removed"
+                )
+                lines.append(voice(f"settings.{key}", name=voice.person(person_of(user))))
+        await exchange.send("\n".join(lines))
+
+
+EXTENSION = Extension([settings])

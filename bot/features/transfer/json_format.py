@@ -1,0 +1,213 @@
+"""Games as JSON, for `export` and `import`."""
+
+import json
+import re
+import unicodedata
+from datetime import UTC, datetime
+
+from bot.games.eligibility import Counting, NoGain, Stake, Stakes
+from bot.games.game import Game, Json, Status, game_to_json
+from bot.players.person import BOT, DELETED, LONGEST_NAME, NOT_PEOPLE, THE_BOT, Person, clean_name
+from bot.ratings.glicko import Rating, bounded
+from bot.runtime.clock import DAY, SECOND, from_datetime
+from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, rules_named
+from learner.brain import Level
+
+KEYS = ("id", "board", "level", "x", "o", "moves", "result", "ended", "finished_at")
+LONGEST_GAME = 3650 * DAY
+# A float above this has lost its last digits, as Discord ids do in a spreadsheet.
+LARGEST_EXACT = 2**53
+
+
+def exported(game: Game) -> Json:
+    """With what else the rankings depend on, where `game_from_json` would assume otherwise."""
+    end = game.finished_at or 0
+    extras = {
+        "x_name": _public_name(game.x),
+        "o_name": _public_name(game.o),
+        "finished_ms": end % SECOND,
+        "lasted_ms": min(max(end - game.started_at, 0), LONGEST_GAME),
+        "still_learning": game.still_learning,
+        "hurried": game.hurried,
+    }
+    unrated = {"rated": False} if _can_be_rated(game.rules, game.level) and not game.rated else {}
+    given = {key: value for key, value in extras.items() if value}
+    return game_to_json(game) | given | unrated | _verdict(game.stakes)
+
+
+def _public_name(person: Person) -> str:
+    """Never a nickname, which belongs to one server."""
+    return "" if person.id in (*NOT_PEOPLE, person.account) else person.account
+
+
+def _can_be_rated(rules: Rules, level: Level | None) -> bool:
+    return rules.name in BOARDS and level is not Level.EASY
+
+
+def game_from_json(value: object) -> Game:
+    """Raises `ValueError` with the cause unless this is a game that could have been played."""
+    if not isinstance(value, dict):
+        raise ValueError("expected a JSON object for each game")
+    data = {key.strip().lower(): item for key, item in value.items()}
+    if missing := [key for key in KEYS if key not in data]:
+        raise ValueError(f"missing {', '.join(missing)}")
+    rules = rules_named(_word(data["board"]).replace("×", "x"))
+    x, o = (_person(data, side) for side in Side)
+    if x.id == o.id != DELETED:
+        raise ValueError("x and o are the same player")
+    level = _level(_word(data["level"]), against_bot=THE_BOT in (x, o))
+    if rules.name not in BOARDS and level is not Level.CLASSIC:
+        raise ValueError(f"only the classic level plays on {rules.name}")
+    final = Position.from_numbers(rules, _moves(data["moves"]))
+    finished_at = _moment(_text(data, "finished_at")) + _amount(data, "finished_ms", SECOND - 1)
+    return Game(
+        id=_text(data, "id"),
+        rules=rules,
+        level=level,
+        x=x,
+        o=o,
+        status=Status.FINISHED,
+        moves=final.moves,
+        outcome=_outcome(_word(data["result"]), _word(data["ended"]), final),
+        rated=_flag(data, "rated", default=True) and _can_be_rated(rules, level),
+        still_learning=_flag(data, "still_learning"),
+        hurried=_flag(data, "hurried"),
+        started_at=finished_at - _amount(data, "lasted_ms", LONGEST_GAME),
+        finished_at=finished_at,
+        stakes=_stakes(data),
+    )
+
+
+def _word(value: object) -> str:
+    """One of our own words, however it is spaced or capitalised."""
+    if isinstance(value, list | dict):
+        return "?"
+    return (value if isinstance(value, str) else json.dumps(value)).strip().lower()
+
+
+def _whole(value: object) -> int | None:
+    """4, 4.0 and "4" are one number."""
+    if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,15}\s*", value):
+        return int(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < LARGEST_EXACT:
+        return int(value)
+    return value if type(value) is int else None
+
+
+def _text(data: Json, key: str) -> str:
+    value = data[key]
+    if not isinstance(value, str) and (number := _whole(value)) is not None:
+        value = str(number)
+    if isinstance(value, float):
+        raise ValueError(f"{key} is the rounded number {value}; save that column as text")
+    text = unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else ""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    if not text or clean_name(text) != text:
+        raise ValueError(f"{key} must be text of 1 to {LONGEST_NAME} printable characters")
+    return text
+
+
+def _flag(data: Json, key: str, default: bool = False) -> bool:
+    meanings = {"true": True, "1": True, "false": False, "0": False, "null": default, "": default}
+    if (word := _word(data.get(key))) not in meanings:
+        raise ValueError(f"{key} must be true or false")
+    return meanings[word]
+
+
+def _amount(data: Json, key: str, most: int) -> int:
+    number = _whole(data.get(key) or 0)
+    if number is None or not 0 <= number <= most:
+        raise ValueError(f"{key} must be a whole number from 0 to {most}")
+    return number
+
+
+def _moves(value: object) -> list[int]:
+    numbers = list(map(_whole, value)) if isinstance(value, list) else [None]
+    if None in numbers:
+        raise ValueError("moves must be a list of whole numbers")
+    return [number or 0 for number in numbers]
+
+
+def _person(data: Json, side: Side) -> Person:
+    key = _text(data, side)
+    # Someone may have played the bot in a terminal under the name "Bot".
+    if key.lower() in NOT_PEOPLE and (key.lower(), data[side.other]) != (BOT, BOT):
+        key = key.lower()
+    if key == BOT:
+        return THE_BOT
+    given = data.get(f"{side}_name") if key != DELETED else None
+    name = (clean_name(given) if isinstance(given, str) else "") or key
+    return Person(key, name, name)
+
+
+def _level(word: str, against_bot: bool) -> Level | None:
+    if not against_bot:
+        if word not in ("null", ""):
+            raise ValueError("level must be null between two people")
+        return None
+    if word not in list(Level):
+        raise ValueError(f"level must be one of {', '.join(Level)} against the bot")
+    return Level(word)
+
+
+def _outcome(result: str, ended: str, final: Position) -> Outcome:
+    if result not in ("x", "o", "draw"):
+        raise ValueError("result must be x, o or draw")
+    if ended not in list(Termination):
+        raise ValueError(f"ended must be one of {', '.join(Termination)}")
+    claimed = Outcome(None if result == "draw" else Side(result), Termination(ended))
+    if final.outcome and claimed != final.outcome:
+        winner, termination = final.outcome
+        raise ValueError(f"the moves give result {winner or 'draw'}, ended {termination}")
+    if not final.outcome and (claimed.played_out or not claimed.winner):
+        raise ValueError(
+            "the moves do not end the game, so one side must have resigned or timed out"
+        )
+    return claimed
+
+
+def _moment(text: str) -> int:
+    try:
+        moment = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
+    except ValueError:
+        moment = None
+    if moment is None or not re.match(r"(19[89]|2[01]\d)\d-", text):
+        raise ValueError("finished_at must be a time like 2026-12-25T10:00:00Z")
+    return from_datetime(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+def _verdict(stakes: Stakes) -> Json:
+    """What another installation needs to reach the same global ratings."""
+    if not stakes.judged:
+        return {}
+    keys: Json = {"counting": Counting.RATED if stakes.counts else stakes.counting}
+    for side in Side:
+        if no_gain := stakes.of(side).no_gain:
+            keys[f"{side}_no_gain"] = no_gain
+        if faced := stakes.of(side).faced:
+            keys[f"{side}_faced"] = [list(rating[:2]) for rating in faced]
+    return keys
+
+
+def _stakes(data: Json) -> Stakes:
+    """Without `counting`, the game is judged afresh."""
+    if data.get("counting") is None:
+        return Stakes()
+    if data["counting"] not in list(Counting):
+        raise ValueError(f"counting must be one of {', '.join(Counting)}")
+    x, o = (_stake(data, side) for side in Side)
+    return Stakes(Counting(data["counting"]), judged=True, x=x, o=o)
+
+
+def _stake(data: Json, side: Side) -> Stake:
+    no_gain = data.get(f"{side}_no_gain")
+    if no_gain not in (None, *NoGain):
+        raise ValueError(f"{side}_no_gain must be one of {', '.join(NoGain)}")
+    try:
+        faced = tuple(
+            bounded(Rating(round(value), round(deviation)))
+            for value, deviation in data.get(f"{side}_faced", ())
+        )
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{side}_faced must be a list of [rating, deviation]") from None
+    return Stake(no_gain=no_gain and NoGain(no_gain), faced=faced)

@@ -1,0 +1,98 @@
+"""The deadlines of open games, and which of their boards the players have seen."""
+
+from collections.abc import Sequence
+
+from bot.db.database import Reader, Transaction, Writer
+from bot.games.game import NO_ROUTE, Game
+from bot.players.servers import Shards
+
+# Terminal games whose process died go with shard 0.
+OPEN_ON_SHARDS = (
+    "finished_at IS NULL AND (CASE WHEN route < 0 THEN 0 ELSE route END) % $1 = ANY($2)"
+)
+
+
+async def overdue_games(reader: Reader, shards: Shards, now: int, count: int) -> list[str]:
+    rows = await reader.fetch(
+        f"SELECT id FROM games WHERE {OPEN_ON_SHARDS} AND deadline <= $3 "
+        "ORDER BY deadline LIMIT $4",
+        shards.total, list(shards.ids), now, count,
+    )  # fmt: skip
+    return [game_id for (game_id,) in rows]
+
+
+async def extend_clocks(
+    transaction: Transaction, shards: Shards, by: int, at_least: int, now: int
+) -> None:
+    """Nobody is left with less than `at_least`, or with more than the time for a whole move."""
+    rows = await transaction.fetch(
+        f"SELECT id, deadline, move_time FROM games WHERE {OPEN_ON_SHARDS} "
+        f"AND route <> {NO_ROUTE} ORDER BY id FOR UPDATE",
+        shards.total,
+        list(shards.ids),
+    )
+    await transaction.execute_many(
+        "UPDATE games SET deadline = $2 WHERE id = $1",
+        (
+            (game_id, now + min(max(deadline + by - now, at_least), move_time))
+            for game_id, deadline, move_time in rows
+        ),
+    )
+
+
+async def postpone(database: Writer, game_id: str, deadline: int) -> None:
+    async with database.transaction() as transaction:
+        await transaction.execute(
+            "UPDATE games SET deadline = $2 WHERE id = $1 AND deadline < $2", game_id, deadline
+        )
+
+
+async def claim_reminders(database: Writer, shards: Shards, now: int) -> list[str]:
+    """The duels with under a quarter of a move's time left. Each move is returned only once."""
+    rows = await database.fetch(
+        f"SELECT id, revision FROM games WHERE {OPEN_ON_SHARDS} AND level IS NULL "
+        "AND status = 'running' AND reminded < revision AND shown = revision "
+        "AND deadline > $3 AND deadline - move_time / 4 <= $3 ORDER BY id",
+        shards.total, list(shards.ids), now,
+    )  # fmt: skip
+    if rows:
+        async with database.transaction() as transaction:
+            await transaction.execute_many("UPDATE games SET reminded = $2 WHERE id = $1", rows)
+    return [game_id for game_id, _ in rows]
+
+
+async def mark_shown(database: Writer, games: Sequence[Game]) -> None:
+    """Notes that these revisions reached their messages, with the deadlines that they showed."""
+    async with database.transaction() as transaction:
+        await transaction.execute_many(
+            "UPDATE games SET shown = $2, channel = $3, message = $4, private = $5, "
+            "deadline = CASE WHEN revision = $2 AND deadline < $6 THEN $6 ELSE deadline END "
+            "WHERE id = $1 AND shown <= $2 AND finished_at IS NULL",
+            sorted(map(_sighting, games)),
+        )
+
+
+def _sighting(game: Game) -> tuple[str, int, int, int, int, int]:
+    place = game.place
+    return game.id, game.revision, place.channel, place.message, int(place.private), game.deadline
+
+
+class Sightings:
+    """Saved a moment late and in bulk, since losing one only ever gives a player more time."""
+
+    def __init__(self, database: Writer) -> None:
+        self._database = database
+        self._unsaved: dict[str, Game] = {}
+
+    def note(self, game: Game) -> None:
+        if game.finished_at is not None:
+            self._unsaved.pop(game.id, None)
+        elif game.revision >= self._unsaved.get(game.id, game).revision:
+            self._unsaved[game.id] = game
+
+    async def save(self) -> None:
+        if games := list(self._unsaved.values()):
+            await mark_shown(self._database, games)
+            for game in games:
+                if self._unsaved.get(game.id) is game:
+                    del self._unsaved[game.id]

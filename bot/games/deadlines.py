@@ -1,0 +1,126 @@
+"""Timeouts. Nobody loses on time for a board that they never saw, or for the bot's downtime."""
+
+import asyncio
+import logging
+from enum import Enum, auto
+from typing import Protocol
+
+from bot.errors import StorageUnavailableError
+from bot.games.clocks import Sightings, claim_reminders, overdue_games, postpone
+from bot.games.game import NO_ROUTE, Game, Status
+from bot.games.outages import Outages
+from bot.games.service import GameService
+from bot.games.store import load_games
+from bot.players.store import is_do_not_disturb
+from bot.runtime.clock import HOUR, MINUTE, Task, repeat
+from learner.board import Outcome, Termination
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 20
+SET_ASIDE = HOUR
+
+
+class Delivery(Enum):
+    SHOWN = auto()
+    GONE = auto()  # deleted, or out of the bot's reach
+    FAILED = auto()  # for now
+
+
+class Boards(Protocol):
+    """How the service reaches players when there is no click to answer."""
+
+    async def show(self, game: Game) -> Delivery: ...
+
+    async def remind(self, game: Game) -> None: ...
+
+
+class Timekeeper:
+    def __init__(
+        self, service: GameService, boards: Boards, sightings: Sightings, outages: Outages
+    ) -> None:
+        self._service = service
+        self._boards = boards
+        self._sightings = sightings
+        self._outages = outages
+
+    def tasks(self) -> list[Task]:
+        return [
+            repeat("Watching the clock", self._watch, 0.5),
+            repeat("Noting boards", self._sightings.save, 0.2),
+            repeat("Timing games", self.sweep, 0.5),
+            repeat("Reminding players", self.remind, 0.5),
+        ]
+
+    async def _watch(self) -> None:
+        self._outages.watch()
+
+    async def sweep(self) -> bool:
+        """Ends the games whose time is up. Says whether there may be more."""
+        service = self._service
+        try:
+            await self._sightings.save()
+            await self._outages.repay()
+            shards = self._outages.running
+            ids = await overdue_games(service.database, shards, service.clock(), AT_ONCE)
+            for failure in await asyncio.gather(*map(self._settle, ids), return_exceptions=True):
+                if failure:
+                    raise failure
+        except StorageUnavailableError:
+            service.storage_failures += 1
+            raise
+        return len(ids) == AT_ONCE
+
+    async def remind(self) -> None:
+        """Pings each player in a duel who has used most of their time, once a move."""
+        database, shards = self._service.database, self._outages.running
+        for game_id in await claim_reminders(database, shards, self._service.clock()):
+            game = await self._service.load(game_id)
+            if not await is_do_not_disturb(database, game.player(game.turn).id):
+                await self._boards.remind(game)
+
+    async def _settle(self, game_id: str) -> None:
+        service = self._service
+        try:
+            (game,) = await load_games(service.database, [game_id])
+            if game and game.finished_at is None and game.deadline <= service.clock():
+                await self._expire(game)
+        except StorageUnavailableError:
+            raise
+        except Exception as error:
+            log.error("Game %s could not be ended, and is set aside: %r", game_id, error)
+            await postpone(service.database, game_id, service.clock() + SET_ASIDE)
+
+    async def _expire(self, game: Game) -> None:
+        status, outcome, delivery = Status.CANCELLED, None, Delivery.SHOWN
+        if game.status is Status.OFFERED:
+            status = Status.LAPSED
+        elif game.place.route == NO_ROUTE:
+            pass  # its terminal was killed
+        elif game.shown < game.revision:
+            again = game._replace(deadline=self._service.clock() + game.move_time)
+            if (delivery := await self._boards.show(again)) is Delivery.SHOWN:
+                self._sightings.note(again)
+                await self._show_if_changed(game)
+                return
+            if game.has_moved(game.turn):
+                status = Status.ABANDONED
+        elif not game.has_moved(game.turn):
+            status = Status.UNPLAYED
+        # Showing the board once more is how to find out whether it was still there to click.
+        elif (delivery := await self._boards.show(game)) is Delivery.SHOWN:
+            status, outcome = Status.FINISHED, Outcome(game.turn.other, Termination.TIMEOUT)
+        else:
+            status = Status.ABANDONED
+        if delivery is Delivery.FAILED:
+            retry = self._service.clock() + min(game.move_time, MINUTE)
+            await postpone(self._service.database, game.id, retry)
+        elif self._outages.running.serve(game.place.route):
+            closed = await self._service.close(game, status, outcome)
+            if delivery is Delivery.SHOWN:
+                await self._boards.show(closed)
+
+    async def _show_if_changed(self, game: Game) -> None:
+        """A move may have come in while the old board was on its way."""
+        if (latest := await self._service.load(game.id)).revision != game.revision:
+            await self._boards.show(latest)

@@ -1,0 +1,157 @@
+"""Challenges between people, and rematches: the same players, with sides swapped."""
+
+from contextlib import suppress
+from hashlib import blake2b
+from typing import NamedTuple
+
+from bot.errors import RefusedError
+from bot.games.game import Game, Place, Series, Status
+from bot.games.service import GameService, NewGame, OutOfDateError, seat_of
+from bot.games.store import games_since
+from bot.players.person import BOT, DELETED, OPEN_SEAT, Person
+from bot.runtime.clock import HOUR
+from learner.board import Side
+from learner.brain import Level
+
+# After a challenge that came to nothing, the same person's next ones ping nobody for this long.
+QUIET = HOUR
+
+
+def _require_offered(game: Game, person: Person) -> None:
+    if game.status is Status.OFFERED:
+        return
+    if game.side_of(person.id) or game.finished_at is not None:
+        raise OutOfDateError(game)
+    raise RefusedError("refused.challenge_gone")
+
+
+async def accept(
+    service: GameService, game_id: str, person: Person, at: Place | None = None
+) -> Game:
+    async def take_seat(game: Game) -> Game:
+        _require_offered(game, person)
+        seat = game.starter.other
+        if person.id == game.player(game.starter).id:
+            raise RefusedError("refused.own_challenge")
+        if game.player(seat).id not in (person.id, OPEN_SEAT):
+            raise RefusedError("refused.not_your_challenge")
+        await service.require_room(person, game.place.server)
+        if at:
+            game = game.at(at)
+            if at.locale == game.place.starter_locale:
+                game = game._replace(place=game.place._replace(locale=at.locale))
+        return game.seated(seat, person)._replace(status=Status.RUNNING)
+
+    return await service.change(game_id, take_seat)
+
+
+async def decline(service: GameService, game_id: str, person: Person) -> Game:
+    """The one who was challenged declines; the challenger withdraws."""
+
+    async def turn_down(game: Game) -> Game:
+        _require_offered(game, person)
+        if (side := game.side_of(person.id)) is None:
+            is_open = game.player(game.starter.other).id == OPEN_SEAT
+            raise RefusedError("refused.open_to_all" if is_open else "refused.not_your_challenge")
+        return game.closed(
+            Status.WITHDRAWN if side is game.starter else Status.DECLINED, service.clock()
+        )
+
+    return await service.change(game_id, turn_down)
+
+
+async def may_ping(service: GameService, challenge: Game) -> bool:
+    """Whether the challenger has left its target alone since the two last played."""
+    challenger = challenge.player(challenge.starter).id
+    target = challenge.player(challenge.starter.other).id
+    if challenge.status is not Status.OFFERED or target == OPEN_SEAT:
+        return False
+    # Someone who has deleted their data may well be this challenger.
+    earlier = [
+        game
+        for game in await games_since(service.database, target, service.clock() - QUIET)
+        if (game.started_at, game.id) < (challenge.started_at, challenge.id)
+        and (game.side_of(challenger) or game.side_of(DELETED))
+    ]
+    latest = max(earlier, key=lambda game: (game.started_at, game.id), default=None)
+    if latest is None or latest.player(latest.starter).id == target:
+        return True
+    return bool(latest.moves) or latest.status is Status.RUNNING
+
+
+NEXT_LEVEL = {
+    Level.EASY: Level.MEDIUM,
+    Level.CLASSIC: Level.MEDIUM,
+    Level.MEDIUM: Level.HARD,
+    Level.HARD: Level.MASTER,
+}
+MOST_FOLLOWED = 30
+
+
+class Rematch(NamedTuple):
+    game: Game
+    is_new: bool
+
+
+def can_be_replayed(game: Game) -> bool:
+    seats = {game.x.id, game.o.id}
+    return game.finished_at is not None and seats.isdisjoint((DELETED, OPEN_SEAT))
+
+
+def next_level(game: Game) -> Level | None:
+    """What a person who has beaten the bot can try."""
+    won = game.outcome and game.outcome.winner and game.player(game.outcome.winner).id != BOT
+    return NEXT_LEVEL.get(game.level) if won and game.level else None
+
+
+def _sequel_id(game: Game) -> str:
+    """It follows from the old id, so that presses at the same moment make one rematch."""
+    return blake2b(game.id.encode(), digest_size=10).hexdigest()
+
+
+async def rematch(
+    service: GameService, game_id: str, request: NewGame, harder: bool = False
+) -> Rematch:
+    """Between people, the first to ask makes a challenge, and the second accepts it.
+
+    `request` says who asks and where. Its id is used only at the end of a very long series.
+    """
+    request = request._replace(began=service.clock())
+    person, old = request.person, await service.load(game_id)
+    level = (next_level(old) if harder else None) or old.level
+    seat_of(old, person)
+    if old.finished_at is None:
+        raise RefusedError("refused.still_playing")
+    # The button may be on the board of an earlier game of the series.
+    key = request.id
+    for _ in range(MOST_FOLLOWED):
+        sequel = await service.find(_sequel_id(old))
+        if sequel is None:
+            key = _sequel_id(old)
+            break
+        if sequel.finished_at is None:
+            return await _join(service, sequel, person)
+        old = sequel
+    if not can_be_replayed(old):
+        raise OutOfDateError(await service.load(game_id))
+    side, place = seat_of(old, person), request.place
+    request = request._replace(
+        id=key,
+        place=place if level else place._replace(message=0, locale=old.place.locale),
+        opponent=old.player(side.other),
+        rules=old.rules,
+        level=level,
+        side=side.other,
+        series=Series() if level else Series(old.score(Side.O), old.score(Side.X), old.draws),
+    )
+    try:
+        return Rematch(await service.start(request), is_new=True)
+    except OutOfDateError as made:
+        return await _join(service, made.game, person)
+
+
+async def _join(service: GameService, game: Game, person: Person) -> Rematch:
+    if game.status is Status.OFFERED and game.player(game.starter).id != person.id:
+        with suppress(OutOfDateError):
+            await accept(service, game.id, person)
+    return Rematch(await service.load(game.id), is_new=False)

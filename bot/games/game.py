@@ -1,0 +1,163 @@
+"""A game as it is stored: who plays, where, and how far it has got."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from bot.games.eligibility import Stakes
+from bot.players.person import (
+    EVERYWHERE,
+    NOT_PEOPLE,
+    Person,
+)
+from bot.runtime.clock import to_datetime
+from learner.board import Outcome, Position, Rules, Side
+from learner.brain import Level
+
+# The `route` of a game that is not in Discord.
+NO_ROUTE = -1
+
+
+class Place(NamedTuple):
+    """Where a game is shown. `route` modulo the number of shards is the shard that serves it.
+
+    A challenge is in the server's language until both players turn out to share the starter's.
+    """
+
+    server: int = EVERYWHERE
+    route: int = NO_ROUTE
+    channel: int = 0
+    message: int = 0
+    locale: str = "en"
+    starter_locale: str = ""
+    private: bool = False
+
+
+class Series(NamedTuple):
+    """The results of the games that a rematch follows, by the sides that its players now have."""
+
+    x_wins: int = 0
+    o_wins: int = 0
+    draws: int = 0
+
+
+class Status(StrEnum):
+    OFFERED = "offered"
+    RUNNING = "running"
+    FINISHED = "finished"
+    # The rest end a game with no result.
+    DECLINED = "declined"
+    WITHDRAWN = "withdrawn"
+    LAPSED = "lapsed"
+    UNPLAYED = "unplayed"
+    CANCELLED = "cancelled"
+    ABANDONED = "abandoned"  # time ran out on a board that was deleted, or out of reach
+
+
+class Game(NamedTuple):
+    """Every change raises `revision` by one. `shown` is the last revision that players saw.
+
+    A game is `hurried` once the bot has had to move with less than its full search.
+    """
+
+    id: str
+    rules: Rules
+    level: Level | None
+    x: Person
+    o: Person
+    status: Status
+    moves: tuple[int, ...] = ()
+    outcome: Outcome | None = None
+    starter: Side = Side.X
+    rated: bool = True
+    still_learning: bool = False
+    place: Place = Place()
+    move_time: int = 0
+    deadline: int = 0
+    revision: int = 0
+    shown: int = -1
+    started_at: int = 0
+    finished_at: int | None = None
+    series: Series = Series()
+    hurried: bool = False
+    stakes: Stakes = Stakes()
+    remark: str = ""
+
+    @property
+    def position(self) -> Position:
+        return _replay(self.rules, self.moves)
+
+    @property
+    def turn(self) -> Side:
+        return Side.O if len(self.moves) % 2 else Side.X
+
+    def player(self, side: Side) -> Person:
+        return self.x if side is Side.X else self.o
+
+    def side_of(self, player: str) -> Side | None:
+        return Side.X if player == self.x.id else Side.O if player == self.o.id else None
+
+    def people(self) -> list[tuple[Side, Person]]:
+        seats = (Side.X, self.x), (Side.O, self.o)
+        return [(side, person) for side, person in seats if person.id not in NOT_PEOPLE]
+
+    def has_moved(self, side: Side) -> bool:
+        return len(self.moves) > (side is Side.O)
+
+    def line_key(self, side: Side) -> str:
+        """The same for these moves on this side in any game, even turned or mirrored."""
+        line = repr((self.rules.name, side.value, self.rules.canonical(self.moves)))
+        return blake2b(line.encode(), digest_size=8).hexdigest()
+
+    def seated(self, side: Side, person: Person) -> Game:
+        return self._replace(x=person) if side is Side.X else self._replace(o=person)
+
+    def at(self, place: Place) -> Game:
+        """The same game, in the message of `place`."""
+        if place.message == self.place.message:
+            return self
+        moved = self.place._replace(
+            channel=place.channel, message=place.message, private=place.private
+        )
+        return self._replace(place=moved)
+
+    def score(self, side: Side) -> int:
+        """The games of the series that this side's player has won, this one included."""
+        before = self.series.x_wins if side is Side.X else self.series.o_wins
+        return before + bool(self.outcome and self.outcome.winner is side)
+
+    @property
+    def draws(self) -> int:
+        return self.series.draws + bool(self.outcome and self.outcome.winner is None)
+
+    def closed(self, status: Status, now: int, outcome: Outcome | None = None) -> Game:
+        return self._replace(status=status, outcome=outcome, finished_at=now)
+
+
+@lru_cache(maxsize=2048)
+def _replay(rules: Rules, moves: tuple[int, ...]) -> Position:
+    # The position one turn earlier is usually still cached.
+    if len(moves) < 2:
+        return Position.after(rules, moves)
+    return _replay(rules, moves[:-2]).play(moves[-2]).play(moves[-1])
+
+
+Json = dict[str, Any]
+
+
+def game_to_json(game: Game) -> Json:
+    outcome, end = game.outcome, game.finished_at
+    return {
+        "id": game.id,
+        "board": game.rules.name,
+        "level": game.level,
+        "x": game.x.id,
+        "o": game.o.id,
+        "moves": [game.rules.number_of(cell) for cell in game.moves],
+        "result": outcome and (outcome.winner or "draw"),
+        "ended": outcome and outcome.termination,
+        "finished_at": None if end is None else f"{to_datetime(end):%Y-%m-%dT%H:%M:%SZ}",
+    }

@@ -1,0 +1,1 @@
+"""What the bot says: a folder of gettext catalogues for each language."""

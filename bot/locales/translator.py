@@ -1,0 +1,103 @@
+"""Words for players, from the gettext catalogues in `locales/`."""
+
+import io
+import re
+from functools import cache
+from gettext import GNUTranslations
+from importlib.resources import files
+from typing import NamedTuple
+
+from babel.messages.catalog import Catalog
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from babel.numbers import format_decimal, format_percent
+
+from bot.players.person import BOT, DELETED, THE_BOT, Person
+from learner.board import BOARDS, Controls, Rules, Side
+
+LANGUAGES = ("en", "es", "pt", "fr", "de")
+# Round and square, so that the sides differ by more than colour.
+DISCS = {Side.X: "🔴", Side.O: "🟨"}
+
+
+def catalogue(language: str) -> Catalog:
+    return read_po(io.BytesIO((files("bot") / "locales" / f"{language}.po").read_bytes()))
+
+
+@cache
+def _translations(language: str) -> GNUTranslations:
+    write_mo(compiled := io.BytesIO(), catalogue(language))
+    return GNUTranslations(io.BytesIO(compiled.getvalue()))
+
+
+def language_for(*locales: object) -> str:
+    """The first of these locales, such as `pt-BR`, that has a catalogue."""
+    languages = (str(locale).partition("-")[0] for locale in locales)
+    return next((language for language in languages if language in LANGUAGES), "en")
+
+
+class Voice(NamedTuple):
+    """Speaks one language, in Discord's Markdown or in plain text."""
+
+    language: str = "en"
+    markdown: bool = False
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """A `count` picks the singular or the plural."""
+        texts = _translations(self.language)
+        if isinstance(count := values.get("count"), int):
+            return texts.ngettext(key, key, count).format(**values | {"count": self.number(count)})
+        return texts.gettext(key).format(**values)
+
+    def bold(self, text: str) -> str:
+        return f"**{text}**" if self.markdown else text
+
+    def small(self, text: str) -> str:
+        return f"-# {text}" if self.markdown else text
+
+    def number(self, value: float, digits: int = 0, sign: str = "") -> str:
+        shape = f"#,##0.{'0' * digits}".rstrip(".")
+        return format_decimal(round(value, digits) + 0, f"{sign}{shape};-{shape}", self.language)
+
+    def percent(self, share: float) -> str:
+        return format_percent(round(share, 2) + 0, locale=self.language)
+
+    def name(self, typed: str) -> str:
+        """Someone's own text, shown as typed."""
+        if not self.markdown:
+            return typed
+        escaped = re.sub(r"([\\*_~|`<>\[\]:#-])", r"\\\1", typed)
+        # Isolates keep a right-to-left name from turning the rest of its line around.
+        return (
+            f"\u2068{escaped}\u2069"
+            if re.search("[\u0590-\u08ff\u200f\ufb1d-\ufefc]", typed)
+            else escaped
+        )
+
+    def person(self, person: Person) -> str:
+        if person.id == DELETED:
+            return self("player.deleted")
+        return THE_BOT.name if person.id == BOT else self.name(person.name)
+
+    def board(self, rules: Rules) -> str:
+        return self("board.title", board=self.board_name(rules), line=rules.line)
+
+    def board_name(self, rules: Rules) -> str:
+        """Without the length of a line. A board that no catalogue names goes by its size."""
+        key = f"board.{rules.name}"
+        name = self(key) if rules.name in BOARDS else key
+        return f"{rules.columns}x{rules.rows}" if name == key else name
+
+    def mark(self, rules: Rules, side: Side) -> str:
+        return DISCS[side] if self.markdown and rules.controls is Controls.COLUMNS else side.upper()
+
+    def cell(self, rules: Rules, cell: int) -> str:
+        """Discord counts from 1, as people do. The terminal counts from 0, as moves are typed."""
+        first = 1 if self.markdown else 0
+        row, column = (first + index for index in divmod(cell, rules.columns))
+        if rules.controls is Controls.COLUMNS:
+            return self("place.column", column=column)
+        return self("place.cell", row=row, column=column)
+
+    def cells(self, rules: Rules, cells: list[int]) -> str:
+        return "; ".join(self.cell(rules, cell) for cell in cells)

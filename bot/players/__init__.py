@@ -1,0 +1,1 @@
+"""People and servers: their records, their settings, and who has been deleted."""

@@ -1,0 +1,94 @@
+"""Who has deleted their data, known only by an alias: a keyed hash of their id."""
+
+import secrets
+from collections.abc import Collection
+from hashlib import blake2b
+from typing import NamedTuple
+
+from bot.db.database import Reader, Transaction
+from bot.db.key_values import load_fact
+from bot.runtime.clock import DAY
+
+KEY = "alias key"
+# As long as the longest event, which those who delete their data during it sit out.
+KEPT = 90 * DAY
+# A click that comes this many milliseconds after a deletion was made without knowing of it.
+GRACE = 50
+
+
+class Trace(NamedTuple):
+    """What is known under one person's alias."""
+
+    alias: str
+    deleted_at: int | None = None
+    erasing: bool = False
+    removed_from: tuple[int, ...] = ()
+
+    def overtook(self, began: int, grace: int = GRACE) -> bool:
+        """Whether the deletion came after a request that `began` then, or is still going on."""
+        return self.erasing or (self.deleted_at is not None and self.deleted_at >= began - grace)
+
+
+def _alias(key: str, player: str) -> str:
+    return "~" + blake2b(player.encode(), key=key.encode(), digest_size=16).hexdigest()
+
+
+async def alias_of(transaction: Transaction, player: str) -> str:
+    """The first use makes the key."""
+    await transaction.execute(
+        "INSERT INTO shared_facts VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        KEY,
+        secrets.token_hex(32),
+    )
+    return _alias(await load_fact(transaction, KEY) or "", player)
+
+
+async def load_traces(reader: Reader, players: Collection[str]) -> dict[str, Trace]:
+    """Most people have none."""
+    if not players or not (key := await load_fact(reader, KEY)):
+        return {}
+    owners = {_alias(key, player): player for player in players}
+    traces: dict[str, Trace] = {}
+    for alias, deleted_at, erasing, server in await reader.fetch(
+        "SELECT alias, deleted_at, erasing, NULL FROM deletions WHERE alias = ANY($1) "
+        "UNION ALL SELECT alias, NULL, NULL, server FROM removals WHERE alias = ANY($1)",
+        list(owners),
+    ):
+        trace = traces.get(owners[alias], Trace(alias))
+        traces[owners[alias]] = (
+            trace._replace(deleted_at=deleted_at, erasing=erasing is not None)
+            if server is None
+            else trace._replace(removed_from=(*trace.removed_from, server))
+        )
+    return traces
+
+
+async def hold_people(transaction: Transaction, players: Collection[str]) -> dict[str, Trace]:
+    """Their traces. No deletion of these people begins or ends until this transaction does."""
+    if players:
+        await transaction.wait_for_turn(*(f"person {player}" for player in players))
+    return await load_traces(transaction, players)
+
+
+async def is_deleted(transaction: Transaction, player: str, began: int) -> bool:
+    """Ask before storing anything about a person, for a request that `began` then."""
+    trace = (await hold_people(transaction, [player])).get(player)
+    return trace is not None and trace.overtook(began)
+
+
+async def note_deletion(transaction: Transaction, player: str, now: int, *, done: bool) -> None:
+    """From its beginning until it is `done`, nothing new is stored about the person."""
+    await hold_people(transaction, [player])
+    alias = await alias_of(transaction, player)
+    await transaction.execute(
+        "INSERT INTO deletions VALUES ($1, $2, $3) "
+        "ON CONFLICT (alias) DO UPDATE SET deleted_at = $2, erasing = $3",
+        alias, now, None if done else player,
+    )  # fmt: skip
+
+
+async def being_erased(reader: Reader, since_before: int) -> list[str]:
+    rows = await reader.fetch(
+        "SELECT erasing FROM deletions WHERE erasing IS NOT NULL AND deleted_at < $1", since_before
+    )
+    return [player for (player,) in rows]

@@ -1,0 +1,89 @@
+"""A person, and their records: one on each server that they play on, and one for all."""
+
+from __future__ import annotations
+
+import unicodedata
+from enum import Enum, auto
+from typing import NamedTuple
+
+from learner.board import Side
+
+BOT = "bot"
+DELETED = "deleted"
+OPEN_SEAT = ""
+NOT_PEOPLE = (BOT, DELETED, OPEN_SEAT)
+LONGEST_NAME = 64
+
+# The `server` of a game played outside any, and of the records that span them all.
+EVERYWHERE = 0
+
+
+class Person(NamedTuple):
+    """`id` is a Discord id or a terminal name.
+
+    `name` may be a nickname on one server. `account` is the name for everywhere else, if known.
+    """
+
+    id: str
+    name: str
+    account: str = ""
+
+
+THE_BOT = Person(BOT, "Tinkertoe")
+ANYONE = Person(OPEN_SEAT, "")
+
+
+def clean_name(name: str) -> str:
+    """Drops what no display or database can hold, and what would reorder the text around it."""
+    if name.isprintable():
+        return name[:LONGEST_NAME]
+    return "".join(
+        letter
+        for letter in name[:LONGEST_NAME]
+        if unicodedata.category(letter) not in ("Cc", "Cs", "Zl", "Zp")
+        and not ("\u202a" <= letter <= "\u202e" or "\u2066" <= letter <= "\u2069")
+    )
+
+
+# A person's id, and a server or `EVERYWHERE`.
+PlayerKey = tuple[str, int]
+
+
+class Listing(Enum):
+    SHOWN = auto()
+    NOT_JOINED = auto()  # the global ranking is for those who ask
+    REMOVED = auto()  # by a server's managers
+
+
+class Record(NamedTuple):
+    """`streak` games in a row ended in `last_result`: 1, 0 or −1.
+
+    `name` may be a nickname. Only `account` may be shown outside a server; it is empty if unknown.
+    """
+
+    name: str = ""
+    listing: Listing = Listing.NOT_JOINED
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+    last_result: int = 0
+    streak: int = 0
+    most_wins_in_a_row: int = 0
+    last_side: str = Side.O
+    last_started: int = 0
+    account: str = ""
+
+    @property
+    def listed(self) -> bool:
+        return self.listing is Listing.SHOWN
+
+    def after(self, result: int) -> Record:
+        streak = self.streak + 1 if result == self.last_result else 1
+        return self._replace(
+            won=self.won + (result > 0),
+            drawn=self.drawn + (result == 0),
+            lost=self.lost + (result < 0),
+            last_result=result,
+            streak=streak,
+            most_wins_in_a_row=max(self.most_wins_in_a_row, streak if result > 0 else 0),
+        )

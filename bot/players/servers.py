@@ -1,0 +1,120 @@
+"""Each server's settings, and what happens to its data when it removes the bot."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers, tables_with
+from bot.players.person import EVERYWHERE
+from bot.runtime.clock import DAY
+from learner.brain import Level
+
+
+class Shards(NamedTuple):
+    total: int = 1
+    ids: Sequence[int] = (0,)
+
+    def serve(self, route: int) -> bool:
+        return max(route, 0) % self.total in self.ids
+
+
+KEPT_AFTER_REMOVAL = 30 * DAY
+
+
+class ServerSettings(NamedTuple):
+    """No channels means all of them, and a move time of 0 means the host's."""
+
+    channels: tuple[int, ...] = ()
+    board: str = "3x3"
+    level: Level = Level.MEDIUM
+    move_time: int = 0
+    cooldown: int = 0
+    season: int = 1
+
+
+async def load_servers(reader: Reader, servers: list[int], lock: str = "") -> list[ServerSettings]:
+    rows = await reader.fetch(
+        "SELECT id, channels, board, level, move_time, cooldown, season FROM servers "
+        f"WHERE id = ANY($1){lock}",
+        list(set(servers)),
+    )
+    found = {
+        server: ServerSettings(split_numbers(channels), board, Level(level), *rest)
+        for server, channels, board, level, *rest in rows
+    }
+    return [found.get(server, ServerSettings()) for server in servers]
+
+
+async def note_use(transaction: Transaction, servers: Collection[int], now: int) -> None:
+    """A server can have the commands without the bot user, so use starts its countdown again."""
+    await transaction.execute_many(
+        "INSERT INTO servers (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET removed_at = $2 "
+        "WHERE servers.removed_at < $2",
+        ((server, now) for server in sorted(servers) if server != EVERYWHERE),
+    )
+
+
+async def change_server(
+    database: Writer, server: int, change: Callable[[ServerSettings], ServerSettings], now: int
+) -> ServerSettings:
+    async with database.transaction() as transaction:
+        await note_use(transaction, [server], now)
+        (old,) = await load_servers(transaction, [server], lock=" FOR UPDATE")
+        new = change(old)
+        await transaction.execute(
+            "UPDATE servers SET channels = $2, board = $3, level = $4, move_time = $5, "
+            "cooldown = $6, season = $7 WHERE id = $1",
+            server, join_numbers(new.channels), *new[1:],
+        )  # fmt: skip
+    return new
+
+
+async def note_membership(
+    database: Writer, shards: Shards, present: Collection[int], now: int
+) -> None:
+    """Starts the countdown for these shards' servers that are not `present`, or stops it."""
+    rows = await database.fetch(
+        "SELECT id, removed_at FROM servers WHERE (id >> 22) % $1 = ANY($2) ORDER BY id",
+        shards.total,
+        list(shards.ids),
+    )
+    changes = [
+        (server, None if server in present else now)
+        for server, removed_at in rows
+        if (server in present) == (removed_at is not None)
+    ]
+    if changes:
+        async with database.transaction() as transaction:
+            await transaction.execute_many(
+                "UPDATE servers SET removed_at = $2 WHERE id = $1", changes
+            )
+
+
+async def purge_removed_servers(database: Writer, now: int) -> int:
+    """Its games stay in their players' own records, with nothing that points to the server."""
+    rows = await database.fetch(
+        "SELECT id FROM servers WHERE removed_at <= $1", now - KEPT_AFTER_REMOVAL
+    )
+    if not (servers := [server for (server,) in rows]):
+        return 0
+    # Found outside a transaction, because no index serves this and the scan would block players.
+    games = await database.fetch("SELECT id FROM games WHERE server = ANY($1) ORDER BY id", servers)
+    usual_name = "COALESCE((SELECT name FROM players p WHERE p.id = {} AND p.server = 0), '')"
+    for start in range(0, len(games), 500):
+        async with database.transaction() as transaction:
+            await transaction.execute_many(
+                "UPDATE games SET server = 0, route = 0, channel = 0, message = 0, "
+                f"x_name = {usual_name.format('x')}, "
+                f"o_name = {usual_name.format('o')} WHERE id = $1",
+                games[start : start + 500],
+            )
+    async with database.transaction() as transaction:
+        ladders = await transaction.fetch(
+            "DELETE FROM standings WHERE server = ANY($1) RETURNING ladder", servers
+        )
+        await transaction.execute(
+            "DELETE FROM score_counts WHERE ladder = ANY($1)", list({key for (key,) in ladders})
+        )
+        for table in set(await tables_with(transaction, "server")) - {"games"}:
+            await transaction.execute(f"DELETE FROM {table} WHERE server = ANY($1)", servers)
+        await transaction.execute("DELETE FROM servers WHERE id = ANY($1)", servers)
+    return len(servers)

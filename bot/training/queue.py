@@ -1,0 +1,119 @@
+"""Learning from finished games with people, each exactly once."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+from bot.db.database import Reader, Transaction, Writer
+from bot.games.game import Game
+from bot.players.person import BOT
+from bot.training import queue_store
+from bot.training.checkpoints import ClassicNotes, HabitNotes
+from bot.training.queue_store import Effect, Lesson
+from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
+from learner import classic, habits
+from learner.board import Outcome, Rules, Side, Termination
+from learner.brain import Level
+from learner.variants import variant_of
+
+BATCH = 500
+# Seconds of learning between two chances for the event loop to answer a click.
+STRIDE = 0.003
+
+
+async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+    due = [Lesson(game, game.stakes.teachers) for game in games]
+    await queue_store.add_lessons(transaction, due, now)
+    return games
+
+
+async def learn_waiting_games(database: Writer) -> int:
+    """Learns from one batch of the queue, and returns its size: 0 when nothing waits."""
+    if not (waiting := await queue_store.load_lessons(database, BATCH)):
+        return 0
+    pupils: dict[Rules, Pupil] = {}
+    effects = []
+    now = asyncio.get_running_loop().time
+    pause_at = now() + STRIDE
+    for lesson in waiting:
+        if (rules := lesson.game.rules) not in pupils:
+            pupils[rules] = await Pupil.load(database, rules)
+        effects.append((lesson.game, pupils[rules].learn(lesson)))
+        if now() > pause_at:
+            await asyncio.sleep(0)
+            pause_at = now() + STRIDE
+    # If another process was first, its result stands and the next batch starts from it.
+    with suppress(OvertakenError):
+        async with database.transaction() as transaction:
+            await save_weights(
+                transaction,
+                *(pupil.classic for pupil in pupils.values()),
+                *(pupil.habits for pupil in pupils.values() if pupil.habits),
+            )
+            if not await queue_store.remove_lessons(transaction, [game for game, _ in waiting]):
+                raise OvertakenError
+            await queue_store.add_drills(
+                transaction, [g for g, effect in effects if effect.drilled]
+            )
+            await queue_store.add_effects(transaction, effects)
+    return len(waiting)
+
+
+async def learn_everything(database: Writer) -> None:
+    while await learn_waiting_games(database):
+        pass
+
+
+@dataclass
+class Pupil:
+    """The weights of one board that learn straight from games. Not every board has habits."""
+
+    classic: Stored[ClassicNotes]
+    habits: Stored[HabitNotes] | None
+
+    @classmethod
+    async def load(cls, reader: Reader, rules: Rules) -> Self:
+        return cls(
+            await load_weights(reader, rules, Kind.CLASSIC),
+            await load_weights(reader, rules, Kind.HABITS) if variant_of(rules) else None,
+        )
+
+    def learn(self, lesson: Lesson) -> Effect:
+        game = lesson.game
+        return Effect(self._teach_classic(game), self._teach_habits(lesson), _beat_master(game))
+
+    def _teach_classic(self, game: Game) -> list[float]:
+        assert game.outcome
+        vector, notes, bot_side = self.classic.vector, self.classic.notes, game.side_of(BOT)
+        before = vector.copy()
+        # A game that someone gave up without a move says nothing about any board.
+        if game.has_moved(Side.O):
+            for side in [bot_side] if bot_side else Side:
+                classic.generalizer(vector, game.position, game.outcome, side)
+        self.classic = self.classic._replace(notes=replace(notes, lessons=notes.lessons + 1))
+        return [round(float(change), 4) for change in vector - before]
+
+    def _teach_habits(self, lesson: Lesson) -> int:
+        game, teachers = lesson
+        assert game.outcome
+        if not self.habits:
+            return 0
+        moves = zip(game.position.history(), game.moves, strict=False) if teachers else ()
+        studied = [(position, cell) for position, cell in moves if position.turn in teachers]
+        for position, cell in studied:
+            habits.observe(self.habits.vector, position, cell)
+        openings = dict(self.habits.notes.openings)
+        if Side.O in teachers and game.has_moved(Side.O):
+            opening = str(habits.cell_kinds(game.rules)[game.moves[0]])
+            replies, lost = openings.get(opening, (0, 0))
+            openings[opening] = replies + 1, lost + (game.outcome.winner is Side.X)
+        notes = HabitNotes(self.habits.notes.lessons + 1, openings)
+        self.habits = self.habits._replace(notes=notes)
+        return len(studied)
+
+
+def _beat_master(game: Game) -> bool:
+    side = game.side_of(BOT)
+    beaten = side is not None and game.outcome == Outcome(side.other, Termination.LINE)
+    return beaten and game.level is Level.MASTER

@@ -1,0 +1,117 @@
+"""The heavy work of training: weights in, weights out. It touches no database."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.training.checkpoints import ClassicNotes, DraftNotes, SafeNotes
+from bot.training.store import Stored
+from learner import classic
+from learner.board import Position, Rules
+from learner.brain import Brain, Level
+from learner.definition import Line, Practice, Progress
+from learner.match import Player, Score
+from learner.measure import Point, extend_curve, score_against
+from learner.model import Vector, Weights
+from learner.variants import variant_for, variant_of
+
+FINDINGS_KEPT = 200
+# The yardstick of the learning curves: a simulated beginner.
+BEGINNER = "blocker"
+# A rise in the share of games lost that is more than chance.
+HARM = 0.03
+
+
+class Assignment(NamedTuple):
+    """No `opponent` means self-play."""
+
+    games: int
+    opponent: Player | None
+    seed: int
+
+
+class Round(NamedTuple):
+    """`promoted` are the weights to put in play, if the round's best passed the gate."""
+
+    draft: Stored[DraftNotes]
+    promoted: Stored[SafeNotes] | None
+
+
+def train_classic(stored: Stored[ClassicNotes], assignment: Assignment) -> Stored[ClassicNotes]:
+    rules, vector, notes = stored.rules, stored.vector.copy(), stored.notes
+    games, opponent, seed = assignment
+    classic.train(vector, rules, games, opponent, np.random.default_rng(seed))
+    notes = replace(notes, trained=notes.trained + games)
+    if variant_of(rules):
+        score, curve = _classic_score(rules, vector), notes.curves.get(Level.CLASSIC)
+        curve = curve or [(0, {BEGINNER: _classic_score(rules, classic.initial_weights()).won})]
+        curve = extend_curve(curve, (notes.trained, {BEGINNER: score.won}))
+        notes = replace(notes, lost=score.lost, curves={Level.CLASSIC: curve})
+    return stored._replace(vector=vector, notes=notes)
+
+
+def mend_classic(stored: Stored[ClassicNotes], assignment: Assignment) -> Stored[ClassicNotes]:
+    """What people taught stands, unless `classic` now loses more than it did after training."""
+    usual = stored.notes.lost
+    if usual is not None and _classic_score(stored.rules, stored.vector).lost <= usual + HARM:
+        return stored
+    return train_classic(stored, assignment)
+
+
+def train_patterns(
+    draft: Stored[DraftNotes],
+    safe: Stored[SafeNotes],
+    lost_games: list[Line],
+    assignment: Assignment,
+    progress: Progress = int,
+) -> Round:
+    rules, variant = draft.rules, variant_for(draft.rules)
+    practice = Practice(
+        trained=draft.notes.trained,
+        games=assignment.games,
+        in_play=safe.vector,
+        holes_in_play=safe.notes.holes,
+        findings=[tuple(line) for line in draft.notes.findings],
+        lost_games=lost_games,
+        opponent=assignment.opponent,
+        progress=progress,
+    )
+    verdict = variant.train_round(draft.vector, practice, np.random.default_rng(assignment.seed))
+    trained, promoted = practice.trained + practice.games, None
+    curves: Mapping[str, list[Point]] = draft.notes.curves
+    if verdict.passed:
+        won = _master_wins(rules, verdict.candidate)
+        curve = curves.get(Level.MASTER) or [(safe.notes.trained, _master_wins(rules, safe.vector))]
+        curves = {Level.MASTER: extend_curve(curve, (trained, won))}
+        notes = SafeNotes(trained, verdict.holes, verdict.score, verdict.strong, won)
+        promoted = safe._replace(vector=verdict.candidate, notes=notes)
+        # Leaves any compiled search in the cache, so that the first game finds it there.
+        variant.admitted_moves(verdict.candidate, Position(rules))
+    progressed = DraftNotes(trained, verdict.findings[:FINDINGS_KEPT], curves)
+    return Round(draft._replace(notes=progressed), promoted)
+
+
+def rehearse(
+    rules: Rules, safe: Weights, appeal: Weights, habits: Vector, games: int, seed: int
+) -> Weights:
+    variant_for(rules).rehearse(safe, appeal, habits, games, np.random.default_rng(seed))
+    return appeal
+
+
+def _classic_score(rules: Rules, weights: Vector) -> Score:
+    return _against_beginner(rules, replace(Brain.blank(rules), classic=weights), Level.CLASSIC)
+
+
+def _master_wins(rules: Rules, safe: Weights) -> dict[str, float]:
+    """What self-play alone has taught: no search, and nothing known about people."""
+    scores = {
+        BEGINNER: _against_beginner(rules, replace(Brain.blank(rules), safe=safe), Level.MASTER),
+        **variant_for(rules).own_scores(safe, np.random.default_rng(0)),
+    }
+    return {name: score.won for name, score in scores.items()}
+
+
+def _against_beginner(rules: Rules, brain: Brain, level: Level) -> Score:
+    return score_against(rules, brain, level, variant_for(rules).yardsticks[BEGINNER], effort=0)

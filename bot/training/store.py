@@ -1,0 +1,219 @@
+"""Stored weights, in numbered versions of which the newest few are kept."""
+
+import logging
+import zlib
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from enum import StrEnum
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, overload
+
+import numpy as np
+
+from bot.db.database import Reader, Row, Transaction, Writer
+from bot.training import weight_parts
+from bot.training.checkpoints import (
+    AppealNotes,
+    ClassicNotes,
+    DraftNotes,
+    HabitNotes,
+    Notes,
+    SafeNotes,
+)
+from bot.training.weight_parts import Owner
+from learner import classic, habits
+from learner.board import Rules
+from learner.model import Weights
+from learner.variants import variant_for
+
+log = logging.getLogger(__name__)
+
+# Weights of more bytes than this are stored in parts.
+LARGEST_WHOLE = 2**20
+
+Noted = TypeVar("Noted", bound=Notes)
+
+
+class Kind(StrEnum):
+    CLASSIC = "classic"
+    DRAFT = "draft"  # what self-play is working on
+    SAFE = "safe"  # a draft that passed its gate
+    HABITS = "habits"
+    APPEAL = "appeal"
+
+
+class Format(NamedTuple):
+    scheme: str
+    blank: Callable[[], Weights]
+    notes: type[Notes]
+    number_type: str = "<f4"
+    versions_kept: int = 2
+
+
+class Stored(NamedTuple, Generic[Noted]):
+    """Version 0 is the blank that every learner starts from."""
+
+    rules: Rules
+    kind: Kind
+    version: int
+    vector: Weights
+    notes: Noted
+
+
+class OvertakenError(Exception):
+    """Another process stored newer weights, or learned these games, first."""
+
+
+def _format(rules: Rules, kind: Kind) -> Format:
+    if kind is Kind.CLASSIC:
+        return Format(classic.SCHEME, classic.initial_weights, ClassicNotes, "<f8")
+    if kind is Kind.HABITS:
+        return Format(habits.SCHEME, habits.blank_habits, HabitNotes, "<f8")
+    variant = variant_for(rules)
+    if kind is Kind.APPEAL:
+        return Format(variant.appeal_scheme, variant.blank_appeal, AppealNotes)
+    if kind is Kind.DRAFT:
+        return Format(variant.scheme, variant.blank_weights, DraftNotes)
+    return Format(variant.scheme, variant.blank_weights, SafeNotes, versions_kept=5)
+
+
+def blank(rules: Rules, kind: Kind, version: int = 0) -> Stored[Any]:
+    layout = _format(rules, kind)
+    return Stored(rules, kind, version, layout.blank(), layout.notes())
+
+
+def _checksum(notes: str, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(notes.encode()))
+
+
+def _decode(rules: Rules, kind: Kind, row: Row) -> Stored[Any] | None:
+    version, scheme, checksum, notes, data = row
+    layout = _format(rules, kind)
+    model = layout.blank()
+    length = len(model) * np.dtype(layout.number_type).itemsize
+    whole = isinstance(data, bytes) and isinstance(notes, str) and len(data) == length
+    if whole and scheme == layout.scheme and checksum == _checksum(notes, data):
+        vector = np.frombuffer(data, layout.number_type).astype(model.dtype)
+        if np.isfinite(vector).all():
+            return Stored(rules, kind, version, vector, layout.notes.from_json(notes))
+    return None
+
+
+async def load_versions(
+    reader: Reader, rules: Rules, kind: Kind, count: int = 100
+) -> dict[int, Stored[Any] | None]:
+    """The newest first. A damaged version is None."""
+    rows = await reader.fetch(
+        "SELECT version, scheme, checksum, notes, data FROM weights "
+        "WHERE board = $1 AND kind = $2 ORDER BY version DESC LIMIT $3",
+        rules.name, kind, count,
+    )  # fmt: skip
+    versions = {}
+    for version, scheme, checksum, notes, whole in rows:
+        owner = Owner(rules.name, kind, version, checksum)
+        data = whole or await weight_parts.read_parts(reader, owner)
+        versions[version] = _decode(rules, kind, (version, scheme, checksum, notes, data))
+    return versions
+
+
+# fmt: off
+@overload
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.CLASSIC]
+) -> Stored[ClassicNotes]: ...
+@overload
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.DRAFT]
+) -> Stored[DraftNotes]: ...
+@overload
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.SAFE]
+) -> Stored[SafeNotes]: ...
+@overload
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.HABITS]
+) -> Stored[HabitNotes]: ...
+@overload
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.APPEAL]
+) -> Stored[AppealNotes]: ...
+@overload
+async def load_weights(reader: Reader, rules: Rules, kind: Kind) -> Stored[Any]: ...
+# fmt: on
+async def load_weights(reader: Reader, rules: Rules, kind: Kind) -> Stored[Any]:
+    """The newest whole weights. Any that stand in for damaged ones take their version number."""
+    newest = await load_versions(reader, rules, kind, 1)
+    for version, stored in newest.items():
+        if stored:
+            return stored
+        log.warning("The %s weights of %s are damaged; using earlier ones", kind, rules.name)
+        earlier = filter(None, (await load_versions(reader, rules, kind)).values())
+        return next(earlier, blank(rules, kind))._replace(version=version)
+    return blank(rules, kind)
+
+
+async def peek_notes(reader: Reader, rules: Rules, kind: Kind, notes: type[Noted]) -> Noted:
+    """The newest notes, without the cost of loading their weights, and so unchecked."""
+    rows = await reader.fetch(
+        "SELECT notes FROM weights WHERE board = $1 AND kind = $2 ORDER BY version DESC",
+        rules.name,
+        kind,
+    )
+    for (text,) in rows:
+        with suppress(ValueError, TypeError):
+            return notes.from_json(text)
+    return notes()
+
+
+async def newest_versions(reader: Reader) -> dict[tuple[str, str], int]:
+    rows = await reader.fetch("SELECT board, kind, MAX(version) FROM weights GROUP BY board, kind")
+    return {(board, kind): version for board, kind, version in rows}
+
+
+class _Encoded(NamedTuple):
+    owner: Owner
+    layout: Format
+    notes: str
+    data: bytes
+
+
+def _encode(stored: Stored[Any]) -> _Encoded:
+    rules, kind, version, vector, notes = stored
+    layout = _format(rules, kind)
+    numbers = vector.astype(layout.number_type, copy=False)
+    if not np.isfinite(numbers).all():
+        raise ValueError(f"the {kind} weights of {rules.name} are not finite")
+    text, data = notes.to_json(), numbers.tobytes()
+    return _Encoded(Owner(rules.name, kind, version + 1, _checksum(text, data)), layout, text, data)
+
+
+async def _insert(transaction: Transaction, rows: list[_Encoded]) -> None:
+    await transaction.wait_for_turn("weights")
+    newest = await newest_versions(transaction)
+    for (board, kind, version, checksum), layout, notes, data in rows:
+        if newest.get((board, kind), 0) != version - 1:
+            raise OvertakenError
+        await transaction.execute(
+            "INSERT INTO weights VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            board, kind, version, layout.scheme, checksum, notes, data,
+        )  # fmt: skip
+        await transaction.execute(
+            "DELETE FROM weights WHERE board = $1 AND kind = $2 AND version <= $3",
+            board, kind, version - layout.versions_kept,
+        )  # fmt: skip
+
+
+async def save_weights(transaction: Transaction, *changed: Stored[Any]) -> None:
+    """Stores each as the version after the one that it was loaded as. For small weights."""
+    await _insert(transaction, [_encode(stored) for stored in changed])
+
+
+@asynccontextmanager
+async def saving_weights(database: Writer, *changed: Stored[Any]) -> AsyncIterator[Transaction]:
+    """The same for any size. They count only once the transaction that it gives is committed."""
+    rows, in_parts = [], False
+    for stored in changed:
+        row = _encode(stored)
+        if len(row.data) > LARGEST_WHOLE:
+            await weight_parts.write_parts(database, row.owner, row.data)
+            row, in_parts = row._replace(data=b""), True
+        rows.append(row)
+    async with database.transaction() as transaction:
+        await _insert(transaction, rows)
+        yield transaction
+    if in_parts:
+        await weight_parts.remove_unused_parts(database)

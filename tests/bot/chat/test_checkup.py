@@ -1,0 +1,83 @@
+"""The registered commands, and `doctor --discord`."""
+
+import discord.http
+import pytest
+
+from bot.app.wiring import load_extensions
+from bot.chat.checkup import check_application
+from bot.features.operations.backups import scheduled_backups
+from tests.support.application import GUILD_INSTALL, USER_INSTALL, installing_with
+from tests.support.gateway import TOKEN, until
+from tests.support.processes import TINKERTOE
+
+FOREIGN = {"name": "music", "description": "Plays a song"}
+
+
+@pytest.fixture
+def check(standin, monkeypatch):
+    monkeypatch.setattr(discord.http.Route, "BASE", f"http://{standin.address}/api/v10")
+
+    async def problems(token=TOKEN):
+        return " ".join((await check_application(token, load_extensions()))[1])
+
+    return problems
+
+
+async def test_a_restart_repairs_the_commands_only_if_they_differ(standin, launch, check):
+    bot = await launch().start()
+    await until(lambda: "Registered the commands" in bot.log)
+    await bot.stop()
+    ours, listings = standin.commands, standin.application.listings
+    await bot.start()
+    await until(lambda: standin.application.listings > listings)
+    await bot.stop()
+    assert standin.registrations == 1 and await check() == ""
+
+    changed = ours["play"] | {"options": ours["play"]["options"][1:]}
+    public = ours["settings"] | {"default_member_permissions": None}
+    standin.commands = ours | {"music": FOREIGN, "play": changed, "settings": public}
+    standin.commands["stats"] = ours["stats"] | {"contexts": [0]}
+    del standin.commands["help"]
+    assert "missing: /help; unknown: /music; changed: /play, /settings, /stats" in await check()
+    await bot.start()
+    await until(lambda: standin.commands == ours)
+    assert standin.registrations == 2
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "mend"),
+    [
+        ("interactions_endpoint_url", "https://example.com", "empty Interactions Endpoint URL"),
+        ("bot_require_code_grant", True, "turn off Requires OAuth2 Code Grant"),
+        ("integration_types_config", {GUILD_INSTALL: {}}, "tick User Install"),
+        ("integration_types_config", {USER_INSTALL: {}}, "tick Guild Install"),
+        (
+            "integration_types_config",
+            {GUILD_INSTALL: installing_with("applications.commands"), USER_INSTALL: {}},
+            "add `bot` to the default scopes",
+        ),
+    ],
+)
+async def test_each_finding_names_its_mend(standin, check, setting, value, mend):
+    assert mend not in await check()
+    standin.application.settings[setting] = value
+    assert mend in await check()
+
+
+async def test_a_wrong_token_is_named_but_not_shown(check):
+    problems = await check("wrong.token")
+    assert "Reset Token" in problems and "wrong.token" not in problems
+
+
+async def test_the_doctor_only_reads(standin, launch, tinkertoe):
+    standin.commands = {"music": FOREIGN}
+    doctor = await launch(command=(TINKERTOE, "doctor", "--discord")).launch()
+    assert await doctor.exit_status() == 1
+    assert "the token is that of Tinkertoe" in doctor.log and "unknown: /music" in doctor.log
+    assert not (standin.registrations or standin.gateway.logins or tinkertoe.data.exists())
+
+
+async def test_a_running_bot_backs_up_when_asked_to(launch, tinkertoe):
+    bot = await launch(BACKUP_HOURS=24).start()
+    await until(lambda: "Backed up" in bot.log, 30)
+    assert len(scheduled_backups(tinkertoe.data / "backups")) == 1

@@ -1,0 +1,190 @@
+"""Real hosts: commands side by side, other users, old libraries, full disks and poolers."""
+
+import asyncio
+import os
+import shutil
+import sqlite3
+import stat
+from argparse import Namespace
+from contextlib import closing
+
+import pytest
+
+from bot.app.tasks import PeriodicTasks
+from bot.chat.exchange import PersonalShare
+from bot.cli.backups import backup, restore
+from bot.db.files import using
+from bot.db.key_values import load_fact, save_fact
+from bot.db.schema import connect, open_database
+from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
+from bot.features.operations.backups import back_up_if_due, scheduled_backups
+from bot.runtime import disk as compiled
+from bot.runtime.clock import HOUR, MINUTE
+from bot.runtime.config import Settings
+from bot.runtime.queues import Turns
+from bot.runtime.workers import run_here
+from tests.support.gateway import until
+from tests.support.postgres import PGBOUNCER, pooled
+from tests.support.table import X_WINS
+
+NOBODY = 65534
+NOW = 1_800_000_000_000
+
+
+async def note(database, value):
+    async with database.transaction() as transaction:
+        await save_fact(transaction, "note", value)
+
+
+@pytest.fixture
+async def local(tmp_path):
+    """Settings for an SQLite database that exists, and has a backup."""
+    settings = Settings(tmp_path / "data", backup_hours=24, backup_keep=2)
+    async with open_database(settings) as database:
+        await note(database, "old")
+    await backup(settings, Namespace(file=tmp_path / "copy.db"))
+    return settings
+
+
+async def test_restore_is_refused_beside_any_command_that_has_the_data_open(tinkertoe, local):
+    async with open_database(local) as database:
+        await note(database, "new")
+        assert "has it open" in (await tinkertoe.call("restore", "copy.db", status=1)).stderr
+        assert await load_fact(database, "note") == "new"
+    await restore(local, Namespace(file=tinkertoe.directory / "copy.db"))
+    async with open_database(local) as database:
+        assert await load_fact(database, "note") == "old"
+
+
+async def test_a_command_waits_for_a_restore_to_end(local):
+    async def read():
+        async with open_database(local) as database:
+            return await load_fact(database, "note")
+
+    async with using(local.database_file, alone=True):
+        reading = asyncio.create_task(read())
+        assert not (await asyncio.wait([reading], timeout=0.2))[0]
+    assert await reading == "old"
+
+
+async def test_restore_keeps_the_mode_and_leaves_nothing_to_root(local, tmp_path):
+    owner = os.geteuid() or NOBODY
+    local.database_file.with_suffix(".lock").unlink()
+    local.database_file.chmod(0o660)
+    for path in (local.data_dir, *local.data_dir.iterdir()):
+        os.chown(path, owner, -1)
+    await restore(local, Namespace(file=tmp_path / "copy.db"))
+    async with connect(local) as database:
+        lease = database.lease("trainer")
+        assert await lease.hold()
+        assert {path.stat().st_uid for path in local.data_dir.rglob("*")} == {owner}
+        await lease.release()
+    assert stat.S_IMODE(local.database_file.stat().st_mode) == 0o660
+
+
+async def test_an_old_sqlite_is_refused_before_anything_is_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(TinkertoeError, match=r"needs 3\.35 or later"):
+        async with open_database(Settings(tmp_path / "data")):
+            pass
+    assert not (tmp_path / "data").exists()
+
+
+async def test_a_write_is_synced_as_far_as_the_platform_can(local):
+    async with open_database(local) as database, database.transaction() as transaction:
+        assert await transaction.fetch("PRAGMA fullfsync") == [(1,)]
+        assert await transaction.fetch("PRAGMA synchronous") == [(2,)]
+
+
+@pytest.mark.parametrize("free", [0, 2**30])
+async def test_a_failure_on_a_full_disk_says_so(local, monkeypatch, free):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: Namespace(free=free))
+    async with open_database(local) as database:
+        with pytest.raises(StorageUnavailableError) as failure:
+            async with database.transaction():
+                raise sqlite3.OperationalError("disk I/O error")
+    assert ("the disk is full" in str(failure.value)) == (not free)
+
+
+async def test_a_long_read_holds_up_neither_reads_nor_writes_nor_a_deletion(local):
+    async with open_database(local) as database, asyncio.timeout(20):
+        await note(database, "a secret")
+        async with database.transaction(read_only=True) as snapshot:
+            await load_fact(snapshot, "note")
+            await note(database, "new")
+            await database.scrub()
+            assert await load_fact(database, "note") == "new"
+            assert await load_fact(snapshot, "note") == "a secret"
+        await database.scrub()
+        assert not local.database_file.with_suffix(".db-wal").stat().st_size
+
+
+@pytest.mark.parametrize("writable", ["sources", "data", "nothing"])
+def test_compiled_code_has_somewhere_to_go(tmp_path, monkeypatch, writable):
+    (tmp_path / "data").mkdir()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
+    monkeypatch.setattr(compiled, "can_write", lambda path: path.parent == tmp_path / writable)
+    compiled.provide_cache(tmp_path / "sources", tmp_path / "data")
+    chosen = os.environ["NUMBA_CACHE_DIR"]
+    expected = {"sources": "", "data": str(tmp_path / "data" / "compiled")}
+    assert chosen == expected[writable] if writable in expected else os.access(chosen, os.W_OK)
+
+
+async def test_scheduled_backups_come_when_due_and_the_newest_are_kept(local):
+    local.backup_dir.mkdir()
+    (mine := local.backup_dir / "tinkertoe-before-upgrade.db").touch()
+    for hours in (0, 23, 24, 30, 50):
+        await back_up_if_due(local, run_here, NOW + hours * HOUR)
+    kept = scheduled_backups(local.backup_dir)
+    assert list(kept) == [NOW + 24 * HOUR, NOW + 50 * HOUR] and mine.exists()
+    with closing(sqlite3.connect(kept[NOW + 50 * HOUR])) as copy:
+        assert copy.execute("SELECT value FROM shared_facts WHERE name = 'note'").fetchone()
+    local.database_file.write_bytes(b"junk" * 999)
+    with pytest.raises(BadDatabaseError):
+        await back_up_if_due(local, run_here, NOW + 99 * HOUR)
+    assert scheduled_backups(local.backup_dir) == kept
+
+
+async def test_postgres_works_through_pgbouncer_in_session_mode(postgres, tmp_path):
+    if not PGBOUNCER:
+        pytest.skip("PgBouncer is not installed")
+    async with (
+        pooled(postgres, postgres.new_database()) as url,
+        open_database(Settings(tmp_path, database_url=url)) as database,
+    ):
+        first, second = database.lease("trainer"), database.lease("trainer")
+        assert await first.hold() and not await second.hold()
+        await note(first, "pooled")
+        assert await load_fact(database, "note") == "pooled"
+        assert (await database.fetch("SHOW lock_timeout"))[0][0] == "1min"
+        assert (await first.fetch("SHOW idle_session_timeout"))[0][0] == "10s"
+        await first.release()
+        await until(second.hold)
+        await second.release()
+
+
+async def test_one_persons_reads_leave_the_other_connections_free(local):
+    numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000)"
+    slow, turns = f"{numbers} SELECT MAX(i) FROM n", Turns()
+    async with open_database(local) as database:
+        ann, ben = (PersonalShare(database, turns, name) for name in ("ann", "ben"))
+        flood = [asyncio.create_task(ann.fetch(slow)) for _ in range(20)]
+        await asyncio.sleep(0)
+        assert await load_fact(ben, "note") == "old"
+        assert sum(read.done() for read in flood) < 10
+        await asyncio.gather(*flood)
+
+
+async def test_the_log_says_what_was_played_and_learned_after_a_minute_and_then_hourly(
+    table, settings, caplog
+):
+    caplog.set_level("INFO", "bot")
+    client, learning = Namespace(services=table.services), Namespace(background=None)
+    periodic = PeriodicTasks(settings, client, None, learning, [])
+    for games, wait in ((2, MINUTE), (1, 30 * MINUTE), (0, 30 * MINUTE)):
+        for _ in range(games):
+            await table.duel(X_WINS)
+        table.now += wait
+        await periodic.report()
+    first, second = caplog.messages
+    assert "last 1 min: 2. " in first and "last 60 min: 1. " in second and "self-play" in second

@@ -1,0 +1,235 @@
+"""Transactions, formats, backups and the move to PostgreSQL."""
+
+import asyncio
+import json
+import shutil
+import sqlite3
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from bot.cli.backups import backup, restore
+from bot.db.database import placeholders
+from bot.db.key_values import load_fact, save_fact
+from bot.db.schema import connect, connect_to, migrate, migrations, open_database, stored_format
+from bot.errors import BadDatabaseError
+from bot.features.events.service import scores_of
+from bot.features.events.store import latest_event
+from bot.features.operations.backups import move_everything
+from bot.features.operations.recount import find_discrepancies
+from bot.features.transfer.json_format import KEYS
+from bot.games.store import load_games, open_games_of
+from bot.players.person import EVERYWHERE
+from bot.players.servers import load_servers
+from bot.players.store import is_do_not_disturb, load_record
+from bot.runtime.config import Settings
+from bot.training.memories import MemoryKey, StoredMemory, load_memories
+from tests.support.table import ANN, BEN, CAT, SERVER, X_WINS, Table
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+NEXT = "CREATE TABLE later (id INTEGER PRIMARY KEY)"
+
+
+async def test_values_go_by_their_number_not_their_order(database):
+    assert tuple((await database.fetch("SELECT $2 || '', $1 || ''", "one", "two"))[0]) == (
+        "two",
+        "one",
+    )
+
+
+@pytest.mark.parametrize("pauses", range(12))
+async def test_a_transaction_cancelled_at_any_point_is_whole_or_absent(database, pauses):
+    async def write(*names):
+        async with database.transaction() as transaction:
+            for name in names:
+                await save_fact(transaction, name, "written")
+
+    task = asyncio.create_task(write("a", "b"))
+    for _ in range(pauses * 3):
+        await asyncio.sleep(0)
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)
+    await write("c")
+    assert await load_fact(database, "a") == await load_fact(database, "b")
+    assert await load_fact(database, "c") == "written"
+
+
+async def test_processes_that_start_together_migrate_once(settings):
+    async def start():
+        async with open_database(settings) as database:
+            return len(await database.fetch("SELECT * FROM format"))
+
+    assert await asyncio.gather(*(start() for _ in range(4))) == [1] * 4
+
+
+async def test_a_migration_is_all_or_nothing_and_a_newer_format_is_refused(database, settings):
+    with pytest.raises(Exception, match="syntax"):
+        await migrate(database, [*migrations(), f"{NEXT}; NONSENSE"])
+    assert await stored_format(database) == len(migrations())
+    await migrate(database, [*migrations(), NEXT])
+    with pytest.raises(BadDatabaseError, match=r"newer Tinkertoe.*Upgrade"):
+        await migrate(database, migrations())
+
+
+async def test_a_migration_takes_a_backup_first(tmp_path):
+    async with open_database(Settings(tmp_path)) as database:
+        await Table(database).play_out()
+        await migrate(database, [*migrations(), NEXT])
+    with closing(sqlite3.connect(tmp_path / f"tinkertoe-format-{len(migrations())}.db")) as backup:
+        assert backup.execute("SELECT COUNT(*), version FROM games, format").fetchall() == [
+            (1, len(migrations()))
+        ]
+
+
+def install_sample(tinkertoe, version):
+    tinkertoe.data.mkdir()
+    shutil.copy(SAMPLES / f"format-{version}.db", tinkertoe.database)
+    return json.loads((SAMPLES / f"format-{version}.json").read_text("utf-8"))
+
+
+async def released_keys(tinkertoe):
+    return [{key: game[key] for key in KEYS} for game in await tinkertoe.exported()]
+
+
+async def check_whole(tinkertoe, expected, settings):
+    assert await released_keys(tinkertoe) == expected["games"]
+    assert expected["leader"] in tinkertoe("leaderboard").stdout
+    answers = tinkertoe(
+        "engine", "--level", "master", "--all", stdin="\n".join(expected["master"])
+    ).stdout
+    assert answers.splitlines() == list(expected["master"].values())
+    assert "No problems" in tinkertoe("doctor").stdout
+    async with open_database(settings) as database:
+        assert (await load_servers(database, [SERVER]))[0].board == "4x4"
+        (running,) = await open_games_of(database, ANN.id)
+        assert (await Table(database).move(running, 2)).outcome.winner == "x"
+
+
+@pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
+async def test_the_sample_of_every_format_opens_whole(tinkertoe, version):
+    await check_whole(tinkertoe, install_sample(tinkertoe, version), Settings(tinkertoe.data))
+    if version >= 2:
+        async with open_database(Settings(tinkertoe.data)) as database:
+            scores = await scores_of(database, await latest_event(database, SERVER))
+            (memory,) = await load_memories(database, [MemoryKey(CAT.id, "3x3")])
+            (first,) = await load_games(database, ["game0"])
+            assert await is_do_not_disturb(database, CAT.id)
+        assert len(scores.table) == 3 and scores.winners and memory != StoredMemory()
+        assert first.stakes.x.change.after > first.stakes.x.change.before and first.remark
+
+
+async def test_format_1_in_postgres_opens_whole(tinkertoe, postgres):
+    expected = install_sample(tinkertoe, 1)
+    settings = Settings(tinkertoe.data, database_url=postgres.new_database())
+    async with connect(Settings(tinkertoe.data)) as old, connect(settings) as new:
+        await migrate(new, migrations()[:1])
+        async with new.transaction() as copy:
+            for table in set(await copy.table_names()) - {"format"}:
+                for row in await old.fetch(f"SELECT * FROM {table}"):
+                    await copy.execute(
+                        f"INSERT INTO {table} VALUES ({placeholders(len(row))})", *row
+                    )
+            await copy.execute("UPDATE players SET listed = 1 WHERE id = $1", BEN.id)
+    tinkertoe.settings["DATABASE_URL"] = settings.database_url
+    await check_whole(tinkertoe, expected, settings)
+    async with open_database(settings) as database:
+        ann, ben, cat = [await load_record(database, p.id, EVERYWHERE) for p in (ANN, BEN, CAT)]
+    # Only a name that was public already may be shown outside its server.
+    assert (ann.most_wins_in_a_row, ben.account, cat.account) == (2, "Ben", "")
+
+
+async def test_moving_to_postgres_keeps_everything_and_refuses_a_used_target(tinkertoe, postgres):
+    expected = install_sample(tinkertoe, 1)
+    url = tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
+    assert "every count matches" in tinkertoe("move-to-postgres").stdout
+    assert "not empty" in tinkertoe("move-to-postgres", status=2).stderr
+    assert "pg_dump" in tinkertoe("backup", "x.db", status=2).stderr
+    await check_whole(tinkertoe, expected, Settings(tinkertoe.data, database_url=url))
+
+
+async def test_someone_elses_database_is_left_alone(settings):
+    async with connect(settings) as database:
+        async with database.transaction() as transaction:
+            await transaction.execute(NEXT)
+        with pytest.raises(BadDatabaseError, match="not Tinkertoe's"):
+            await migrate(database, migrations())
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"junk" * 999,
+        lambda data: data[:20_000],
+        lambda data: data[:8192] + b"\xff" * 8192 + data[16_384:],
+    ],
+)
+async def test_a_damaged_database_is_refused_untouched_and_restore_is_the_way_out(
+    tinkertoe, launch, damage
+):
+    expected = install_sample(tinkertoe, 1)
+    tinkertoe("backup", "good.db")
+    tinkertoe.database.write_bytes(damaged := damage(tinkertoe.database.read_bytes()))
+    bot = await launch().launch()
+    assert await bot.exit_status() == 1 and "tinkertoe restore" in bot.log
+    for command in (["doctor"], ["backup", "good.db"]):
+        assert "damaged" in tinkertoe(*command, status=1).stderr
+    assert tinkertoe.database.read_bytes() == damaged
+    (tinkertoe.directory / "bad.db").write_bytes(damaged)
+    assert "nothing was changed" in tinkertoe("restore", "bad.db", status=1).stderr
+    tinkertoe("restore", "good.db")
+    assert await released_keys(tinkertoe) == expected["games"]
+    assert [file.read_bytes() for file in tinkertoe.data.glob("*replaced*.db")] == [damaged]
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [
+        ("UPDATE players SET won = won + 1", "recount"),
+        ("DELETE FROM score_counts", "counts of scores"),
+        ("INSERT OR IGNORE INTO lessons SELECT id, '', 0 FROM games", "should have"),
+        ("UPDATE weights SET checksum = 0 WHERE kind = 'safe'", "damaged"),
+    ],
+)
+async def test_doctor_notices(tinkertoe, change, problem):
+    install_sample(tinkertoe, 1)
+    async with open_database(Settings(tinkertoe.data)):
+        pass
+    with closing(sqlite3.connect(tinkertoe.database)) as connection, connection:
+        connection.execute(change)
+    assert problem in tinkertoe("doctor", status=1).stderr
+
+
+async def test_a_read_only_transaction_sees_one_moment(database):
+    async with database.transaction(read_only=True) as snapshot:
+        assert await load_fact(snapshot, "a") is None
+        async with database.transaction() as transaction:
+            await save_fact(transaction, "a", "written")
+        assert await load_fact(snapshot, "a") is None
+
+
+async def test_a_move_copies_tables_of_many_pages(tmp_path, postgres, monkeypatch):
+    monkeypatch.setattr("bot.features.operations.backups.CHUNK", 2)
+    remote = Settings(tmp_path, database_url=postgres.new_database())
+    async with open_database(Settings(tmp_path)) as source, connect(remote) as target:
+        table = Table(source)
+        for _ in range(5):
+            await table.duel(X_WINS)
+        assert (await move_everything(source, target))["games"] == 5
+        assert await find_discrepancies(target) == []
+
+
+async def test_restore_sets_aside_the_log_that_a_crash_left(tmp_path):
+    settings, copy = Settings(tmp_path / "data"), Namespace(file=tmp_path / "copy.db")
+    async with open_database(settings) as database:
+        await backup(settings, copy)
+        async with database.transaction() as transaction:
+            await save_fact(transaction, "later", "written")
+        shutil.copytree(settings.data_dir, tmp_path / "crashed")
+    await restore(crashed := Settings(tmp_path / "crashed"), copy)
+    async with open_database(crashed) as database:
+        assert await load_fact(database, "later") is None
+    (replaced,) = crashed.data_dir.glob("*replaced*.db")
+    async with connect_to(replaced) as database:
+        assert await load_fact(database, "later") == "written"

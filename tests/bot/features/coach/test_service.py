@@ -1,0 +1,133 @@
+"""The coach, on stored games. The people here are simulated."""
+
+import json
+import shutil
+from pathlib import Path
+
+from bot.features.coach import service as coaching
+from bot.features.coach.store import load_tries
+from bot.features.coach.text import advice_lines
+from bot.features.privacy.service import forget
+from bot.locales.translator import LANGUAGES, Voice
+from bot.runtime.workers import run_here
+from learner.board import BOARDS
+from learner.chances import Skill
+from learner.practice import judge, spelling
+from tests.support.pupils import CARELESS, EVEN, Pupil, as_stored, games_of, planted
+from tests.support.table import BEN, X_WINS, sqlite_only
+
+SMALL = BOARDS["3x3"]
+SAMPLE = Path(__file__).parents[3] / "samples" / "format-1.db"
+
+
+async def store(table, name, pupil, count, rng, rules=SMALL, first=0):
+    games = as_stored(games_of(pupil, rules, count, rng), name, first)
+    await table.services.results.save(list(games))
+
+
+async def advice_for(table, name, rules=SMALL):
+    return await coaching.advise(table.database, run_here, name, rules)
+
+
+async def practise(table, correct, name=BEN.id):
+    table.now += 1
+    position, left = await coaching.next_exercise(table.database, run_here, name, SMALL)
+    cell = next(c for c in position.legal_moves() if judge(position, c).correct is correct)
+    await coaching.answer(table.database, name, position, cell, table.now)
+    return position, left
+
+
+async def test_a_blind_spot_stands_beside_everyone_else_and_then_mends(table, rng):
+    await store(table, "pat", planted(Skill.DIAGONAL), 60, rng)
+    await store(table, "pat", Pupil(CARELESS), 3, rng, BOARDS["4x4"], first=100)
+    alone = await advice_for(table, "pat")
+    assert alone.games == 60 and not any(finding.others for finding in alone.findings)
+    assert "Too few other people" in advice_lines(Voice(), alone, "Pat")[-1]
+    for name in ("ann", "zoe"):
+        await store(table, name, Pupil(EVEN), 30, rng)
+    advice = await advice_for(table, "pat")
+    (spot,) = [finding for finding in advice.findings if finding.blind_spot]
+    assert spot.skill is Skill.DIAGONAL and spot.own.rate > 2 * spot.others.rate
+    text = "\n".join(advice_lines(Voice(), advice, "Pat"))
+    assert f"Blind spots\n- Diagonals you didn't block: {spot.own.missed} of {spot.own.of}" in text
+    assert f"Everyone else: {spot.others.missed} of {spot.others.of}" in text
+    await store(table, "pat", Pupil(EVEN), 60, rng, first=200)
+    mended = await advice_for(table, "pat")
+    text = "\n".join(advice_lines(Voice(), mended, "Pat"))
+    assert "You have improved\n- Diagonals" in text and "No blind spot" in text
+    for language in LANGUAGES:
+        assert "coach." not in "".join(advice_lines(Voice(language), mended, "Pat"))
+
+
+@sqlite_only
+async def test_it_reads_a_bounded_number_of_games_and_no_one_person_is_everyone(
+    table, rng, monkeypatch
+):
+    monkeypatch.setattr(coaching, "OWN_GAMES", 20)
+    monkeypatch.setattr(coaching, "CROWD_GAMES", 20)
+    await store(table, "keen", Pupil(dict.fromkeys(EVEN, 1)), 50, rng)
+    await store(table, "zoe", Pupil(EVEN), 10, rng)
+    await store(table, "pat", Pupil(EVEN), 30, rng)
+    given = []
+
+    async def run(job, *games):
+        given.append([len(each) for each in games])
+        return job(*games)
+
+    await coaching.advise(table.database, run, "pat", SMALL)
+    assert given[0] == [20, 20]
+
+
+async def test_practice_goes_on_until_every_mistake_is_put_right(table, rng):
+    await store(table, BEN.id, Pupil(CARELESS), 8, rng)
+    failed, total = await practise(table, correct=False)
+    assert total > 3
+    seen = [await practise(table, correct=True) for _ in range(total)]
+    assert [left for _, left in seen] == list(range(total, 0, -1))
+    assert len({spelling(position) for position, _ in seen}) == total
+    assert spelling(seen[coaching.PAUSE][0]) == spelling(failed)
+    again = [await practise(table, correct=True) for _ in range(total)]
+    assert {left for _, left in again} == {0}
+    assert len({spelling(position) for position, _ in again}) == total
+
+
+@sqlite_only
+async def test_a_mistake_made_again_is_practised_again_from_other_sides(table):
+    await table.duel(X_WINS)
+    lefts = [(await practise(table, correct=True))[1] for _ in range(3)]
+    await table.duel(X_WINS)
+    tries = [await practise(table, correct=False) for _ in range(20)]
+    assert lefts == [2, 1, 0] and tries[0][1] == 2
+    assert len({position for position, _ in tries}) > 2
+
+
+async def test_an_old_practice_button_does_not_bring_a_deleted_person_back(table):
+    await table.duel(X_WINS)
+    position, _ = await practise(table, correct=False)
+    assert await load_tries(table.database, BEN.id, SMALL)
+    await forget(table.service, BEN)
+    await coaching.answer(table.database, BEN.id, position, position.legal_moves()[0], table.now)
+    assert not await load_tries(table.database, BEN.id, SMALL)
+    assert await coaching.next_exercise(table.database, run_here, BEN.id, SMALL) is None
+
+
+def test_the_command_reads_imported_games(tinkertoe, rng):
+    games = games_of(planted(Skill.COLUMN), BOARDS["4x4"], 60, rng)
+    lines = (
+        {"id": game.id, "board": "4x4", "level": "medium", "x": game.x.id, "o": game.o.id}
+        | {"moves": game.moves, "result": game.outcome.winner or "draw"}
+        | {"ended": game.outcome.termination, "finished_at": "2026-01-01T10:00:00Z"}
+        for game in as_stored(games, "1234")
+    )
+    tinkertoe("import", "-", stdin="\n".join(map(json.dumps, lines)))
+    found = json.loads(tinkertoe("coach", "1234", "--json").stdout)
+    (spot,) = found["blind_spots"]
+    assert (found["games"], spot["kind"]) == (60, "column") and spot["of"] > spot["missed"] > 9
+    assert "no finished games" in tinkertoe("coach", "1234", "--board", "3x3").stdout
+
+
+def test_the_command_reads_games_that_the_first_format_stored(tinkertoe):
+    tinkertoe.data.mkdir()
+    shutil.copy(SAMPLE, tinkertoe.database)
+    text = tinkertoe("coach", BEN.id, "--board", "3x3").stdout
+    assert "Rows you didn't block: 1 of" in text and "too few" in text

@@ -1,0 +1,137 @@
+"""Events, in Discord."""
+
+import asyncio
+import re
+
+from bot.players.store import set_do_not_disturb
+from tests.support.faults import opened
+from tests.support.gateway import until
+from tests.support.people import MANAGE_SERVER, Role, User, duel
+from tests.support.roles import ADMIN, BOOSTER, CHAMPION, MANAGE_ROLES, MODERATOR, OWNER
+from tests.support.standin import ATTACH_FILES, GUILD, OTHER_GUILD, SEND_MESSAGES, VIEW_CHANNEL
+from tests.support.table import DRAW, X_WINS
+
+POSTING = VIEW_CHANNEL | SEND_MESSAGES | ATTACH_FILES
+
+
+def moderator(standin, guild=GUILD):
+    user = User(standin, "Mod", guild, rights=MANAGE_SERVER | MANAGE_ROLES)
+    standin.roles.held[guild, user.id].add(MODERATOR)
+    return user
+
+
+def announcements(standin):
+    return [message for message in standin.messages.values() if message.caller is None]
+
+
+async def hold_event(manager, winner, loser, **options):
+    started = await manager.command("event start", name="Cup", length="1h", **options)
+    await duel(winner, loser, X_WINS)
+    await manager.command("event end")
+    return started
+
+
+async def test_winners_are_announced_once_and_the_role_moves(bot, standin, tinkertoe):
+    standin.bot_permissions = POSTING | MANAGE_ROLES
+    mod, ann, ben, cat = moderator(standin), *(User(standin, n) for n in ("Ann", "Ben", "小明"))
+    async with opened(tinkertoe) as database:
+        await set_do_not_disturb(database, str(cat.id), wanted=True, began=0)
+    name = "@everyone **Cup**"
+    started = await mod.command("event start", name=name, length="7d", role=Role(CHAMPION))
+    assert not started.private and not started.pings and "⚠️" not in started.text
+    await duel(ann, ben, X_WINS)
+    await duel(cat, ben, DRAW)
+    assert "Ben: place 3, with 1 point. Games used: 2 of" in (await ben.command("event show")).text
+    assert "Ann wins" in (await mod.command("event end")).text
+    (first,) = await until(lambda: announcements(standin))
+    assert first.pings == {ann.id, ben.id} and f"<@{ann.id}> wins" in first.text
+    assert "小明" in first.text and first.files[0].startswith(b"\x89PNG")
+    assert standin.roles.holders(CHAMPION) == {ann.id}
+
+    await hold_event(mod, ben, ann, role=Role(CHAMPION))
+    await until(lambda: len(announcements(standin)) == 2)
+    assert standin.roles.holders(CHAMPION) == {ben.id}
+
+    standin.roles.departed.add(ben.id)
+    await hold_event(mod, cat, ann, role=Role(CHAMPION))
+    await until(lambda: len(announcements(standin)) == 3)
+    assert "could not" not in announcements(standin)[2].text
+    assert cat.id in standin.roles.holders(CHAMPION)
+    await cat.click(await cat.click(await cat.command("privacy"), "Delete my data"), "Yes, delete")
+    assert cat.id not in standin.roles.holders(CHAMPION)
+
+
+async def test_it_names_what_is_missing_and_is_not_refused_again_and_again(bot, standin):
+    mod, ann, ben = moderator(standin), User(standin, "Ann"), User(standin, "Ben")
+    started = await hold_event(mod, ann, ben, role=Role(CHAMPION))
+    assert "Send Messages, Attach Files, Manage Roles" in started.text
+    assert int(re.search(r"permissions=(\d+)", started.text)[1]) == POSTING | MANAGE_ROLES
+
+    async def gave_up():
+        return "could not post" in (shown := await ben.command("event show")).text and shown
+
+    shown = await until(gave_up)
+    assert "Ann wins" in shown.text and "could not pass" in shown.text and shown.files
+    assert standin.refusals.total() == 3 and not announcements(standin)
+
+    standin.bot_permissions = VIEW_CHANNEL | SEND_MESSAGES
+    assert "need: **Attach Files**" in (await hold_event(mod, ann, ben)).text
+    (plain,) = await until(lambda: announcements(standin))
+    assert plain.pings == {ann.id} and not plain.files
+
+    async def refusal(user, **options):
+        answer = await user.command("event start", **{"name": "Cup", "length": "1h"} | options)
+        return answer.private and answer.text
+
+    assert "Manage Server" in await refusal(ann)
+    assert "Manage Server" in (await ann.command("event end")).text
+    assert "No event is running" in (await mod.command("event end")).text
+    assert "such as 90m" in await refusal(mod, length="soon")
+    assert "needs a name" in await refusal(mod, name=" ")
+    for role in (GUILD, BOOSTER):
+        assert "Nobody can give" in await refusal(mod, role=Role(role))
+    for role in (MODERATOR, ADMIN):
+        assert "could give yourself" in await refusal(mod, role=Role(role))
+    mod.rights = MANAGE_SERVER
+    assert "could give yourself" in await refusal(mod, role=Role(CHAMPION))
+    assert "be a member" in await refusal(moderator(standin, 5 << 22), role=Role(CHAMPION))
+    mod.id = OWNER
+    started = await mod.command("event start", name="Cup", length="1h", role=Role(ADMIN))
+    assert "my own role is above it" in started.text
+    assert "already running" in await refusal(mod)
+
+
+async def test_an_event_ends_by_itself_after_a_restart_on_any_shard(launch, standin, tinkertoe):
+    async def set_events(columns):
+        async with opened(tinkertoe) as database, database.transaction() as transaction:
+            await transaction.execute(f"UPDATE events SET {columns}, due_at = 0")
+
+    standin.shards, standin.login_concurrency, standin.bot_permissions = 2, 2, POSTING
+    bot, winners = await launch().start(), []
+    for guild in (GUILD, OTHER_GUILD):
+        mod, ann, ben = (
+            moderator(standin, guild),
+            User(standin, guild=guild),
+            User(standin, guild=guild),
+        )
+        mod.channel = ann.channel = ben.channel = guild + 1
+        await mod.command("event start", name="Cup", length="1m")
+        await duel(ann, ben, X_WINS)
+        winners.append((guild, {ann.id}))
+    await bot.kill()
+    await set_events("ends_at = started_at + 1")
+    await launch().start()
+    await until(lambda: len(announcements(standin)) == 2)
+
+    # As if it had been killed after posting, and before noting that it had.
+    async with opened(tinkertoe) as database:
+        await until(
+            lambda: database.fetch(
+                "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM events WHERE due_at >= 0)"
+            )
+        )
+    requests = standin.requests
+    await set_events("announcement = 'waiting'")
+    await until(lambda: standin.requests >= requests + 2)
+    await asyncio.sleep(0.2)
+    assert sorted((m.guild, m.pings) for m in announcements(standin)) == winners

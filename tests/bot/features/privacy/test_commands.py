@@ -1,0 +1,37 @@
+"""/privacy, in Discord."""
+
+import json
+
+from tests.support.gateway import until
+from tests.support.people import User, duel
+from tests.support.table import X_WINS
+
+
+async def test_privacy_opt_in_download_and_delete(bot, standin, tinkertoe):
+    ann, ben = User(standin, "Annabel Quill"), User(standin, "Ben")
+    stranger = User(standin, guild=None)
+    await duel(ben, ann, X_WINS)
+    running = await duel(ann, ben, [4, 0])
+    assert "Annabel" not in (await stranger.command("leaderboard")).text
+    assert (await stranger.command("stats", player=ann)).private
+    menu = await ann.command("privacy")
+    await ann.click(menu, "Join the global ranking")
+    text = (await stranger.command("leaderboard")).text
+    assert "Annabel" in text and "Ben" not in text
+
+    file = await ann.click(menu, "Download my data")
+    data = json.loads(file.files[0])
+    assert file.private and len(data["games"]) == 2 and data["players"][0]["name"] == ann.name
+
+    await ann.click(menu, "Delete my data")
+    assert "Annabel" in (await ben.command("leaderboard")).text
+    await ann.click(menu, "Yes, delete")
+    await until(lambda: "(deleted player) resigned" in running.text)
+    assert "2 won, 0 drawn, 0 lost" in (await ben.command("stats")).text
+    assert {game[side] for game in await tinkertoe.exported() for side in "xo"} == {
+        str(ben.id),
+        "deleted",
+    }
+    for part in tinkertoe.data.glob("tinkertoe.db*"):
+        assert str(ann.id).encode() not in part.read_bytes() and b"Annabel" not in part.read_bytes()
+    await tinkertoe.call("doctor")

@@ -1,0 +1,111 @@
+"""A deleted person stays deleted, whatever was on its way, and can still start afresh."""
+
+import asyncio
+
+import pytest
+
+from bot.errors import RefusedError, StorageUnavailableError
+from bot.features.operations.recount import find_discrepancies
+from bot.features.privacy import store as privacy
+from bot.features.privacy.service import forget, tidy_deletions
+from bot.games.duels import accept, rematch
+from bot.games.game import Status
+from bot.games.service import NewGame, OutOfDateError
+from bot.players.deletions import is_deleted
+from bot.players.person import ANYONE, DELETED
+from bot.players.store import load_record
+from bot.ratings.enrolment import join_global
+from bot.runtime.clock import DAY, MINUTE, SECOND
+from tests.support.results import WINS, everything_stored, record, standing
+from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS
+
+
+async def assert_gone(table):
+    stored = await everything_stored(table.database)
+    assert ANN.id not in stored and "Ann" not in stored
+    assert await find_discrepancies(table.database) == []
+
+
+async def test_a_forgotten_person_is_in_no_table_and_can_start_afresh(table):
+    await table.duel(X_WINS), await table.duel([0], BEN, ANN), await table.start(CAT, opponent=ANN)
+    before = await standing(table, BEN)
+    await forget(table.service, ANN)
+    await assert_gone(table)
+    assert await standing(table, BEN) == before
+    await table.play_out()
+    assert sum((await load_record(table.database, ANN.id, SERVER))[2:5]) == 1
+
+
+async def test_whatever_races_with_a_deletion_leaves_nothing(table):
+    async def after(turns, work):
+        for _ in range(turns):
+            await asyncio.sleep(0.001)
+        with pytest.raises((RefusedError, OutOfDateError, StopAsyncIteration)):
+            await work
+            raise StopAsyncIteration
+
+    service = table.service
+    for turns in range(0, 15, 3):
+        table.now += SECOND
+        old, running = await table.duel(X_WINS), await table.duel(X_WINS[:-1], ANN, CAT)
+        offer = await table.start(BEN, opponent=ANYONE)
+        await asyncio.gather(
+            forget(service, ANN),
+            after(turns, rematch(service, old.id, NewGame(f"r{turns}", BEN, HERE))),
+            after(turns, service.start(NewGame(f"c{turns}", CAT, HERE, ANN))),
+            after(turns, service.start(NewGame(f"p{turns}", ANN, HERE))),
+            after(turns, service.move(running.id, running.revision, ANN, X_WINS[-1])),
+            after(turns, accept(service, offer.id, ANN)),
+            after(turns, join_global(table.database, ANN, True, table.now)),
+        )
+        await assert_gone(table)
+
+
+async def test_a_challenge_that_a_deletion_overtook_is_cancelled_without_them(table):
+    await forget(table.service, ANN)
+    game = await table.start(BEN, opponent=ANN)
+    assert game.status is Status.CANCELLED and game.side_of(DELETED)
+    table.now += SECOND
+    assert (await table.start(BEN, opponent=ANN)).status is Status.OFFERED
+
+
+async def test_someone_who_starts_afresh_can_accept_an_older_open_challenge(table):
+    offer = await table.start(BEN, opponent=ANYONE)
+    await forget(table.service, ANN)
+    table.now += SECOND
+    assert (await accept(table.service, offer.id, ANN)).status is Status.RUNNING
+
+
+async def test_a_deletion_waits_for_a_writer_that_has_already_asked(table):
+    async with table.database.transaction() as transaction:
+        assert not await is_deleted(transaction, ANN.id, table.now)
+        deleting = asyncio.create_task(forget(table.service, ANN))
+        await asyncio.sleep(0.3)
+        await transaction.execute("INSERT INTO do_not_disturb VALUES ($1)", ANN.id)
+    await deleting
+    await assert_gone(table)
+
+
+async def test_a_long_history_goes_in_portions_and_a_crash_is_made_good(table, monkeypatch):
+    async def crash(*_):
+        raise StorageUnavailableError
+
+    monkeypatch.setattr(privacy, "PORTION", 4)
+    await record(table, ANN, WINS[:14], BEN)
+    with monkeypatch.context() as patch, pytest.raises(StorageUnavailableError):
+        patch.setattr(privacy, "lock_players", crash)
+        await forget(table.service, ANN)
+    assert len(await table.database.fetch("SELECT 1 FROM games WHERE x = 'deleted'")) == 14
+    assert await find_discrepancies(table.database) == []
+    table.now += 2 * MINUTE
+    await tidy_deletions(table.service)
+    await assert_gone(table)
+
+
+async def test_what_is_kept_under_an_alias_expires(table):
+    await table.duel(X_WINS)
+    await forget(table.service, ANN)
+    for days, aliases in (29, 4), (2, 1), (60, 0):
+        table.now += days * DAY
+        await tidy_deletions(table.service)
+        assert (await everything_stored(table.database)).count("~") == aliases

@@ -1,0 +1,176 @@
+"""Every remark is true. The checks here only try moves, and share no code with the remarks."""
+
+import numpy as np
+import pytest
+
+from bot.features.reviews.rules import Remark, Story, Topic
+from bot.features.reviews.text import remark_lines
+from bot.games.game import Game, Status
+from bot.games.store import load_games
+from bot.games.text import notes
+from bot.locales.translator import LANGUAGES, Voice
+from bot.players.person import THE_BOT
+from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
+from learner.brain import Level
+from learner.match import pick, play_game
+from tests.support.pupils import CARELESS, EVEN, Pupil, attacker
+from tests.support.table import ANN, BEN, X_WINS
+
+SMALL = BOARDS["3x3"]
+RULES = [*[SMALL] * 8, *BOARDS.values(), Rules(3, 2)]
+# O answers the centre with an edge, and X forks with its third move.
+FORKED = (4, 1, 0, 8, 6, 3, 2)
+CAREFUL_DRAW = (4, 0, 8, 2, 1, 7, 3, 5, 6)
+
+
+def topic_of(game):
+    return Remark.from_text(game.remark).topic
+
+
+def wins(position):
+    return [cell for cell in position.legal_moves() if position.play(cell).winning_line()]
+
+
+def dangers(position):
+    """Each line that the opponent would complete next, with the cell that it lacks."""
+    staying = position.moves[::-2][: position.rules.keep and position.rules.keep - 1]
+    return [
+        (line, cell)
+        for line in position.rules.lines
+        for cell in cells_of(position.free)
+        if cell in line and set(line) - {cell} <= set(staying)
+    ]
+
+
+def direction(rules, line):
+    return {1: "row", rules.columns: "column"}.get(line[1] - line[0], "diagonal")
+
+
+def needed_blocks(game, side):
+    """At each turn with a threat and no win: the lines, and whether the move stopped them all."""
+    return [
+        ([line for line, _ in found], all(cell == played for _, cell in found))
+        for position, played in zip(game.position.history(), game.moves, strict=False)
+        if position.turn is side and not wins(position) and (found := dangers(position))
+    ]
+
+
+def won_along(game):
+    marks = set(cells_of(game.position.theirs))
+    return {direction(game.rules, line) for line in game.rules.lines if set(line) <= marks}
+
+
+def ended_in_fork(game):
+    return len({cell for _, cell in dangers(game.position.history()[-3])}) > 1
+
+
+def check(game, earlier):
+    """`earlier` are the games on this board before it, the oldest first."""
+    (topic, side, number), rules, moves = Remark.from_text(game.remark), game.rules, game.moves
+    history, winner, who = game.position.history(), game.outcome.winner, game.player(side).id
+    kind, _, way = topic.partition("_")
+    losses = [g for g in earlier if (s := g.side_of(who)) and g.outcome.winner is s.other]
+    if kind == "missed" or topic in (Topic.GIFT, Topic.FORK, Topic.SAME_MISTAKE):
+        before, after = history[number - 1 : number + 1]
+        assert before.turn is side and (winner is side) == (topic is Topic.FORK)
+    if topic is Topic.MISSED_WIN:
+        assert wins(before) and not after.winning_line()
+    elif kind == "missed":
+        assert {cell for _, cell in dangers(before)} == {moves[-1]} and way in won_along(game)
+        assert number == len(moves) - 1
+    elif topic is Topic.GIFT:
+        assert moves[-1] not in before.legal_moves() and moves[-1] in wins(after)
+    elif topic is Topic.FORK:
+        assert len({cell for _, cell in dangers(after)}) > 1 and not wins(after)
+    elif topic is Topic.SAME_MISTAKE:
+        assert winner is side.other
+        assert rules.canonical(moves[:number]) == rules.canonical(losses[-1].moves[:number])
+    elif topic is Topic.DODGED_FORK:
+        then = losses[-1].moves
+        assert ended_in_fork(losses[-1]) and winner is not side.other
+        assert rules.canonical(moves[: number - 1]) == rules.canonical(then[: number - 1])
+        assert rules.canonical(moves[:number]) != rules.canonical(then[:number])
+        assert history[number - 1].turn is side and all(ok for _, ok in needed_blocks(game, side))
+    elif kind == "mended":
+        blocked = [line for lines, ok in needed_blocks(game, side) if ok for line in lines]
+        assert way in won_along(losses[-1]) and way in {direction(rules, ln) for ln in blocked}
+    elif topic is Topic.BLOCKED_ALL:
+        assert [ok for _, ok in needed_blocks(game, side)] == [True] * number != []
+    elif topic is Topic.NEW_LINE:
+        assert game.stakes.teachers
+        assert rules.canonical(moves) not in {rules.canonical(g.moves) for g in earlier}
+    elif topic is Topic.NO_THREATS:
+        assert not any(wins(position) or dangers(position) for position in history[:-1])
+    else:
+        assert topic in (Topic.NO_MOVES, Topic.LENGTH) and number == len(moves)
+
+
+def simulated_games(count, now, rng):
+    """Duels and games with the bot among three people, some of them given up."""
+    styles = [Pupil(EVEN), Pupil(CARELESS), attacker, lambda p, rng: p.options()[0]]
+    seats = [(ANN, BEN), (BEN, ANN), (ANN, THE_BOT), (THE_BOT, BEN)]
+    for number in range(count):
+        rules, (x, o) = pick(RULES, rng), pick(seats, rng)
+        final, outcome = play_game(Position(rules), {s: pick(styles, rng) for s in Side}, rng)
+        moves, level = final.moves, Level.MEDIUM if THE_BOT in (x, o) else None
+        if rng.random() < 0.1:
+            moves = moves[: rng.integers(len(moves))]
+            outcome = Outcome(Side.X if o is not THE_BOT else Side.O, Termination.RESIGNED)
+        game = Game(f"g{number}", rules, level, x, o, Status.FINISHED, moves, outcome)
+        yield game._replace(rated=False, finished_at=now - count + number)
+
+
+async def test_every_remark_is_true(table):
+    games = list(simulated_games(700, table.now, np.random.default_rng(0)))
+    for start in range(0, len(games), 35):
+        await table.services.results.save(games[start : start + 35])
+    stored = await load_games(table.database, [game.id for game in games])
+    for number, game in enumerate(stored):
+        check(game, [g for g in stored[:number] if g.rules == game.rules])
+        for language in LANGUAGES:
+            (line,) = remark_lines(Voice(language), game)
+            assert "remark." not in line
+    assert set(Topic) - {topic_of(game) for game in stored} <= {Topic.NO_THREATS}
+    played_out = [game for game in stored if game.position.outcome and game.rules.name in BOARDS]
+    assert sum(topic_of(game) is Topic.LENGTH for game in played_out) < len(played_out) / 20
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+async def test_a_duel_remembers_the_last_loss_and_praises_once(table):
+    said = []
+    for moves in (FORKED, (4, 3, 0, 8, 2, 1, 6), CAREFUL_DRAW, CAREFUL_DRAW):
+        table.restart()
+        said.append(notes(Voice(), await table.duel(moves))[-1])
+    assert said[0] == "Ann, move 5 gave you two ways to win at once: a fork!"
+    assert said[1].startswith("Ben, move 2 was the same mistake that beat you last time.")
+    assert said[2] == "Ben, you dodged the fork that beat you last time."
+    assert "had to block" in said[3]
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+async def test_an_older_imported_game_is_not_compared_with_a_later_loss(table):
+    played = await table.duel(X_WINS)
+    older = played._replace(id="old", revision=0, finished_at=played.finished_at - 1)
+    later = played._replace(id="new", revision=0, finished_at=played.finished_at + 1)
+    topics = [topic_of(game) for game in await table.services.results.save([older, later])]
+    assert topics == [Topic.MISSED_ROW, Topic.SAME_MISTAKE]
+
+
+def test_a_game_that_taught_nothing_claims_no_new_line():
+    outcome = Outcome(None, Termination.FULL)
+    game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, CAREFUL_DRAW, outcome)
+    assert not game.stakes.teachers
+    assert Story(game).remark({}, new_line=True).topic is Topic.BLOCKED_ALL
+
+
+def test_giving_up_in_a_fork_names_the_fork():
+    outcome = Outcome(Side.X, Termination.RESIGNED)
+    game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, FORKED[:5], outcome)
+    assert Story(game).remark({}, new_line=False) == (Topic.FORK, Side.X, 5)
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+async def test_a_line_is_new_once_and_its_mirror_image_is_not(table):
+    mirrored = [SMALL.symmetries[1][cell] for cell in CAREFUL_DRAW]
+    topics = [topic_of(await table.duel(moves)) for moves in (CAREFUL_DRAW, mirrored)]
+    assert topics == [Topic.NEW_LINE, Topic.BLOCKED_ALL]

@@ -1,0 +1,35 @@
+"""One module is all that a game needs: nothing in the bot has heard of this one."""
+
+import pytest
+
+from bot.games import text as words
+from bot.locales.translator import Voice
+from bot.runtime.workers import run_here
+from bot.training.queue import learn_everything
+from bot.training.steps import TrainingSteps
+from bot.training.store import Kind, load_weights
+from learner import Level, Side
+from learner.schedule import rounds
+from tests.support.small_game import WIDE, defined
+from tests.support.table import Table
+
+
+@pytest.fixture
+def table(database):
+    with defined(WIDE):
+        yield Table(database)
+
+
+async def test_it_is_trained_played_and_stored(table, rng):
+    steps = TrainingSteps(table.database, run_here, rng)
+    for size in rounds(WIDE.rules, 0, 10_000):
+        await steps.train_patterns(WIDE.rules, size)
+    table.restart()
+    await table.in_play.refresh(table.database)
+    for _ in range(15):
+        game = await table.play_out(rules=WIDE.rules, level=Level.MASTER, side=Side.O)
+        assert game.outcome.winner is Side.X and not game.still_learning
+    assert (await table.service.load(game.id)).position == game.position
+    assert words.heading(Voice(), game)[0].startswith("4x3, 3 in a row")
+    await learn_everything(table.database)
+    assert (await load_weights(table.database, WIDE.rules, Kind.HABITS)).vector.any()

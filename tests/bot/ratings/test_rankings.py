@@ -1,0 +1,303 @@
+"""The figure that players see, and the tables."""
+
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.db.schema import open_database
+from bot.features.charts.store import MOST_TALLIES, compact_tallies, load_tallies
+from bot.features.operations.recount import find_discrepancies
+from bot.features.privacy.service import forget
+from bot.features.rankings.stats import Audience, record_of
+from bot.features.rankings.text import table_of
+from bot.games.eligibility import Stakes
+from bot.games.game import Game, Place, Status
+from bot.games.store import finished_games
+from bot.locales.translator import Voice
+from bot.players.person import EVERYWHERE, THE_BOT, Person
+from bot.players.servers import Shards, change_server, note_membership, purge_removed_servers
+from bot.players.store import load_record, load_victories
+from bot.ratings.enrolment import join_global, refresh_name, set_removed
+from bot.ratings.glicko import HIGHEST, LOWEST, Rating, rate
+from bot.ratings.leaderboards import load_entries, load_entry, load_host_page, load_page
+from bot.ratings.rules import bot_rating
+from bot.ratings.service import age_standings
+from bot.ratings.standings import Ladder, Quarter, Standing
+from bot.ratings.text import season_winners, stakes_lines
+from bot.runtime.clock import DAY
+from bot.runtime.config import Settings
+from learner.board import BOARDS, Side
+from learner.brain import Level
+from learner.variants import variant_for
+from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
+from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table
+
+THREE = BOARDS["3x3"]
+OPPONENTS = st.builds(Rating, st.floats(0, 4000), st.floats(30, 350))
+RESULTS = st.tuples(OPPONENTS, st.sampled_from((1, 0, -1)), st.booleans(), st.integers(0, 900))
+
+
+async def names(table):
+    return [entry.name for entry in await load_entries(table.database, Ladder(SERVER), 0, 99)]
+
+
+async def new_season(table):
+    await change_server(table.database, SERVER, lambda s: s._replace(season=s.season + 1), 0)
+
+
+def test_glickmans_worked_example():
+    results = [(Rating(1400, 30), 1), (Rating(1550, 100), 0), (Rating(1700, 300), 0)]
+    value, deviation, volatility = rate(Rating(1500, 200), results)
+    assert (round(value, 2), round(deviation, 2)) == (1464.05, 151.52)
+    assert volatility == pytest.approx(0.05999, abs=1e-5)
+
+
+def assert_bounded(player):
+    assert all(map(lambda low, x, high: low <= x <= high, LOWEST, player.rating, HIGHEST))
+    assert 0 <= player.figure <= 4000
+
+
+@settings(max_examples=60)
+@given(st.lists(RESULTS, max_size=40))
+def test_a_loss_never_raises_the_figure_and_a_win_never_lowers_it(results):
+    player, day = Standing(), 0
+    for opponent, result, may_gain, rest in results:
+        day += rest
+        old = player.on_day(day)
+        assert old.figure <= player.figure
+        player = old.rated(opponent, result, may_gain, day)
+        assert (result >= 0 and may_gain) or player.figure <= old.figure
+        assert result <= 0 or player.figure >= old.figure
+        assert_bounded(player)
+
+
+@pytest.mark.parametrize(
+    "cycle", [[(1430, 1), (760, -1)], [(4000, 1)], [(0, -1)], [(0, 1)], [(4000, 1), (0, -1)]]
+)
+def test_no_run_of_results_leaves_the_bounds(cycle):
+    player = Standing()
+    for value, result in cycle * (17_000 if cycle[0][0] == 1430 else 2000):
+        old, player = player, player.rated(Rating(value, 50), result, True, 0)
+        assert (player.figure - old.figure) * result >= 0
+    assert_bounded(player)
+    assert cycle[0][0] != 1430 or player.figure < 1430
+
+
+@pytest.mark.parametrize("still_learning", [False, True])
+@pytest.mark.parametrize("side", Side)
+def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
+    game = Game("", THREE, Level.MASTER, ANN, ANN, Status.RUNNING, still_learning=still_learning)
+    trained, untrained = variant_for(THREE).measured.strengths[Level.MASTER]
+    assert len({*trained, *untrained}) == 4
+    expected = getattr(untrained if still_learning else trained, side)
+    assert bot_rating(game.seated(side, THE_BOT), Level.MASTER).value == expected
+
+
+@pytest.mark.parametrize("weakness", ["still_learning", "hurried"])
+async def test_beating_a_weakened_bot_pays_less(table, weakness):
+    early = await record(table, ANN, WINS[:1], **{weakness: True})
+    assert early.figure < (await record(table, BEN, WINS[:1])).figure
+
+
+async def test_a_table_is_in_the_order_of_its_figures(table):
+    await record(table, ANN, LOSSES[:10])
+    await record(table, BEN, WINS[:9])
+    await record(table, CAT, WINS[:1])
+    proven = await record(table, Person("4", "Dan"), WINS[:20] + LOSSES[:5] + WINS[20:40])
+    assert await names(table) in (["Dan", "Ben", "Cat", "Ann"], ["Ben", "Dan", "Cat", "Ann"])
+    assert (proven.won, proven.drawn, proven.lost, proven.provisional) == (40, 0, 5, False)
+
+
+async def test_a_game_counts_on_its_board_and_season_here_and_everywhere(table):
+    await record(table, ANN, WINS[:1])
+    await new_season(table)
+    await table.duel([0, 4, 1, 5, 2, 6, 3], rules=BOARDS["4x4"])
+    quarter = Quarter.at(table.now).season
+    wins = {("all", 0): 2, ("3x3", 0): 1, ("4x4", 0): 1}
+    for server, seasonal in (
+        (SERVER, {("all", 1): 1, ("all", 2): 1, ("3x3", 1): 1, ("4x4", 2): 1}),
+        (EVERYWHERE, {("all", quarter): 2, ("4x4", quarter): 1}),
+    ):
+        for (board, season), won in (wins | seasonal).items():
+            assert (await standing(table, ANN, server, board=board, season=season)).won == won
+
+
+async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(table):
+    await table.duel(X_WINS)
+    await new_season(table)
+    await record(table, CAT, WINS[:9])
+    for place, ladder in (Place(SERVER), Ladder(SERVER, season=2)), (Place(), Ladder(EVERYWHERE)):
+        before = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
+        game = await table.duel(WINS[ladder.season].moves, place=place)
+        after = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
+        assert [entry.place for entry in after] == ([2, 3] if place.server else [0, 0])
+        assert stakes_lines(Voice(), await table.service.load(game.id)) == [
+            f"{name}: {old.standing.figure if old else 800} → {new.standing.figure}"
+            + (f" · #{new.place}" if new.place else "")
+            for name, old, new in zip(("Ann", "Ben"), before, after, strict=True)
+        ]
+
+
+async def test_easy_is_in_the_record_but_not_the_ranking(table):
+    game = await table.play_out(level=Level.EASY)
+    assert "easy" in stakes_lines(Voice(), game)[0]
+    assert (await load_record(table.database, ANN.id, SERVER)).streak == 1
+    assert await standing(table, ANN) is None
+
+
+async def test_places_from_score_counts_equal_places_by_counting(table):
+    chance, people = random.Random(0), [Person(str(n), f"P{n}") for n in range(30)]
+    for person in people * 2:
+        table.now += chance.choice((0, 9 * DAY))
+        await record(table, person, chance.choices(WINS + LOSSES, k=chance.choice((1, 1, 9))))
+    await age_standings(table.database, table.now)
+    await set_removed(table.database, people[0].id, SERVER, True)
+    await forget(table.service, people[1])
+    entries = await load_entries(table.database, Ladder(SERVER), 0, 99)
+    figures = [entry.standing.figure for entry in entries]
+    assert len(entries) == 28 and figures == sorted(figures, reverse=True)
+    assert entries[10:20] == (await load_page(table.database, Ladder(SERVER), 2)).entries
+    for entry in entries:
+        assert entry.place == 1 + figures.index(entry.standing.figure)
+        assert await load_entry(table.database, Ladder(SERVER), entry.name[1:]) == entry
+    assert await find_discrepancies(table.database) == []
+
+
+async def test_an_idle_player_sinks_then_drops_off_but_keeps_a_past_season(table):
+    fresh = await record(table, ANN, WINS[:12])
+    await new_season(table)
+    table.now += 100 * DAY
+    assert await record(table, BEN, WINS[:12]) is not None
+    assert not await age_standings(table.database, table.now)
+    assert await names(table) == ["Ben", "Ann"]
+    assert (await standing(table, ANN)).figure < fresh.figure
+    table.now += 650 * DAY
+    await age_standings(table.database, table.now)
+    assert await names(table) == ["Ben"]
+    assert len((await load_host_page(table.database, Ladder(EVERYWHERE), 1)).entries) == 1
+    assert (await standing(table, ANN, season=1)).figure == fresh.figure
+    assert "#1 Ann" in (await season_winners(Voice(), table.database, SERVER, 1))[1]
+    idle = await standing(table, ANN)
+    assert (await record(table, ANN, LOSSES[:1])).figure <= idle.figure
+    assert "Ann" in await names(table) and await find_discrepancies(table.database) == []
+
+
+def test_quarters_run_back_over_the_new_year():
+    assert Ladder(EVERYWHERE, season=20271).previous_season.season == 20264
+    assert Ladder(SERVER, season=11).previous_season.season == 10
+    assert Ladder(SERVER, season=1).previous_season is Ladder(EVERYWHERE).previous_season is None
+
+
+async def test_a_nickname_stays_on_its_server_and_names_stay_current(table):
+    async def shown(server):
+        ladder, voice, database = Ladder(server), Voice(), table.database
+        text = await table_of(voice, database, ladder, await load_page(database, ladder, 1), False)
+        return text + await record_of(
+            voice, table.services, database, BEN, server, Audience.PLAYERS
+        )
+
+    nicknamed = ANN._replace(name="Boss")
+    await join_global(table.database, nicknamed, True, table.now)
+    await table.duel(X_WINS, nicknamed)
+    assert (await shown(SERVER)).count("Boss") == (await shown(EVERYWHERE)).count("Ann") == 2
+    slow = await table.duel([0, 1], nicknamed)
+    await refresh_name(table.database, Person(ANN.id, "Chief", "Anna"), SERVER)
+    await table.service.resign(slow.id, BEN)
+    assert (await shown(SERVER)).count("Chief") == (await shown(EVERYWHERE)).count("Anna") == 3
+    await table.duel(DRAW, Person(CAT.id, "Kitty"))
+    assert "Kitty" not in await shown(EVERYWHERE)
+
+
+async def test_stats_show_the_best_streak_and_the_best_level_beaten(table):
+    await record(table, ANN, WINS[:1], level=Level.HARD)
+    await record(table, ANN, WINS[1:3] + LOSSES[:4] + WINS[3:4], level=Level.CLASSIC)
+    await record(table, ANN, DRAWS[:1], level=Level.MASTER)
+    text = await record_of(Voice(), table.services, table.database, ANN, SERVER, Audience.PLAYERS)
+    assert "Best streak: 3 won" in text and "Best level beaten: hard (3x3)" in text
+
+
+async def test_stored_ratings_carry_over(tmp_path):
+    settings = Settings(tmp_path)
+    shutil.copy(Path(__file__).parents[2] / "samples/format-1.db", settings.database_file)
+    with closing(sqlite3.connect(settings.database_file)) as old, old:
+        old.execute("UPDATE games SET result = 'x' WHERE id = 'game2'")
+        old.execute(
+            "UPDATE standings SET won = 10, score = score + 100000 WHERE player = ?", [BEN.id]
+        )
+        rows = old.execute("SELECT player, ladder, rating, deviation FROM standings").fetchall()
+        old.execute(
+            "UPDATE standings SET rating = 53767, volatility = 40 WHERE ladder LIKE '%4x4%'"
+        )
+    async with open_database(settings) as database:
+        for player, ladder, value, deviation in rows:
+            entry = await load_entry(database, Ladder.from_key(ladder), player)
+            assert entry.standing.figure == round(value - 2 * deviation) or "4x4" in ladder
+            assert entry.standing.played_on == 1_800_000_000_000 // DAY
+            assert_bounded(entry.standing)
+        assert [v.level for v in await load_victories(database, CAT.id, SERVER)] == ["master"]
+        assert (await load_record(database, ANN.id, SERVER)).most_wins_in_a_row == 1
+        table = Table(database)
+        ((running,),) = await database.fetch("SELECT id FROM games WHERE status = 'running'")
+        game = await table.move(await table.service.load(running), X_WINS[-1])
+        assert game.stakes.o.change.after <= game.stakes.o.change.before
+        await record(table, BEN, WINS[:3])
+        assert [p for p in await find_discrepancies(database) if "recount" not in p] == []
+
+
+async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
+    chance, people = random.Random(1), [ANN, BEN, CAT]
+    for _ in range(45):
+        x, o = chance.sample(people, 2)
+        table.now += chance.choice((1, 1, 2 * DAY))
+        final, game = chance.choice(WINS[:9] + DRAWS[:3]), await table.duel([], x, o)
+        await table.service.close(game._replace(moves=final.moves), Status.FINISHED, final.outcome)
+    await forget(table.service, CAT)
+    games = [
+        game._replace(
+            place=Place(), revision=0, stakes=Stakes.from_export(game.stakes.for_export())
+        )
+        async for game in finished_games(table.database)
+    ]
+    assert 0 < sum(game.stakes.counts for game in games) < 45
+    async with open_database(Settings(tmp_path / "copy")) as database:
+        copy = Table(database)
+        copy.now = table.now
+        await copy.services.results.save(games)
+        for ladder in Ladder(EVERYWHERE), Ladder(EVERYWHERE, "3x3", Quarter.at(table.now).season):
+            pages = [await load_host_page(t.database, ladder, 1) for t in (table, copy)]
+            assert pages[0] == pages[1] and len(pages[0].entries) == 2
+
+
+@pytest.mark.parametrize(
+    "keys", [{"counting": 3}, {"x_no_gain": "x"}, {"o_faced": [1]}, {"x_faced": [[1e999, 1]]}]
+)
+def test_bad_exported_stakes_name_their_key(keys):
+    with pytest.raises(ValueError, match=next(iter(keys))):
+        Stakes.from_export({"counting": "rated"} | keys)
+
+
+async def test_a_removed_servers_data_goes_after_30_days_unless_it_comes_back(table):
+    database, other = table.database, 9 << 22
+    await table.duel(DRAW), await table.duel(DRAW, place=Place(other, 9))
+    await set_removed(database, CAT.id, SERVER, True)
+    await note_membership(database, Shards(), set(), table.now)
+    await note_membership(database, Shards(), {other}, table.now + DAY)
+    assert await purge_removed_servers(database, table.now + 29 * DAY) == 0
+    assert await purge_removed_servers(database, table.now + 30 * DAY) == 1
+    stored = await everything_stored(database)
+    assert str(SERVER) not in stored and str(other) in stored
+    assert await find_discrepancies(database) == []
+
+
+async def test_the_charts_history_stays_bounded_and_drops_no_game(table):
+    await record(table, ANN, WINS[:1] * 400 + DRAWS[:1] * 100)
+    await compact_tallies(table.database)
+    tallies = await load_tallies(table.database, "3x3")
+    assert len(tallies) <= MOST_TALLIES
+    assert [sum(column) for column in list(zip(*tallies, strict=True))[2:]] == [0, 100, 400]

@@ -1,0 +1,150 @@
+"""Workers, chores, logins and logs."""
+
+import asyncio
+import logging
+import os
+import signal
+import time
+
+import pytest
+
+from bot.chat.logins import CrashCount, budget_wait
+from bot.errors import RefusedError
+from bot.runtime.clock import repeat
+from bot.runtime.logs import Redacting
+from bot.runtime.queues import MOST_AT_ONCE
+from bot.runtime.workers import RESULTS_KEPT, SharedRunner, Worker, WorkerError
+from tests.support.gateway import until
+
+
+@pytest.mark.parametrize("fate", ["died", "hung", "overran", "failed"])
+async def test_a_worker_that_goes_wrong_is_replaced(fate):
+    worker = Worker("test", timeout=4 if fate == "overran" else 60, silence=3)
+    pid = await worker(os.getpid)
+    job = {
+        "died": (os._exit, 1),
+        "hung": (os.kill, pid, signal.SIGSTOP),
+        "overran": (time.sleep, 60),
+        "failed": (int, "x"),
+    }[fate]
+    with pytest.raises(WorkerError, match=fate.replace("overran", "hung")):
+        await worker(*job)
+    assert (await worker(os.getpid) == pid) == (fate == "failed")
+    await worker.close()
+
+
+async def test_closing_a_busy_worker_fails_its_calls():
+    worker = Worker("test", timeout=600)
+    await worker(os.getpid)
+    calls = asyncio.gather(*(worker(time.sleep, 600) for _ in range(3)), return_exceptions=True)
+    await asyncio.sleep(0.05)
+    await worker.close()
+    assert [type(result) for result in await calls] == [WorkerError] * 3
+
+
+async def test_a_worker_is_not_given_the_token(monkeypatch):
+    monkeypatch.setenv("DISCORD_TOKEN", "secret")
+    worker = Worker("test", timeout=60)
+    assert await worker(os.getenv, "DISCORD_TOKEN") is None
+    await worker.close()
+
+
+async def test_a_workers_pipes_are_out_of_its_jobs_reach():
+    worker = Worker("test", timeout=20)
+    assert await worker(os.read, 0, 1) == b""
+    assert await worker(os.write, 1, b"stray output") == 12
+    await worker.close()
+
+
+async def test_ctrl_c_does_not_reach_a_worker():
+    worker = Worker("test", timeout=20)
+    assert await worker(os.getpgrp) != os.getpgrp()
+    await worker.close()
+
+
+class Bench:
+    """A runner that does one job at a time, in the order that they came, as a worker does."""
+
+    def __init__(self):
+        self.done, self._lock = [], asyncio.Lock()
+
+    async def __call__(self, job, *arguments):
+        async with self._lock:
+            await asyncio.sleep(0.005)
+            self.done += arguments
+            return job(*arguments)
+
+
+async def test_people_take_turns_and_one_cannot_queue_without_end():
+    shared = SharedRunner(bench := Bench())
+    asked = [("ann", f"a{n}") for n in range(150)] + [("ben", "b0"), ("ben", "b1"), ("cat", "a4")]
+    results = await asyncio.gather(
+        *(shared.on_behalf_of(person)(str, job) for person, job in asked), return_exceptions=True
+    )
+    assert bench.done == ["a0", "b0", "a4", "a1", "b1", "a2", "a3"]
+    assert sum(isinstance(result, RefusedError) for result in results) == 150 - MOST_AT_ONCE
+    assert await shared.on_behalf_of("ann")(str, "later") == "later"
+
+
+async def test_equal_jobs_are_done_once_while_they_run_and_just_after(monkeypatch):
+    monkeypatch.setattr("bot.runtime.workers.RESULT_LIFE", 0.2)
+    run = SharedRunner(bench := Bench()).on_behalf_of("ann")
+    jobs = [asyncio.create_task(run(str, job)) for job in ["first"] * 75 + ["second"] * 75]
+    await asyncio.sleep(0)
+    jobs[0].cancel()
+    assert await asyncio.gather(*jobs[1:]) == ["first"] * 74 + ["second"] * 75
+    assert await run(str, "second") == "second" and bench.done == ["first", "second"]
+    await asyncio.sleep(0.25)
+    assert await run(str, "second") and len(bench.done) == 3
+
+
+async def test_a_failure_is_not_kept_and_few_results_are():
+    run = SharedRunner(bench := Bench()).on_behalf_of("ann")
+    for _ in range(2):
+        with pytest.raises(ValueError, match="invalid"):
+            await run(int, "x")
+    for number in [*range(RESULTS_KEPT + 1), 0]:
+        await run(int, number)
+    assert bench.done.count("x") == bench.done.count(0) == 2
+
+
+async def test_a_chore_outlives_its_failures_and_logs_a_lasting_one_once(caplog):
+    calls = []
+
+    async def step():
+        calls.append(None)
+        if len(calls) < 4:
+            raise OSError("the same again")
+
+    task = asyncio.create_task(repeat("Testing", step, 0.001))
+    await until(lambda: len(calls) > 5)
+    task.cancel()
+    assert caplog.text.count("Testing failed") == 1
+
+
+def test_the_wait_doubles_with_each_crash_until_a_good_run_or_a_new_token(tmp_path):
+    def run(token="token"):
+        return CrashCount(tmp_path / "crashes.json", token)
+
+    assert [run().begin(0) for _ in range(12)] == [0, 0, 0, 5, 10, 20, 40, 80, 160, 320, 640, 900]
+    assert run().begin(600_000) == 300 and run("new").begin(600_000) == 0
+    for _ in range(5):
+        (good := run()).begin(0)
+    good.clear()
+    assert run().begin(0) == 0
+
+
+def test_a_crash_loop_never_uses_up_the_days_logins():
+    remaining, left = 1000, 24 * 3600.0
+    while (left := left - 1 - budget_wait(1000, remaining, int(left * 1000), 1)) > 0:
+        remaining -= 1
+    assert remaining >= 0
+
+
+def test_secrets_are_blanked_in_messages_and_tracebacks():
+    error = OSError("abc.def /webhooks/1/xyz/messages postgresql://me:pw@host/db")
+    record = logging.makeLogRecord(
+        {"msg": "sent %s", "args": ("abc.def",), "exc_info": (OSError, error, None)}
+    )
+    text = Redacting("abc.def").format(record)
+    assert "sent [token]" in text and not any(secret in text for secret in ("abc.def", "xyz", "pw"))

@@ -1,0 +1,364 @@
+"""When weights change, which ones players meet, and who may write them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bot.app.learning import learning_meanwhile
+from bot.errors import StorageUnavailableError
+from bot.features.operations.recount import find_discrepancies
+from bot.players.person import Person
+from bot.runtime.clock import DAY
+from bot.runtime.workers import run_here
+from bot.training import queue_store as lessons
+from bot.training import store as weights
+from bot.training.background import BackgroundLearner
+from bot.training.checkpoints import SafeNotes
+from bot.training.in_play import WeightsInPlay
+from bot.training.queue import Pupil, learn_everything
+from bot.training.scheduler import FIRST_REST, LONGEST_REST_MATCHED, Turn, next_turn
+from bot.training.steps import TrainingSteps, reset_board, roll_back
+from bot.training.store import Kind, OvertakenError, load_weights, save_weights
+from learner import classic, habits
+from learner.board import BOARDS, Position, Rules, Side
+from learner.brain import Level
+from learner.measure import score_against
+from learner.opponents import blocker
+from learner.pattern_variant import PatternVariant
+from learner.variants import VARIANTS
+from tests.support.gateway import until
+from tests.support.small_game import WIDE, defined
+from tests.support.table import ANN, BEN, DRAW, X_WINS, sqlite_only
+
+THREE = BOARDS["3x3"]
+
+
+async def store(database, stored):
+    async with database.transaction() as transaction:
+        await save_weights(transaction, stored)
+
+
+async def test_a_duel_is_learned_once_from_both_sides(table):
+    game, expected = await table.duel(X_WINS), classic.initial_weights()
+    for side in Side:
+        classic.generalizer(expected, game.position, game.outcome, side)
+    for _ in range(2):
+        await learn_everything(table.database)
+        assert (
+            await load_weights(table.database, THREE, Kind.CLASSIC)
+        ).vector.tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("level", Level)
+@sqlite_only
+async def test_games_at_every_level_teach_even_a_resignation(table, level):
+    await table.service.resign((await table.move(await table.start(level=level), 4)).id, ANN)
+    await learn_everything(table.database)
+    assert (await load_weights(table.database, THREE, Kind.CLASSIC)).vector[0] != 0.5
+    await table.play_out(level=level)
+    await learn_everything(table.database)
+    assert (await load_weights(table.database, THREE, Kind.HABITS)).vector.any()
+
+
+async def test_one_person_teaches_few_thrown_games_a_day_and_no_line_twice(table):
+    async def examples_after(*lines):
+        for number, moves in enumerate(lines):
+            await table.duel(moves, Person(f"{table.now}-{number}", "Someone"), BEN)
+        taught = [teachers for _, teachers in await lessons.load_lessons(table.database, 99)]
+        await learn_everything(table.database)
+        return sum("o" in teachers for teachers in taught)
+
+    thrown = [(0, a, 1, b, 2) for a in (3, 4, 5) for b in (6, 7, 8)]
+    assert await examples_after(*thrown[:6]) == 4
+    table.now += DAY
+    assert await examples_after(DRAW, DRAW, *thrown[6:]) == 4
+    assert (await load_weights(table.database, THREE, Kind.HABITS)).vector[habits.BLOCKS] < 0.9
+
+
+@sqlite_only
+async def test_a_failed_audit_keeps_the_weights_in_play_and_feeds_self_play(database, training):
+    strong = await training.train_patterns(THREE, 20_000)
+    draft = await load_weights(database, THREE, Kind.DRAFT)
+    await store(database, draft._replace(vector=-draft.vector))
+    after = await training.train_patterns(THREE, 10)
+    assert (
+        strong.notes.is_strong and after.version == 1 and np.allclose(after.vector, strong.vector)
+    )
+    assert (await load_weights(database, THREE, Kind.DRAFT)).notes.findings
+
+
+@sqlite_only
+async def test_a_few_versions_are_kept_and_one_can_come_back(database, training):
+    await training.train_patterns(THREE, 20_000)
+    while (await training.train_patterns(THREE, 500)).version < 7:
+        pass
+    versions = await weights.load_versions(database, THREE, Kind.SAFE)
+    assert len(versions) == 5
+    await roll_back(database, THREE, min(versions))
+    for kind in (Kind.SAFE, Kind.DRAFT):
+        stored = await load_weights(database, THREE, kind)
+        assert np.array_equal(stored.vector, versions[min(versions)].vector)
+
+
+async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, training):
+    while not (drills := await lessons.load_drills(table.database, THREE)):
+        await table.play_out(level=Level.MASTER, side=Side.X)
+        await learn_everything(table.database)
+    await training.train_patterns(THREE, 20_000)
+    await table.in_play.refresh(table.database)
+    history, brain = Position.after(THREE, drills[0]).history(), table.in_play.brain(THREE)
+    replies = zip(history[1::2], drills[0][1::2], strict=False)
+    assert not all(cell in brain.candidates(Level.MASTER, position) for position, cell in replies)
+    assert await lessons.load_drills(table.database, THREE) == []
+    assert not (await table.start(level=Level.MASTER)).still_learning
+
+
+@sqlite_only
+async def test_self_play_starts_with_the_smallest_board_and_rests_one_that_is_strong(database):
+    lease = database.lease("trainer")
+    in_play = WeightsInPlay([BOARDS["4x4"], THREE, BOARDS["connect4"]])
+    trainer = BackgroundLearner(lease, run_here, in_play, self_play=True)
+    await trainer.learn_from_people()
+    while not (await load_weights(database, THREE, Kind.SAFE)).notes.is_strong:
+        assert await trainer.practise()
+    before = await weights.newest_versions(database)
+    assert {board for board, _ in before} == {"3x3"}
+    await trainer.practise()
+    after = await weights.newest_versions(database)
+    assert ("4x4", "draft") in after and after["3x3", "draft"] == before["3x3", "draft"]
+    await lease.release()
+
+
+async def test_only_one_holds_a_lease_and_a_deposed_holder_cannot_write(database, settings):
+    first, second = database.lease("trainer"), database.lease("trainer")
+    assert await first.hold() and not await second.hold()
+    if settings.database_url:
+        await database.fetch(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks WHERE locktype = 'advisory'"
+        )
+    else:
+        await first.release()
+    assert await second.hold()
+    with pytest.raises(StorageUnavailableError):
+        await store(first, weights.blank(THREE, Kind.CLASSIC))
+    assert not await first.hold()
+    await store(second, weights.blank(THREE, Kind.CLASSIC))
+    await first.release(), await second.release()
+
+
+async def brain_in_play(table, rules=THREE):
+    await table.in_play.refresh(table.database)
+    return table.in_play.brain(rules)
+
+
+async def against_beginner(table, level):
+    return score_against(THREE, await brain_in_play(table), level, blocker)
+
+
+async def teach(table, games, **options):
+    for number in range(games):
+        await table.play_out(Person(f"{table.now}-{number}", "Someone"), **options)
+    await learn_everything(table.database)
+
+
+@sqlite_only
+@pytest.mark.parametrize("side", Side)
+async def test_habits_are_the_persons_moves_and_not_the_bots(table, side):
+    game, expected = await table.play_out(side=side), habits.blank_habits()
+    for position, cell in zip(game.position.history(), game.moves, strict=False):
+        if position.turn is side:
+            habits.observe(expected, position, cell)
+    await learn_everything(table.database)
+    assert np.array_equal((await load_weights(table.database, THREE, Kind.HABITS)).vector, expected)
+
+
+@sqlite_only
+async def test_rehearsal_wins_more_and_is_owed_once_for_each_game_and_safe_version(table, training):
+    async def appeal_version():
+        await training.rehearse(THREE)
+        return (await load_weights(table.database, THREE, Kind.APPEAL)).version
+
+    await training.train_patterns(THREE, 20_000)
+    before = await against_beginner(table, Level.MASTER)
+    await teach(table, 50, level=Level.MASTER)
+    assert await against_beginner(table, Level.MASTER) == before
+    assert [await appeal_version(), await appeal_version()] == [1, 1]
+    after = await against_beginner(table, Level.MASTER)
+    assert after.won > before.won + 0.05 and after.lost == 0
+    await training.train_patterns(THREE, 20_000)
+    assert await appeal_version() == 2
+
+
+@sqlite_only
+async def test_a_game_known_only_to_a_test_is_trained_played_and_stored(table, training):
+    with defined(WIDE):
+        table.restart()
+        for _ in range(2):
+            await training.train_patterns(WIDE.rules, 10_000)
+        await table.in_play.refresh(table.database)
+        for _ in range(5):
+            game = await table.play_out(rules=WIDE.rules, level=Level.MASTER, side=Side.O)
+            assert game.outcome.winner is Side.X and not game.still_learning
+        await learn_everything(table.database)
+        await training.rehearse(WIDE.rules)
+        assert (await brain_in_play(table, WIDE.rules)).appeal.any()
+        assert await find_discrepancies(table.database) == []
+
+
+@sqlite_only
+async def test_only_training_makes_classic_count_as_trained(table, training):
+    for _ in range(200):
+        await table.service.resign((await table.start(side=Side.O)).id, ANN)
+    await learn_everything(table.database)
+    assert (await brain_in_play(table)).classic.tolist() == classic.initial_weights().tolist()
+    assert table.in_play.still_learning(THREE, Level.CLASSIC)
+    await training.train_classic(THREE, 200)
+    await table.in_play.refresh(table.database)
+    assert not table.in_play.still_learning(THREE, Level.CLASSIC)
+
+
+@sqlite_only
+async def test_self_play_undoes_harm_to_classic_and_keeps_what_does_none(table, training, rng):
+    await training.train_patterns(THREE, 20_000)
+    await training.train_classic(THREE, 2000)
+    usual = await against_beginner(table, Level.CLASSIC)
+    await teach(table, 1, level=Level.CLASSIC)
+    taught = (await brain_in_play(table)).classic
+    await training.mend_classic(THREE, 500)
+    assert np.array_equal((await brain_in_play(table)).classic, taught)
+    for _ in range(60):
+        game = await table.start(level=Level.EASY)
+        while not game.outcome:
+            position = game.position
+            thrown = set(position.legal_moves()) - set(position.options()) or position.options()
+            game = await table.move(game, int(rng.choice(sorted(thrown))))
+    await learn_everything(table.database)
+    assert (await against_beginner(table, Level.CLASSIC)).lost > usual.lost + 0.1
+    lease = table.database.lease("trainer")
+    learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True)
+    await learner.learn_from_people()
+    await learner.practise()
+    await lease.release()
+    assert (await against_beginner(table, Level.CLASSIC)).lost < usual.lost + 0.04
+
+
+async def test_training_classic_keeps_a_game_learned_meanwhile_but_not_across_a_reset(table, rng):
+    async def train_during(event):
+        async def run(job, *arguments):
+            await event()
+            results.append(job(*arguments))
+            return results[-1]
+
+        await TrainingSteps(table.database, run, rng).train_classic(THREE, 20)
+
+    async def a_game():
+        await table.duel(X_WINS)
+        await learn_everything(table.database)
+        results.append(await load_weights(table.database, THREE, Kind.CLASSIC))
+
+    results = []
+    await train_during(a_game)
+    stored = await load_weights(table.database, THREE, Kind.CLASSIC)
+    assert np.allclose(stored.vector, results[0].vector + results[1].vector - 0.5)
+    assert (stored.notes.trained, stored.notes.lessons) == (20, 1)
+    with pytest.raises(OvertakenError):
+        await train_during(lambda: reset_board(table.database, THREE))
+
+
+async def test_a_reset_board_forgets_keeps_its_records_and_learns_again(table, training):
+    await teach(table, 8, level=Level.MASTER, side=Side.X)
+    lease = table.database.lease("trainer")
+    learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True)
+    await learner.learn_from_people()
+
+    async def practise_until_it_rests():
+        while await learner.practise():
+            pass
+        await table.in_play.refresh(table.database)
+        assert not any(table.in_play.still_learning(THREE, level) for level in Level)
+
+    await practise_until_it_rests()
+    await reset_board(table.database, THREE)
+    for kind in Kind:
+        stored = await load_weights(table.database, THREE, kind)
+        assert np.array_equal(stored.vector, weights.blank(THREE, kind).vector)
+    await table.in_play.refresh(table.database)
+    assert all(table.in_play.still_learning(THREE, level) for level in Level)
+    assert await find_discrepancies(table.database) == []
+    await practise_until_it_rests()
+    await lease.release()
+
+
+@sqlite_only
+async def test_a_terminal_game_has_self_play_on_its_own_board(database, settings):
+    rules = Rules(3, 2)
+    async with learning_meanwhile(replace(settings, self_play_cpu=1), database, rules) as learning:
+        await until(lambda: not learning.in_play.still_learning(rules, Level.CLASSIC), 30)
+    assert set(await weights.newest_versions(database)) == {(rules.name, Kind.CLASSIC)}
+    lease = database.lease("trainer")
+    assert await lease.hold()
+    await lease.release()
+
+
+def test_connect_four_waits_for_a_player_or_for_the_others_to_be_sound():
+    turns = {variant.name: Turn(variant) for variant in VARIANTS.values()}
+    connect4, five = turns["connect4"], turns["5x5"]
+    for turn in turns.values():
+        if turn not in (connect4, five):
+            turn.note_round(SafeNotes(1, holes=0), drills=0, seconds=1, now=0)
+    five.rests_until = 10
+    assert next_turn(list(turns.values()), now=1) is None
+    connect4.played = True
+    assert next_turn(list(turns.values()), now=11) is connect4
+    connect4.played = False
+    assert next_turn(list(turns.values()), now=11) is five
+    five.note_round(SafeNotes(1, holes=0), drills=0, seconds=1, now=11)
+    assert next_turn(list(turns.values()), now=12) is connect4
+
+
+def test_connect_four_goes_on_while_it_gains_and_never_rests_for_long():
+    turn = Turn(VARIANTS[BOARDS["connect4"]])
+    turn.note_round(SafeNotes(1, score=0.6, strong=True), drills=0, seconds=1, now=0)
+    assert turn.rests_until == 0
+    rests = []
+    for _ in range(50):
+        turn.note_round(turn.safe, drills=0, seconds=1, now=0)
+        rests.append(turn.rests_until)
+    assert rests[:2] == [FIRST_REST, 2 * FIRST_REST] and rests[-1] == LONGEST_REST_MATCHED
+    turn.update(turn.safe, played=True, drills=1)
+    assert turn.rests_until == 0
+
+
+@sqlite_only
+async def test_a_round_is_handed_the_games_that_master_lost_and_the_last_findings(
+    table, training, monkeypatch
+):
+    practices, train_round = [], PatternVariant.train_round
+
+    def watched(variant, draft, practice, rng):
+        practices.append(practice)
+        return train_round(variant, draft, practice, rng)
+
+    monkeypatch.setattr(PatternVariant, "train_round", watched)
+    await training.train_patterns(THREE, 10)
+    findings = (await load_weights(table.database, THREE, Kind.DRAFT)).notes.findings
+    for level in (Level.EASY, Level.MASTER):
+        while (game := await table.play_out(level=level, side=Side.X)).outcome.winner is not Side.X:
+            pass
+    await learn_everything(table.database)
+    await training.train_patterns(THREE, 10)
+    assert practices[1].lost_games == [THREE.canonical(game.moves)]
+    assert findings and practices[1].findings == [tuple(line) for line in findings]
+
+
+async def test_a_game_that_another_process_learns_first_is_learned_once(table, monkeypatch):
+    async def overtaken(reader, rules):
+        monkeypatch.undo()
+        await learn_everything(table.database)
+        return await Pupil.load(reader, rules)
+
+    await table.duel(X_WINS)
+    monkeypatch.setattr(Pupil, "load", overtaken)
+    await learn_everything(table.database)
+    assert (await load_weights(table.database, THREE, Kind.CLASSIC)).notes.lessons == 1
