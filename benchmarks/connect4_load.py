@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.common import installation, options, report, train
 from benchmarks.load import megabytes, run_for
-from bot.db.key_values import save_fact
+from bot.db.key_values import save_value
 from bot.runtime.clock import wall_clock
 from bot.training.store import Kind, load_weights, save_weights, saving_weights
 from learner.board import BOARDS
@@ -105,7 +105,7 @@ async def slowest_write(in_parts):
                 started = time.monotonic()
                 await asyncio.sleep(0.001)
                 async with database.transaction() as transaction:
-                    await save_fact(transaction, "click", str(started))
+                    await save_value(transaction, "click", str(started))
                 slowest = max(slowest, time.monotonic() - started)
             await storing
     return slowest

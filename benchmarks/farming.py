@@ -164,7 +164,7 @@ async def places(days, skills, cheating, rng):
                     await season.play(games)
                 season.table.now += DAY
             standings = await load_standings(database, skills, [Ladder(EVERYWHERE)])
-    figures = {name: standing.figure for (name, _), standing in standings.items()}
+    figures = {name: standing.displayed for (name, _), standing in standings.items()}
     return {name: 1 + sum(f > figures[name] for f in figures.values()) for name in skills}
 
 

@@ -26,7 +26,7 @@ from tests.support.standin import StandIn
 FORGETFUL = """
 from bot.__main__ import main
 from bot.learning.opponent import Memory, Opponent
-from bot.services import memories
+from bot.training import memories
 
 async def nobody(self, game): return Memory()
 async def nothing(in_play, transaction, games, now): return games

@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 
 from benchmarks.common import installation, options, report
-from bot.features.charts import store as tallies
+from bot.features.charts import store as result_counts
 from bot.games.game import Game, Place, Status
 from bot.games.store import insert_games
 from bot.players import store as players
@@ -81,8 +81,8 @@ async def fill(tinkertoe, people):
                     for ladder in LADDERS
                 }
                 await standings.save_standings(transaction, {}, rows)
-                await tallies.add_games(transaction, games)
-            await tallies.compact_tallies(database)
+                await result_counts.add_games(transaction, games)
+            await result_counts.compact_result_counts(database)
 
 
 async def time_one_visit(standin, people, chance, seconds):

@@ -12,9 +12,9 @@ from bot.games.game import Game
 from bot.games.results import Results, Step
 from bot.games.service import GameService
 from bot.games.text import notes
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.runtime.clock import Clock
-from bot.runtime.queues import Turns
+from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
 
@@ -25,17 +25,17 @@ class Feature(NamedTuple):
     # Run in the transaction that changes a game's status, after the ratings.
     steps: Sequence[Step] = ()
     # For a game's message, from what is stored with the game.
-    game_lines: Callable[[Voice, Game], list[str]] | None = None
+    game_lines: Callable[[Translator, Game], list[str]] | None = None
     # Under a game that has a result: each button's action, and the key of its label.
     result_buttons: Mapping[str, str] = {}
     # For /stats, given a person's id and the time.
-    stats_lines: Callable[[Voice, Reader, str, int], Awaitable[list[str]]] | None = None
+    stats_lines: Callable[[Translator, Reader, str, int], Awaitable[list[str]]] | None = None
     # Run every few seconds, by one process.
-    tidy: Callable[[Services], Awaitable[None]] | None = None
+    tidy: Callable[[Context], Awaitable[None]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Services:
+class Context:
     """It hashes by identity, so a feature keeps its own state in a cached function of it."""
 
     features: Sequence[Feature]
@@ -44,7 +44,7 @@ class Services:
     games: GameService
     results: Results
     in_play: WeightsInPlay
-    reading: Turns
+    reading: PersonLimiter
     solver: SharedRunner
     painter: SharedRunner
     measurer: Runner
@@ -56,7 +56,7 @@ class Services:
                 await feature.tidy(self)
 
 
-def game_lines(features: Sequence[Feature], voice: Voice, game: Game) -> list[str]:
+def game_lines(features: Sequence[Feature], tr: Translator, game: Game) -> list[str]:
     """All that is said under a game's state."""
-    added = (feature.game_lines(voice, game) for feature in features if feature.game_lines)
-    return [*chain(*added), *notes(voice, game)]
+    added = (feature.game_lines(tr, game) for feature in features if feature.game_lines)
+    return [*chain(*added), *notes(tr, game)]

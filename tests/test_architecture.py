@@ -17,7 +17,13 @@ ROOT = Path(__file__).parents[1]
 
 # What is imported, and the only places that may import it.
 ALLOWED = {
-    "discord": ("bot/chat/", "bot/app/", "*/commands.py", "*/boards.py", "*/announcements.py"),
+    "discord": (
+        "bot/chat/",
+        "bot/app/",
+        "*/commands.py",
+        "bot/features/play/",
+        "*/announcements.py",
+    ),
     "aiosqlite": ("bot/db/sqlite.py",),
     "sqlite3": ("bot/db/sqlite.py", "bot/db/files.py"),
     "asyncpg": ("bot/db/postgres.py",),

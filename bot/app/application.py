@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 
-from bot.app.learning import Learning
 from bot.app.tasks import PeriodicTasks
-from bot.app.wiring import build_services, load_extensions
+from bot.app.wiring import Learning, build_context, load_extensions
 from bot.chat.client import Client
 from bot.chat.display import Display
 from bot.db.database import CLICK_PATIENCE, Database
 from bot.db.schema import connect, open_database
 from bot.errors import TinkertoeError
-from bot.games.clocks import Sightings
+from bot.games.clocks import Receipts
 from bot.games.deadlines import Timekeeper
 from bot.games.outages import Outages
 from bot.players.servers import Shards
@@ -41,33 +40,29 @@ class Application:
     ) -> None:
         self.metrics = Metrics()
         self.learning = learning = Learning(settings, database, stack)
-        solver = Worker("solver", timeout=60, nice=5)
-        painter = Worker("painter", timeout=30, nice=5)
-        packer = Worker("packer", timeout=120, nice=10)
-        self._workers = *learning.workers, solver, painter, packer
-        services = build_services(
-            database,
-            learning.in_play,
-            round(settings.move_timeout * SECOND),
-            search=learning.search,
-            solve=solver,
-            paint=painter,
-            pack=packer,
-            measure=learning.measure,
-        )
-        self._sightings, outages = Sightings(database.brief), Outages(services.games)
+        workers = {
+            "searcher": Worker("searcher", timeout=180),  # it may have to compile the search
+            "measurer": Worker("measurer", timeout=300, nice=5),
+            "solver": Worker("solver", timeout=60, nice=5),
+            "painter": Worker("painter", timeout=30, nice=5),
+            "packer": Worker("packer", timeout=120, nice=10),
+        }
+        self._workers = learning.trainer, *workers.values()
+        move_time = round(settings.move_timeout * SECOND)
+        context = build_context(database, learning.in_play, move_time, workers=workers)
+        self._receipts, outages = Receipts(database.brief), Outages(context.games)
         display = Display(
-            lambda key: self.client.get_partial_messageable(key), self._sightings, services.features
+            lambda key: self.client.get_partial_messageable(key), self._receipts, context.features
         )
         self.client: Client = Client(
-            load_extensions(), services, display, outages, self.metrics, claim_shards
+            load_extensions(), context, display, outages, self.metrics, claim_shards
         )
-        timekeeper = Timekeeper(services.games, display, self._sightings, outages)
+        timekeeper = Timekeeper(context.games, display, self._receipts, outages)
         self.periodic = PeriodicTasks(settings, self.client, timekeeper, learning, self._workers)
 
     async def close(self) -> None:
         await self.client.finish_in_hand(2.2)
         with suppress(TinkertoeError, TimeoutError):
-            await asyncio.wait_for(self._sightings.save(), 0.4)
+            await asyncio.wait_for(self._receipts.save(), 0.4)
         for worker in self._workers:
             await worker.close()

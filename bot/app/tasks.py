@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
-from bot.app.learning import Learning
+from bot.app.wiring import Learning
 from bot.chat.client import Client
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.registration import register_commands
@@ -19,7 +19,7 @@ from bot.runtime.clock import HOUR, MINUTE, Task, repeat, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Gauges
 from bot.runtime.workers import Worker
-from bot.training.queue_store import count_lessons
+from bot.training.queue_store import count_queued
 from bot.training.text import learning_summary
 
 log = logging.getLogger(__name__)
@@ -40,8 +40,8 @@ class PeriodicTasks:
         self._learning = learning
         self._learner = learning.background
         self._workers = workers
-        self._database = client.services.database
-        self._clock = client.services.clock
+        self._database = client.context.database
+        self._clock = client.context.clock
         self._last_report = self._clock()
         self._report_every = MINUTE
 
@@ -78,7 +78,7 @@ class PeriodicTasks:
         }
         try:
             async with self._database.transaction() as transaction:
-                waiting = await count_lessons(transaction)
+                waiting = await count_queued(transaction)
         except TinkertoeError:
             return gauges | {"database_up": 0}
         return gauges | {"database_up": 1, "games_to_learn": waiting}
@@ -119,7 +119,7 @@ class PeriodicTasks:
         client = self._client
         if client.membership_changed and client.is_ready() and client.is_connected():
             client.membership_changed = False
-            database, present = client.services.database, {guild.id for guild in client.guilds}
+            database, present = client.context.database, {guild.id for guild in client.guilds}
             try:
                 await note_membership(database, client.own_shards, present, wall_clock())
             except StorageUnavailableError:
@@ -133,10 +133,10 @@ class PeriodicTasks:
             await worker.stop_if_idle()
 
     async def _tidy_records(self) -> None:
-        client, database = self._client, self._client.services.database
+        client, database = self._client, self._client.context.database
         # Not before the servers are noted: one may have added the bot again while it was down.
         if self._learner.leading and client.is_ready() and not client.membership_changed:
-            await client.services.tidy()
+            await client.context.tidy()
             while await age_standings(database, wall_clock()):
                 pass
             if purged := await purge_removed_servers(database, wall_clock()):

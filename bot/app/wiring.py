@@ -1,6 +1,9 @@
-"""The list of features, and the context that either front end is built on."""
+"""The list of features, and the context and the learner that either front end is built on."""
 
-from collections.abc import Sequence
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,19 +11,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.random import Generator
 
-from bot.context import Feature, Services
+from bot.context import Context, Feature
 from bot.db.database import Database
 from bot.games.results import Results, Step, begun, finished, note_play
 from bot.games.service import GameService
 from bot.ratings import service as ratings
-from bot.runtime.clock import Clock, wall_clock
-from bot.runtime.queues import Turns
-from bot.runtime.workers import Runner, SharedRunner, run_here, run_in_thread
+from bot.runtime.clock import Clock, Task, repeat, wall_clock
+from bot.runtime.config import Settings
+from bot.runtime.queues import PersonLimiter
+from bot.runtime.workers import Runner, SharedRunner, Worker, run_here, run_in_thread
+from bot.training.background import BackgroundLearner
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import remember_games
 from bot.training.opponent import Opponent
 from bot.training.queue import queue_games
 from bot.training.searcher import Searcher
+from learner.board import BOARDS, Rules
 
 if TYPE_CHECKING:
     from bot.chat.client import Extension
@@ -37,7 +43,6 @@ FEATURES = [
     "brain",
     "settings",
     "privacy",
-    "help",
 ]
 
 
@@ -62,33 +67,86 @@ def _steps(features: Sequence[Feature], in_play: WeightsInPlay) -> list[Step]:
     ]
 
 
-def build_services(
+def build_context(
     database: Database,
     in_play: WeightsInPlay,
     move_time: int = 0,
     *,
     clock: Clock = wall_clock,
     rng: Generator | None = None,
-    search: Runner = run_here,
-    solve: Runner = run_here,
-    paint: Runner = run_here,
-    measure: Runner = run_here,
-    pack: Runner = run_in_thread,
-) -> Services:
+    workers: Mapping[str, Runner] = {},
+) -> Context:
     """Heavy work runs in this process, unless it is given workers."""
     rng, features = rng or np.random.default_rng(), load_features()
     results = Results(database.brief, _steps(features, in_play), clock)
-    opponent = Opponent(database.brief, in_play, Searcher(search, rng), rng)
-    return Services(
+    opponent = Opponent(
+        database.brief, in_play, Searcher(workers.get("searcher", run_here), rng), rng
+    )
+    return Context(
         features=features,
         database=database,
         clock=clock,
         games=GameService(database, results, opponent, move_time, clock),
         results=results,
         in_play=in_play,
-        reading=Turns(),
-        solver=SharedRunner(solve),
-        painter=SharedRunner(paint),
-        measurer=measure,
-        packer=pack,
+        reading=PersonLimiter(),
+        solver=SharedRunner(workers.get("solver", run_here)),
+        painter=SharedRunner(workers.get("painter", run_here)),
+        measurer=workers.get("measurer", run_here),
+        packer=workers.get("packer", run_in_thread),
     )
+
+
+# Rehearsal is learning from people, so it gets this share of a core when self-play is off.
+REHEARSAL_SHARE = 0.25
+
+
+class Learning:
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        stack: AsyncExitStack,
+        boards: Iterable[Rules] = BOARDS.values(),
+    ) -> None:
+        share = settings.self_play_cpu or REHEARSAL_SHARE
+        self.trainer = trainer = Worker("trainer", timeout=900, share=share, nice=10)
+        lease = database.lease("trainer")
+        stack.push_async_callback(lease.release)
+        self.in_play = WeightsInPlay(boards)
+        self.background = BackgroundLearner(
+            lease, trainer, self.in_play, self_play=settings.self_play_cpu > 0
+        )
+        self._database = database
+
+    async def load(self) -> None:
+        await self.in_play.refresh(self._database)
+
+    def tasks(self) -> list[Task]:
+        return [
+            repeat("Loading weights", self.load, 1),
+            repeat("Learning from games", self.background.learn_from_people, 0.5),
+            repeat("Self-play", self.background.practise, 1, longest_rest=30),
+        ]
+
+
+@asynccontextmanager
+async def learning_meanwhile(
+    settings: Settings, database: Database, rules: Rules
+) -> AsyncIterator[Learning]:
+    """Self-play on one board, in silence, for as long as the block leaves the event loop free.
+
+    Beside a running bot it only follows that bot's weights.
+    """
+    logging.getLogger("bot.learning").setLevel(logging.WARNING)
+    async with AsyncExitStack() as stack:
+        learning = Learning(settings, database, stack, [rules])
+        stack.push_async_callback(learning.trainer.close)
+        await learning.load()
+        tasks = [asyncio.create_task(task) for task in learning.tasks()]
+        try:
+            yield learning
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)

@@ -16,7 +16,7 @@ from bot.chat.exchange import Exchange
 from bot.chat.faults import DISCORD_FAULTS, leaves_unanswered
 from bot.chat.layouts import ButtonId, parse_button
 from bot.chat.logins import wait_for_turn
-from bot.context import Services
+from bot.context import Context
 from bot.errors import RefusedError, TinkertoeError
 from bot.games.outages import Outages
 from bot.games.service import GameService
@@ -74,7 +74,7 @@ class Client(discord.AutoShardedClient):
     def __init__(
         self,
         extensions: Sequence[Extension],
-        services: Services,
+        context: Context,
         display: Display,
         outages: Outages,
         metrics: Metrics,
@@ -89,7 +89,7 @@ class Client(discord.AutoShardedClient):
             guild_ready_timeout=0.5,
         )
         self.extensions = extensions
-        self.services = services
+        self.context = context
         self.tree = Tree(self, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS)
         self._buttons: dict[str, ButtonHandler] = {}
         for extension in extensions:
@@ -122,7 +122,7 @@ class Client(discord.AutoShardedClient):
         if self.shard_count == 1:
             await super().before_identify_hook(shard_id, initial=initial)
         else:
-            await wait_for_turn(self.services.database, (shard_id or 0) % self.login_concurrency)
+            await wait_for_turn(self.context.database, (shard_id or 0) % self.login_concurrency)
 
     async def on_shard_connect(self, shard_id: int) -> None:
         log.info("Shard %d is connected", shard_id)
@@ -139,12 +139,12 @@ class Client(discord.AutoShardedClient):
     on_guild_join = on_guild_remove = on_ready
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        await drop_channels(self.services.games, channel.guild.id, lambda key: key == channel.id)
+        await drop_channels(self.context.games, channel.guild.id, lambda key: key == channel.id)
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         """A channel may have been deleted while the bot was away."""
         if guild.channels:
-            await drop_channels(self.services.games, guild.id, lambda c: not guild.get_channel(c))
+            await drop_channels(self.context.games, guild.id, lambda c: not guild.get_channel(c))
 
     async def before_deletion(self, player: str) -> None:
         for extension in self.extensions:
@@ -173,7 +173,7 @@ class Client(discord.AutoShardedClient):
         self, interaction: "Interaction", private: bool = False
     ) -> AsyncIterator[Exchange]:
         """Whatever goes wrong inside, the person gets one private answer."""
-        exchange = Exchange(interaction, self.services, self.display, private)
+        exchange = Exchange(interaction, self.context, self.display, private)
         started, outcome = time.monotonic(), "failed"
         self._in_hand += 1
         try:

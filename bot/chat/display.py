@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import discord
 
 from bot.chat.faults import DISCORD_FAULTS, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, code_of, is_refusal
-from bot.chat.game_message import countdown, game_view, voice_of
+from bot.chat.game_message import countdown, game_view, translator_for
 from bot.chat.layouts import Layout
 from bot.context import Feature
-from bot.games.clocks import Sightings
+from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery
 from bot.games.game import Game
 
@@ -50,12 +50,12 @@ class Display:
     def __init__(
         self,
         channel: Callable[[int], discord.PartialMessageable],
-        sightings: Sightings,
+        receipts: Receipts,
         features: Sequence[Feature],
     ) -> None:
         self.view = partial(game_view, features=features)
         self._channel = channel
-        self._sightings = sightings
+        self._receipts = receipts
         self._tokens: dict[str, Token] = {}
         self._refusals: dict[tuple[int, str], float] = {}
 
@@ -65,7 +65,7 @@ class Display:
             self.keep_token(game, interaction, original)
         else:
             self._tokens.pop(game.id, None)
-        self._sightings.note(game)
+        self._receipts.note(game)
 
     def keep_token(self, game: Game, interaction: discord.Interaction[Any], original: bool) -> None:
         self._tokens[game.id] = Token(interaction, game.place.message, original, time.monotonic())
@@ -81,7 +81,7 @@ class Display:
         delivery = await self.replace(game, token, self.view(game))
         if delivery is Delivery.SHOWN:
             place = game.place._replace(message=token.message) if token else game.place
-            self._sightings.note(game._replace(place=place))
+            self._receipts.note(game._replace(place=place))
         return delivery
 
     async def replace(self, game: Game, token: Token | None, view: Layout) -> Delivery:
@@ -100,7 +100,9 @@ class Display:
     async def remind(self, game: Game) -> None:
         """A mention notifies only in a new message."""
         person = game.player(game.turn).id
-        text = voice_of(game)("game.reminder", name=f"<@{person}>", when=countdown(game.deadline))
+        text = translator_for(game)(
+            "game.reminder", name=f"<@{person}>", when=countdown(game.deadline)
+        )
         mentions = mentioning(person)
         if token := self.token(game):
             sending = token.interaction.followup.send(text, allowed_mentions=mentions)

@@ -12,13 +12,13 @@ import discord
 from bot.chat.display import Display, mentioning
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.layouts import Layout
-from bot.context import Services
+from bot.context import Context
 from bot.db.database import Row, Transaction, Writer
 from bot.games.game import Place
-from bot.locales.translator import Voice, language_for
+from bot.locales.translator import Translator, language_for
 from bot.pictures.canvas import Illustrated
 from bot.players.person import EVERYWHERE, Person, clean_name
-from bot.runtime.queues import Turns
+from bot.runtime.queues import PersonLimiter
 
 log = logging.getLogger(__name__)
 
@@ -37,19 +37,19 @@ class Exchange:
     def __init__(
         self,
         interaction: discord.Interaction[Any],
-        services: Services,
+        context: Context,
         display: Display,
         private: bool,
     ) -> None:
         self.interaction = interaction
-        self.services = services
+        self.context = context
         self.display = display
         self.person = person_of(interaction.user)
-        self.database = PersonalShare(services.database, services.reading, self.person.id)
-        self.voice = Voice(
+        self.database = PersonalShare(context.database, context.reading, self.person.id)
+        self.tr = Translator(
             language_for(interaction.locale, interaction.guild_locale), markdown=True
         )
-        self.began = services.clock()
+        self.began = context.clock()
         self.private = private
         self.answered = False
         self.answered_in_original = True
@@ -69,7 +69,7 @@ class Exchange:
     def place(self) -> Place:
         """For a click, it names the message that was clicked."""
         interaction, message = self.interaction, self.interaction.message
-        language = self.voice.language
+        language = self.tr.language
         return Place(
             self.server,
             (interaction.guild_id or 0) >> 22,
@@ -88,7 +88,7 @@ class Exchange:
 
     async def game_channels_elsewhere(self) -> tuple[int, ...]:
         """The channels that games are limited to, unless this is one of them or its thread."""
-        allowed = (await self.services.games.server_settings(self.server)).channels
+        allowed = (await self.context.games.server_settings(self.server)).channels
         here = {self.interaction.channel_id, getattr(self.interaction.channel, "parent_id", 0)}
         return allowed if here.isdisjoint(allowed) else ()
 
@@ -171,14 +171,14 @@ class Exchange:
     async def send_picture(self, report: Illustrated, name: str, private: bool = False) -> None:
         self.private |= private
         self.defer()
-        png = await self.services.painter.on_behalf_of(self.person.id)(report.draw)
+        png = await self.context.painter.on_behalf_of(self.person.id)(report.draw)
         file = discord.File(io.BytesIO(png), f"{name}.png", description=report.alt_text)
         await self.send(report.text, file=file)
 
     async def refuse(self, key: str, **details: object) -> None:
         if not self.answered:
             try:
-                await self.send(self.voice(key, **details), private=True)
+                await self.send(self.tr(key, **details), private=True)
             except DISCORD_FAULTS as error:
                 log.warning("Discord did not take a refusal: %s", error)
 
@@ -187,7 +187,7 @@ class PersonalShare(NamedTuple):
     """However many reports `person` asks for at once, the other connections stay free."""
 
     database: Writer
-    turns: Turns
+    turns: PersonLimiter
     person: str
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:

@@ -3,7 +3,7 @@
 from discord.app_commands import Choice, locale_str
 
 from bot.chat.exchange import Exchange
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from learner.board import BOARDS, Rules
 from learner.brain import Level
 
@@ -12,7 +12,7 @@ LEVELS = (Level.EASY, Level.MEDIUM, Level.HARD, Level.MASTER, Level.CLASSIC)
 
 def words(key: str) -> locale_str:
     """English, with the key by which the other languages are found."""
-    return locale_str(Voice()(key), key=key)
+    return locale_str(Translator()(key), key=key)
 
 
 def choices(group: str, *values: str) -> list[Choice[str]]:
@@ -28,4 +28,4 @@ def level_choices() -> list[Choice[str]]:
 
 
 async def board_or_default(exchange: Exchange, board: str | None) -> Rules:
-    return BOARDS[board or (await exchange.services.games.server_settings(exchange.server)).board]
+    return BOARDS[board or (await exchange.context.games.server_settings(exchange.server)).board]

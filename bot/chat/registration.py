@@ -9,8 +9,8 @@ import discord
 from discord import app_commands
 
 from bot.chat.client import Client
-from bot.db.key_values import load_fact, save_fact
-from bot.locales.translator import Voice, language_for
+from bot.db.key_values import load_value, save_value
+from bot.locales.translator import Translator, language_for
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ COMPARED = (
 )  # fmt: skip
 
 
-class Translator(app_commands.Translator):
+class CommandTranslator(app_commands.Translator):
     async def translate(
         self,
         string: app_commands.locale_str,
@@ -31,7 +31,7 @@ class Translator(app_commands.Translator):
     ) -> str | None:
         """Names stay as they are, so that `/play` is the same everywhere."""
         key, language = string.extras.get("key"), language_for(locale)
-        return Voice(language)(key) if key and language != "en" else None
+        return Translator(language)(key) if key and language != "en" else None
 
 
 def _essentials(part: Any) -> object:
@@ -75,7 +75,7 @@ async def command_differences(tree: app_commands.CommandTree[Any]) -> list[str]:
 
 async def register_commands(client: Client) -> bool:
     """Only if Discord's differ, and by one process. Says whether they are now registered."""
-    tree, translator, database = client.tree, Translator(), client.services.database
+    tree, translator, database = client.tree, CommandTranslator(), client.context.database
     await tree.set_translator(translator)
     payloads = [
         await command.get_translated_payload(tree, translator) for command in tree.get_commands()
@@ -86,10 +86,10 @@ async def register_commands(client: Client) -> bool:
         if not await lease.hold():
             return False
         # The digest is of what was last sent. It alone shows a change of translations.
-        if await load_fact(database, name) != digest or await command_differences(tree):
+        if await load_value(database, name) != digest or await command_differences(tree):
             await tree.sync()
             async with database.transaction() as transaction:
-                await save_fact(transaction, name, digest)
+                await save_value(transaction, name, digest)
             log.info("Registered the commands")
         return True
     finally:

@@ -7,7 +7,7 @@ from bot.db.schema import open_database
 from bot.features.brain.text import RECENT
 from bot.features.brain.text import brain as brain_report
 from bot.games.store import latest_games
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from learner.board import BOARDS, rules_named
@@ -20,7 +20,7 @@ async def brain(settings: Settings, arguments: Namespace) -> None:
         game = next((game for game in recent if asked in (None, game.rules)), None)
         rules = game.rules if game else asked or BOARDS["3x3"]
         await (in_play := WeightsInPlay([rules])).refresh(database)
-        report = await brain_report(Voice(), database, in_play, rules, game)
+        report = await brain_report(Translator(), database, in_play, rules, game)
     print(report.text)
     if arguments.out:
         save_picture(arguments.out, report.draw())

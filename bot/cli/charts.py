@@ -8,7 +8,7 @@ from bot.cli.streams import save_picture
 from bot.db.schema import open_database
 from bot.features.charts.scoreboard import Scoreboard
 from bot.features.charts.text import win_rate, win_rate_json
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
@@ -24,7 +24,7 @@ async def winrate(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         await (in_play := WeightsInPlay([rules])).refresh(database)
         scores = await Scoreboard(in_play, run_here).scores(rules, PATIENCE)
-        report = await win_rate(Voice(), database, rules, scores, level)
+        report = await win_rate(Translator(), database, rules, scores, level)
         figures = await win_rate_json(database, rules, scores, level)
     print(json.dumps(figures) if arguments.json else report.text)
     if arguments.out or not arguments.json:

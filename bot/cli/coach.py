@@ -8,7 +8,7 @@ from bot.db.schema import open_database
 from bot.features.coach.service import advise, last_board
 from bot.features.coach.store import count_played
 from bot.features.coach.text import advice_lines
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.players.person import clean_name
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
@@ -22,7 +22,10 @@ async def coach(settings: Settings, arguments: Namespace) -> None:
         rules = BOARDS.get(arguments.board) or await last_board(database, player) or BOARDS["3x3"]
         advice = await advise(database, run_here, player, rules)
         if not arguments.json:
-            print(*advice_lines(Voice(), advice, clean_name(arguments.player or player)), sep="\n")
+            print(
+                *advice_lines(Translator(), advice, clean_name(arguments.player or player)),
+                sep="\n",
+            )
             return
         findings = advice.findings
         figures = {

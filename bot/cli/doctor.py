@@ -10,7 +10,7 @@ from bot.errors import TinkertoeError
 from bot.features.operations.recount import find_discrepancies
 from bot.runtime.config import Settings
 from bot.runtime.disk import can_write, free_space
-from bot.training.queue_store import count_lessons
+from bot.training.queue_store import count_queued
 from bot.training.store import Kind, load_versions
 from bot.training.text import describe_safe
 from learner.board import BOARDS
@@ -32,7 +32,7 @@ async def _check_data(database: Database) -> list[str]:
     if version < len(migrations()):
         print(f"Database: format {version}; the next command will bring it up to date")
         return []
-    waiting = await count_lessons(database)
+    waiting = await count_queued(database)
     print(f"Database: whole, format {version}, {waiting} games waiting to be learned")
     problems = []
     for name, rules in BOARDS.items():
@@ -43,7 +43,7 @@ async def _check_data(database: Database) -> list[str]:
                         f"the {kind} weights of {name} are damaged; earlier ones stand in"
                     )
                 elif kind is Kind.SAFE:
-                    print(f"{name}: {describe_safe(stored.notes)}")
+                    print(f"{name}: {describe_safe(stored.metadata)}")
     return problems + await find_discrepancies(database)
 
 

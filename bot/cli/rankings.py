@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from bot.app.wiring import build_services
+from bot.app.wiring import build_context
 from bot.cli.terminal import login_name
 from bot.db.database import Database, Reader
 from bot.db.schema import open_database
@@ -10,7 +10,7 @@ from bot.errors import UsageError
 from bot.features.rankings.stats import Audience, record_of
 from bot.features.rankings.text import table_of
 from bot.games.store import latest_games
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.players.person import Person, clean_name
 from bot.players.servers import load_servers
 from bot.players.store import find_players
@@ -43,7 +43,7 @@ async def leaderboard(settings: Settings, arguments: Namespace) -> None:
         await _require_season(database, ladder)
         await _catch_up(database)
         page = await load_host_page(database, ladder, arguments.page)
-        print(await table_of(Voice(), database, ladder, page, caller=False))
+        print(await table_of(Translator(), database, ladder, page, caller=False))
 
 
 async def chosen_player(reader: Reader, typed: str | None) -> str:
@@ -61,5 +61,5 @@ async def stats(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         person = Person(await chosen_player(database, arguments.player or arguments.name), "")
         await _catch_up(database)
-        services, server = build_services(database, WeightsInPlay([])), arguments.server
-        print(await record_of(Voice(), services, database, person, server, Audience.HOST))
+        context, server = build_context(database, WeightsInPlay([])), arguments.server
+        print(await record_of(Translator(), context, database, person, server, Audience.HOST))

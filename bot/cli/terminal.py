@@ -11,19 +11,18 @@ from contextlib import suppress
 
 import numpy as np
 
-from bot.app.learning import learning_meanwhile
-from bot.app.wiring import build_services
+from bot.app.wiring import build_context, learning_meanwhile
 from bot.cli.streams import Ask, ask_pipe, ask_terminal
 from bot.cli.text_board import PROMPTS, draw, parse_move
 from bot.cli.training import train_classic
-from bot.context import Services, game_lines
+from bot.context import Context, game_lines
 from bot.db.database import Database
 from bot.db.schema import open_database
 from bot.errors import RefusedError, UsageError
 from bot.games import text as words
 from bot.games.game import Game, Status
 from bot.games.service import GameService, NewGame, OutOfDateError
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.players.person import LONGEST_NAME, NOT_PEOPLE, Person, clean_name
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
@@ -86,8 +85,8 @@ class Sitting:
         self._side = {"me": Side.X, "opponent": Side.O}.get(arguments.first)
         self._ask = ask
 
-    async def play(self, services: Services, if_still_learning: str) -> Game:
-        voice, service = Voice(), services.games
+    async def play(self, context: Context, if_still_learning: str) -> Game:
+        tr, service = Translator(), context.games
         request = NewGame(
             uuid.uuid4().hex,
             self.person,
@@ -99,12 +98,12 @@ class Sitting:
         try:
             game = await service.start(request)
         except RefusedError as refusal:
-            raise UsageError(voice(refusal.key, **refusal.details)) from None
-        print(*words.heading(voice, game), *game_lines(services.features, voice, game), sep="\n")
+            raise UsageError(tr(refusal.key, **refusal.details)) from None
+        print(*words.heading(tr, game), *game_lines(context.features, tr, game), sep="\n")
         if game.still_learning and if_still_learning:
             print(if_still_learning)
         while True:
-            print("", draw(game.position), *words.state(voice, game), sep="\n")
+            print("", draw(game.position), *words.state(tr, game), sep="\n")
             if game.status is not Status.RUNNING:
                 break
             try:
@@ -113,7 +112,7 @@ class Sitting:
                 game = stale.game
         if game.status is Status.FINISHED:
             await learn_everything(service.database)
-            print(*game_lines(services.features, voice, game), sep="\n", flush=True)
+            print(*game_lines(context.features, tr, game), sep="\n", flush=True)
         return game
 
     async def _take_turn(self, service: GameService, game: Game) -> Game:
@@ -157,8 +156,8 @@ async def _play_once(sitting: Sitting, database: Database, training: TrainingSte
     rules, variant = sitting.rules, variant_of(sitting.rules)
     await (in_play := WeightsInPlay([rules])).refresh(database)
     advice = _how_to_train(rules)
-    game = await sitting.play(build_services(database, in_play, MOVE_TIME), advice)
-    if game.status is Status.FINISHED and variant and in_play.safe(rules).notes.trained:
+    game = await sitting.play(build_context(database, in_play, MOVE_TIME), advice)
+    if game.status is Status.FINISHED and variant and in_play.safe(rules).metadata.trained:
         print("Rehearsing against people's habits…", file=sys.stderr)
         # What is skipped here stays owed, and is played the next time.
         with suppress(OvertakenError, KeyboardInterrupt):
@@ -183,10 +182,10 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
     practising = "I practise while you think, so play again and see what changes."
     advice = practising if settings.self_play_cpu else _how_to_train(rules)
     async with learning_meanwhile(settings, database, rules) as learning:
-        services = build_services(database, learning.in_play, MOVE_TIME)
+        context = build_context(database, learning.in_play, MOVE_TIME)
         told = _practice_so_far(sitting, learning.in_play)
         while not sitting.left:
-            await sitting.play(services, advice)
+            await sitting.play(context, advice)
             if (news := _practice_so_far(sitting, learning.in_play)) != told:
                 print(told := news)
             if sitting.left or not await sitting.agrees("\nAnother game?", levels):
@@ -196,8 +195,8 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
 
 def _practice_so_far(sitting: Sitting, in_play: WeightsInPlay) -> str:
     rules = sitting.rules
-    notes = (in_play.classic if sitting.level is Level.CLASSIC else in_play.safe)(rules).notes
-    done = f"Practice so far: {notes.trained:,} games."
+    metadata = (in_play.classic if sitting.level is Level.CLASSIC else in_play.safe)(rules).metadata
+    done = f"Practice so far: {metadata.trained:,} games."
     if in_play.still_learning(rules, sitting.level):
         return f"{done} I have more to learn."
     return f"{done} I know this board well now."

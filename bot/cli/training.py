@@ -40,8 +40,8 @@ async def _train_patterns(training: TrainingSteps, rules: Rules, games: int, aga
             )
     await until_stored(partial(training.rehearse, rules))
     print(f"{rules.name} easy to master: trained for {words.games(games)}")
-    if safe.notes.trained:
-        print(f"In play is version {safe.version}: {words.describe_safe(safe.notes)}")
+    if safe.metadata.trained:
+        print(f"In play is version {safe.version}: {words.describe_safe(safe.metadata)}")
     else:
         print("No weights have gone into play yet; train for longer")
 
@@ -67,11 +67,11 @@ async def _list_weights(reader: Reader, rules: Rules) -> None:
     in_play = next((version for version, stored in versions.items() if stored), None)
     for version, stored in versions.items():
         mark = " (in play)" if version == in_play else ""
-        state = words.describe_safe(stored.notes) if stored else "damaged"
+        state = words.describe_safe(stored.metadata) if stored else "damaged"
         print(f"{name} version {version}{mark}: {state}")
     classic = await load_weights(reader, rules, Kind.CLASSIC)
     if classic.version:
-        print(f"{name} classic: {words.describe_classic(classic.notes)}")
+        print(f"{name} classic: {words.describe_classic(classic.metadata)}")
     elif not versions:
         print(f"{name}: not trained yet")
 

@@ -13,7 +13,7 @@ from typing import IO
 import numpy as np
 from tqdm import tqdm
 
-from bot.app.wiring import build_services
+from bot.app.wiring import build_context
 from bot.db.schema import open_database
 from bot.errors import UsageError
 from bot.features.transfer.json_format import exported
@@ -64,7 +64,7 @@ async def import_(settings: Settings, arguments: Namespace) -> None:
         async with open_database(settings) as database:
             shown = tqdm(games, total=total, unit=" games", disable=None)
             await (in_play := WeightsInPlay()).refresh(database)
-            stored = await import_games(build_services(database, in_play), shown)
+            stored = await import_games(build_context(database, in_play), shown)
             training = TrainingSteps(database, run_here, np.random.default_rng(0))
             for rules in BOARDS.values():
                 await until_stored(partial(training.rehearse, rules))

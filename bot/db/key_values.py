@@ -3,12 +3,12 @@
 from bot.db.database import Reader, Transaction, Writer
 
 
-async def load_fact(reader: Reader, name: str) -> str | None:
+async def load_value(reader: Reader, name: str) -> str | None:
     rows = await reader.fetch("SELECT value FROM shared_facts WHERE name = $1", name)
     return str(rows[0][0]) if rows else None
 
 
-async def save_fact(transaction: Transaction, name: str, value: str) -> None:
+async def save_value(transaction: Transaction, name: str, value: str) -> None:
     await transaction.execute(
         "INSERT INTO shared_facts VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2",
         name,
@@ -20,7 +20,7 @@ async def take_turn(database: Writer, name: str, now: int, spacing: int) -> bool
     """True at most once in `spacing`, over all processes. A clock set back does not block it."""
     async with database.transaction() as transaction:
         await transaction.wait_for_turn(name)
-        if abs(now - int(await load_fact(transaction, name) or 0)) < spacing:
+        if abs(now - int(await load_value(transaction, name) or 0)) < spacing:
             return False
-        await save_fact(transaction, name, str(now))
+        await save_value(transaction, name, str(now))
         return True

@@ -68,17 +68,17 @@ async def mark_shown(database: Writer, games: Sequence[Game]) -> None:
             "UPDATE games SET shown = $2, channel = $3, message = $4, private = $5, "
             "deadline = CASE WHEN revision = $2 AND deadline < $6 THEN $6 ELSE deadline END "
             "WHERE id = $1 AND shown <= $2 AND finished_at IS NULL",
-            sorted(map(_sighting, games)),
+            sorted(map(_receipt, games)),
         )
 
 
-def _sighting(game: Game) -> tuple[str, int, int, int, int, int]:
+def _receipt(game: Game) -> tuple[str, int, int, int, int, int]:
     place = game.place
     return game.id, game.revision, place.channel, place.message, int(place.private), game.deadline
 
 
-class Sightings:
-    """Saved a moment late and in bulk, since losing one only ever gives a player more time."""
+class Receipts:
+    """Delivery receipts. They are saved late and in bulk: a lost one only gives a player time."""
 
     def __init__(self, database: Writer) -> None:
         self._database = database

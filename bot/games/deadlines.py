@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from bot.errors import StorageUnavailableError
-from bot.games.clocks import Sightings, claim_reminders, overdue_games, postpone
+from bot.games.clocks import Receipts, claim_reminders, overdue_games, postpone
 from bot.games.game import NO_ROUTE, Game, Status
 from bot.games.outages import Outages
 from bot.games.service import GameService
@@ -37,17 +37,17 @@ class Boards(Protocol):
 
 class Timekeeper:
     def __init__(
-        self, service: GameService, boards: Boards, sightings: Sightings, outages: Outages
+        self, service: GameService, boards: Boards, receipts: Receipts, outages: Outages
     ) -> None:
         self._service = service
         self._boards = boards
-        self._sightings = sightings
+        self._receipts = receipts
         self._outages = outages
 
     def tasks(self) -> list[Task]:
         return [
             repeat("Watching the clock", self._watch, 0.5),
-            repeat("Noting boards", self._sightings.save, 0.2),
+            repeat("Noting boards", self._receipts.save, 0.2),
             repeat("Timing games", self.sweep, 0.5),
             repeat("Reminding players", self.remind, 0.5),
         ]
@@ -59,7 +59,7 @@ class Timekeeper:
         """Ends the games whose time is up. Says whether there may be more."""
         service = self._service
         try:
-            await self._sightings.save()
+            await self._receipts.save()
             await self._outages.repay()
             shards = self._outages.running
             ids = await overdue_games(service.database, shards, service.clock(), AT_ONCE)
@@ -100,7 +100,7 @@ class Timekeeper:
         elif game.shown < game.revision:
             again = game._replace(deadline=self._service.clock() + game.move_time)
             if (delivery := await self._boards.show(again)) is Delivery.SHOWN:
-                self._sightings.note(again)
+                self._receipts.note(again)
                 await self._show_if_changed(game)
                 return
             if game.has_moved(game.turn):

@@ -1,4 +1,4 @@
-"""What a game counts for: settled when it starts, and filled in when it ends."""
+"""Whether a game is rated, which is settled when it starts, and what it changed at its end."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class NoGain(StrEnum):
     ABANDONED = "abandoned"
 
 
-class Change(NamedTuple):
+class RatingChange(NamedTuple):
     """The figures that a leaderboard shows. Someone who is not on it has place 0."""
 
     before: int
@@ -37,7 +37,7 @@ class Change(NamedTuple):
     place: int = 0
 
 
-class Stake(NamedTuple):
+class PlayerResult(NamedTuple):
     """One person's part in a game.
 
     `losses` is how many games they had lost when it began. `faced` is what their opponent in a
@@ -47,21 +47,21 @@ class Stake(NamedTuple):
     losses: int = 0
     teaches: bool = False
     no_gain: NoGain | None = None
-    change: Change | None = None
+    change: RatingChange | None = None
     faced: tuple[tuple[float, ...], ...] = ()
 
 
-class Stakes(NamedTuple):
+class Eligibility(NamedTuple):
     """`counting` is None until it is settled. Once `judged`, each `no_gain` is final.
 
-    A game is `paid` once it has drawn on its players' allowances.
+    A game is `paid` once it has drawn on its players' quotas.
     """
 
     counting: Counting | None = None
     paid: bool = False
     judged: bool = False
-    x: Stake = Stake()
-    o: Stake = Stake()
+    x: PlayerResult = PlayerResult()
+    o: PlayerResult = PlayerResult()
 
     @property
     def counts(self) -> bool:
@@ -73,29 +73,29 @@ class Stakes(NamedTuple):
         """The sides whose habits are learned."""
         return {side for side in Side if self.of(side).teaches}
 
-    def of(self, side: Side) -> Stake:
+    def of(self, side: Side) -> PlayerResult:
         return self.x if side is Side.X else self.o
 
-    def having(self, side: Side, stake: Stake) -> Stakes:
-        return self._replace(x=stake) if side is Side.X else self._replace(o=stake)
+    def having(self, side: Side, part: PlayerResult) -> Eligibility:
+        return self._replace(x=part) if side is Side.X else self._replace(o=part)
 
     def to_text(self) -> str:
         return json.dumps(self, separators=(",", ":")) if self.counting else ""
 
     @staticmethod
     @lru_cache(maxsize=2048)
-    def from_text(text: str) -> Stakes:
+    def from_text(text: str) -> Eligibility:
         if not text:
-            return Stakes()
+            return Eligibility()
         counting, paid, judged, *seats = json.loads(text)
         x, o = (
-            Stake(
+            PlayerResult(
                 losses,
                 teaches,
                 no_gain and NoGain(no_gain),
-                change and Change(*change),
+                change and RatingChange(*change),
                 tuple(map(tuple, faced)),
             )
             for losses, teaches, no_gain, change, faced in seats
         )
-        return Stakes(Counting(counting), paid, judged, x, o)
+        return Eligibility(Counting(counting), paid, judged, x, o)

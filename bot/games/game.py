@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from bot.games.eligibility import Stakes
+from bot.games.eligibility import Eligibility
 from bot.players.person import (
     EVERYWHERE,
     NOT_PEOPLE,
@@ -83,7 +83,7 @@ class Game(NamedTuple):
     finished_at: int | None = None
     series: Series = Series()
     hurried: bool = False
-    stakes: Stakes = Stakes()
+    eligibility: Eligibility = Eligibility()
     remark: str = ""
 
     @property

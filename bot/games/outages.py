@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bot.db.key_values import load_fact, save_fact
+from bot.db.key_values import load_value, save_value
 from bot.games.clocks import extend_clocks
 from bot.games.service import GameService
 from bot.players.servers import Shards
@@ -88,13 +88,13 @@ class Outages:
         owed = self._debts.get(shard)
         due = owed
         if shard not in self._signs_of_life:  # the bot was down until now
-            due = Debt(now - int(await load_fact(database, name) or 0), GRACE)
+            due = Debt(now - int(await load_value(database, name) or 0), GRACE)
         elif not owed and abs(now - self._signs_of_life[shard]) < SIGN_OF_LIFE:
             return
         async with database.transaction() as transaction:
             if due:
                 await extend_clocks(transaction, self.shards._replace(ids=[shard]), *due, now)
-            await save_fact(transaction, name, str(now))
+            await save_value(transaction, name, str(now))
         self._signs_of_life[shard] = now
         if owed and (latest := self._debts.pop(shard)) is not owed:
             self._debts[shard] = latest._replace(time=latest.time - owed.time)

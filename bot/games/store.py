@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import NamedTuple
 
 from bot.db.database import Reader, Row, Transaction, join_numbers, placeholders, split_numbers
-from bot.games.eligibility import Stakes
+from bot.games.eligibility import Eligibility
 from bot.games.game import Game, Place, Series, Status
 from bot.players.person import EVERYWHERE, Person
 from learner.board import Outcome, Side, Termination, rules_named
@@ -34,7 +34,7 @@ class Claim(NamedTuple):
 def game_from(row: Row) -> Game:
     (
         key, moves, deadline, revision, hurried, channel, message, private, x_name, o_name,
-        x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, stakes,
+        x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, eligibility,
         remark, board, level, starter, still_learning, server, route, starter_locale, move_time,
         shown, started_at, series,
     ) = row  # fmt: skip
@@ -60,7 +60,7 @@ def game_from(row: Row) -> Game:
         finished_at=finished_at,
         series=Series(*split_numbers(series)),
         hurried=bool(hurried),
-        stakes=Stakes.from_text(stakes),
+        eligibility=Eligibility.from_text(eligibility),
         remark=remark,
     )
 
@@ -78,7 +78,7 @@ def _state(game: Game) -> Row:
     result, ended = (outcome.winner or "draw", outcome.termination) if outcome else (None, None)
     return (
         game.x.id, game.x.account, game.o.id, game.o.account, game.status, result, ended,
-        game.finished_at, int(game.rated), game.place.locale, game.stakes.to_text(),
+        game.finished_at, int(game.rated), game.place.locale, game.eligibility.to_text(),
         game.remark,
     )  # fmt: skip
 

@@ -1,4 +1,4 @@
-"""Words for players, from the gettext catalogues in `locales/`."""
+"""Words for players, from the gettext catalogues beside this file."""
 
 import io
 import re
@@ -21,7 +21,9 @@ DISCS = {Side.X: "🔴", Side.O: "🟨"}
 
 
 def catalogue(language: str) -> Catalog:
-    return read_po(io.BytesIO((files("bot") / "locales" / f"{language}.po").read_bytes()))
+    """A language's files, one for each part of the bot, read as one."""
+    parts = (files("bot.locales") / language).iterdir()
+    return read_po(io.BytesIO(b"\n".join(part.read_bytes() for part in parts)))
 
 
 @cache
@@ -36,7 +38,7 @@ def language_for(*locales: object) -> str:
     return next((language for language in languages if language in LANGUAGES), "en")
 
 
-class Voice(NamedTuple):
+class Translator(NamedTuple):
     """Speaks one language, in Discord's Markdown or in plain text."""
 
     language: str = "en"

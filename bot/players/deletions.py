@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction
-from bot.db.key_values import load_fact
+from bot.db.key_values import load_value
 from bot.runtime.clock import DAY
 
 KEY = "alias key"
@@ -16,7 +16,7 @@ KEPT = 90 * DAY
 GRACE = 50
 
 
-class Trace(NamedTuple):
+class Tombstone(NamedTuple):
     """What is known under one person's alias."""
 
     alias: str
@@ -40,40 +40,40 @@ async def alias_of(transaction: Transaction, player: str) -> str:
         KEY,
         secrets.token_hex(32),
     )
-    return _alias(await load_fact(transaction, KEY) or "", player)
+    return _alias(await load_value(transaction, KEY) or "", player)
 
 
-async def load_traces(reader: Reader, players: Collection[str]) -> dict[str, Trace]:
+async def load_tombstones(reader: Reader, players: Collection[str]) -> dict[str, Tombstone]:
     """Most people have none."""
-    if not players or not (key := await load_fact(reader, KEY)):
+    if not players or not (key := await load_value(reader, KEY)):
         return {}
     owners = {_alias(key, player): player for player in players}
-    traces: dict[str, Trace] = {}
+    tombstones: dict[str, Tombstone] = {}
     for alias, deleted_at, erasing, server in await reader.fetch(
         "SELECT alias, deleted_at, erasing, NULL FROM deletions WHERE alias = ANY($1) "
         "UNION ALL SELECT alias, NULL, NULL, server FROM removals WHERE alias = ANY($1)",
         list(owners),
     ):
-        trace = traces.get(owners[alias], Trace(alias))
-        traces[owners[alias]] = (
-            trace._replace(deleted_at=deleted_at, erasing=erasing is not None)
+        tombstone = tombstones.get(owners[alias], Tombstone(alias))
+        tombstones[owners[alias]] = (
+            tombstone._replace(deleted_at=deleted_at, erasing=erasing is not None)
             if server is None
-            else trace._replace(removed_from=(*trace.removed_from, server))
+            else tombstone._replace(removed_from=(*tombstone.removed_from, server))
         )
-    return traces
+    return tombstones
 
 
-async def hold_people(transaction: Transaction, players: Collection[str]) -> dict[str, Trace]:
-    """Their traces. No deletion of these people begins or ends until this transaction does."""
+async def hold_people(transaction: Transaction, players: Collection[str]) -> dict[str, Tombstone]:
+    """Their tombstones. No deletion of these people begins or ends until this transaction does."""
     if players:
         await transaction.wait_for_turn(*(f"person {player}" for player in players))
-    return await load_traces(transaction, players)
+    return await load_tombstones(transaction, players)
 
 
 async def is_deleted(transaction: Transaction, player: str, began: int) -> bool:
     """Ask before storing anything about a person, for a request that `began` then."""
-    trace = (await hold_people(transaction, [player])).get(player)
-    return trace is not None and trace.overtook(began)
+    tombstone = (await hold_people(transaction, [player])).get(player)
+    return tombstone is not None and tombstone.overtook(began)
 
 
 async def note_deletion(transaction: Transaction, player: str, now: int, *, done: bool) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from bot.db.database import Transaction, Writer
 from bot.games.game import Game, Status
 from bot.players import store as players
-from bot.players.deletions import GRACE, Trace, alias_of, hold_people, is_deleted
+from bot.players.deletions import GRACE, Tombstone, alias_of, hold_people, is_deleted
 from bot.players.person import DELETED, EVERYWHERE, Person
 from bot.players.store import Arrival, enrol, load_record, lock_players
-from bot.ratings.store import rename_allowances, save_standings, standings_of
+from bot.ratings.store import rename_quotas, save_standings, standings_of
 from learner.board import Side
 
 PLAYED = (Status.RUNNING, Status.FINISHED, Status.ABANDONED)
@@ -21,12 +21,14 @@ def scopes(game: Game) -> set[int]:
 async def enrol_players(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     """A game that would store a deleted person again comes back without them."""
     entering = {p.id for game in games if _takes_people_in(game) for _, p in game.people()}
-    if traces := await hold_people(transaction, entering):
-        games = [_without_deleted(g, traces, now) if _takes_people_in(g) else g for g in games]
+    if tombstones := await hold_people(transaction, entering):
+        games = [_without_deleted(g, tombstones, now) if _takes_people_in(g) else g for g in games]
     arrivals = [arrival for game in games for arrival in _arrivals(game)]
     await players.enrol(transaction, arrivals)
-    if traces := {player: trace for player, trace in traces.items() if not trace.erasing}:
-        await restore_guards(transaction, traces, arrivals)
+    if tombstones := {
+        player: tombstone for player, tombstone in tombstones.items() if not tombstone.erasing
+    }:
+        await restore_guards(transaction, tombstones, arrivals)
     return games
 
 
@@ -34,12 +36,12 @@ def _takes_people_in(game: Game) -> bool:
     return game.revision == 0 or game.status is Status.RUNNING
 
 
-def _without_deleted(game: Game, traces: Mapping[str, Trace], now: int) -> Game:
+def _without_deleted(game: Game, tombstones: Mapping[str, Tombstone], now: int) -> Game:
     for side, person in game.people():
         # People may start afresh at once. An open challenge may be much older than its acceptance.
         began = now if game.revision else game.started_at
         grace = 0 if side is game.starter or game.finished_at else GRACE
-        if person.id in traces and traces[person.id].overtook(began, grace):
+        if person.id in tombstones and tombstones[person.id].overtook(began, grace):
             game = game.seated(side, Person(DELETED, ""))
             game = game._replace(place=game.place._replace(channel=0, message=0))
             if game.finished_at is None:
@@ -60,7 +62,7 @@ def _arrivals(game: Game) -> Iterator[Arrival]:
     for side, person in game.people():
         acts = side is _actor(game)
         # Someone who was challenged, and has not accepted, has agreed to nothing.
-        if acts or game.stakes.paid or game.status in PLAYED:
+        if acts or game.eligibility.paid or game.status in PLAYED:
             started = game.started_at if acts and not game.revision else 0
             for server in scopes(game):
                 yield Arrival(person, server, acts, side, started)
@@ -108,16 +110,16 @@ async def set_removed(database: Writer, player: str, server: int, removed: bool)
 
 
 async def restore_guards(
-    transaction: Transaction, traces: Mapping[str, Trace], arrivals: list[Arrival]
+    transaction: Transaction, tombstones: Mapping[str, Tombstone], arrivals: list[Arrival]
 ) -> None:
     """Gives people who have just been enrolled what was kept under their alias."""
     for person, server, *_ in arrivals:
-        if (trace := traces.get(person.id)) is None:
+        if (tombstone := tombstones.get(person.id)) is None:
             continue
         if server == EVERYWHERE:
-            await rename_allowances(transaction, trace.alias, person.id)
-        elif server in trace.removed_from:
+            await rename_quotas(transaction, tombstone.alias, person.id)
+        elif server in tombstone.removed_from:
             await _show(transaction, person.id, server, False)
             await transaction.execute(
-                "DELETE FROM removals WHERE alias = $1 AND server = $2", trace.alias, server
+                "DELETE FROM removals WHERE alias = $1 AND server = $2", tombstone.alias, server
             )

@@ -1,9 +1,9 @@
-"""Allowances: how much one person's repeats may count, in the rankings and for the learner."""
+"""Quotas: how much one person's repeats may count, in the rankings and for the learner."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bot.games.eligibility import Counting, NoGain, Stake, Stakes
+from bot.games.eligibility import Counting, Eligibility, NoGain, PlayerResult
 from bot.games.game import Game, Status
 from bot.players.person import EVERYWHERE, Listing, PlayerKey, Record
 from bot.runtime.clock import DAY
@@ -11,24 +11,24 @@ from learner.board import Side
 from learner.habits import is_slip
 
 
-class Allowance(NamedTuple):
+class Quota(NamedTuple):
     """At most `limit` can be spent within `period` of the first use."""
 
     limit: int
     period: int
 
 
-SAME_LINE = Allowance(1, 100 * 365 * DAY)
-SAME_PERSON = Allowance(10, 30 * DAY)
-SAME_LEVEL = Allowance(50, 7 * DAY)
-DRAWS_WITH_BOT = Allowance(5, 7 * DAY)
-TEACHING = Allowance(100, DAY)
+SAME_LINE = Quota(1, 100 * 365 * DAY)
+SAME_PERSON = Quota(10, 30 * DAY)
+SAME_LEVEL = Quota(50, 7 * DAY)
+DRAWS_WITH_BOT = Quota(5, 7 * DAY)
+TEACHING = Quota(100, DAY)
 # Passing up a win or a block is how games are thrown, so such a game costs more to teach.
 COST_OF_A_SLIP = 25
 # Recent games weigh most, so it would pay to keep won games open until the losses are in.
 MOST_LOSSES_MEANWHILE = 3
 
-# How the keys of two kinds of allowance begin.
+# How the keys of two kinds of quota begin.
 LINE, VERSUS = "line:", "versus:"
 
 
@@ -44,12 +44,12 @@ class Spent(NamedTuple):
 
 class Charge(NamedTuple):
     account: Account
-    allowance: Allowance
+    quota: Quota
     cost: int = 1
 
 
 class Ledger:
-    """What each player has spent of each allowance, and since when."""
+    """What each player has spent of each quota, and since when."""
 
     def __init__(self, spent: Mapping[Account, Spent]) -> None:
         self._spent = dict(spent)
@@ -57,16 +57,16 @@ class Ledger:
 
     def _balance(self, charge: Charge, moment: int) -> Spent:
         spent = self._spent.get(charge.account)
-        if spent and spent.used and moment - spent.since < charge.allowance.period:
+        if spent and spent.used and moment - spent.since < charge.quota.period:
             return spent
         return Spent(0, moment)
 
     def has_room(self, charge: Charge, moment: int) -> bool:
-        return self._balance(charge, moment).used + charge.cost <= charge.allowance.limit
+        return self._balance(charge, moment).used + charge.cost <= charge.quota.limit
 
     def spend(self, charge: Charge, moment: int) -> bool:
         used, since = self._balance(charge, moment)
-        if used + charge.cost > charge.allowance.limit:
+        if used + charge.cost > charge.quota.limit:
             return False
         self._note(charge, Spent(used + charge.cost, since))
         return True
@@ -92,34 +92,34 @@ def entry_charges(game: Game) -> list[Charge]:
     ]
 
 
-def settle(game: Game, records: Mapping[PlayerKey, Record], ledger: Ledger) -> Stakes:
+def settle(game: Game, records: Mapping[PlayerKey, Record], ledger: Ledger) -> Eligibility:
     """Whether a game is rated. A challenge only looks, and is settled again when accepted."""
     charges = entry_charges(game)
     if not game.rated:
-        stakes = Stakes(Counting.CASUAL)
-    elif game.stakes.judged:  # by the installation that exported it
-        stakes = game.stakes
+        eligibility = Eligibility(Counting.CASUAL)
+    elif game.eligibility.judged:  # by the installation that exported it
+        eligibility = game.eligibility
     elif not all(ledger.has_room(charge, game.started_at) for charge in charges):
-        stakes = Stakes(Counting.SAME_LEVEL if game.level else Counting.SAME_PERSON)
+        eligibility = Eligibility(Counting.SAME_LEVEL if game.level else Counting.SAME_PERSON)
     else:
-        stakes = Stakes(Counting.RATED)
+        eligibility = Eligibility(Counting.RATED)
         for side, person in game.people():
             if records.get((person.id, game.place.server), Record()).listing is Listing.REMOVED:
-                stakes = stakes._replace(counting=Counting.NOT_HERE)
+                eligibility = eligibility._replace(counting=Counting.NOT_HERE)
             losses = records.get((person.id, EVERYWHERE), Record()).lost
-            stakes = stakes.having(side, Stake(losses))
-    if stakes.counts and game.status not in (Status.OFFERED, Status.CANCELLED):
+            eligibility = eligibility.having(side, PlayerResult(losses))
+    if eligibility.counts and game.status not in (Status.OFFERED, Status.CANCELLED):
         for charge in charges:
             ledger.spend(charge, game.started_at)
-        return stakes._replace(paid=True)
-    return stakes
+        return eligibility._replace(paid=True)
+    return eligibility
 
 
 def is_refunded(game: Game) -> bool:
-    """Whether a game that had drawn on allowances was called off before it got going."""
+    """Whether a game that had drawn on quotas was called off before it got going."""
     called_off = game.status in (Status.CANCELLED, Status.UNPLAYED)
     early = not all(game.has_moved(side) for side, _ in game.people())
-    return called_off and early and game.stakes.paid
+    return called_off and early and game.eligibility.paid
 
 
 class ResultCharges(NamedTuple):
@@ -152,18 +152,18 @@ def _slipped(game: Game, side: Side) -> bool:
 
 def judge(
     game: Game, side: Side, losses: int, charges: ResultCharges, ledger: Ledger, now: int
-) -> Stake:
+) -> PlayerResult:
     """Whether one player may gain from a finished game, and whether it teaches."""
-    stake, played_at, no_gain = game.stakes.of(side), game.finished_at or now, None
+    part, played_at, no_gain = game.eligibility.of(side), game.finished_at or now, None
     new_line = ledger.spend(charges.line, played_at)
-    if game.stakes.counts:
+    if game.eligibility.counts:
         if not new_line:
             no_gain = NoGain.SAME_LINE
-        elif game.level and game.revision and losses - stake.losses > MOST_LOSSES_MEANWHILE:
+        elif game.level and game.revision and losses - part.losses > MOST_LOSSES_MEANWHILE:
             no_gain = NoGain.HELD_BACK
         elif charges.draw and not ledger.spend(charges.draw, played_at):
             no_gain = NoGain.SAME_DRAW
-    return stake._replace(
-        no_gain=stake.no_gain if game.stakes.judged else no_gain,
+    return part._replace(
+        no_gain=part.no_gain if game.eligibility.judged else no_gain,
         teaches=new_line and ledger.spend(charges.teaching, now),
     )

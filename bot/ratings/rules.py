@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from bot.games.eligibility import Change, Counting, NoGain
+from bot.games.eligibility import Counting, NoGain, RatingChange
 from bot.games.game import Game, Status
 from bot.players.person import BOT, EVERYWHERE, PlayerKey, Record
 from bot.ratings.glicko import START, Rating
 from bot.ratings.standings import Ladder, Quarter, Standing, Standings, ladders_of, main_ladder
 from bot.runtime.clock import DAY
-from learner.board import Position, Side
+from learner.board import Side
 from learner.brain import Level
+from learner.solver import Solver
 from learner.variants import variant_for
 
 BOT_DEVIATION = 50.0
@@ -40,25 +41,12 @@ def worth(opponent: Standing, player: Standing, result: int) -> Rating:
     return Rating(max(round(theirs.value), 0), round(theirs.deviation))
 
 
-def _wins(position: Position, within: int) -> bool:
-    if position.outcome:
-        return False
-    return bool(position.winning_cells()) or (
-        within > 1 and any(_loses(position.play(cell), within - 1) for cell in position.options())
-    )
-
-
-def _loses(position: Position, within: int) -> bool:
-    if position.outcome or position.winning_cells():
-        return False
-    return all(_wins(position.play(cell), within) for cell in position.options())
-
-
 def abandoned_by(game: Game) -> Side | None:
     """Who pays for a board that vanished. In a duel either player may have deleted it."""
-    if _wins(game.position, FORESIGHT):
+    solver = Solver(game.rules, budget=10**6)
+    if solver.can_win(game.position, FORESIGHT):
         return None if game.level else game.turn.other
-    return game.turn if game.level or _loses(game.position, FORESIGHT) else None
+    return game.turn if game.level or solver.is_lost(game.position, FORESIGHT) else None
 
 
 def ladders_for(game: Game, season: int) -> tuple[Ladder, ...]:
@@ -67,7 +55,7 @@ def ladders_for(game: Game, season: int) -> tuple[Ladder, ...]:
     everywhere = ladders_of(EVERYWHERE, board, Quarter.at(game.finished_at or 0).season)
     # A private board is the player's alone to dismiss; any other takes a moderator.
     excused = game.status is Status.ABANDONED and not game.place.private
-    if server == EVERYWHERE or excused or game.stakes.counting is Counting.NOT_HERE:
+    if server == EVERYWHERE or excused or game.eligibility.counting is Counting.NOT_HERE:
         return everywhere
     return everywhere + ladders_of(server, board, season)
 
@@ -85,7 +73,7 @@ class Rankings:
         """Returns the game with its changes of rating."""
         assert game.outcome
         results = {side: game.outcome.value_for(side) for side, _ in game.people()}
-        if game.stakes.counts:
+        if game.eligibility.counts:
             return self._rate(game, season, results)
         # It shows among the wins and losses of those on a table, but puts nobody there.
         for ladder in ladders_for(game, season):
@@ -98,18 +86,20 @@ class Rankings:
         """An abandoned game costs what losing it would, but has no winner and no tally."""
         if (side := abandoned_by(game)) is None:
             return game
-        stake = game.stakes.of(side)._replace(no_gain=NoGain.ABANDONED)
-        return self._rate(game._replace(stakes=game.stakes.having(side, stake)), season, {side: -1})
+        part = game.eligibility.of(side)._replace(no_gain=NoGain.ABANDONED)
+        return self._rate(
+            game._replace(eligibility=game.eligibility.having(side, part)), season, {side: -1}
+        )
 
     def _rate(self, game: Game, season: int, results: dict[Side, int]) -> Game:
-        day, stakes = (game.finished_at or 0) // DAY, game.stakes
+        day, eligibility = (game.finished_at or 0) // DAY, game.eligibility
         ladders, main = ladders_for(game, season), main_ladder(game.place.server, season)
         before = {
             side: [self._standing(person.id, ladder, day) for ladder in ladders]
             for side, person in game.people()
         }
         for side, result in results.items():
-            stake, player = stakes.of(side), game.player(side).id
+            part, player = eligibility.of(side), game.player(side).id
             if game.level:
                 # Keeping the bot too busy to search must not make a win over it pay in full.
                 met = game._replace(still_learning=True) if game.hurried and result >= 0 else game
@@ -117,16 +107,16 @@ class Rankings:
             elif side.other in before:
                 pairs = zip(before[side.other], before[side], strict=True)
                 opponents = tuple(worth(theirs, own, result) for theirs, own in pairs)
-                stake = stake._replace(faced=opponents[:GLOBAL_LADDERS])
+                part = part._replace(faced=opponents[:GLOBAL_LADDERS])
             else:  # imported, and the opponent was deleted before the export
-                opponents = tuple(Rating(*rating) for rating in stake.faced)
+                opponents = tuple(Rating(*rating) for rating in part.faced)
             for ladder, old, opponent in zip(ladders, before[side], opponents, strict=False):
-                new = old.rated(opponent, result, not stake.no_gain, day)
+                new = old.rated(opponent, result, not part.no_gain, day)
                 self._keep(player, ladder, new.tallied(result) if game.outcome else new)
                 if ladder == main:
-                    stake = stake._replace(change=Change(old.figure, new.figure))
-            stakes = stakes.having(side, stake)
-        return game._replace(stakes=stakes)
+                    part = part._replace(change=RatingChange(old.displayed, new.displayed))
+            eligibility = eligibility.having(side, part)
+        return game._replace(eligibility=eligibility)
 
     def _standing(self, player: str, ladder: Ladder, day: int) -> Standing:
         if standing := self._standings.get((player, ladder)):

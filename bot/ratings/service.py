@@ -21,17 +21,17 @@ AGED_AT_ONCE = 200
 Records = dict[PlayerKey, Record]
 
 
-async def settle_stakes(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+async def settle_eligibility(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     """Whether a game is rated is decided now, before anyone knows how it will go."""
     rated = [game for game in games if game.rated]
     records = await _load_records(transaction, rated)
     ledger = await _load_ledger(transaction, (c for g in rated for c in quotas.entry_charges(g)))
-    games = [game._replace(stakes=quotas.settle(game, records, ledger)) for game in games]
+    games = [game._replace(eligibility=quotas.settle(game, records, ledger)) for game in games]
     await store.save_spent(transaction, ledger.changed)
     return games
 
 
-async def refund_stakes(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+async def refund_quotas(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     due = [
         (charge, game.started_at)
         for game in filter(quotas.is_refunded, games)
@@ -46,7 +46,7 @@ async def refund_stakes(transaction: Transaction, games: list[Game], now: int) -
 
 async def charge_abandoned(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     games = await _settled(transaction, games, now)
-    due = [game for game in games if game.stakes.counts]
+    due = [game for game in games if game.eligibility.counts]
     records = await _load_records(transaction, due)
     return _with(games, await _rank(transaction, due, records, Rankings.charge, now))
 
@@ -60,17 +60,17 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
     changed: Records = {}
     for game in games:
         assert game.outcome
-        stakes = game.stakes._replace(judged=True)
+        eligibility = game.eligibility._replace(judged=True)
         for side, person in game.people():
             losses, result = records[person.id, EVERYWHERE].lost, game.outcome.value_for(side)
-            stake = quotas.judge(game, side, losses, charges[game.id, side], ledger, now)
-            stakes = stakes.having(side, stake)
+            part = quotas.judge(game, side, losses, charges[game.id, side], ledger, now)
+            eligibility = eligibility.having(side, part)
             for server in scopes(game):
                 key = person.id, server
                 records[key] = changed[key] = records[key].after(result)
                 if game.level and result > 0:
                     victories.append(Victory(*key, game.rules.name, game.level))
-        judged.append(game._replace(stakes=stakes))
+        judged.append(game._replace(eligibility=eligibility))
     await players.save_records(transaction, changed)
     await players.add_victories(transaction, victories)
     await store.save_spent(transaction, ledger.changed)
@@ -100,9 +100,9 @@ async def age_standings(database: Writer, now: int) -> bool:
 
 
 async def _settled(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    """A game that was already running before stakes were stored has none yet."""
-    old = [game for game in games if game.stakes.counting is None]
-    return _with(games, await settle_stakes(transaction, old, now))
+    """A game that was already running before eligibility was stored has none yet."""
+    old = [game for game in games if game.eligibility.counting is None]
+    return _with(games, await settle_eligibility(transaction, old, now))
 
 
 async def _rank(
@@ -132,18 +132,18 @@ async def _with_places(reader: Reader, games: list[Game], seasons: dict[int, int
         (game.id, side): (person.id, main_ladder(game.place.server, seasons[game.place.server]))
         for game in games
         for side, person in game.people()
-        if game.revision and game.stakes.of(side).change
+        if game.revision and game.eligibility.of(side).change
     }
     places = await store.load_places(reader, seats.values()) if seats else {}
     placed = []
     for game in games:
-        stakes = game.stakes
+        eligibility = game.eligibility
         for side, _ in game.people():
-            stake = stakes.of(side)
-            if stake.change and (seat := seats.get((game.id, side))):
-                change = stake.change._replace(place=places[seat])
-                stakes = stakes.having(side, stake._replace(change=change))
-        placed.append(game._replace(stakes=stakes))
+            part = eligibility.of(side)
+            if part.change and (seat := seats.get((game.id, side))):
+                change = part.change._replace(place=places[seat])
+                eligibility = eligibility.having(side, part._replace(change=change))
+        placed.append(game._replace(eligibility=eligibility))
     return placed
 
 
@@ -169,8 +169,8 @@ def _with(games: list[Game], changed: list[Game]) -> list[Game]:
 
 STEPS = (
     Step(any_change, enrol_players),
-    Step(any_change, refund_stakes),
-    Step(begun, settle_stakes),
+    Step(any_change, refund_quotas),
+    Step(begun, settle_eligibility),
     Step(abandoned, charge_abandoned),
     Step(finished, count_results),
 )

@@ -103,8 +103,8 @@ class Standing(NamedTuple):
         return bounded(self.last_rating._replace(deviation=deviation))
 
     @property
-    def figure(self) -> int:
-        """What players see, and all that a table is ordered by."""
+    def displayed(self) -> int:
+        """The displayed rating: what players see, and all that a table is ordered by."""
         return max(round(self.rating.cautious), 0)
 
     @property

@@ -69,15 +69,15 @@ async def save_standings(
     for (player, ladder), new in after.items():
         key = ladder.key
         if (old := before.get((player, ladder))) and old.on_table:
-            counts[key, old.figure] -= 1
+            counts[key, old.displayed] -= 1
         if new is None:
             deleted.append((player, key))
             continue
-        figure = new.figure
-        counts[key, figure] += new.on_table
+        displayed = new.displayed
+        counts[key, displayed] += new.on_table
         kept.append((
             player, key, ladder.server, int(new.on_table), *new.last_rating, new.won, new.drawn,
-            new.lost, figure, new.played_on, new.idle_months, new.ages_on,
+            new.lost, displayed, new.played_on, new.idle_months, new.ages_on,
         ))  # fmt: skip
     await transaction.execute_many(
         f"INSERT INTO standings VALUES ({placeholders(14)}) ON CONFLICT (player, ladder) "
@@ -120,7 +120,7 @@ async def save_spent(transaction: Transaction, changed: Mapping[Account, Spent])
     )
 
 
-async def rename_allowances(transaction: Transaction, old: str, new: str) -> None:
+async def rename_quotas(transaction: Transaction, old: str, new: str) -> None:
     """From an id to its alias, or back: a person's own, and their opponents' against them."""
     await transaction.execute("UPDATE allowances SET player = $2 WHERE player = $1", old, new)
     await transaction.execute(
@@ -128,7 +128,7 @@ async def rename_allowances(transaction: Transaction, old: str, new: str) -> Non
     )
 
 
-async def delete_allowances(transaction: Transaction, aliases: list[str]) -> None:
+async def delete_quotas(transaction: Transaction, aliases: list[str]) -> None:
     await transaction.execute("DELETE FROM allowances WHERE player = ANY($1)", aliases)
     await transaction.execute(
         f"DELETE FROM allowances WHERE key = ANY($1) AND {IS_VERSUS}",

@@ -64,7 +64,7 @@ class _Queue:
     requests: Counter[Hashable] = field(default_factory=Counter)
 
 
-class Turns:
+class PersonLimiter:
     """Lets one request of each person through at a time.
 
     So in any first come, first served queue behind it, nobody has more than one place.

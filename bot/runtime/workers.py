@@ -18,7 +18,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 from bot.errors import RefusedError, TinkertoeError
 from bot.runtime import worker_main
-from bot.runtime.queues import Turns
+from bot.runtime.queues import PersonLimiter
 from bot.runtime.worker_main import HEADER, frame
 
 Arguments = ParamSpec("Arguments")
@@ -56,7 +56,7 @@ class SharedRunner:
 
     def __init__(self, run: Runner) -> None:
         self._run = run
-        self._turns = Turns()
+        self._turns = PersonLimiter()
         self._recent: dict[bytes, asyncio.Future[Any]] = {}
 
     def on_behalf_of(self, person: str) -> Runner:

@@ -11,7 +11,7 @@ from bot.runtime.workers import Runner
 from bot.training.in_play import WeightsInPlay
 from bot.training.queue import BATCH, learn_waiting_games
 from bot.training.queue_store import count_drills
-from bot.training.scheduler import Turn, next_turn
+from bot.training.scheduler import BoardSchedule, next_board
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
 from bot.training.store import Kind, OvertakenError, newest_versions
 from learner.board import Rules
@@ -34,7 +34,9 @@ class BackgroundLearner:
         self._in_play = in_play
         self._training = TrainingSteps(lease, run, np.random.default_rng())
         self._boards = in_play.boards if self_play else []
-        self._turns = [Turn(variant) for variant in map(variant_of, self._boards) if variant]
+        self._schedules = [
+            BoardSchedule(variant) for variant in map(variant_of, self._boards) if variant
+        ]
         self._next_check = dict.fromkeys(self._boards, 0.0)
         self._rehearsed: dict[Rules, tuple[int | None, ...]] = {}
 
@@ -58,9 +60,9 @@ class BackgroundLearner:
             await self._rehearse()
             await self._in_play.refresh(self._lease)
             trained = [await self._train_classic(rules) for rules in self._boards]
-            if turn := await self._next_turn():
-                await self._play_round(turn)
-            return any(trained) or turn is not None
+            if board := await self._next_board():
+                await self._play_round(board)
+            return any(trained) or board is not None
         return False
 
     async def _rehearse(self) -> None:
@@ -73,32 +75,35 @@ class BackgroundLearner:
 
     async def _train_classic(self, rules: Rules) -> bool:
         """Where there are other levels, it waits until people or self-play have begun."""
-        notes = self._in_play.classic(rules).notes
-        if notes.trained < CLASSIC_ENOUGH:
-            begun = notes.lessons or not variant_of(rules) or self._in_play.safe(rules).version
+        metadata = self._in_play.classic(rules).metadata
+        if metadata.trained < CLASSIC_ENOUGH:
+            begun = metadata.lessons or not variant_of(rules) or self._in_play.safe(rules).version
             if begun:
-                games = next(classic_rounds(notes.trained, CLASSIC_ROUND))
+                games = next(classic_rounds(metadata.trained, CLASSIC_ROUND))
                 await self._training.train_classic(rules, games)
             return bool(begun)
-        if notes.lessons > notes.lessons_checked and time.monotonic() >= self._next_check[rules]:
+        if (
+            metadata.lessons > metadata.lessons_checked
+            and time.monotonic() >= self._next_check[rules]
+        ):
             await self._training.mend_classic(rules, CLASSIC_ROUND)
             self._next_check[rules] = time.monotonic() + CHECK_EVERY
         return False
 
-    async def _next_turn(self) -> Turn | None:
+    async def _next_board(self) -> BoardSchedule | None:
         drills = await count_drills(self._lease)
-        for turn in self._turns:
-            rules = turn.variant.rules
-            played = self._in_play.classic(rules).notes.lessons > 0
-            turn.update(self._in_play.safe(rules).notes, played, drills.get(rules.name, 0))
-        return next_turn(self._turns, time.monotonic())
+        for board in self._schedules:
+            rules = board.variant.rules
+            played = self._in_play.classic(rules).metadata.lessons > 0
+            board.update(self._in_play.safe(rules).metadata, played, drills.get(rules.name, 0))
+        return next_board(self._schedules, time.monotonic())
 
-    async def _play_round(self, turn: Turn) -> None:
-        rules, started = turn.variant.rules, time.monotonic()
+    async def _play_round(self, board: BoardSchedule) -> None:
+        rules, started = board.variant.rules, time.monotonic()
         trained = await self._training.games_trained(rules, Kind.DRAFT)
-        after = (await self._training.train_patterns(rules, next_round(rules, trained))).notes
-        if after.is_strong and not turn.safe.is_strong:
-            event = "passed its audit with no holes" if turn.variant.adversary else "is strong"
+        after = (await self._training.train_patterns(rules, next_round(rules, trained))).metadata
+        if after.is_strong and not board.safe.is_strong:
+            event = "passed its audit with no holes" if board.variant.adversary else "is strong"
             log.info("%s %s, after %d games", rules.name, event, after.trained)
         drills, now = (await count_drills(self._lease)).get(rules.name, 0), time.monotonic()
-        turn.note_round(after, drills, now - started, now)
+        board.note_round(after, drills, now - started, now)

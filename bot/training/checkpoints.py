@@ -1,4 +1,4 @@
-"""What is stored, as JSON, beside each kind of weights."""
+"""Checkpoint metadata: what is stored, as JSON, beside each kind of weights."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ KEYS = {"games_rehearsed": "lessons", "safe_version": "safe"}
 
 
 @dataclass(frozen=True)
-class Notes:
+class Metadata:
     def to_json(self) -> str:
         return json.dumps({KEYS.get(name, name): value for name, value in vars(self).items()})
 
@@ -25,7 +25,7 @@ class Notes:
 
 
 @dataclass(frozen=True)
-class ClassicNotes(Notes):
+class ClassicMetadata(Metadata):
     """`trained` counts games of training, and `lessons` all the games with people ever learned."""
 
     trained: int = 0
@@ -39,7 +39,7 @@ class ClassicNotes(Notes):
 
 
 @dataclass(frozen=True)
-class DraftNotes(Notes):
+class DraftMetadata(Metadata):
     trained: int = 0
     # What the last round's gate found, for the next round to drill.
     findings: Sequence[Line] = ()
@@ -47,7 +47,7 @@ class DraftNotes(Notes):
 
 
 @dataclass(frozen=True)
-class SafeNotes(Notes):
+class SafeMetadata(Metadata):
     """The verdict of the gate: `holes` from an audit, or a `score` from a match."""
 
     trained: int = 0
@@ -64,14 +64,14 @@ class SafeNotes(Notes):
 
 
 @dataclass(frozen=True)
-class HabitNotes(Notes):
+class OpponentMetadata(Metadata):
     lessons: int = 0
     # By the kind of cell that opened a game: how often a person replied, and went on to lose.
     openings: Mapping[str, tuple[int, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class AppealNotes(Notes):
+class ResponseMetadata(Metadata):
     """The games with people that have had their rehearsals, and beside which safe weights."""
 
     games_rehearsed: int = 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot.db.database import Reader
-from bot.training.checkpoints import AppealNotes, ClassicNotes, SafeNotes
+from bot.training.checkpoints import ClassicMetadata, ResponseMetadata, SafeMetadata
 from bot.training.store import Kind, Stored, blank, load_weights, newest_versions
 from learner.board import BOARDS, Rules
 from learner.brain import Brain, Level
@@ -33,13 +33,13 @@ class WeightsInPlay:
                 if versions.get((rules.name, kind), 0) != stored.version:
                     self._weights[rules, kind] = await load_weights(reader, rules, kind)
 
-    def classic(self, rules: Rules) -> Stored[ClassicNotes]:
+    def classic(self, rules: Rules) -> Stored[ClassicMetadata]:
         return self._weights[rules, Kind.CLASSIC]
 
-    def safe(self, rules: Rules) -> Stored[SafeNotes]:
+    def safe(self, rules: Rules) -> Stored[SafeMetadata]:
         return self._weights[rules, Kind.SAFE]
 
-    def appeal(self, rules: Rules) -> Stored[AppealNotes]:
+    def appeal(self, rules: Rules) -> Stored[ResponseMetadata]:
         return self._weights[rules, Kind.APPEAL]
 
     def brain(self, rules: Rules) -> Brain:
@@ -51,8 +51,8 @@ class WeightsInPlay:
     def still_learning(self, rules: Rules, level: Level) -> bool:
         """Only training counts, since people can teach `classic` anything."""
         if level is Level.CLASSIC:
-            return self.classic(rules).notes.trained < CLASSIC_LEARNED_AFTER
-        return not self.safe(rules).notes.is_strong
+            return self.classic(rules).metadata.trained < CLASSIC_LEARNED_AFTER
+        return not self.safe(rules).metadata.is_strong
 
     def version(self, rules: Rules, kind: Kind) -> int:
         return self._weights[rules, kind].version

@@ -1,4 +1,4 @@
-"""Learning from finished games with people, each exactly once."""
+"""The training queue: each finished game with people is learned exactly once."""
 
 import asyncio
 from contextlib import suppress
@@ -9,8 +9,8 @@ from bot.db.database import Reader, Transaction, Writer
 from bot.games.game import Game
 from bot.players.person import BOT
 from bot.training import queue_store
-from bot.training.checkpoints import ClassicNotes, HabitNotes
-from bot.training.queue_store import Effect, Lesson
+from bot.training.checkpoints import ClassicMetadata, OpponentMetadata
+from bot.training.queue_store import Effect, QueuedGame
 from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
 from learner import classic, habits
 from learner.board import Outcome, Rules, Side, Termination
@@ -23,23 +23,23 @@ STRIDE = 0.003
 
 
 async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    due = [Lesson(game, game.stakes.teachers) for game in games]
-    await queue_store.add_lessons(transaction, due, now)
+    due = [QueuedGame(game, game.eligibility.teachers) for game in games]
+    await queue_store.enqueue(transaction, due, now)
     return games
 
 
 async def learn_waiting_games(database: Writer) -> int:
     """Learns from one batch of the queue, and returns its size: 0 when nothing waits."""
-    if not (waiting := await queue_store.load_lessons(database, BATCH)):
+    if not (waiting := await queue_store.load_queue(database, BATCH)):
         return 0
-    pupils: dict[Rules, Pupil] = {}
+    boards: dict[Rules, OnlineWeights] = {}
     effects = []
     now = asyncio.get_running_loop().time
     pause_at = now() + STRIDE
-    for lesson in waiting:
-        if (rules := lesson.game.rules) not in pupils:
-            pupils[rules] = await Pupil.load(database, rules)
-        effects.append((lesson.game, pupils[rules].learn(lesson)))
+    for queued in waiting:
+        if (rules := queued.game.rules) not in boards:
+            boards[rules] = await OnlineWeights.load(database, rules)
+        effects.append((queued.game, boards[rules].learn(queued)))
         if now() > pause_at:
             await asyncio.sleep(0)
             pause_at = now() + STRIDE
@@ -48,10 +48,10 @@ async def learn_waiting_games(database: Writer) -> int:
         async with database.transaction() as transaction:
             await save_weights(
                 transaction,
-                *(pupil.classic for pupil in pupils.values()),
-                *(pupil.habits for pupil in pupils.values() if pupil.habits),
+                *(weights.classic for weights in boards.values()),
+                *(weights.habits for weights in boards.values() if weights.habits),
             )
-            if not await queue_store.remove_lessons(transaction, [game for game, _ in waiting]):
+            if not await queue_store.dequeue(transaction, [game for game, _ in waiting]):
                 raise OvertakenError
             await queue_store.add_drills(
                 transaction, [g for g, effect in effects if effect.drilled]
@@ -66,11 +66,11 @@ async def learn_everything(database: Writer) -> None:
 
 
 @dataclass
-class Pupil:
+class OnlineWeights:
     """The weights of one board that learn straight from games. Not every board has habits."""
 
-    classic: Stored[ClassicNotes]
-    habits: Stored[HabitNotes] | None
+    classic: Stored[ClassicMetadata]
+    habits: Stored[OpponentMetadata] | None
 
     @classmethod
     async def load(cls, reader: Reader, rules: Rules) -> Self:
@@ -79,23 +79,25 @@ class Pupil:
             await load_weights(reader, rules, Kind.HABITS) if variant_of(rules) else None,
         )
 
-    def learn(self, lesson: Lesson) -> Effect:
-        game = lesson.game
-        return Effect(self._teach_classic(game), self._teach_habits(lesson), _beat_master(game))
+    def learn(self, queued: QueuedGame) -> Effect:
+        game = queued.game
+        return Effect(self._teach_classic(game), self._teach_habits(queued), _beat_master(game))
 
     def _teach_classic(self, game: Game) -> list[float]:
         assert game.outcome
-        vector, notes, bot_side = self.classic.vector, self.classic.notes, game.side_of(BOT)
+        vector, metadata, bot_side = self.classic.vector, self.classic.metadata, game.side_of(BOT)
         before = vector.copy()
         # A game that someone gave up without a move says nothing about any board.
         if game.has_moved(Side.O):
             for side in [bot_side] if bot_side else Side:
                 classic.generalizer(vector, game.position, game.outcome, side)
-        self.classic = self.classic._replace(notes=replace(notes, lessons=notes.lessons + 1))
+        self.classic = self.classic._replace(
+            metadata=replace(metadata, lessons=metadata.lessons + 1)
+        )
         return [round(float(change), 4) for change in vector - before]
 
-    def _teach_habits(self, lesson: Lesson) -> int:
-        game, teachers = lesson
+    def _teach_habits(self, queued: QueuedGame) -> int:
+        game, teachers = queued
         assert game.outcome
         if not self.habits:
             return 0
@@ -103,13 +105,13 @@ class Pupil:
         studied = [(position, cell) for position, cell in moves if position.turn in teachers]
         for position, cell in studied:
             habits.observe(self.habits.vector, position, cell)
-        openings = dict(self.habits.notes.openings)
+        openings = dict(self.habits.metadata.openings)
         if Side.O in teachers and game.has_moved(Side.O):
             opening = str(habits.cell_kinds(game.rules)[game.moves[0]])
             replies, lost = openings.get(opening, (0, 0))
             openings[opening] = replies + 1, lost + (game.outcome.winner is Side.X)
-        notes = HabitNotes(self.habits.notes.lessons + 1, openings)
-        self.habits = self.habits._replace(notes=notes)
+        metadata = OpponentMetadata(self.habits.metadata.lessons + 1, openings)
+        self.habits = self.habits._replace(metadata=metadata)
         return len(studied)
 
 

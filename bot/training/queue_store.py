@@ -14,7 +14,7 @@ MOST_DRILLS = 200
 EFFECTS_KEPT = 2000
 
 
-class Lesson(NamedTuple):
+class QueuedGame(NamedTuple):
     """`teachers` are the sides whose habits are learned."""
 
     game: Game
@@ -32,7 +32,7 @@ class Effect(NamedTuple):
     drilled: bool = False
 
 
-async def add_lessons(transaction: Transaction, lessons: Sequence[Lesson], now: int) -> None:
+async def enqueue(transaction: Transaction, lessons: Sequence[QueuedGame], now: int) -> None:
     await transaction.execute_many(
         "INSERT INTO lessons VALUES ($1, $2, $3)",
         (
@@ -42,21 +42,21 @@ async def add_lessons(transaction: Transaction, lessons: Sequence[Lesson], now: 
     )
 
 
-async def load_lessons(reader: Reader, count: int) -> list[Lesson]:
+async def load_queue(reader: Reader, count: int) -> list[QueuedGame]:
     rows = await reader.fetch(
         f"SELECT teachers, {COLUMNS} "
         "FROM (SELECT * FROM lessons ORDER BY queued_at, game LIMIT $1) "
         "AS due JOIN games ON id = game ORDER BY queued_at, game",
         count,
     )
-    return [Lesson(game_from(row[1:]), set(map(Side, row[0]))) for row in rows]
+    return [QueuedGame(game_from(row[1:]), set(map(Side, row[0]))) for row in rows]
 
 
-async def count_lessons(reader: Reader) -> int:
+async def count_queued(reader: Reader) -> int:
     return int((await reader.fetch("SELECT COUNT(*) FROM lessons"))[0][0])
 
 
-async def remove_lessons(transaction: Transaction, games: Sequence[Game]) -> bool:
+async def dequeue(transaction: Transaction, games: Sequence[Game]) -> bool:
     """Whether all of them were still waiting."""
     removed = await transaction.fetch(
         "DELETE FROM lessons WHERE game = ANY($1) RETURNING 1", [game.id for game in games]

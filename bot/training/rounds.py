@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.training.checkpoints import ClassicNotes, DraftNotes, SafeNotes
+from bot.training.checkpoints import ClassicMetadata, DraftMetadata, SafeMetadata
 from bot.training.store import Stored
 from learner import classic
 from learner.board import Position, Rules
@@ -32,65 +32,71 @@ class Assignment(NamedTuple):
     seed: int
 
 
-class Round(NamedTuple):
+class RoundResult(NamedTuple):
     """`promoted` are the weights to put in play, if the round's best passed the gate."""
 
-    draft: Stored[DraftNotes]
-    promoted: Stored[SafeNotes] | None
+    draft: Stored[DraftMetadata]
+    promoted: Stored[SafeMetadata] | None
 
 
-def train_classic(stored: Stored[ClassicNotes], assignment: Assignment) -> Stored[ClassicNotes]:
-    rules, vector, notes = stored.rules, stored.vector.copy(), stored.notes
+def train_classic(
+    stored: Stored[ClassicMetadata], assignment: Assignment
+) -> Stored[ClassicMetadata]:
+    rules, vector, metadata = stored.rules, stored.vector.copy(), stored.metadata
     games, opponent, seed = assignment
     classic.train(vector, rules, games, opponent, np.random.default_rng(seed))
-    notes = replace(notes, trained=notes.trained + games)
+    metadata = replace(metadata, trained=metadata.trained + games)
     if variant_of(rules):
-        score, curve = _classic_score(rules, vector), notes.curves.get(Level.CLASSIC)
+        score, curve = _classic_score(rules, vector), metadata.curves.get(Level.CLASSIC)
         curve = curve or [(0, {BEGINNER: _classic_score(rules, classic.initial_weights()).won})]
-        curve = extend_curve(curve, (notes.trained, {BEGINNER: score.won}))
-        notes = replace(notes, lost=score.lost, curves={Level.CLASSIC: curve})
-    return stored._replace(vector=vector, notes=notes)
+        curve = extend_curve(curve, (metadata.trained, {BEGINNER: score.won}))
+        metadata = replace(metadata, lost=score.lost, curves={Level.CLASSIC: curve})
+    return stored._replace(vector=vector, metadata=metadata)
 
 
-def mend_classic(stored: Stored[ClassicNotes], assignment: Assignment) -> Stored[ClassicNotes]:
+def mend_classic(
+    stored: Stored[ClassicMetadata], assignment: Assignment
+) -> Stored[ClassicMetadata]:
     """What people taught stands, unless `classic` now loses more than it did after training."""
-    usual = stored.notes.lost
+    usual = stored.metadata.lost
     if usual is not None and _classic_score(stored.rules, stored.vector).lost <= usual + HARM:
         return stored
     return train_classic(stored, assignment)
 
 
 def train_patterns(
-    draft: Stored[DraftNotes],
-    safe: Stored[SafeNotes],
+    draft: Stored[DraftMetadata],
+    safe: Stored[SafeMetadata],
     lost_games: list[Line],
     assignment: Assignment,
     progress: Progress = int,
-) -> Round:
+) -> RoundResult:
     rules, variant = draft.rules, variant_for(draft.rules)
     practice = Practice(
-        trained=draft.notes.trained,
+        trained=draft.metadata.trained,
         games=assignment.games,
         in_play=safe.vector,
-        holes_in_play=safe.notes.holes,
-        findings=[tuple(line) for line in draft.notes.findings],
+        holes_in_play=safe.metadata.holes,
+        findings=[tuple(line) for line in draft.metadata.findings],
         lost_games=lost_games,
         opponent=assignment.opponent,
         progress=progress,
     )
     verdict = variant.train_round(draft.vector, practice, np.random.default_rng(assignment.seed))
     trained, promoted = practice.trained + practice.games, None
-    curves: Mapping[str, list[Point]] = draft.notes.curves
+    curves: Mapping[str, list[Point]] = draft.metadata.curves
     if verdict.passed:
         won = _master_wins(rules, verdict.candidate)
-        curve = curves.get(Level.MASTER) or [(safe.notes.trained, _master_wins(rules, safe.vector))]
+        curve = curves.get(Level.MASTER) or [
+            (safe.metadata.trained, _master_wins(rules, safe.vector))
+        ]
         curves = {Level.MASTER: extend_curve(curve, (trained, won))}
-        notes = SafeNotes(trained, verdict.holes, verdict.score, verdict.strong, won)
-        promoted = safe._replace(vector=verdict.candidate, notes=notes)
+        metadata = SafeMetadata(trained, verdict.holes, verdict.score, verdict.strong, won)
+        promoted = safe._replace(vector=verdict.candidate, metadata=metadata)
         # Leaves any compiled search in the cache, so that the first game finds it there.
         variant.admitted_moves(verdict.candidate, Position(rules))
-    progressed = DraftNotes(trained, verdict.findings[:FINDINGS_KEPT], curves)
-    return Round(draft._replace(notes=progressed), promoted)
+    progressed = DraftMetadata(trained, verdict.findings[:FINDINGS_KEPT], curves)
+    return RoundResult(draft._replace(metadata=progressed), promoted)
 
 
 def rehearse(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bot.training.checkpoints import SafeNotes
+from bot.training.checkpoints import SafeMetadata
 from learner.definition import Variant
 
 # Seconds that a board rests after a round that improved nothing. It doubles each time.
@@ -19,7 +19,7 @@ CLEAR_WIN = 0.505
 PLAYED_DISCOUNT = 100
 
 
-class Place(NamedTuple):
+class Priority(NamedTuple):
     """A place in the queue. The lowest goes first, and False is lower than True."""
 
     unbeaten: bool
@@ -28,18 +28,18 @@ class Place(NamedTuple):
 
 
 @dataclass
-class Turn:
+class BoardSchedule:
     """A board's claim on self-play, from how its rounds have gone in this process."""
 
     variant: Variant
-    safe: SafeNotes = field(default_factory=SafeNotes)
+    safe: SafeMetadata = field(default_factory=SafeMetadata)
     played: bool = False
     drills: int = 0
     seconds_spent: float = 0.0
     fruitless_rounds: int = 0
     rests_until: float = 0.0
 
-    def update(self, safe: SafeNotes, played: bool, drills: int) -> None:
+    def update(self, safe: SafeMetadata, played: bool, drills: int) -> None:
         """A new lost game ends a rest. So do weights from elsewhere: a reset, a rollback."""
         if safe != self.safe:
             self.seconds_spent = 0
@@ -47,7 +47,7 @@ class Turn:
             self.fruitless_rounds, self.rests_until = 0, 0
         self.safe, self.played, self.drills = safe, played, drills
 
-    def note_round(self, after: SafeNotes, drills: int, seconds: float, now: float) -> None:
+    def note_round(self, after: SafeMetadata, drills: int, seconds: float, now: float) -> None:
         before, self.safe, self.drills = self.safe, after, drills
         self.seconds_spent += seconds
         if after.is_strong and not before.is_strong:
@@ -60,7 +60,7 @@ class Turn:
             self.rests_until = now + min(FIRST_REST * 2 ** min(rests - 1, 20), longest)
 
     @property
-    def place(self) -> Place:
+    def priority(self) -> Priority:
         """First a strong board that lost a game where an audit said it could not; then weak ones.
 
         Time counts for much more on a large board, so that the small ones finish first.
@@ -68,10 +68,10 @@ class Turn:
         strong = self.safe.is_strong
         beaten = strong and self.drills > 0 and self.variant.adversary is not None
         time_used = (self.seconds_spent + 5) * self.variant.rules.cells**6
-        return Place(not beaten, strong, time_used / (PLAYED_DISCOUNT if self.played else 1))
+        return Priority(not beaten, strong, time_used / (PLAYED_DISCOUNT if self.played else 1))
 
 
-def _has_more_to_gain(before: SafeNotes, after: SafeNotes) -> bool:
+def _has_more_to_gain(before: SafeMetadata, after: SafeMetadata) -> bool:
     if after == before:
         return False
     if after.holes is None:
@@ -79,12 +79,12 @@ def _has_more_to_gain(before: SafeNotes, after: SafeNotes) -> bool:
     return after.holes > 0 and (before.holes is None or after.holes < before.holes)
 
 
-def next_turn(turns: Sequence[Turn], now: float) -> Turn | None:
+def next_board(boards: Sequence[BoardSchedule], now: float) -> BoardSchedule | None:
     """A board that can learn without end waits for a player, or for the others to be sound."""
-    all_sound = all(turn.safe.is_strong for turn in turns if turn.variant.adversary)
+    all_sound = all(board.safe.is_strong for board in boards if board.variant.adversary)
     due = [
-        turn
-        for turn in turns
-        if turn.rests_until <= now and (turn.variant.adversary or turn.played or all_sound)
+        board
+        for board in boards
+        if board.rests_until <= now and (board.variant.adversary or board.played or all_sound)
     ]
-    return min(due, key=lambda turn: turn.place, default=None)
+    return min(due, key=lambda board: board.priority, default=None)

@@ -11,7 +11,7 @@ from bot.db.database import Writer
 from bot.errors import UsageError
 from bot.runtime.workers import Runner
 from bot.training import rounds
-from bot.training.checkpoints import AppealNotes, ClassicNotes, DraftNotes, SafeNotes
+from bot.training.checkpoints import ClassicMetadata, DraftMetadata, ResponseMetadata, SafeMetadata
 from bot.training.queue_store import clear_drills_and_effects, load_drills, remove_drills
 from bot.training.store import (
     Kind,
@@ -21,7 +21,7 @@ from bot.training.store import (
     load_versions,
     load_weights,
     newest_versions,
-    peek_notes,
+    peek_metadata,
     save_weights,
     saving_weights,
 )
@@ -36,7 +36,7 @@ from learner.variants import variant_of
 CLASSIC_ENOUGH = 2000
 
 Result = TypeVar("Result")
-ClassicJob = Callable[[Stored[ClassicNotes], rounds.Assignment], Stored[ClassicNotes]]
+ClassicJob = Callable[[Stored[ClassicMetadata], rounds.Assignment], Stored[ClassicMetadata]]
 
 
 async def until_stored(step: Callable[[], Awaitable[Result]]) -> Result:
@@ -62,8 +62,8 @@ class TrainingSteps:
 
     async def games_trained(self, rules: Rules, kind: Kind) -> int:
         if kind is Kind.CLASSIC:
-            return (await peek_notes(self._database, rules, kind, ClassicNotes)).trained
-        return (await peek_notes(self._database, rules, kind, DraftNotes)).trained
+            return (await peek_metadata(self._database, rules, kind, ClassicMetadata)).trained
+        return (await peek_metadata(self._database, rules, kind, DraftMetadata)).trained
 
     async def train_classic(self, rules: Rules, games: int, against: str | None = None) -> None:
         opponent = SPARRING.get(against) if against else teacher_for(rules)
@@ -80,18 +80,20 @@ class TrainingSteps:
         async with self._database.transaction() as transaction:
             await transaction.wait_for_turn("weights")
             now = await load_weights(transaction, rules, Kind.CLASSIC)
-            if replace(now.notes, lessons=before.notes.lessons) != before.notes:
+            if replace(now.metadata, lessons=before.metadata.lessons) != before.metadata:
                 raise OvertakenError
             # Only people's games were learned meanwhile, if anything. The change is added to those.
-            notes = replace(
-                after.notes, lessons=now.notes.lessons, lessons_checked=before.notes.lessons
+            metadata = replace(
+                after.metadata,
+                lessons=now.metadata.lessons,
+                lessons_checked=before.metadata.lessons,
             )
             vector = now.vector + (after.vector - before.vector)
-            await save_weights(transaction, now._replace(vector=vector, notes=notes))
+            await save_weights(transaction, now._replace(vector=vector, metadata=metadata))
 
     async def train_patterns(
         self, rules: Rules, games: int, against: str = "self", progress: Progress = int
-    ) -> Stored[SafeNotes]:
+    ) -> Stored[SafeMetadata]:
         """Returns the weights in play afterwards."""
         draft = await load_weights(self._database, rules, Kind.DRAFT)
         safe = await load_weights(self._database, rules, Kind.SAFE)
@@ -114,18 +116,22 @@ class TrainingSteps:
             return
         appeal = await load_weights(self._database, rules, Kind.APPEAL)
         habits = await load_weights(self._database, rules, Kind.HABITS)
-        done = appeal.notes.games_rehearsed if appeal.notes.safe_version == safe_version else 0
-        games = min(REHEARSALS_PER_GAME * (habits.notes.lessons - done), MOST_REHEARSALS)
+        done = (
+            appeal.metadata.games_rehearsed if appeal.metadata.safe_version == safe_version else 0
+        )
+        games = min(REHEARSALS_PER_GAME * (habits.metadata.lessons - done), MOST_REHEARSALS)
         if games <= 0:
             return
         safe = await load_weights(self._database, rules, Kind.SAFE)
-        if not safe.notes.trained:
+        if not safe.metadata.trained:
             return
         vector = await self._run(
             rounds.rehearse, rules, safe.vector, appeal.vector, habits.vector, games, self._seed()
         )
-        notes = AppealNotes(habits.notes.lessons, safe.version)
-        async with saving_weights(self._database, appeal._replace(vector=vector, notes=notes)):
+        metadata = ResponseMetadata(habits.metadata.lessons, safe.version)
+        async with saving_weights(
+            self._database, appeal._replace(vector=vector, metadata=metadata)
+        ):
             pass
 
 
@@ -141,8 +147,8 @@ async def roll_back(database: Writer, rules: Rules, version: int | None) -> int:
         raise UsageError(f"{rules.name} has no earlier version {version}; it has {kept}")
     chosen, draft = earlier[version], await load_weights(database, rules, Kind.DRAFT)
     # After a reset, the draft has had fewer games than the weights that come back.
-    notes = replace(draft.notes, trained=max(draft.notes.trained, chosen.notes.trained))
-    draft = draft._replace(vector=chosen.vector, notes=notes)
+    metadata = replace(draft.metadata, trained=max(draft.metadata.trained, chosen.metadata.trained))
+    draft = draft._replace(vector=chosen.vector, metadata=metadata)
     async with saving_weights(database, chosen._replace(version=newest), draft):
         return version
 
@@ -155,10 +161,12 @@ async def reset_board(database: Writer, rules: Rules) -> None:
     async with saving_weights(database, *blanks) as transaction:
         # Every game changes these two, so they are read only now that nobody else can write.
         classic = await load_weights(transaction, rules, Kind.CLASSIC)
-        lessons = classic.notes.lessons
-        notes = ClassicNotes(lessons=lessons, lessons_checked=lessons, lessons_at_reset=lessons)
+        lessons = classic.metadata.lessons
+        metadata = ClassicMetadata(
+            lessons=lessons, lessons_checked=lessons, lessons_at_reset=lessons
+        )
         await save_weights(
-            transaction, blank(rules, Kind.CLASSIC, classic.version)._replace(notes=notes)
+            transaction, blank(rules, Kind.CLASSIC, classic.version)._replace(metadata=metadata)
         )
         if variant_of(rules):
             habits = await load_weights(transaction, rules, Kind.HABITS)

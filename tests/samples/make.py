@@ -47,7 +47,7 @@ async def fill(database):
     await set_do_not_disturb(database, CAT.id, True, table.now)
     await table.duel(X_WINS[:-1])
     await change_server(database, SERVER, lambda old: old._replace(board="4x4"), table.now)
-    puzzles = puzzles_in(table.services)
+    puzzles = puzzles_in(table.context)
     progress = await puzzles.progress(BEN.id)
     await puzzles.answer(
         BEN.id, progress.daily.day, 0, progress.remaining.position.legal_moves()[0]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.db.schema import open_database
 from bot.runtime.config import Settings
-from bot.training.queue_store import count_lessons
+from bot.training.queue_store import count_queued
 from learner.board import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.gateway import until
@@ -23,7 +23,7 @@ def opened(installation):
 
 
 async def all_learned(database):
-    return await count_lessons(database) == 0
+    return await count_queued(database) == 0
 
 
 async def _totals(database, crowd, boards):

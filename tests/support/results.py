@@ -27,7 +27,7 @@ async def record(table, person, finals, opponent=THE_BOT, level=Level.MEDIUM, **
         game = Game(f"{table.now}", final.rules, level, person, opponent, Status.FINISHED)
         game = game._replace(moves=final.moves, started_at=table.now, **{"place": HERE} | fields)
         games.append(game.closed(Status.FINISHED, table.now, final.outcome))
-    await table.services.results.save(games)
+    await table.context.results.save(games)
     return await standing(table, person)
 
 

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from bot.app.wiring import build_services
-from bot.games.clocks import Sightings
+from bot.app.wiring import build_context
+from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery, Timekeeper
 from bot.games.duels import accept
 from bot.games.game import Place
@@ -40,17 +40,17 @@ class Table:
 
     def restart(self):
         self.in_play = WeightsInPlay()
-        self.services = build_services(
+        self.context = build_context(
             self.database,
             self.in_play,
             MOVE_TIME,
             clock=lambda: self.now,
             rng=np.random.default_rng(0),
         )
-        self.service, self.sightings = self.services.games, Sightings(self.database)
+        self.service, self.receipts = self.context.games, Receipts(self.database)
         self.outages = Outages(self.service, lambda: self.uptime)
         self.outages.shard_up(0)
-        self.timekeeper = Timekeeper(self.service, self, self.sightings, self.outages)
+        self.timekeeper = Timekeeper(self.service, self, self.receipts, self.outages)
 
     async def show(self, game):
         self.shown.append(game)
@@ -71,19 +71,19 @@ class Table:
     async def start(self, person=ANN, place=HERE, **options):
         self.now += 1
         game = await self.service.start(NewGame(f"game{next(self._ids)}", person, place, **options))
-        self.sightings.note(game)
+        self.receipts.note(game)
         return game
 
     async def move(self, game, cell, seen=True):
         game = await self.service.move(game.id, game.revision, game.player(game.turn), cell)
         if seen:
-            self.sightings.note(game)
+            self.receipts.note(game)
         return game
 
     async def duel(self, moves, x=ANN, o=BEN, **options):
         offer = await self.start(x, opponent=o, side=Side.X, **options)
         game = await accept(self.service, offer.id, o)
-        self.sightings.note(game)
+        self.receipts.note(game)
         for cell in moves:
             game = await self.move(game, cell)
         return game

@@ -15,12 +15,12 @@ from learner.board import BOARDS
 @app_commands.choices(board=board_choices())
 async def brain(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.reporting(interaction) as exchange:
-        database, in_play = exchange.database, exchange.services.in_play
+        database, in_play = exchange.database, exchange.context.in_play
         recent = await recent_games_of(database, exchange.person.id, exchange.server, RECENT)
         boards = [board] if board else BOARDS
         game = next((game for game in recent if game.rules.name in boards), None)
         rules = game.rules if game else await board_or_default(exchange, board)
-        report = await brain_report(exchange.voice, database, in_play, rules, game)
+        report = await brain_report(exchange.tr, database, in_play, rules, game)
         await exchange.send_picture(report, "brain")
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from bot.db.database import Reader
 from bot.features.brain.picture import HeatMap, Tile, draw_heat_maps
 from bot.games.game import Game
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
-from bot.training.checkpoints import ClassicNotes, DraftNotes, HabitNotes
+from bot.training.checkpoints import ClassicMetadata, DraftMetadata, OpponentMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.queue_store import Effect, load_effect
-from bot.training.store import Kind, Stored, load_weights, peek_notes
+from bot.training.store import Kind, Stored, load_weights, peek_metadata
 from learner import classic, habits
 from learner.board import Position, Rules
 from learner.variants import variant_for, variant_of
@@ -23,13 +23,13 @@ ENOUGH = 5
 RECENT = 20
 
 
-def _classic(voice: Voice, stored: Stored[ClassicNotes], effect: Effect | None) -> list[str]:
-    lines = [voice.bold(voice("brain.classic"))]
+def _classic(tr: Translator, stored: Stored[ClassicMetadata], effect: Effect | None) -> list[str]:
+    lines = [tr.bold(tr("brain.classic"))]
     changes = effect.classic if effect and any(effect.classic) else None
     for index, weight in enumerate(stored.vector):
-        change = f" ({voice.number(changes[index], 2, '+')})" if changes else ""
-        lines.append(f"- {voice(f'brain.x{index}')}: {voice.number(weight, 2, '+')}{change}")
-    return [*lines, voice.small(voice("brain.changes"))] if changes else lines
+        change = f" ({tr.number(changes[index], 2, '+')})" if changes else ""
+        lines.append(f"- {tr(f'brain.x{index}')}: {tr.number(weight, 2, '+')}{change}")
+    return [*lines, tr.small(tr("brain.changes"))] if changes else lines
 
 
 def _place(rules: Rules, cell: int) -> str:
@@ -40,18 +40,18 @@ def _place(rules: Rules, cell: int) -> str:
     return ("inner", "edge", "corner")[sum(index in (0, length - 1) for index, length in axes)]
 
 
-def _opening_findings(voice: Voice, stored: Stored[HabitNotes]) -> list[str]:
+def _opening_findings(tr: Translator, stored: Stored[OpponentMetadata]) -> list[str]:
     rules, lines = stored.rules, []
     places = {str(kind): _place(rules, cell) for cell, kind in enumerate(habits.cell_kinds(rules))}
     for place in dict.fromkeys(places.values()):
-        counts = [n for kind, n in stored.notes.openings.items() if places[kind] == place]
+        counts = [n for kind, n in stored.metadata.openings.items() if places[kind] == place]
         if (replies := sum(replies for replies, _ in counts)) >= ENOUGH:
-            share = voice.percent(sum(lost for _, lost in counts) / replies)
-            lines.append(voice(f"brain.opening.{place}", share=share, count=replies))
+            share = tr.percent(sum(lost for _, lost in counts) / replies)
+            lines.append(tr(f"brain.opening.{place}", share=share, count=replies))
     return lines
 
 
-def _block_findings(voice: Voice, stored: Stored[HabitNotes]) -> list[str]:
+def _block_findings(tr: Translator, stored: Stored[OpponentMetadata]) -> list[str]:
     weights, seen, lines = stored.vector, stored.vector[habits.SIZE :], []
     for key, slot in (
         ("brain.blocks_straight", habits.BLOCKS),
@@ -60,36 +60,36 @@ def _block_findings(voice: Voice, stored: Stored[HabitNotes]) -> list[str]:
         if seen[slot] >= ENOUGH:
             # The weight is the mean of the examples and of a prior of 0.
             share = min(1, weights[slot] * (1 + habits.URGENT_PRIOR / seen[slot]))
-            lines.append(voice(key, share=voice.percent(share), count=int(seen[slot])))
+            lines.append(tr(key, share=tr.percent(share), count=int(seen[slot])))
     return lines
 
 
-def _people(voice: Voice, stored: Stored[HabitNotes]) -> list[str]:
-    findings = [*_opening_findings(voice, stored), *_block_findings(voice, stored)]
-    nothing = voice("brain.too_few" if stored.notes.lessons else "brain.no_findings")
-    return [voice.bold(voice("brain.people")), *([f"- {line}" for line in findings] or [nothing])]
+def _people(tr: Translator, stored: Stored[OpponentMetadata]) -> list[str]:
+    findings = [*_opening_findings(tr, stored), *_block_findings(tr, stored)]
+    nothing = tr("brain.too_few" if stored.metadata.lessons else "brain.no_findings")
+    return [tr.bold(tr("brain.people")), *([f"- {line}" for line in findings] or [nothing])]
 
 
-def _last_game(voice: Voice, effect: Effect) -> list[str]:
+def _last_game(tr: Translator, effect: Effect) -> list[str]:
     said = [
-        voice("brain.studied", count=effect.moves_studied) if effect.moves_studied else "",
-        voice("brain.drilled") if effect.drilled else "",
-        voice("brain.moved_classic") if any(effect.classic) else "",
+        tr("brain.studied", count=effect.moves_studied) if effect.moves_studied else "",
+        tr("brain.drilled") if effect.drilled else "",
+        tr("brain.moved_classic") if any(effect.classic) else "",
     ]
     return [
-        voice.bold(voice("brain.last_game")),
-        " ".join(filter(None, said)) or voice("brain.taught_nothing"),
+        tr.bold(tr("brain.last_game")),
+        " ".join(filter(None, said)) or tr("brain.taught_nothing"),
     ]
 
 
-def _strength(voice: Voice, in_play: WeightsInPlay, rules: Rules) -> str:
-    if not in_play.safe(rules).notes.is_strong:
-        return voice("game.still_learning")
-    return voice("brain.strong" if variant_for(rules).adversary else "brain.never_done")
+def _strength(tr: Translator, in_play: WeightsInPlay, rules: Rules) -> str:
+    if not in_play.safe(rules).metadata.is_strong:
+        return tr("game.still_learning")
+    return tr("brain.strong" if variant_for(rules).adversary else "brain.never_done")
 
 
 async def brain(
-    voice: Voice,
+    tr: Translator,
     reader: Reader,
     in_play: WeightsInPlay,
     rules: Rules,
@@ -98,20 +98,22 @@ async def brain(
     """`last_game` is the asker's, on this board."""
     classic = await load_weights(reader, rules, Kind.CLASSIC)
     effect = await load_effect(reader, last_game) if last_game else None
-    practice, about_levels = classic.notes.trained, []
+    practice, about_levels = classic.metadata.trained, []
     if variant_of(rules):
-        practice = (await peek_notes(reader, rules, Kind.DRAFT, DraftNotes)).trained or practice
+        practice = (
+            await peek_metadata(reader, rules, Kind.DRAFT, DraftMetadata)
+        ).trained or practice
         people = await load_weights(reader, rules, Kind.HABITS)
-        about_levels = [_strength(voice, in_play, rules), *_people(voice, people)]
-    lessons = classic.notes.lessons - classic.notes.lessons_at_reset
+        about_levels = [_strength(tr, in_play, rules), *_people(tr, people)]
+    lessons = classic.metadata.lessons - classic.metadata.lessons_at_reset
     lines = [
-        voice.bold(voice("brain.title", board=voice.board(rules))),
-        voice("brain.experience", self_play=voice.number(practice), people=voice.number(lessons)),
+        tr.bold(tr("brain.title", board=tr.board(rules))),
+        tr("brain.experience", self_play=tr.number(practice), people=tr.number(lessons)),
         *about_levels,
-        *(_last_game(voice, effect) if effect else ()),
-        *_classic(voice, classic, effect),
+        *(_last_game(tr, effect) if effect else ()),
+        *_classic(tr, classic, effect),
     ]
-    return Illustrated("\n".join(lines), *openings(voice, in_play, rules))
+    return Illustrated("\n".join(lines), *openings(tr, in_play, rules))
 
 
 # With fewer games than this, the habits are mostly guesses, and so is the appeal.
@@ -134,43 +136,43 @@ def _tiles(values: Iterable[float], label: Callable[[float], str]) -> list[Tile]
     return [Tile(value, label(value)) for value in (round(float(v), 2) for v in values)]
 
 
-def _maps(voice: Voice, in_play: WeightsInPlay, rules: Rules) -> list[Rated]:
+def _maps(tr: Translator, in_play: WeightsInPlay, rules: Rules) -> list[Rated]:
     start = Position(rules)
-    cells, signed = start.legal_moves(), partial(voice.number, digits=2, sign="+")
+    cells, signed = start.legal_moves(), partial(tr.number, digits=2, sign="+")
     if not (variant := variant_of(rules)):
         values = classic.move_values(in_play.classic(rules).vector, start).values()
         tiles = _tiles((value / classic.WIN for value in values), signed)
-        return [Rated(HeatMap(voice("chart.classic"), voice("chart.safety_scale"), tiles))]
+        return [Rated(HeatMap(tr("chart.classic"), tr("chart.safety_scale"), tiles))]
     safe, appeal = in_play.safe(rules), in_play.appeal(rules)
     safety = _tiles(variant.move_values(safe.vector, start, cells), signed)
-    chances = _tiles(variant.appeal_values(appeal.vector, start, cells).clip(0), voice.percent)
+    chances = _tiles(variant.appeal_values(appeal.vector, start, cells).clip(0), tr.percent)
 
     def rated(title: str, known: bool, tiles: list[Tile], scale: str, lack: str) -> Rated:
         shown = tiles if known else [Tile()] * len(cells)
-        return Rated(HeatMap(voice(title), voice(scale if known else lack), shown), known)
+        return Rated(HeatMap(tr(title), tr(scale if known else lack), shown), known)
 
-    practised, studied = safe.notes.trained > 0, appeal.notes.games_rehearsed >= ENOUGH_GAMES
+    practised, studied = safe.metadata.trained > 0, appeal.metadata.games_rehearsed >= ENOUGH_GAMES
     return [
         rated("chart.safety", practised, safety, "chart.safety_scale", "chart.no_practice"),
         rated("chart.appeal", studied, chances, "chart.appeal_scale", "chart.too_few_games"),
     ]
 
 
-def _describe(voice: Voice, rules: Rules, rated: Rated) -> str:
+def _describe(tr: Translator, rules: Rules, rated: Rated) -> str:
     title, caption, tiles = rated.heat
     if not rated.known:
         return f"{title}: {caption}."
     top = max(tiles)
     best = [c for c, tile in zip(Position(rules).legal_moves(), tiles, strict=True) if tile == top]
     if len(best) > MOST_NAMED:
-        return voice("brain.alt_tie", title=title, count=len(best), value=top.label)
-    return voice("brain.alt_best", title=title, cells=voice.cells(rules, best), value=top.label)
+        return tr("brain.alt_tie", title=title, count=len(best), value=top.label)
+    return tr("brain.alt_best", title=title, cells=tr.cells(rules, best), value=top.label)
 
 
-def openings(voice: Voice, in_play: WeightsInPlay, rules: Rules) -> Openings:
+def openings(tr: Translator, in_play: WeightsInPlay, rules: Rules) -> Openings:
     """With gravity, a map is the bottom row."""
-    title, maps = voice("chart.openings", board=voice.board(rules)), _maps(voice, in_play, rules)
+    title, maps = tr("chart.openings", board=tr.board(rules)), _maps(tr, in_play, rules)
     return Openings(
-        " ".join([f"{title}.", *(_describe(voice, rules, rated) for rated in maps)]),
+        " ".join([f"{title}.", *(_describe(tr, rules, rated) for rated in maps)]),
         partial(draw_heat_maps, title, rules.columns, [rated.heat for rated in maps]),
     )

@@ -6,15 +6,15 @@ from discord import app_commands
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.options import board_choices, board_or_default, level_choices, words
-from bot.context import Services
+from bot.context import Context
 from bot.features.charts.scoreboard import Scoreboard
 from bot.features.charts.text import win_rate
 from learner.brain import Level
 
 
 @cache
-def _scoreboard(services: Services) -> Scoreboard:
-    return Scoreboard(services.in_play, services.measurer)
+def _scoreboard(context: Context) -> Scoreboard:
+    return Scoreboard(context.in_play, context.measurer)
 
 
 @app_commands.command(description=words("command.winrate"))
@@ -25,9 +25,9 @@ async def winrate(
 ) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         rules = await board_or_default(exchange, board)
-        scores = await _scoreboard(exchange.services).scores(rules)
+        scores = await _scoreboard(exchange.context).scores(rules)
         report = await win_rate(
-            exchange.voice, exchange.database, rules, scores, Level(level) if level else None
+            exchange.tr, exchange.database, rules, scores, Level(level) if level else None
         )
         await exchange.send_picture(report, "winrate")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.runtime.workers import Runner
-from bot.training.checkpoints import ClassicNotes, DraftNotes, SafeNotes
+from bot.training.checkpoints import ClassicMetadata, DraftMetadata, SafeMetadata
 from bot.training.in_play import WeightsInPlay
 from learner.board import Rules
 from learner.brain import Brain, Level
@@ -33,8 +33,8 @@ class Scores(NamedTuple):
     master_alone: ByYardstick
     # That of the roughest score.
     error: float
-    safe: SafeNotes
-    classic: ClassicNotes
+    safe: SafeMetadata
+    classic: ClassicMetadata
     games_rehearsed: int
 
     @property
@@ -42,7 +42,7 @@ class Scores(NamedTuple):
         """The game's own opponents, which only a round of training can measure against."""
         return [name for name in self.safe.won if name not in self.master_alone]
 
-    def master_curve(self, draft: DraftNotes) -> list[Point]:
+    def master_curve(self, draft: DraftMetadata) -> list[Point]:
         """It ends at the weights in play, also after a rollback."""
         earlier = [p for p in draft.curves.get(Level.MASTER, []) if p[0] < self.safe.trained]
         now = self.safe.won or {name: score.won for name, score in self.master_alone.items()}
@@ -95,7 +95,7 @@ class Snapshot:
     def _match(self, level: Level, knows_people: bool, yardstick: str) -> Match:
         if level is Level.CLASSIC:
             return Match(level, yardstick, False, (self._classic.version,))
-        if knows_people and self._appeal.notes.games_rehearsed:
+        if knows_people and self._appeal.metadata.games_rehearsed:
             return Match(level, yardstick, True, (self.safe.version, self._appeal.version))
         return Match(level, yardstick, False, (self.safe.version,))
 
@@ -112,9 +112,9 @@ class Snapshot:
             levels={level: of(level, knows_people=True) for level in Level},
             master_alone=of(Level.MASTER, knows_people=False),
             error=self.error,
-            safe=self.safe.notes,
-            classic=self._classic.notes,
-            games_rehearsed=self._appeal.notes.games_rehearsed,
+            safe=self.safe.metadata,
+            classic=self._classic.metadata,
+            games_rehearsed=self._appeal.metadata.games_rehearsed,
         )
 
 

@@ -9,10 +9,10 @@ from bot.games.game import Game
 from bot.players.person import BOT
 from bot.runtime.clock import MINUTE
 
-MOST_TALLIES = 200
+MOST_PERIODS = 200
 
 
-class Tally(NamedTuple):
+class ResultCount(NamedTuple):
     level: str
     moment: int
     won: int
@@ -45,18 +45,18 @@ async def add_games(transaction: Transaction, games: list[Game], now: int) -> li
     return games
 
 
-async def load_tallies(reader: Reader, board: str) -> list[Tally]:
+async def load_result_counts(reader: Reader, board: str) -> list[ResultCount]:
     rows = await reader.fetch(
         "SELECT level, moment, won, drawn, lost FROM tallies WHERE board = $1 ORDER BY moment",
         board,
     )
-    return [Tally(*row) for row in rows]
+    return [ResultCount(*row) for row in rows]
 
 
-async def compact_tallies(database: Writer) -> None:
+async def compact_result_counts(database: Writer) -> None:
     """Widens the periods of any long history, so that it stays bounded. No game is dropped."""
     long_ones = await database.fetch(
-        "SELECT board, level FROM tallies GROUP BY board, level HAVING COUNT(*) > $1", MOST_TALLIES
+        "SELECT board, level FROM tallies GROUP BY board, level HAVING COUNT(*) > $1", MOST_PERIODS
     )
     for board, level in long_ones:
         async with database.transaction() as transaction:
@@ -64,6 +64,6 @@ async def compact_tallies(database: Writer) -> None:
                 "DELETE FROM tallies WHERE board = $1 AND level = $2 RETURNING *", board, level
             )
             width = MINUTE
-            while len({row[2] // width for row in rows}) > MOST_TALLIES // 2:
+            while len({row[2] // width for row in rows}) > MOST_PERIODS // 2:
                 width *= 2
             await _add(transaction, rows, width)

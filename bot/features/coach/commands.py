@@ -12,7 +12,7 @@ from bot.errors import RefusedError
 from bot.features.coach import service
 from bot.features.coach.text import advice_lines, shown_move, verdict_lines
 from bot.games.text import leaving_note, special_rules
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from learner.board import BOARDS, Position, Rules
 
 # A position travels in its buttons as `board/moves`, with one of these for each move's number.
@@ -26,36 +26,36 @@ FIRST, NEXT = 0, 1
 @app_commands.choices(board=board_choices())
 async def coach(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
-        player, voice = exchange.person.id, exchange.voice
+        player, tr = exchange.person.id, exchange.tr
         last = await service.last_board(exchange.database, player)
         if not board and last and last.name in BOARDS:
             board = last.name
         rules = await board_or_default(exchange, board)
-        run = exchange.services.solver.on_behalf_of(player)
+        run = exchange.context.solver.on_behalf_of(player)
         advice = await service.advise(exchange.database, run, player, rules)
         start = button(
-            voice("button.practise"), ButtonId("practise", rules.name, FIRST), ButtonStyle.blurple
+            tr("button.practise"), ButtonId("practise", rules.name, FIRST), ButtonStyle.blurple
         )
         rows = [[start]] if advice.can_practise else []
-        await exchange.send(view=layout(rows, advice_lines(voice, advice, exchange.person.name)))
+        await exchange.send(view=layout(rows, advice_lines(tr, advice, exchange.person.name)))
 
 
 async def on_practise(exchange: Exchange, key: ButtonId) -> None:
-    player, voice, rules = exchange.person.id, exchange.voice, BOARDS.get(key.subject)
+    player, tr, rules = exchange.person.id, exchange.tr, BOARDS.get(key.subject)
     if rules is None:
         raise RefusedError("refused.unknown_button")
-    run = exchange.services.solver.on_behalf_of(player)
+    run = exchange.context.solver.on_behalf_of(player)
     exercise = await service.next_exercise(exchange.database, run, player, rules)
     if exercise is None:
-        await exchange.update(layout([], [_title(voice, rules), voice("practice.nothing")]))
+        await exchange.update(layout([], [_title(tr, rules), tr("practice.nothing")]))
         return
     position, left = exercise
     lines = [
-        _title(voice, rules),
-        voice("practice.left", count=left) if left else voice("practice.done"),
-        *map(voice.small, special_rules(voice, rules)),
-        *leaving_note(voice, position),
-        voice.bold(voice("practice.task", mark=voice.mark(rules, position.turn))),
+        _title(tr, rules),
+        tr("practice.left", count=left) if left else tr("practice.done"),
+        *map(tr.small, special_rules(tr, rules)),
+        *leaving_note(tr, position),
+        tr.bold(tr("practice.task", mark=tr.mark(rules, position.turn))),
     ]
     view = board_layout(position, ButtonId("attempt", _subject(position)), True, lines)
     if key.step == FIRST:
@@ -65,7 +65,7 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
-    voice, now = exchange.voice, exchange.services.clock()
+    tr, now = exchange.tr, exchange.context.clock()
     try:
         position = _position(key.subject)
         answer = await service.answer(
@@ -74,15 +74,13 @@ async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
     except (KeyError, ValueError):
         raise RefusedError("refused.unknown_button") from None
     rules, shown = position.rules, position.play(shown_move(answer, key.cell))
-    lines = [_title(voice, rules), *verdict_lines(voice, position, key.cell, answer)]
-    more = button(
-        voice("button.another"), ButtonId("practise", rules.name, NEXT), ButtonStyle.blurple
-    )
+    lines = [_title(tr, rules), *verdict_lines(tr, position, key.cell, answer)]
+    more = button(tr("button.another"), ButtonId("practise", rules.name, NEXT), ButtonStyle.blurple)
     await exchange.update(board_layout(shown, key, False, lines, [more]))
 
 
-def _title(voice: Voice, rules: Rules) -> str:
-    return f"{voice.bold(voice('practice.title'))} · {voice.board(rules)}"
+def _title(tr: Translator, rules: Rules) -> str:
+    return f"{tr.bold(tr('practice.title'))} · {tr.board(rules)}"
 
 
 def _subject(position: Position) -> str:

@@ -9,13 +9,13 @@ from bot.chat.options import board_choices, words
 from bot.errors import RefusedError
 from bot.features.events import text
 from bot.features.events.announcements import announce_ended, take_back_roles
-from bot.features.events.rules import LONGEST, Errand, Event, parse_length
+from bot.features.events.rules import LONGEST, Event, JobState, parse_length
 from bot.features.events.service import scores_of, sitting_out, start_event
 from bot.features.events.store import (
     end_event,
     latest_event,
 )
-from bot.locales.translator import Voice, language_for
+from bot.locales.translator import Translator, language_for
 from bot.players.person import LONGEST_NAME, clean_name
 from bot.runtime.clock import DAY
 from learner.board import BOARDS
@@ -60,18 +60,18 @@ def _link(interaction: Interaction, needed: discord.Permissions) -> str:
     )
 
 
-def _obstacles(voice: Voice, interaction: Interaction, role: discord.Role | None) -> list[str]:
+def _obstacles(tr: Translator, interaction: Interaction, role: discord.Role | None) -> list[str]:
     """What would keep the bot from announcing the winners, or from giving the role."""
     guild = interaction.client.get_guild(interaction.guild_id or 0)
     # A server can have the commands without the bot user, which then can do nothing by itself.
     granted = interaction.app_permissions if guild else discord.Permissions.none()
     needed, lines = _needed(interaction, role), []
-    missing = [voice(f"permission.{name}") for name, on in needed & ~granted if on]
+    missing = [tr(f"permission.{name}") for name, on in needed & ~granted if on]
     if missing and not granted.administrator:
         link = _link(interaction, needed)
-        lines.append(voice("event.missing", permissions=", ".join(missing), link=link))
+        lines.append(tr("event.missing", permissions=", ".join(missing), link=link))
     if guild and role and not (guild.me.top_role and guild.me.top_role > role):
-        lines.append(voice("event.role_above", role=role.mention))
+        lines.append(tr("event.role_above", role=role.mention))
     return lines
 
 
@@ -101,7 +101,7 @@ async def start(
                 link = _link(interaction, _needed(interaction, role))
                 raise RefusedError("refused.role_needs_member", link=link)
             require_giveable(interaction, guild, role)
-        now = exchange.services.clock()
+        now = exchange.context.clock()
         event = Event(
             id=str(interaction.id),
             server=exchange.server,
@@ -114,27 +114,27 @@ async def start(
             locale=language_for(interaction.guild_locale, interaction.locale),
         )
         await start_event(exchange.database, event)
-        voice = exchange.voice
-        lines = [*text.invitation(voice, event), *_obstacles(voice, interaction, role)]
+        tr = exchange.tr
+        lines = [*text.invitation(tr, event), *_obstacles(tr, interaction, role)]
         await exchange.send("\n".join(lines))
 
 
 async def _show(exchange: Exchange) -> None:
-    database, voice, player = exchange.database, exchange.voice, exchange.person.id
+    database, tr, player = exchange.database, exchange.tr, exchange.person.id
     if not (event := await latest_event(database, exchange.server)):
         raise RefusedError("refused.no_event")
     scores = await scores_of(database, event)
-    own = text.own_place(voice, scores, player)
-    if event.ends_at > exchange.services.clock():
+    own = text.own_place(tr, scores, player)
+    if event.ends_at > exchange.context.clock():
         if await sitting_out(database, event, [player]):
-            exchange.private, own = True, [voice("event.sitting_out")]
-        await exchange.send("\n".join([*text.standings(voice, scores), *own]))
+            exchange.private, own = True, [tr("event.sitting_out")]
+        await exchange.send("\n".join([*text.standings(tr, scores), *own]))
         return
-    lines = [*text.result(voice, scores), *own]
-    if event.announcement is Errand.FAILED:
-        lines.append(voice.small(voice("event.not_announced", channel=f"<#{event.channel}>")))
+    lines = [*text.result(tr, scores), *own]
+    if event.announcement is JobState.FAILED:
+        lines.append(tr.small(tr("event.not_announced", channel=f"<#{event.channel}>")))
     if scores.winners:
-        await exchange.send_picture(text.with_table(voice, scores, lines), "event")
+        await exchange.send_picture(text.with_table(tr, scores, lines), "event")
     else:
         await exchange.send("\n".join(lines))
 
@@ -151,7 +151,7 @@ async def end(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         if not exchange.is_manager:
             raise RefusedError("refused.not_a_manager")
-        if not await end_event(exchange.database, exchange.server, exchange.services.clock()):
+        if not await end_event(exchange.database, exchange.server, exchange.context.clock()):
             raise RefusedError("refused.no_event")
         await _show(exchange)
 

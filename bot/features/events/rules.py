@@ -24,7 +24,7 @@ _UNIT = "minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w"
 _PART = rf"([0-9]{{1,9}}(?:\.[0-9]{{1,9}})?) ?({_UNIT}) ?"
 
 
-class Errand(StrEnum):
+class JobState(StrEnum):
     """Something to be done in Discord when an event ends."""
 
     WAITING = "waiting"
@@ -44,14 +44,14 @@ class Event(NamedTuple):
     board: str = ""
     role: int = 0
     locale: str = "en"
-    handover: Errand = Errand.WAITING
-    announcement: Errand = Errand.WAITING
+    handover: JobState = JobState.WAITING
+    announcement: JobState = JobState.WAITING
 
     def admits(self, game: Game) -> bool:
         return game.rated and self.board in ("", game.rules.name)
 
 
-class Entry(NamedTuple):
+class CardEntry(NamedTuple):
     """A game on a player's card, against a level or a person's id.
 
     `line` stands for its moves, once it has earned points.
@@ -72,7 +72,7 @@ class Total(NamedTuple):
     last_scored: int = 0
 
 
-class Scores(NamedTuple):
+class EventTable(NamedTuple):
     """An event's table, from first to last."""
 
     event: Event
@@ -95,16 +95,20 @@ def parse_length(text: str) -> int:
     return length
 
 
-def entered(card: Sequence[Entry], game: Game, side: Side, opponent_rating: float) -> Entry | None:
+def entered(
+    card: Sequence[CardEntry], game: Game, side: Side, opponent_rating: float
+) -> CardEntry | None:
     """The entry for a game that starts now. None if the card has no room for it."""
     opponent = game.level or game.player(side.other).id
     met = sum(entry.opponent == opponent for entry in card)
     if len(card) >= CARD_SIZE or met >= (AGAINST_A_LEVEL if game.level else AGAINST_A_PERSON):
         return None
-    return Entry(game.id, opponent, max(1, round((opponent_rating - BASE) / STEP)))
+    return CardEntry(game.id, opponent, max(1, round((opponent_rating - BASE) / STEP)))
 
 
-def settled(card: Sequence[Entry], entry: Entry, game: Game, side: Side) -> Entry | None:
+def settled(
+    card: Sequence[CardEntry], entry: CardEntry, game: Game, side: Side
+) -> CardEntry | None:
     """The entry once its game is over. None takes it off the card, and so makes room."""
     if game.outcome is None:
         return entry if all(map(game.has_moved, Side)) else None

@@ -3,10 +3,10 @@
 from bot.db.database import Reader, Transaction, Writer
 from bot.errors import RefusedError
 from bot.features.events import rules, store
-from bot.features.events.rules import Event, Scores
+from bot.features.events.rules import Event, EventTable
 from bot.features.events.store import Cards, Holder
 from bot.games.game import Game, Status
-from bot.players.deletions import is_deleted, load_traces
+from bot.players.deletions import is_deleted, load_tombstones
 from bot.players.person import EVERYWHERE, Listing
 from bot.players.servers import Shards, note_use
 from bot.players.store import load_records
@@ -30,12 +30,12 @@ async def start_event(database: Writer, event: Event) -> None:
         await store.add_event(transaction, event)
 
 
-async def scores_of(reader: Reader, event: Event) -> Scores:
-    return Scores(event, rules.ranked(await store.load_totals(reader, event)))
+async def scores_of(reader: Reader, event: Event) -> EventTable:
+    return EventTable(event, rules.ranked(await store.load_totals(reader, event)))
 
 
 async def claim_ended(database: Writer, shards: Shards, now: int) -> list[Event]:
-    """Events to wind up. One whose errands are not all saved as over comes back in a while."""
+    """Events to wind up. One whose jobs are not all saved as over comes back in a while."""
     return await store.claim_due(database, shards, now - SETTLING, now + TRY_AGAIN_AFTER)
 
 
@@ -51,9 +51,9 @@ async def note_holder(database: Writer, holder: Holder, event: Event) -> bool:
 async def sitting_out(reader: Reader, event: Event, players: list[str]) -> bool:
     """Whether any of them was removed by the managers, or threw a card away with their data."""
     records = await load_records(reader, [(player, event.server) for player in players])
-    traces = await load_traces(reader, players)
+    tombstones = await load_tombstones(reader, players)
     return any(record.listing is Listing.REMOVED for record in records.values()) or any(
-        trace.overtook(event.started_at, grace=0) for trace in traces.values()
+        tombstone.overtook(event.started_at, grace=0) for tombstone in tombstones.values()
     )
 
 
@@ -80,7 +80,7 @@ async def _opponent_rating(reader: Reader, game: Game, side: Side) -> float:
         return bot_rating(game, game.level).value
     player, ladder = game.player(side.other).id, Ladder(game.place.server)
     standings = await load_standings(reader, [player], [ladder])
-    return standings.get((player, ladder), Standing()).figure
+    return standings.get((player, ladder), Standing()).displayed
 
 
 async def _enter(

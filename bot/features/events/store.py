@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, Writer, placeholders
-from bot.features.events.rules import Entry, Errand, Event, Total
+from bot.features.events.rules import CardEntry, Event, JobState, Total
 from bot.players.servers import Shards
 
 COLUMNS = ", ".join(Event._fields)
 
-Cards = defaultdict[str, list[Entry]]
+Cards = defaultdict[str, list[CardEntry]]
 
 
 class Holder(NamedTuple):
@@ -21,7 +21,7 @@ class Holder(NamedTuple):
 
 async def _select(reader: Reader, where: str, *values: object) -> list[Event]:
     rows = await reader.fetch(f"SELECT {COLUMNS} FROM events WHERE {where}", *values)
-    return [Event._make([*row[:-2], *map(Errand, row[-2:])]) for row in rows]
+    return [Event._make([*row[:-2], *map(JobState, row[-2:])]) for row in rows]
 
 
 async def running_events(reader: Reader, servers: Iterable[int], now: int) -> dict[int, Event]:
@@ -76,12 +76,12 @@ async def claim_due(database: Writer, shards: Shards, due_by: int, again_at: int
     return [event for event in due if event.id in {key for (key,) in rows}]
 
 
-async def save_errands(database: Writer, event: Event) -> None:
+async def save_job_states(database: Writer, event: Event) -> None:
     async with database.transaction() as transaction:
         await transaction.execute(
             "UPDATE events SET handover = $2, announcement = $3, "
             "due_at = CASE WHEN $4 IN ($2, $3) THEN due_at END WHERE id = $1",
-            event.id, event.handover, event.announcement, Errand.WAITING,
+            event.id, event.handover, event.announcement, JobState.WAITING,
         )  # fmt: skip
 
 
@@ -96,12 +96,12 @@ async def load_cards(reader: Reader, event: Event, players: list[str]) -> Cards:
     )
     cards: Cards = defaultdict(list)
     for player, *entry in rows:
-        cards[player].append(Entry(*entry))
+        cards[player].append(CardEntry(*entry))
     return cards
 
 
 async def save_entry(
-    transaction: Transaction, event: Event, player: str, entry: Entry, now: int
+    transaction: Transaction, event: Event, player: str, entry: CardEntry, now: int
 ) -> None:
     await transaction.execute(
         "INSERT INTO event_games VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "

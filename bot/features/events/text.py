@@ -8,12 +8,12 @@ from bot.features.events.rules import (
     AGAINST_A_LEVEL,
     AGAINST_A_PERSON,
     CARD_SIZE,
-    Errand,
     Event,
-    Scores,
+    EventTable,
+    JobState,
     Total,
 )
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.runtime.clock import SECOND
 from learner.board import BOARDS
@@ -21,49 +21,49 @@ from learner.board import BOARDS
 LISTED = 10
 
 
-def _heading(voice: Voice, event: Event) -> str:
-    board = voice.board_name(BOARDS[event.board]) if event.board else voice("event.every_board")
-    return f"🏆 {voice.bold(voice.name(event.name))} · {board}"
+def _heading(tr: Translator, event: Event) -> str:
+    board = tr.board_name(BOARDS[event.board]) if event.board else tr("event.every_board")
+    return f"🏆 {tr.bold(tr.name(event.name))} · {board}"
 
 
-def invitation(voice: Voice, event: Event) -> list[str]:
-    prize = [voice("event.prize", role=f"<@&{event.role}>")] if event.role else []
+def invitation(tr: Translator, event: Event) -> list[str]:
+    prize = [tr("event.prize", role=f"<@&{event.role}>")] if event.role else []
     return [
-        _heading(voice, event),
-        voice("event.running", when=f"<t:{event.ends_at // SECOND}:R>"),
-        voice("event.scoring", most=CARD_SIZE, level=AGAINST_A_LEVEL, person=AGAINST_A_PERSON),
+        _heading(tr, event),
+        tr("event.running", when=f"<t:{event.ends_at // SECOND}:R>"),
+        tr("event.scoring", most=CARD_SIZE, level=AGAINST_A_LEVEL, person=AGAINST_A_PERSON),
         *prize,
-        voice.small(voice("event.small_print")),
+        tr.small(tr("event.small_print")),
     ]
 
 
-def _leaders(scores: Scores) -> list[Total]:
+def _leaders(scores: EventTable) -> list[Total]:
     return [total for total in scores.table[:LISTED] if total.points]
 
 
-def _name(voice: Voice, total: Total, mentioned: Collection[str]) -> str:
-    return f"<@{total.player}>" if total.player in mentioned else voice.name(total.name)
+def _name(tr: Translator, total: Total, mentioned: Collection[str]) -> str:
+    return f"<@{total.player}>" if total.player in mentioned else tr.name(total.name)
 
 
-def _rows(voice: Voice, scores: Scores, mentioned: Collection[str] = ()) -> list[str]:
+def _rows(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
     return [
-        f"{voice.bold(f'{place}.')} {_name(voice, total, mentioned)} · "
-        f"{voice('event.points', count=total.points)} · {voice('event.games', count=total.games)}"
+        f"{tr.bold(f'{place}.')} {_name(tr, total, mentioned)} · "
+        f"{tr('event.points', count=total.points)} · {tr('event.games', count=total.games)}"
         for place, total in enumerate(_leaders(scores), 1)
     ]
 
 
-def standings(voice: Voice, scores: Scores) -> list[str]:
-    return [*invitation(voice, scores.event), *(_rows(voice, scores) or [voice("event.empty")])]
+def standings(tr: Translator, scores: EventTable) -> list[str]:
+    return [*invitation(tr, scores.event), *(_rows(tr, scores) or [tr("event.empty")])]
 
 
-def own_place(voice: Voice, scores: Scores, player: str) -> list[str]:
+def own_place(tr: Translator, scores: EventTable, player: str) -> list[str]:
     return [
-        voice(
+        tr(
             "event.own_place",
-            name=voice.name(total.name),
-            place=voice.number(place),
-            points=voice("event.points", count=total.points),
+            name=tr.name(total.name),
+            place=tr.number(place),
+            points=tr("event.points", count=total.points),
             games=total.games,
             most=CARD_SIZE,
         )
@@ -72,25 +72,23 @@ def own_place(voice: Voice, scores: Scores, player: str) -> list[str]:
     ]
 
 
-def result(voice: Voice, scores: Scores, mentioned: Collection[str] = ()) -> list[str]:
-    event, verdict = scores.event, voice("event.no_winner")
+def result(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
+    event, verdict = scores.event, tr("event.no_winner")
     for winner in scores.winners[:1]:
-        verdict = voice("event.winner", name=_name(voice, winner, mentioned))
-    lines = [_heading(voice, event), voice.bold(verdict), *_rows(voice, scores, mentioned)]
-    if event.handover is Errand.FAILED:
-        lines.append(voice.small(voice("event.role_failed", role=f"<@&{event.role}>")))
+        verdict = tr("event.winner", name=_name(tr, winner, mentioned))
+    lines = [_heading(tr, event), tr.bold(verdict), *_rows(tr, scores, mentioned)]
+    if event.handover is JobState.FAILED:
+        lines.append(tr.small(tr("event.role_failed", role=f"<@&{event.role}>")))
     return lines
 
 
-def with_table(voice: Voice, scores: Scores, lines: list[str]) -> Illustrated:
-    header = Row(
-        voice("chart.event_player"), voice("chart.event_games"), voice("chart.event_points")
-    )
-    rows = [Row(t.name, voice.number(t.games), voice.number(t.points)) for t in _leaders(scores)]
+def with_table(tr: Translator, scores: EventTable, lines: list[str]) -> Illustrated:
+    header = Row(tr("chart.event_player"), tr("chart.event_games"), tr("chart.event_points"))
+    rows = [Row(t.name, tr.number(t.games), tr.number(t.points)) for t in _leaders(scores)]
     title, untitled, nameless = (
         scores.event.name,
-        voice("chart.event"),
-        voice("chart.event_unnamed"),
+        tr("chart.event"),
+        tr("chart.event_unnamed"),
     )
     draw = partial(draw_table, title, untitled, header, rows, nameless)
-    return Illustrated("\n".join(lines), voice("event.alt"), draw)
+    return Illustrated("\n".join(lines), tr("event.alt"), draw)

@@ -54,7 +54,7 @@ async def find_discrepancies(database: Database) -> list[str]:
             problems.append(f"{wrong} rankings hold someone who is deleted, or should be hidden")
         for board, due in await snapshot.fetch(LEARNED):
             classic = await load_weights(snapshot, rules_named(board), Kind.CLASSIC)
-            if (learned := classic.notes.lessons) != due:
+            if (learned := classic.metadata.lessons) != due:
                 problems.append(
                     f"{board} has learned from {learned} games, but should have from {due}"
                 )

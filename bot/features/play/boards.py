@@ -24,7 +24,7 @@ async def require_allowed_channel(exchange: Exchange) -> None:
 
 async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None:
     """Answers with the game in a new message, and returns it in that place, if it could stay."""
-    games, display, interaction = exchange.services.games, exchange.display, exchange.interaction
+    games, display, interaction = exchange.context.games, exchange.display, exchange.interaction
     target = game.player(game.starter.other).id if ping and await may_ping(games, game) else ""
     message = await exchange.send(
         view=display.view(game),
@@ -62,7 +62,7 @@ async def redraw(exchange: Exchange, game: Game) -> None:
         exchange.display.delivered(game.at(here), exchange.interaction, original=True)
     except DISCORD_FAULTS as error:
         if code_of(error) != ALREADY_ANSWERED:
-            latest = await exchange.services.games.load(game.id)
+            latest = await exchange.context.games.load(game.id)
             await exchange.display.show(latest.at(here), by_token=False)
         raise
 

@@ -9,6 +9,7 @@ from bot.chat.layouts import ButtonId, button, layout
 from bot.chat.options import board_choices, choices, level_choices, words
 from bot.errors import RefusedError
 from bot.features.play import boards
+from bot.features.play.help import show_help
 from bot.games import duels
 from bot.games.deadlines import Delivery
 from bot.games.duels import rematch
@@ -70,7 +71,7 @@ async def play(
             side={"me": Side.X, "opponent": Side.O}.get(first or ""),
         )
         try:
-            game = await exchange.services.games.start(request)
+            game = await exchange.context.games.start(request)
         except OutOfDateError as repeated:  # the event came again, after a restart
             game = repeated.game
         await boards.post(exchange, game)
@@ -93,51 +94,49 @@ async def resume(interaction: Interaction) -> None:
 
 
 async def on_move(exchange: Exchange, key: ButtonId) -> None:
-    games, person = exchange.services.games, exchange.person
+    games, person = exchange.context.games, exchange.person
     await boards.redraw_after(
         exchange, games.move(key.subject, key.step, person, key.cell, exchange.place)
     )
 
 
 async def on_resign(exchange: Exchange, key: ButtonId) -> None:
-    await boards.redraw_after(
-        exchange, exchange.services.games.resign(key.subject, exchange.person)
-    )
+    await boards.redraw_after(exchange, exchange.context.games.resign(key.subject, exchange.person))
 
 
 async def on_leave(exchange: Exchange, key: ButtonId) -> None:
     """Asks first, if leaving would be a loss."""
-    game, voice = await exchange.services.games.load(key.subject), exchange.voice
+    game, tr = await exchange.context.games.load(key.subject), exchange.tr
     if game.finished_at is not None or not game.has_moved(seat_of(game, exchange.person)):
         await on_resign(exchange, key)
         return
     # The question is a follow-up, so that this click's token can redraw the board afterwards.
     exchange.defer()
     exchange.display.keep_token(game.at(exchange.place), exchange.interaction, original=True)
-    confirm = button(voice("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
-    await exchange.send(view=layout([[confirm]], [voice("game.ask_resign")]), private=True)
+    confirm = button(tr("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
+    await exchange.send(view=layout([[confirm]], [tr("game.ask_resign")]), private=True)
 
 
 async def on_concede(exchange: Exchange, key: ButtonId) -> None:
     try:
-        game = await exchange.services.games.resign(key.subject, exchange.person)
+        game = await exchange.context.games.resign(key.subject, exchange.person)
     except OutOfDateError:
-        await exchange.update(layout([], [exchange.voice("refused.game_over")]))
+        await exchange.update(layout([], [exchange.tr("refused.game_over")]))
         return
     await exchange.display.show(game)
-    await exchange.update(layout([], [exchange.voice("game.you_resigned")]))
+    await exchange.update(layout([], [exchange.tr("game.you_resigned")]))
 
 
 async def on_accept(exchange: Exchange, key: ButtonId) -> None:
     await boards.redraw_after(
         exchange,
-        duels.accept(exchange.services.games, key.subject, exchange.person, exchange.place),
+        duels.accept(exchange.context.games, key.subject, exchange.person, exchange.place),
     )
 
 
 async def on_decline(exchange: Exchange, key: ButtonId) -> None:
     await boards.redraw_after(
-        exchange, duels.decline(exchange.services.games, key.subject, exchange.person)
+        exchange, duels.decline(exchange.context.games, key.subject, exchange.person)
     )
 
 
@@ -147,7 +146,7 @@ async def on_rematch(exchange: Exchange, key: ButtonId) -> None:
     request = NewGame(str(exchange.interaction.id), exchange.person, exchange.place)
     try:
         game, is_new = await rematch(
-            exchange.services.games, key.subject, request, harder=key.action == "harder"
+            exchange.context.games, key.subject, request, harder=key.action == "harder"
         )
     except OutOfDateError as stale:  # the opponent has deleted their data
         await boards.redraw(exchange, stale.game)
@@ -158,13 +157,13 @@ async def on_rematch(exchange: Exchange, key: ButtonId) -> None:
         await boards.post(exchange, game)
     # Without a message, the other player's press is about to post it.
     elif await exchange.display.show(game) is Delivery.SHOWN or not game.place.message:
-        await exchange.send(exchange.voice("game.rematch_below"), private=True)
+        await exchange.send(exchange.tr("game.rematch_below"), private=True)
     else:
         await boards.post(exchange, game, ping=False)
 
 
 EXTENSION = Extension(
-    [play, resume],
+    [play, resume, show_help],
     {
         "move": on_move,
         "resign": on_resign,

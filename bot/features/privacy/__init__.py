@@ -3,4 +3,4 @@
 from bot.context import Feature
 from bot.features.privacy.service import tidy_deletions
 
-FEATURE = Feature(tidy=lambda services: tidy_deletions(services.games))
+FEATURE = Feature(tidy=lambda context: tidy_deletions(context.games))

@@ -16,30 +16,30 @@ from bot.players.servers import KEPT_AFTER_REMOVAL
 from bot.players.store import is_do_not_disturb, load_record, set_do_not_disturb
 from bot.ratings.enrolment import join_global
 from bot.runtime.clock import DAY
-from bot.runtime.queues import Turns
+from bot.runtime.queues import PersonLimiter
 
-_erasing = Turns()
+_erasing = PersonLimiter()
 
 
 async def _menu(exchange: Exchange) -> Layout:
-    voice = exchange.voice
+    tr = exchange.tr
     record = await load_record(exchange.database, exchange.person.id, EVERYWHERE)
     listed = bool(record and record.listed)
     quiet = await is_do_not_disturb(exchange.database, exchange.person.id)
     lines = [
-        voice("privacy.summary", days=KEPT_AFTER_REMOVAL // DAY),
-        voice.bold(voice("privacy.listed" if listed else "privacy.unlisted")),
-        voice.bold(voice("privacy.quiet" if quiet else "privacy.reachable")),
+        tr("privacy.summary", days=KEPT_AFTER_REMOVAL // DAY),
+        tr.bold(tr("privacy.listed" if listed else "privacy.unlisted")),
+        tr.bold(tr("privacy.quiet" if quiet else "privacy.reachable")),
     ]
     listing = ButtonId("listing", step=int(not listed))
     peace = ButtonId("quiet", step=int(not quiet))
     switches = [
-        button(voice("button.leave" if listed else "button.join"), listing),
-        button(voice("button.allow_pings" if quiet else "button.stop_pings"), peace),
+        button(tr("button.leave" if listed else "button.join"), listing),
+        button(tr("button.allow_pings" if quiet else "button.stop_pings"), peace),
     ]
     data = [
-        button(voice("button.download"), ButtonId("download")),
-        button(voice("button.delete"), ButtonId("delete"), ButtonStyle.red),
+        button(tr("button.download"), ButtonId("download")),
+        button(tr("button.delete"), ButtonId("delete"), ButtonStyle.red),
     ]
     return layout([switches, data], lines)
 
@@ -65,27 +65,27 @@ async def on_quiet(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_delete(exchange: Exchange, key: ButtonId) -> None:
-    voice = exchange.voice
+    tr = exchange.tr
     buttons = [
-        button(voice("button.confirm"), ButtonId("erase"), ButtonStyle.red),
-        button(voice("button.cancel"), ButtonId("privacy")),
+        button(tr("button.confirm"), ButtonId("erase"), ButtonStyle.red),
+        button(tr("button.cancel"), ButtonId("privacy")),
     ]
-    await exchange.update(layout([buttons], [voice("privacy.confirm")]))
+    await exchange.update(layout([buttons], [tr("privacy.confirm")]))
 
 
 async def on_erase(exchange: Exchange, key: ButtonId) -> None:
     async with _erasing.take(exchange.person.id):
         await exchange.interaction.client.before_deletion(exchange.person.id)
-        ended = await forget(exchange.services.games, exchange.person)
-    await exchange.update(layout([], [exchange.voice("privacy.deleted")]))
+        ended = await forget(exchange.context.games, exchange.person)
+    await exchange.update(layout([], [exchange.tr("privacy.deleted")]))
     for game in ended:
         await exchange.display.show(game)
 
 
 async def on_download(exchange: Exchange, key: ButtonId) -> None:
     largest = exchange.interaction.filesize_limit
-    async with downloads(exchange.services).of(exchange.person.id, largest) as (name, data):
-        words = exchange.voice("privacy.packed_file" if name.endswith(".gz") else "privacy.file")
+    async with downloads(exchange.context).of(exchange.person.id, largest) as (name, data):
+        words = exchange.tr("privacy.packed_file" if name.endswith(".gz") else "privacy.file")
         await exchange.send(words, file=discord.File(io.BytesIO(data), name), private=True)
 
 

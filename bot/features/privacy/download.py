@@ -9,14 +9,14 @@ from contextlib import asynccontextmanager
 from functools import cache
 from typing import NamedTuple
 
-from bot.context import Services
+from bot.context import Context
 from bot.db.database import Location, Transaction
 from bot.db.schema import connect_to
 from bot.errors import RefusedError
 from bot.features.privacy.store import personal_tables, stream_rows
 from bot.games.game import Game, game_to_json
 from bot.games.store import stream_games
-from bot.runtime.queues import Turns
+from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, run_in_thread
 
 NAME = "tinkertoe-data.json"
@@ -37,7 +37,7 @@ class Downloads:
     def __init__(self, location: Location, run: Runner = run_in_thread) -> None:
         self._location = location
         self._run = run
-        self._limiter = Turns(1, "refused.download_running")
+        self._limiter = PersonLimiter(1, "refused.download_running")
 
     @asynccontextmanager
     async def of(self, player: str, largest: int) -> AsyncIterator[DataFile]:
@@ -91,5 +91,5 @@ def _own_game(game: Game, player: str) -> dict[str, object]:
 
 
 @cache
-def downloads(services: Services) -> Downloads:
-    return Downloads(services.database.location, services.packer)
+def downloads(context: Context) -> Downloads:
+    return Downloads(context.database.location, context.packer)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from bot.db.database import Writer
 from bot.errors import RefusedError
-from bot.features.privacy.store import drop_expired_traces, erase_portion, erase_the_rest
+from bot.features.privacy.store import drop_expired_tombstones, erase_portion, erase_the_rest
 from bot.games.game import Game
 from bot.games.service import GameService, OutOfDateError
 from bot.games.store import open_games_of
@@ -34,14 +34,14 @@ async def _erase(database: Writer, player: str, clock: Clock) -> None:
     while more:
         async with database.transaction() as transaction:
             started = time.perf_counter()
-            traces = await deletions.load_traces(transaction, [player])
-            more = traces[player].erasing and await erase_portion(transaction, player, clock())
+            tombstones = await deletions.load_tombstones(transaction, [player])
+            more = tombstones[player].erasing and await erase_portion(transaction, player, clock())
         # Other writers get the database for twice as long as this had it.
         await asyncio.sleep(2 * more * (time.perf_counter() - started))
     async with database.transaction() as transaction:
-        trace = (await deletions.hold_people(transaction, [player]))[player]
-        if trace.erasing:
-            await erase_the_rest(transaction, player, trace.alias)
+        tombstone = (await deletions.hold_people(transaction, [player]))[player]
+        if tombstone.erasing:
+            await erase_the_rest(transaction, player, tombstone.alias)
             await deletions.note_deletion(transaction, player, clock(), done=True)
 
 
@@ -49,4 +49,4 @@ async def tidy_deletions(service: GameService) -> None:
     """Finishes those that a crash cut short, and forgets those of long ago."""
     for player in await deletions.being_erased(service.database, service.clock() - MINUTE):
         await forget(service, Person(player, ""))
-    await drop_expired_traces(service.database, service.clock())
+    await drop_expired_tombstones(service.database, service.clock())

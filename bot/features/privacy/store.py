@@ -7,7 +7,7 @@ from bot.players import deletions
 from bot.players.person import DELETED, EVERYWHERE
 from bot.players.store import lock_players
 from bot.ratings.quotas import LINE, SAME_PERSON
-from bot.ratings.store import delete_allowances, rename_allowances, save_standings, standings_of
+from bot.ratings.store import delete_quotas, rename_quotas, save_standings, standings_of
 from learner.board import Side
 
 
@@ -56,9 +56,9 @@ async def erase_portion(transaction: Transaction, player: str, now: int) -> bool
 
 
 async def erase_the_rest(transaction: Transaction, player: str, alias: str) -> None:
-    """Only the guards against cheating stay, under the alias: allowances and removals."""
+    """Only the guards against cheating stay, under the alias: quotas and removals."""
     await lock_players(transaction, [player])
-    await rename_allowances(transaction, player, alias)
+    await rename_quotas(transaction, player, alias)
     await transaction.execute(
         "INSERT INTO removals SELECT $2, server FROM players "
         f"WHERE id = $1 AND server <> {EVERYWHERE} AND listed = 0 ON CONFLICT DO NOTHING",
@@ -71,8 +71,8 @@ async def erase_the_rest(transaction: Transaction, player: str, alias: str) -> N
         await transaction.execute(f"DELETE FROM {table} WHERE {key} = $1", player)
 
 
-async def drop_expired_traces(database: Writer, now: int) -> None:
-    """A deleted person's allowances go once they have all run out, and the date of it later."""
+async def drop_expired_tombstones(database: Writer, now: int) -> None:
+    """A deleted person's quotas go once they have all run out, and the date of it later."""
     rows = await database.fetch(
         "SELECT alias FROM deletions WHERE erasing IS NULL AND (deleted_at < $2 OR "
         "deleted_at < $1 AND EXISTS (SELECT 1 FROM allowances WHERE player = alias))",
@@ -81,7 +81,7 @@ async def drop_expired_traces(database: Writer, now: int) -> None:
     )
     if aliases := [alias for (alias,) in rows]:
         async with database.transaction() as transaction:
-            await delete_allowances(transaction, aliases)
+            await delete_quotas(transaction, aliases)
             await transaction.execute(
                 "DELETE FROM deletions WHERE erasing IS NULL AND deleted_at < $1",
                 now - deletions.KEPT,

@@ -13,14 +13,14 @@ from bot.features.puzzles.text import boast, puzzle_lines
 
 
 def _view(exchange: Exchange, progress: Progress, clicked_day: int | None = None) -> Layout:
-    voice, attempt = exchange.voice, progress.attempt
-    lines = puzzle_lines(voice, progress, exchange.services.clock())
+    tr, attempt = exchange.tr, progress.attempt
+    lines = puzzle_lines(tr, progress, exchange.context.clock())
     if clicked_day not in (None, attempt.day):
-        lines.insert(0, voice("puzzle.replaced"))
+        lines.insert(0, tr("puzzle.replaced"))
     key = ButtonId("puzzle", str(attempt.day), len(attempt.moves))
     controls = []
     if attempt.state is State.SOLVED and not attempt.shared:
-        controls.append(button(voice("button.share"), key._replace(action="share")))
+        controls.append(button(tr("button.share"), key._replace(action="share")))
     position = progress.remaining.position
     return board_layout(position, key, attempt.state is State.OPEN, lines, controls)
 
@@ -32,13 +32,13 @@ def _day_of(key: ButtonId) -> int:
 @app_commands.command(description=words("command.puzzle"))
 async def puzzle(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
-        progress = await puzzles_in(exchange.services).progress(exchange.person.id)
+        progress = await puzzles_in(exchange.context).progress(exchange.person.id)
         await exchange.send(view=_view(exchange, progress))
 
 
 async def on_answer(exchange: Exchange, key: ButtonId) -> None:
     day = _day_of(key)
-    progress = await puzzles_in(exchange.services).answer(
+    progress = await puzzles_in(exchange.context).answer(
         exchange.person.id, day, key.step, key.cell
     )
     await exchange.update(_view(exchange, progress, day))
@@ -48,9 +48,9 @@ async def on_share(exchange: Exchange, key: ButtonId) -> None:
     if channels := await exchange.game_channels_elsewhere():
         names = " ".join(f"<#{channel}>" for channel in channels)
         raise RefusedError("refused.share_elsewhere", channels=names)
-    puzzles, person, day = puzzles_in(exchange.services), exchange.person, _day_of(key)
+    puzzles, person, day = puzzles_in(exchange.context), exchange.person, _day_of(key)
     if solved := await puzzles.share(person.id, day):
-        await exchange.send(boast(exchange.voice, person, solved))
+        await exchange.send(boast(exchange.tr, person, solved))
     else:
         await exchange.update(_view(exchange, await puzzles.progress(person.id, day), day))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.context import Services
+from bot.context import Context
 from bot.db.database import Database
 from bot.errors import RefusedError
 from bot.features.puzzles import store
@@ -119,5 +119,5 @@ class Puzzles:
 
 
 @cache
-def puzzles_in(services: Services) -> Puzzles:
-    return Puzzles(services.database, services.solver, services.clock)
+def puzzles_in(context: Context) -> Puzzles:
+    return Puzzles(context.database, context.solver, context.clock)

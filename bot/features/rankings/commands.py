@@ -24,10 +24,10 @@ async def _page(exchange: Exchange, ladder: Ladder, number: int) -> tuple[str, L
     # The id names no server, so a button can only ever show the one that it is pressed in.
     key = f"{int(ladder.server != EVERYWHERE)}/{ladder.board}/{ladder.season}/{exchange.person.id}"
     turns = [
-        button(exchange.voice(label), ButtonId("page", key, to), disabled=not 1 <= to <= page.pages)
+        button(exchange.tr(label), ButtonId("page", key, to), disabled=not 1 <= to <= page.pages)
         for label, to in (("button.previous", page.number - 1), ("button.next", page.number + 1))
     ]
-    text = await table_of(exchange.voice, exchange.database, ladder, page, caller=True)
+    text = await table_of(exchange.tr, exchange.database, ladder, page, caller=True)
     return text, layout([turns] if page.pages > 1 else [])
 
 
@@ -35,10 +35,10 @@ async def _season(exchange: Exchange, server: int, period: str | None, asked: in
     if asked and (server == EVERYWHERE or period == "all"):
         raise RefusedError("refused.season_all" if server else "refused.season_global")
     if server == EVERYWHERE:
-        return Quarter.at(exchange.services.clock()).season if period == "season" else ALL_TIME
+        return Quarter.at(exchange.context.clock()).season if period == "season" else ALL_TIME
     if period == "all":
         return ALL_TIME
-    current = (await exchange.services.games.server_settings(server)).season
+    current = (await exchange.context.games.server_settings(server)).season
     if asked and asked > current:
         raise RefusedError("refused.no_such_season", season=asked, current=current)
     return asked or current
@@ -107,7 +107,7 @@ async def stats(interaction: Interaction, player: discord.User | None = None) ->
                 raise RefusedError("refused.private_record")
         await refresh_name(database, person, server)
         await exchange.send(
-            await record_of(exchange.voice, exchange.services, database, person, server, audience)
+            await record_of(exchange.tr, exchange.context, database, person, server, audience)
         )
 
 

@@ -17,11 +17,11 @@ async def _send_review(exchange: Exchange, game: Game | None) -> None:
     # A review of a running game would be a solver at a player's elbow.
     if game is None or game.status is not Status.FINISHED:
         raise RefusedError("refused.nothing_to_review")
-    services = exchange.services
-    estimates = learned_estimates(services.in_play.brain(game.rules).safe, game.position)
-    solve = services.solver.on_behalf_of(exchange.person.id)
+    context = exchange.context
+    estimates = learned_estimates(context.in_play.brain(game.rules).safe, game.position)
+    solve = context.solver.on_behalf_of(exchange.person.id)
     found = await solve(review_game, game.position, estimates=estimates)
-    report = review_report(exchange.voice, game, found, game.side_of(exchange.person.id))
+    report = review_report(exchange.tr, game, found, game.side_of(exchange.person.id))
     await exchange.send_picture(report, "review", private=True)
 
 
@@ -33,7 +33,7 @@ async def review(interaction: Interaction) -> None:
 
 
 async def on_review(exchange: Exchange, key: ButtonId) -> None:
-    await _send_review(exchange, await exchange.services.games.load(key.subject))
+    await _send_review(exchange, await exchange.context.games.load(key.subject))
 
 
 EXTENSION = Extension([review], {"review": on_review})

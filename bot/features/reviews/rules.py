@@ -118,7 +118,7 @@ class Story:
         for side, seen in self._alertness.items():
             if seen.passed_up and side is not winner:
                 yield Remark(Topic.MISSED_WIN, side, seen.passed_up[-1] + 1)
-        if new_line and game.stakes.teachers:
+        if new_line and game.eligibility.teachers:
             yield Remark(Topic.NEW_LINE)
         blocks = {side: self._flawless_blocks(side) for side, _ in game.people()}
         if any(blocks.values()):

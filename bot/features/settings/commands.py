@@ -44,14 +44,14 @@ def _toggled(channels: tuple[int, ...], channel: int) -> tuple[int, ...]:
 
 
 def _summary(exchange: Exchange, current: ServerSettings) -> str:
-    voice = exchange.voice
+    tr = exchange.tr
     channels = " ".join(f"<#{channel}>" for channel in current.channels)
-    return voice(
+    return tr(
         "settings.summary",
-        channels=channels or voice("settings.all_channels"),
-        board=voice.board(BOARDS[current.board]),
-        level=voice(f"level.{current.level}"),
-        move_time=round((current.move_time or exchange.services.games.move_time) / SECOND),
+        channels=channels or tr("settings.all_channels"),
+        board=tr.board(BOARDS[current.board]),
+        level=tr(f"level.{current.level}"),
+        move_time=round((current.move_time or exchange.context.games.move_time) / SECOND),
         cooldown=current.cooldown // SECOND,
         season=current.season,
     )
@@ -99,20 +99,20 @@ async def settings(
     async with interaction.client.answering(interaction, private=True) as exchange:
         if not exchange.is_manager:
             raise RefusedError("refused.not_a_manager")
-        voice = exchange.voice
+        tr = exchange.tr
         current = await change_server(
-            exchange.database, exchange.server, change, exchange.services.clock()
+            exchange.database, exchange.server, change, exchange.context.clock()
         )
-        lines = [voice.bold(voice("settings.title")), _summary(exchange, current)]
+        lines = [tr.bold(tr("settings.title")), _summary(exchange, current)]
         if new_season:
             ended = current.season - 1
-            lines += await season_winners(voice, exchange.database, exchange.server, ended)
+            lines += await season_winners(tr, exchange.database, exchange.server, ended)
         for user, key in ((remove_player, "removed"), (restore_player, "restored")):
             if user:
                 await set_removed(
                     exchange.database, str(user.id), exchange.server, key == "removed"
                 )
-                lines.append(voice(f"settings.{key}", name=voice.person(person_of(user))))
+                lines.append(tr(f"settings.{key}", name=tr.person(person_of(user))))
         await exchange.send("\n".join(lines))
 
 

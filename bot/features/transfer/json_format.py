@@ -5,7 +5,7 @@ import re
 import unicodedata
 from datetime import UTC, datetime
 
-from bot.games.eligibility import Counting, NoGain, Stake, Stakes
+from bot.games.eligibility import Counting, Eligibility, NoGain, PlayerResult
 from bot.games.game import Game, Json, Status, game_to_json
 from bot.players.person import BOT, DELETED, LONGEST_NAME, NOT_PEOPLE, THE_BOT, Person, clean_name
 from bot.ratings.glicko import Rating, bounded
@@ -32,7 +32,7 @@ def exported(game: Game) -> Json:
     }
     unrated = {"rated": False} if _can_be_rated(game.rules, game.level) and not game.rated else {}
     given = {key: value for key, value in extras.items() if value}
-    return game_to_json(game) | given | unrated | _verdict(game.stakes)
+    return game_to_json(game) | given | unrated | _verdict(game.eligibility)
 
 
 def _public_name(person: Person) -> str:
@@ -74,7 +74,7 @@ def game_from_json(value: object) -> Game:
         hurried=_flag(data, "hurried"),
         started_at=finished_at - _amount(data, "lasted_ms", LONGEST_GAME),
         finished_at=finished_at,
-        stakes=_stakes(data),
+        eligibility=_eligibility(data),
     )
 
 
@@ -176,30 +176,30 @@ def _moment(text: str) -> int:
     return from_datetime(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
 
 
-def _verdict(stakes: Stakes) -> Json:
+def _verdict(eligibility: Eligibility) -> Json:
     """What another installation needs to reach the same global ratings."""
-    if not stakes.judged:
+    if not eligibility.judged:
         return {}
-    keys: Json = {"counting": Counting.RATED if stakes.counts else stakes.counting}
+    keys: Json = {"counting": Counting.RATED if eligibility.counts else eligibility.counting}
     for side in Side:
-        if no_gain := stakes.of(side).no_gain:
+        if no_gain := eligibility.of(side).no_gain:
             keys[f"{side}_no_gain"] = no_gain
-        if faced := stakes.of(side).faced:
+        if faced := eligibility.of(side).faced:
             keys[f"{side}_faced"] = [list(rating[:2]) for rating in faced]
     return keys
 
 
-def _stakes(data: Json) -> Stakes:
+def _eligibility(data: Json) -> Eligibility:
     """Without `counting`, the game is judged afresh."""
     if data.get("counting") is None:
-        return Stakes()
+        return Eligibility()
     if data["counting"] not in list(Counting):
         raise ValueError(f"counting must be one of {', '.join(Counting)}")
-    x, o = (_stake(data, side) for side in Side)
-    return Stakes(Counting(data["counting"]), judged=True, x=x, o=o)
+    x, o = (_player_result(data, side) for side in Side)
+    return Eligibility(Counting(data["counting"]), judged=True, x=x, o=o)
 
 
-def _stake(data: Json, side: Side) -> Stake:
+def _player_result(data: Json, side: Side) -> PlayerResult:
     no_gain = data.get(f"{side}_no_gain")
     if no_gain not in (None, *NoGain):
         raise ValueError(f"{side}_no_gain must be one of {', '.join(NoGain)}")
@@ -210,4 +210,4 @@ def _stake(data: Json, side: Side) -> Stake:
         )
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"{side}_faced must be a list of [rating, deviation]") from None
-    return Stake(no_gain=no_gain and NoGain(no_gain), faced=faced)
+    return PlayerResult(no_gain=no_gain and NoGain(no_gain), faced=faced)

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import islice
 from typing import IO
 
-from bot.context import Services
+from bot.context import Context
 from bot.db.database import Database
 from bot.errors import UsageError
 from bot.features.transfer.json_format import game_from_json
@@ -19,7 +19,7 @@ from bot.runtime.clock import DAY, SECOND, to_datetime
 from bot.training.queue import BATCH, learn_everything
 
 CHUNK = 100
-# The clock that dated a game may be wrong. One dated ahead holds up its players' allowances.
+# The clock that dated a game may be wrong. One dated ahead holds up its players' quotas.
 LEEWAY = 30 * DAY
 
 
@@ -62,9 +62,9 @@ async def _store(database: Database, results: Results, games: list[Game]) -> int
     return sum(map(bool, saved + (await results.save(renamed) if renamed else [])))
 
 
-async def import_games(services: Services, games: Iterable[Game]) -> int:
+async def import_games(context: Context, games: Iterable[Game]) -> int:
     """Stores and learns the games that are new, and returns how many those were."""
-    database, results = services.database, services.results
+    database, results = context.database, context.results
     games, stored, waiting = iter(games), 0, 0
     while chunk := list(islice(games, CHUNK)):
         stored += await _store(database, results, chunk)
@@ -72,7 +72,7 @@ async def import_games(services: Services, games: Iterable[Game]) -> int:
             await learn_everything(database)
             waiting = 0
     await learn_everything(database)
-    await services.tidy()
+    await context.tidy()
     return stored
 
 

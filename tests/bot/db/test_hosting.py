@@ -14,14 +14,14 @@ from bot.app.tasks import PeriodicTasks
 from bot.chat.exchange import PersonalShare
 from bot.cli.backups import backup, restore
 from bot.db.files import using
-from bot.db.key_values import load_fact, save_fact
+from bot.db.key_values import load_value, save_value
 from bot.db.schema import connect, open_database
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.features.operations.backups import back_up_if_due, scheduled_backups
 from bot.runtime import disk as compiled
 from bot.runtime.clock import HOUR, MINUTE
 from bot.runtime.config import Settings
-from bot.runtime.queues import Turns
+from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import run_here
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
@@ -33,7 +33,7 @@ NOW = 1_800_000_000_000
 
 async def note(database, value):
     async with database.transaction() as transaction:
-        await save_fact(transaction, "note", value)
+        await save_value(transaction, "note", value)
 
 
 @pytest.fixture
@@ -50,16 +50,16 @@ async def test_restore_is_refused_beside_any_command_that_has_the_data_open(tink
     async with open_database(local) as database:
         await note(database, "new")
         assert "has it open" in (await tinkertoe.call("restore", "copy.db", status=1)).stderr
-        assert await load_fact(database, "note") == "new"
+        assert await load_value(database, "note") == "new"
     await restore(local, Namespace(file=tinkertoe.directory / "copy.db"))
     async with open_database(local) as database:
-        assert await load_fact(database, "note") == "old"
+        assert await load_value(database, "note") == "old"
 
 
 async def test_a_command_waits_for_a_restore_to_end(local):
     async def read():
         async with open_database(local) as database:
-            return await load_fact(database, "note")
+            return await load_value(database, "note")
 
     async with using(local.database_file, alone=True):
         reading = asyncio.create_task(read())
@@ -110,11 +110,11 @@ async def test_a_long_read_holds_up_neither_reads_nor_writes_nor_a_deletion(loca
     async with open_database(local) as database, asyncio.timeout(20):
         await note(database, "a secret")
         async with database.transaction(read_only=True) as snapshot:
-            await load_fact(snapshot, "note")
+            await load_value(snapshot, "note")
             await note(database, "new")
             await database.scrub()
-            assert await load_fact(database, "note") == "new"
-            assert await load_fact(snapshot, "note") == "a secret"
+            assert await load_value(database, "note") == "new"
+            assert await load_value(snapshot, "note") == "a secret"
         await database.scrub()
         assert not local.database_file.with_suffix(".db-wal").stat().st_size
 
@@ -155,7 +155,7 @@ async def test_postgres_works_through_pgbouncer_in_session_mode(postgres, tmp_pa
         first, second = database.lease("trainer"), database.lease("trainer")
         assert await first.hold() and not await second.hold()
         await note(first, "pooled")
-        assert await load_fact(database, "note") == "pooled"
+        assert await load_value(database, "note") == "pooled"
         assert (await database.fetch("SHOW lock_timeout"))[0][0] == "1min"
         assert (await first.fetch("SHOW idle_session_timeout"))[0][0] == "10s"
         await first.release()
@@ -165,12 +165,12 @@ async def test_postgres_works_through_pgbouncer_in_session_mode(postgres, tmp_pa
 
 async def test_one_persons_reads_leave_the_other_connections_free(local):
     numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000)"
-    slow, turns = f"{numbers} SELECT MAX(i) FROM n", Turns()
+    slow, turns = f"{numbers} SELECT MAX(i) FROM n", PersonLimiter()
     async with open_database(local) as database:
         ann, ben = (PersonalShare(database, turns, name) for name in ("ann", "ben"))
         flood = [asyncio.create_task(ann.fetch(slow)) for _ in range(20)]
         await asyncio.sleep(0)
-        assert await load_fact(ben, "note") == "old"
+        assert await load_value(ben, "note") == "old"
         assert sum(read.done() for read in flood) < 10
         await asyncio.gather(*flood)
 
@@ -179,7 +179,7 @@ async def test_the_log_says_what_was_played_and_learned_after_a_minute_and_then_
     table, settings, caplog
 ):
     caplog.set_level("INFO", "bot")
-    client, learning = Namespace(services=table.services), Namespace(background=None)
+    client, learning = Namespace(context=table.context), Namespace(background=None)
     periodic = PeriodicTasks(settings, client, None, learning, [])
     for games, wait in ((2, MINUTE), (1, 30 * MINUTE), (0, 30 * MINUTE)):
         for _ in range(games):

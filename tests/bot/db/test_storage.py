@@ -12,7 +12,7 @@ import pytest
 
 from bot.cli.backups import backup, restore
 from bot.db.database import placeholders
-from bot.db.key_values import load_fact, save_fact
+from bot.db.key_values import load_value, save_value
 from bot.db.schema import connect, connect_to, migrate, migrations, open_database, stored_format
 from bot.errors import BadDatabaseError
 from bot.features.events.service import scores_of
@@ -44,7 +44,7 @@ async def test_a_transaction_cancelled_at_any_point_is_whole_or_absent(database,
     async def write(*names):
         async with database.transaction() as transaction:
             for name in names:
-                await save_fact(transaction, name, "written")
+                await save_value(transaction, name, "written")
 
     task = asyncio.create_task(write("a", "b"))
     for _ in range(pauses * 3):
@@ -52,8 +52,8 @@ async def test_a_transaction_cancelled_at_any_point_is_whole_or_absent(database,
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)
     await write("c")
-    assert await load_fact(database, "a") == await load_fact(database, "b")
-    assert await load_fact(database, "c") == "written"
+    assert await load_value(database, "a") == await load_value(database, "b")
+    assert await load_value(database, "c") == "written"
 
 
 async def test_processes_that_start_together_migrate_once(settings):
@@ -117,7 +117,7 @@ async def test_the_sample_of_every_format_opens_whole(tinkertoe, version):
             (first,) = await load_games(database, ["game0"])
             assert await is_do_not_disturb(database, CAT.id)
         assert len(scores.table) == 3 and scores.winners and memory != StoredMemory()
-        assert first.stakes.x.change.after > first.stakes.x.change.before and first.remark
+        assert first.eligibility.x.change.after > first.eligibility.x.change.before and first.remark
 
 
 async def test_format_1_in_postgres_opens_whole(tinkertoe, postgres):
@@ -203,10 +203,10 @@ async def test_doctor_notices(tinkertoe, change, problem):
 
 async def test_a_read_only_transaction_sees_one_moment(database):
     async with database.transaction(read_only=True) as snapshot:
-        assert await load_fact(snapshot, "a") is None
+        assert await load_value(snapshot, "a") is None
         async with database.transaction() as transaction:
-            await save_fact(transaction, "a", "written")
-        assert await load_fact(snapshot, "a") is None
+            await save_value(transaction, "a", "written")
+        assert await load_value(snapshot, "a") is None
 
 
 async def test_a_move_copies_tables_of_many_pages(tmp_path, postgres, monkeypatch):
@@ -225,11 +225,11 @@ async def test_restore_sets_aside_the_log_that_a_crash_left(tmp_path):
     async with open_database(settings) as database:
         await backup(settings, copy)
         async with database.transaction() as transaction:
-            await save_fact(transaction, "later", "written")
+            await save_value(transaction, "later", "written")
         shutil.copytree(settings.data_dir, tmp_path / "crashed")
     await restore(crashed := Settings(tmp_path / "crashed"), copy)
     async with open_database(crashed) as database:
-        assert await load_fact(database, "later") is None
+        assert await load_value(database, "later") is None
     (replaced,) = crashed.data_dir.glob("*replaced*.db")
     async with connect_to(replaced) as database:
-        assert await load_fact(database, "later") == "written"
+        assert await load_value(database, "later") == "written"

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.db.key_values import load_fact, save_fact
+from bot.db.key_values import load_value, save_value
 from bot.db.schema import open_database
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
@@ -19,16 +19,17 @@ from bot.games import service as playing
 from bot.games.duels import rematch
 from bot.games.game import Place, Status
 from bot.games.results import Results, Step, finished
-from bot.games.service import NewGame, OutOfDateError
+from bot.games.service import NewGame, OutOfDateError, Reply
 from bot.games.store import open_games_of
 from bot.players.person import ANYONE, THE_BOT
 from bot.players.servers import Shards, note_membership, purge_removed_servers
 from bot.players.store import load_record
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
+from bot.training.opponent import Opponent
 from bot.training.queue import learn_everything
 from learner.board import BOARDS, Outcome, Side, Termination
-from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table
+from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table, sqlite_only
 
 
 async def test_sides_alternate_unless_one_is_asked_for(table):
@@ -44,7 +45,7 @@ async def test_a_game_is_stored_as_it_was_returned(table):
 
 async def test_a_step_joins_the_transaction_that_stores_a_result(table):
     async def fail(transaction, games, now):
-        await save_fact(transaction, "written by", "a step")
+        await save_value(transaction, "written by", "a step")
         raise OSError
 
     game = await table.duel(X_WINS[:-1])
@@ -52,7 +53,7 @@ async def test_a_step_joins_the_transaction_that_stores_a_result(table):
     moved = game._replace(revision=game.revision + 1)
     with pytest.raises(StorageUnavailableError):
         await results.save([moved.closed(Status.FINISHED, 1, Outcome(None, Termination.FULL))])
-    assert await load_fact(table.database, "written by") is None
+    assert await load_value(table.database, "written by") is None
     assert await results.save([moved, moved]) == [moved, None]
 
 
@@ -167,7 +168,7 @@ async def act(table, ids, action, person, number):
         ids.append((await table.start(person, opponent=opponent)).id)
     elif action in ("move", "stale"):
         revision = (await service.load(key)).revision - (action == "stale")
-        table.sightings.note(await service.move(key, revision, person, number))
+        table.receipts.note(await service.move(key, revision, person, number))
     elif action == "rematch":
         ids.append(
             (await rematch(service, key, NewGame("spare", person, Place(SERVER, 7)))).game.id
@@ -212,3 +213,18 @@ def test_any_order_of_events_keeps_every_move_and_every_count(tmp_path_factory, 
             assert await find_discrepancies(database) == []
 
     asyncio.run(run())
+
+
+@sqlite_only
+async def test_one_reply_without_its_search_marks_the_game_as_hurried(table, monkeypatch):
+    in_time = iter([True, False, True])
+
+    async def reply(self, game):
+        return Reply(game.position.legal_moves()[-1], next(in_time))
+
+    monkeypatch.setattr(Opponent, "reply", reply)
+    game, hurried = await table.start(rules=BOARDS["5x5"], side=Side.X), []
+    for cell in (0, 1, 5):
+        game = await table.move(game, cell)
+        hurried.append((await table.service.load(game.id)).hurried)
+    assert hurried == [False, True, True]

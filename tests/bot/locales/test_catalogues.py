@@ -7,7 +7,7 @@ import pytest
 import bot
 from bot.app.wiring import load_extensions
 from bot.games.game import Status
-from bot.locales.translator import LANGUAGES, Voice, catalogue
+from bot.locales.translator import LANGUAGES, Translator, catalogue
 from learner.board import BOARDS, Termination
 from learner.brain import Level
 from tests.support.people import User
@@ -62,19 +62,19 @@ def test_the_code_and_the_catalogue_use_the_same_keys():
 
 
 def test_numbers_follow_the_language():
-    assert Voice("en").number(-1234.5, 1) == "-1,234.5"
-    assert Voice("de").number(-1234.5, 1) == "-1.234,5"
-    assert Voice().number(-0.001, 2, "+") == "+0.00"
-    assert Voice("de").percent(0.256) == "26\xa0%"
+    assert Translator("en").number(-1234.5, 1) == "-1,234.5"
+    assert Translator("de").number(-1234.5, 1) == "-1.234,5"
+    assert Translator().number(-0.001, 2, "+") == "+0.00"
+    assert Translator("de").percent(0.256) == "26\xa0%"
 
 
 def test_plurals_follow_the_language():
-    assert [Voice()("game.draws", count=n) for n in (0, 1, 1000)] == [
+    assert [Translator()("game.draws", count=n) for n in (0, 1, 1000)] == [
         "0 draws",
         "1 draw",
         "1,000 draws",
     ]
-    assert Voice("fr")("game.draws", count=0) == "0 match nul"
+    assert Translator("fr")("game.draws", count=0) == "0 match nul"
 
 
 async def test_text_follows_the_locale(bot, standin):

@@ -8,14 +8,14 @@ from bot.games.deadlines import Delivery
 from bot.games.duels import accept, decline
 from bot.games.eligibility import Counting, NoGain
 from bot.games.game import Status
-from bot.games.text import stakes_tags
-from bot.locales.translator import Voice
+from bot.games.text import _tags
+from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE
 from bot.players.servers import change_server
 from bot.players.store import load_record
 from bot.ratings.enrolment import join_global, set_removed
 from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
-from bot.ratings.text import stakes_lines
+from bot.ratings.text import rating_lines
 from bot.runtime.clock import DAY
 from learner.board import Side
 from learner.brain import Level
@@ -32,14 +32,16 @@ async def test_a_repeated_line_earns_nothing_even_mirrored_but_can_still_cost(ta
     once = await record(table, ANN, LOSSES[:1])
     assert (await record(table, ANN, LOSSES[:1])).rating.value < once.rating.value
     again = await table.duel(WINS[0].moves)
-    assert "same moves" in stakes_lines(Voice(), again)[1] and again.stakes.teachers == {Side.O}
+    assert "same moves" in rating_lines(Translator(), again)[1] and again.eligibility.teachers == {
+        Side.O
+    }
 
 
 async def test_safe_draws_stop_paying(table):
     assert len(DRAWS) > 6
     capped = await record(table, ANN, DRAWS[:5], level=Level.MASTER)
     later = await record(table, ANN, DRAWS[5:], level=Level.MASTER)
-    assert later.rating == capped.rating and capped.figure > 800
+    assert later.rating == capped.rating and capped.displayed > 800
 
 
 async def test_an_opponent_stops_counting_until_next_month_and_the_board_says_so(table):
@@ -47,20 +49,20 @@ async def test_an_opponent_stops_counting_until_next_month_and_the_board_says_so
     await change_server(table.database, SERVER, lambda old: old._replace(season=2), table.now)
     offer = await table.start(opponent=BEN)
     for game in offer, await table.duel([0]), await table.duel(WINS[10].moves):
-        assert stakes_tags(Voice(), game) == ["unrated"]
-        assert "same person" in stakes_lines(Voice(), game)[0]
+        assert _tags(Translator(), game) == ["unrated"]
+        assert "same person" in rating_lines(Translator(), game)[0]
     assert (await standing(table, ANN)).rating == capped.rating
     assert await standing(table, ANN, season=2) is None
     table.now += 31 * DAY
-    assert (await record(table, ANN, WINS[20:21], BEN)).figure > capped.figure
+    assert (await record(table, ANN, WINS[20:21], BEN)).displayed > capped.displayed
 
 
 async def test_a_game_left_running_is_rated_though_the_allowance_is_spent_meanwhile(table):
     slow = await table.move(await table.start(side=Side.X, level=Level.MEDIUM), 0)
     before = await record(table, ANN, WINS[: SAME_LEVEL.limit])
-    assert (await table.start(level=Level.MEDIUM)).stakes.counting is Counting.SAME_LEVEL
+    assert (await table.start(level=Level.MEDIUM)).eligibility.counting is Counting.SAME_LEVEL
     await table.service.resign(slow.id, ANN)
-    assert (await standing(table, ANN)).figure < before.figure
+    assert (await standing(table, ANN)).displayed < before.displayed
 
 
 async def test_a_win_kept_back_until_the_losses_are_in_earns_nothing(table):
@@ -70,7 +72,7 @@ async def test_a_win_kept_back_until_the_losses_are_in_earns_nothing(table):
         won = game._replace(moves=WINS[0].moves)
         assert (
             await table.service.close(won, Status.FINISHED, WINS[0].outcome)
-        ).stakes.x.no_gain is no_gain
+        ).eligibility.x.no_gain is no_gain
 
 
 async def test_games_that_never_got_going_spend_nothing(table):
@@ -82,7 +84,7 @@ async def test_games_that_never_got_going_spend_nothing(table):
     await table.wait(MOVE_TIME)
     offers = [await table.start(opponent=BEN) for _ in range(2)]
     accepted = [await accept(table.service, offer.id, BEN) for offer in offers]
-    assert [game.stakes.counts for game in offers + accepted] == [True, True, True, False]
+    assert [game.eligibility.counts for game in offers + accepted] == [True, True, True, False]
 
 
 async def test_cancelling_cannot_save_games_up_for_the_next_period(table):
@@ -90,7 +92,7 @@ async def test_cancelling_cannot_save_games_up_for_the_next_period(table):
     table.now += SAME_PERSON.period
     await record(table, ANN, WINS[: SAME_PERSON.limit], BEN)
     await table.service.resign(spare.id, ANN)
-    assert not (await table.duel([])).stakes.counts
+    assert not (await table.duel([])).eligibility.counts
 
 
 @pytest.mark.parametrize("deletes_first", [False, True])
@@ -104,7 +106,7 @@ async def test_removal_outlives_deletion_until_a_manager_lifts_it(table, deletes
     assert ANN.id not in await everything_stored(table.database)
     table.now += DAY
     game = await table.duel(X_WINS)
-    assert "removed" in stakes_lines(Voice(), game)[0]
+    assert "removed" in rating_lines(Translator(), game)[0]
     assert await standing(table, ANN) is await standing(table, BEN) is None
     assert (await standing(table, BEN, EVERYWHERE)).lost == 1
     await set_removed(table.database, ANN.id, SERVER, False)
@@ -116,7 +118,7 @@ async def test_a_second_account_gains_its_owner_nothing_by_deleting_its_data(tab
         plain, deleting = await record(table, ANN, [win], BEN), await record(table, CAT, [win], DAN)
         if number % 3 == 0:
             await forget(table.service, DAN)
-    assert deleting.figure == pytest.approx(plain.figure, abs=10)
+    assert deleting.displayed == pytest.approx(plain.displayed, abs=10)
 
 
 async def test_allowances_hold_when_both_delete(table):
@@ -125,14 +127,14 @@ async def test_allowances_hold_when_both_delete(table):
     stored = await everything_stored(table.database)
     assert ANN.id not in stored and BEN.id not in stored
     table.now += DAY
-    assert not (await table.duel([])).stakes.counts
+    assert not (await table.duel([])).eligibility.counts
 
 
 async def test_the_cap_on_teaching_outlives_deletion(table):
     thrown, taught = [(0, 3, 1, 4, c, 5) for c in (6, 7, 8)] * 3, 0
     for moves in thrown:
         table.now += 1000
-        taught += Side.X in (await table.duel(moves)).stakes.teachers
+        taught += Side.X in (await table.duel(moves)).eligibility.teachers
         await forget(table.service, ANN)
     assert taught == 4
 
@@ -152,13 +154,13 @@ async def test_deleting_a_board_costs_what_losing_does_but_is_no_result(table, p
         before = await record(table, person, WINS[:3])
         game = await table.start(person, place, side=Side.X, level=Level.MEDIUM)
         games.append(game._replace(moves=(1, 4, 7, 0), revision=1))
-    (_, resigning) = saved = await table.services.results.save(games)
+    (_, resigning) = saved = await table.context.results.save(games)
     await table.service.resign(resigning.id, BEN)
-    table.sightings.note(saved[0])
+    table.receipts.note(saved[0])
     await abandon(table, saved[0])
     own, honest = [await standing(table, person, EVERYWHERE) for person in (ANN, BEN)]
-    assert own.figure == honest.figure < before.figure and own.lost == 0
-    assert (await standing(table, ANN)).figure == (honest if private else before).figure
+    assert own.displayed == honest.displayed < before.displayed and own.lost == 0
+    assert (await standing(table, ANN)).displayed == (honest if private else before).displayed
     assert (await load_record(table.database, ANN.id, SERVER)).lost == 0
 
 
@@ -169,7 +171,7 @@ async def test_only_the_one_who_was_losing_pays_for_a_duel_that_vanished(table, 
     await abandon(table, await table.duel(moves))
     for person in ANN, BEN:
         after = await standing(table, person, EVERYWHERE)
-        assert after.figure < 800 if person is pays else after is None
+        assert after.displayed < 800 if person is pays else after is None
 
 
 async def test_beating_new_accounts_pays_a_regular_little(table):
@@ -178,7 +180,7 @@ async def test_beating_new_accounts_pays_a_regular_little(table):
     )
     for number, win in enumerate(WINS[20:25]):
         after = await record(table, ANN, [win], DAN._replace(id=str(number)))
-    assert 0 < after.figure - regular.figure < 25
+    assert 0 < after.displayed - regular.displayed < 25
 
 
 async def test_removal_and_joining_each_touch_only_their_own_tables(table):

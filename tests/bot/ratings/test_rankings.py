@@ -11,15 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.db.schema import open_database
-from bot.features.charts.store import MOST_TALLIES, compact_tallies, load_tallies
+from bot.features.charts.store import MOST_PERIODS, compact_result_counts, load_result_counts
 from bot.features.operations.recount import find_discrepancies
 from bot.features.privacy.service import forget
 from bot.features.rankings.stats import Audience, record_of
 from bot.features.rankings.text import table_of
-from bot.games.eligibility import Stakes
+from bot.games.eligibility import Eligibility
 from bot.games.game import Game, Place, Status
 from bot.games.store import finished_games
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE, THE_BOT, Person
 from bot.players.servers import Shards, change_server, note_membership, purge_removed_servers
 from bot.players.store import load_record, load_victories
@@ -29,7 +29,7 @@ from bot.ratings.leaderboards import load_entries, load_entry, load_host_page, l
 from bot.ratings.rules import bot_rating
 from bot.ratings.service import age_standings
 from bot.ratings.standings import Ladder, Quarter, Standing
-from bot.ratings.text import season_winners, stakes_lines
+from bot.ratings.text import rating_lines, season_winners
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from learner.board import BOARDS, Side
@@ -60,7 +60,7 @@ def test_glickmans_worked_example():
 
 def assert_bounded(player):
     assert all(map(lambda low, x, high: low <= x <= high, LOWEST, player.rating, HIGHEST))
-    assert 0 <= player.figure <= 4000
+    assert 0 <= player.displayed <= 4000
 
 
 @settings(max_examples=60)
@@ -70,10 +70,10 @@ def test_a_loss_never_raises_the_figure_and_a_win_never_lowers_it(results):
     for opponent, result, may_gain, rest in results:
         day += rest
         old = player.on_day(day)
-        assert old.figure <= player.figure
+        assert old.displayed <= player.displayed
         player = old.rated(opponent, result, may_gain, day)
-        assert (result >= 0 and may_gain) or player.figure <= old.figure
-        assert result <= 0 or player.figure >= old.figure
+        assert (result >= 0 and may_gain) or player.displayed <= old.displayed
+        assert result <= 0 or player.displayed >= old.displayed
         assert_bounded(player)
 
 
@@ -84,9 +84,9 @@ def test_no_run_of_results_leaves_the_bounds(cycle):
     player = Standing()
     for value, result in cycle * (17_000 if cycle[0][0] == 1430 else 2000):
         old, player = player, player.rated(Rating(value, 50), result, True, 0)
-        assert (player.figure - old.figure) * result >= 0
+        assert (player.displayed - old.displayed) * result >= 0
     assert_bounded(player)
-    assert cycle[0][0] != 1430 or player.figure < 1430
+    assert cycle[0][0] != 1430 or player.displayed < 1430
 
 
 @pytest.mark.parametrize("still_learning", [False, True])
@@ -102,7 +102,7 @@ def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
 @pytest.mark.parametrize("weakness", ["still_learning", "hurried"])
 async def test_beating_a_weakened_bot_pays_less(table, weakness):
     early = await record(table, ANN, WINS[:1], **{weakness: True})
-    assert early.figure < (await record(table, BEN, WINS[:1])).figure
+    assert early.displayed < (await record(table, BEN, WINS[:1])).displayed
 
 
 async def test_a_table_is_in_the_order_of_its_figures(table):
@@ -137,8 +137,8 @@ async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(
         game = await table.duel(WINS[ladder.season].moves, place=place)
         after = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
         assert [entry.place for entry in after] == ([2, 3] if place.server else [0, 0])
-        assert stakes_lines(Voice(), await table.service.load(game.id)) == [
-            f"{name}: {old.standing.figure if old else 800} → {new.standing.figure}"
+        assert rating_lines(Translator(), await table.service.load(game.id)) == [
+            f"{name}: {old.standing.displayed if old else 800} → {new.standing.displayed}"
             + (f" · #{new.place}" if new.place else "")
             for name, old, new in zip(("Ann", "Ben"), before, after, strict=True)
         ]
@@ -146,7 +146,7 @@ async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(
 
 async def test_easy_is_in_the_record_but_not_the_ranking(table):
     game = await table.play_out(level=Level.EASY)
-    assert "easy" in stakes_lines(Voice(), game)[0]
+    assert "easy" in rating_lines(Translator(), game)[0]
     assert (await load_record(table.database, ANN.id, SERVER)).streak == 1
     assert await standing(table, ANN) is None
 
@@ -160,11 +160,11 @@ async def test_places_from_score_counts_equal_places_by_counting(table):
     await set_removed(table.database, people[0].id, SERVER, True)
     await forget(table.service, people[1])
     entries = await load_entries(table.database, Ladder(SERVER), 0, 99)
-    figures = [entry.standing.figure for entry in entries]
+    figures = [entry.standing.displayed for entry in entries]
     assert len(entries) == 28 and figures == sorted(figures, reverse=True)
     assert entries[10:20] == (await load_page(table.database, Ladder(SERVER), 2)).entries
     for entry in entries:
-        assert entry.place == 1 + figures.index(entry.standing.figure)
+        assert entry.place == 1 + figures.index(entry.standing.displayed)
         assert await load_entry(table.database, Ladder(SERVER), entry.name[1:]) == entry
     assert await find_discrepancies(table.database) == []
 
@@ -176,15 +176,15 @@ async def test_an_idle_player_sinks_then_drops_off_but_keeps_a_past_season(table
     assert await record(table, BEN, WINS[:12]) is not None
     assert not await age_standings(table.database, table.now)
     assert await names(table) == ["Ben", "Ann"]
-    assert (await standing(table, ANN)).figure < fresh.figure
+    assert (await standing(table, ANN)).displayed < fresh.displayed
     table.now += 650 * DAY
     await age_standings(table.database, table.now)
     assert await names(table) == ["Ben"]
     assert len((await load_host_page(table.database, Ladder(EVERYWHERE), 1)).entries) == 1
-    assert (await standing(table, ANN, season=1)).figure == fresh.figure
-    assert "#1 Ann" in (await season_winners(Voice(), table.database, SERVER, 1))[1]
+    assert (await standing(table, ANN, season=1)).displayed == fresh.displayed
+    assert "#1 Ann" in (await season_winners(Translator(), table.database, SERVER, 1))[1]
     idle = await standing(table, ANN)
-    assert (await record(table, ANN, LOSSES[:1])).figure <= idle.figure
+    assert (await record(table, ANN, LOSSES[:1])).displayed <= idle.displayed
     assert "Ann" in await names(table) and await find_discrepancies(table.database) == []
 
 
@@ -196,11 +196,9 @@ def test_quarters_run_back_over_the_new_year():
 
 async def test_a_nickname_stays_on_its_server_and_names_stay_current(table):
     async def shown(server):
-        ladder, voice, database = Ladder(server), Voice(), table.database
-        text = await table_of(voice, database, ladder, await load_page(database, ladder, 1), False)
-        return text + await record_of(
-            voice, table.services, database, BEN, server, Audience.PLAYERS
-        )
+        ladder, tr, database = Ladder(server), Translator(), table.database
+        text = await table_of(tr, database, ladder, await load_page(database, ladder, 1), False)
+        return text + await record_of(tr, table.context, database, BEN, server, Audience.PLAYERS)
 
     nicknamed = ANN._replace(name="Boss")
     await join_global(table.database, nicknamed, True, table.now)
@@ -218,7 +216,9 @@ async def test_stats_show_the_best_streak_and_the_best_level_beaten(table):
     await record(table, ANN, WINS[:1], level=Level.HARD)
     await record(table, ANN, WINS[1:3] + LOSSES[:4] + WINS[3:4], level=Level.CLASSIC)
     await record(table, ANN, DRAWS[:1], level=Level.MASTER)
-    text = await record_of(Voice(), table.services, table.database, ANN, SERVER, Audience.PLAYERS)
+    text = await record_of(
+        Translator(), table.context, table.database, ANN, SERVER, Audience.PLAYERS
+    )
     assert "Best streak: 3 won" in text and "Best level beaten: hard (3x3)" in text
 
 
@@ -237,7 +237,7 @@ async def test_stored_ratings_carry_over(tmp_path):
     async with open_database(settings) as database:
         for player, ladder, value, deviation in rows:
             entry = await load_entry(database, Ladder.from_key(ladder), player)
-            assert entry.standing.figure == round(value - 2 * deviation) or "4x4" in ladder
+            assert entry.standing.displayed == round(value - 2 * deviation) or "4x4" in ladder
             assert entry.standing.played_on == 1_800_000_000_000 // DAY
             assert_bounded(entry.standing)
         assert [v.level for v in await load_victories(database, CAT.id, SERVER)] == ["master"]
@@ -245,7 +245,7 @@ async def test_stored_ratings_carry_over(tmp_path):
         table = Table(database)
         ((running,),) = await database.fetch("SELECT id FROM games WHERE status = 'running'")
         game = await table.move(await table.service.load(running), X_WINS[-1])
-        assert game.stakes.o.change.after <= game.stakes.o.change.before
+        assert game.eligibility.o.change.after <= game.eligibility.o.change.before
         await record(table, BEN, WINS[:3])
         assert [p for p in await find_discrepancies(database) if "recount" not in p] == []
 
@@ -260,15 +260,17 @@ async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
     await forget(table.service, CAT)
     games = [
         game._replace(
-            place=Place(), revision=0, stakes=Stakes.from_export(game.stakes.for_export())
+            place=Place(),
+            revision=0,
+            eligibility=Eligibility.from_export(game.eligibility.for_export()),
         )
         async for game in finished_games(table.database)
     ]
-    assert 0 < sum(game.stakes.counts for game in games) < 45
+    assert 0 < sum(game.eligibility.counts for game in games) < 45
     async with open_database(Settings(tmp_path / "copy")) as database:
         copy = Table(database)
         copy.now = table.now
-        await copy.services.results.save(games)
+        await copy.context.results.save(games)
         for ladder in Ladder(EVERYWHERE), Ladder(EVERYWHERE, "3x3", Quarter.at(table.now).season):
             pages = [await load_host_page(t.database, ladder, 1) for t in (table, copy)]
             assert pages[0] == pages[1] and len(pages[0].entries) == 2
@@ -279,7 +281,7 @@ async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
 )
 def test_bad_exported_stakes_name_their_key(keys):
     with pytest.raises(ValueError, match=next(iter(keys))):
-        Stakes.from_export({"counting": "rated"} | keys)
+        Eligibility.from_export({"counting": "rated"} | keys)
 
 
 async def test_a_removed_servers_data_goes_after_30_days_unless_it_comes_back(table):
@@ -297,7 +299,7 @@ async def test_a_removed_servers_data_goes_after_30_days_unless_it_comes_back(ta
 
 async def test_the_charts_history_stays_bounded_and_drops_no_game(table):
     await record(table, ANN, WINS[:1] * 400 + DRAWS[:1] * 100)
-    await compact_tallies(table.database)
-    tallies = await load_tallies(table.database, "3x3")
-    assert len(tallies) <= MOST_TALLIES
-    assert [sum(column) for column in list(zip(*tallies, strict=True))[2:]] == [0, 100, 400]
+    await compact_result_counts(table.database)
+    result_counts = await load_result_counts(table.database, "3x3")
+    assert len(result_counts) <= MOST_PERIODS
+    assert [sum(column) for column in list(zip(*result_counts, strict=True))[2:]] == [0, 100, 400]

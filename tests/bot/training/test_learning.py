@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bot.app.learning import learning_meanwhile
+from bot.app.wiring import learning_meanwhile
 from bot.errors import StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
 from bot.players.person import Person
@@ -14,10 +14,10 @@ from bot.runtime.workers import run_here
 from bot.training import queue_store as lessons
 from bot.training import store as weights
 from bot.training.background import BackgroundLearner
-from bot.training.checkpoints import SafeNotes
+from bot.training.checkpoints import SafeMetadata
 from bot.training.in_play import WeightsInPlay
-from bot.training.queue import Pupil, learn_everything
-from bot.training.scheduler import FIRST_REST, LONGEST_REST_MATCHED, Turn, next_turn
+from bot.training.queue import OnlineWeights, learn_everything
+from bot.training.scheduler import FIRST_REST, LONGEST_REST_MATCHED, BoardSchedule, next_board
 from bot.training.steps import TrainingSteps, reset_board, roll_back
 from bot.training.store import Kind, OvertakenError, load_weights, save_weights
 from learner import classic, habits
@@ -65,7 +65,7 @@ async def test_one_person_teaches_few_thrown_games_a_day_and_no_line_twice(table
     async def examples_after(*lines):
         for number, moves in enumerate(lines):
             await table.duel(moves, Person(f"{table.now}-{number}", "Someone"), BEN)
-        taught = [teachers for _, teachers in await lessons.load_lessons(table.database, 99)]
+        taught = [teachers for _, teachers in await lessons.load_queue(table.database, 99)]
         await learn_everything(table.database)
         return sum("o" in teachers for teachers in taught)
 
@@ -83,9 +83,11 @@ async def test_a_failed_audit_keeps_the_weights_in_play_and_feeds_self_play(data
     await store(database, draft._replace(vector=-draft.vector))
     after = await training.train_patterns(THREE, 10)
     assert (
-        strong.notes.is_strong and after.version == 1 and np.allclose(after.vector, strong.vector)
+        strong.metadata.is_strong
+        and after.version == 1
+        and np.allclose(after.vector, strong.vector)
     )
-    assert (await load_weights(database, THREE, Kind.DRAFT)).notes.findings
+    assert (await load_weights(database, THREE, Kind.DRAFT)).metadata.findings
 
 
 @sqlite_only
@@ -120,7 +122,7 @@ async def test_self_play_starts_with_the_smallest_board_and_rests_one_that_is_st
     in_play = WeightsInPlay([BOARDS["4x4"], THREE, BOARDS["connect4"]])
     trainer = BackgroundLearner(lease, run_here, in_play, self_play=True)
     await trainer.learn_from_people()
-    while not (await load_weights(database, THREE, Kind.SAFE)).notes.is_strong:
+    while not (await load_weights(database, THREE, Kind.SAFE)).metadata.is_strong:
         assert await trainer.practise()
     before = await weights.newest_versions(database)
     assert {board for board, _ in before} == {"3x3"}
@@ -261,7 +263,7 @@ async def test_training_classic_keeps_a_game_learned_meanwhile_but_not_across_a_
     await train_during(a_game)
     stored = await load_weights(table.database, THREE, Kind.CLASSIC)
     assert np.allclose(stored.vector, results[0].vector + results[1].vector - 0.5)
-    assert (stored.notes.trained, stored.notes.lessons) == (20, 1)
+    assert (stored.metadata.trained, stored.metadata.lessons) == (20, 1)
     with pytest.raises(OvertakenError):
         await train_during(lambda: reset_board(table.database, THREE))
 
@@ -302,24 +304,24 @@ async def test_a_terminal_game_has_self_play_on_its_own_board(database, settings
 
 
 def test_connect_four_waits_for_a_player_or_for_the_others_to_be_sound():
-    turns = {variant.name: Turn(variant) for variant in VARIANTS.values()}
+    turns = {variant.name: BoardSchedule(variant) for variant in VARIANTS.values()}
     connect4, five = turns["connect4"], turns["5x5"]
     for turn in turns.values():
         if turn not in (connect4, five):
-            turn.note_round(SafeNotes(1, holes=0), drills=0, seconds=1, now=0)
+            turn.note_round(SafeMetadata(1, holes=0), drills=0, seconds=1, now=0)
     five.rests_until = 10
-    assert next_turn(list(turns.values()), now=1) is None
+    assert next_board(list(turns.values()), now=1) is None
     connect4.played = True
-    assert next_turn(list(turns.values()), now=11) is connect4
+    assert next_board(list(turns.values()), now=11) is connect4
     connect4.played = False
-    assert next_turn(list(turns.values()), now=11) is five
-    five.note_round(SafeNotes(1, holes=0), drills=0, seconds=1, now=11)
-    assert next_turn(list(turns.values()), now=12) is connect4
+    assert next_board(list(turns.values()), now=11) is five
+    five.note_round(SafeMetadata(1, holes=0), drills=0, seconds=1, now=11)
+    assert next_board(list(turns.values()), now=12) is connect4
 
 
 def test_connect_four_goes_on_while_it_gains_and_never_rests_for_long():
-    turn = Turn(VARIANTS[BOARDS["connect4"]])
-    turn.note_round(SafeNotes(1, score=0.6, strong=True), drills=0, seconds=1, now=0)
+    turn = BoardSchedule(VARIANTS[BOARDS["connect4"]])
+    turn.note_round(SafeMetadata(1, score=0.6, strong=True), drills=0, seconds=1, now=0)
     assert turn.rests_until == 0
     rests = []
     for _ in range(50):
@@ -342,7 +344,7 @@ async def test_a_round_is_handed_the_games_that_master_lost_and_the_last_finding
 
     monkeypatch.setattr(PatternVariant, "train_round", watched)
     await training.train_patterns(THREE, 10)
-    findings = (await load_weights(table.database, THREE, Kind.DRAFT)).notes.findings
+    findings = (await load_weights(table.database, THREE, Kind.DRAFT)).metadata.findings
     for level in (Level.EASY, Level.MASTER):
         while (game := await table.play_out(level=level, side=Side.X)).outcome.winner is not Side.X:
             pass
@@ -356,9 +358,9 @@ async def test_a_game_that_another_process_learns_first_is_learned_once(table, m
     async def overtaken(reader, rules):
         monkeypatch.undo()
         await learn_everything(table.database)
-        return await Pupil.load(reader, rules)
+        return await OnlineWeights.load(reader, rules)
 
     await table.duel(X_WINS)
-    monkeypatch.setattr(Pupil, "load", overtaken)
+    monkeypatch.setattr(OnlineWeights, "load", overtaken)
     await learn_everything(table.database)
-    assert (await load_weights(table.database, THREE, Kind.CLASSIC)).notes.lessons == 1
+    assert (await load_weights(table.database, THREE, Kind.CLASSIC)).metadata.lessons == 1

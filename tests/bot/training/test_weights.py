@@ -8,16 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.training import queue_store as lessons
-from bot.training import weight_parts
-from bot.training.checkpoints import AppealNotes, ClassicNotes, SafeNotes
+from bot.training.checkpoints import ClassicMetadata, ResponseMetadata, SafeMetadata
 from bot.training.queue import learn_everything
 from bot.training.store import (
     Kind,
     OvertakenError,
+    Owner,
     load_versions,
     load_weights,
-    peek_notes,
+    peek_metadata,
     saving_weights,
+    write_parts,
 )
 from learner.board import BOARDS
 from tests.support.table import DRAW, X_WINS
@@ -44,7 +45,7 @@ async def execute(database, sql):
 def few_parts(monkeypatch):
     """Small weights in small parts, which is quicker."""
     monkeypatch.setattr("bot.training.store.LARGEST_WHOLE", 20)
-    monkeypatch.setattr(weight_parts, "PART", 20)
+    monkeypatch.setattr("bot.training.store.PART", 20)
 
 
 async def test_weights_from_a_stale_version_or_not_finite_are_refused(database):
@@ -63,7 +64,7 @@ async def test_damaged_weights_give_way_to_earlier_ones(database, damage):
     for value in (1, 2):
         await store_filled(database, THREE, Kind.CLASSIC, value)
     await execute(database, f"UPDATE weights SET {damage} WHERE version = 2")
-    assert await peek_notes(database, THREE, Kind.CLASSIC, ClassicNotes) == ClassicNotes()
+    assert await peek_metadata(database, THREE, Kind.CLASSIC, ClassicMetadata) == ClassicMetadata()
     stored = await load_weights(database, THREE, Kind.CLASSIC)
     assert stored.vector.tolist() == [1] * 7
     await store(database, stored)
@@ -87,8 +88,8 @@ async def test_only_the_parts_of_kept_versions_and_of_the_next_one_stay(database
     await store_filled(database, THREE, Kind.CLASSIC, 1)
     with pytest.raises(OvertakenError):
         await store(database, stale)
-    on_its_way = weight_parts.Owner("3x3", Kind.CLASSIC, 4, 0)
-    await weight_parts.write_parts(database, on_its_way, b"1")
+    on_its_way = Owner("3x3", Kind.CLASSIC, 4, 0)
+    await write_parts(database, on_its_way, b"1")
     for value, parts in ((2, {1: 3, 2: 3, 4: 1}), (3, {2: 3, 3: 3, 4: 1})):
         await store_filled(database, THREE, Kind.CLASSIC, value)
         rows = await database.fetch("SELECT version, COUNT(*) FROM weight_parts GROUP BY version")
@@ -104,15 +105,15 @@ async def test_a_missing_part_is_damage(database, few_parts):
 
 
 def test_notes_keep_the_keys_of_the_first_format():
-    assert AppealNotes(7, 3).to_json() == '{"lessons": 7, "safe": 3}'
-    assert SafeNotes.from_json('{"holes": 0, "trained": 5}').is_strong
-    assert not SafeNotes.from_json('{"holes": 2, "trained": 5}').is_strong
-    assert ClassicNotes.from_json('{"lessons": 2, "latest": 1}') == ClassicNotes(lessons=2)
+    assert ResponseMetadata(7, 3).to_json() == '{"lessons": 7, "safe": 3}'
+    assert SafeMetadata.from_json('{"holes": 0, "trained": 5}').is_strong
+    assert not SafeMetadata.from_json('{"holes": 2, "trained": 5}').is_strong
+    assert ClassicMetadata.from_json('{"lessons": 2, "latest": 1}') == ClassicMetadata(lessons=2)
 
 
-@given(st.builds(SafeNotes, st.integers(0), st.none() | st.integers(0), st.floats(0, 1)))
-def test_notes_survive_storage(notes):
-    assert SafeNotes.from_json(notes.to_json()) == notes
+@given(st.builds(SafeMetadata, st.integers(0), st.none() | st.integers(0), st.floats(0, 1)))
+def test_notes_survive_storage(metadata):
+    assert SafeMetadata.from_json(metadata.to_json()) == metadata
 
 
 async def test_drills_and_effects_are_bounded(table, monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from bot.features.brain.text import brain as brain_report
-from bot.locales.translator import LANGUAGES, Voice
+from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import Person
 from bot.training.in_play import WeightsInPlay
 from bot.training.queue import learn_everything
@@ -23,7 +23,7 @@ THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 
 async def report_on(table, rules, game=None, language="en"):
     await (in_play := WeightsInPlay([rules])).refresh(table.database)
-    return await brain_report(Voice(language), table.database, in_play, rules, game)
+    return await brain_report(Translator(language), table.database, in_play, rules, game)
 
 
 async def test_brain_shows_what_that_one_game_changed(table):
@@ -62,7 +62,7 @@ async def test_heat_maps_wait_for_enough_games_and_their_words_name_the_best(tab
     await training.rehearse(THREE)
     await table.in_play.refresh(table.database)
     appeal = np.round(table.in_play.brain(THREE).appeal_of(Position(THREE), list(range(9))), 2)
-    best = Voice().cells(THREE, np.flatnonzero(appeal == appeal.max()).tolist())
+    best = Translator().cells(THREE, np.flatnonzero(appeal == appeal.max()).tolist())
     enough = await report_on(table, THREE)
     assert f"people: the best is {best} ({appeal.max():.0%})" in enough.alt_text
     assert enough.draw() != few.draw()
@@ -76,3 +76,10 @@ async def test_brain_suits_a_board_of_any_shape_in_every_language(table):
                 report = await report_on(table, rules, language=language)
                 assert len(report.alt_text) <= 1024 and len(report.text) <= 2000
             assert Image.open(io.BytesIO(report.draw())).height < 1000
+
+
+@sqlite_only
+async def test_connect_fours_best_opening_is_named_by_its_column(table, training):
+    await training.train_patterns(CONNECT4, 1000)
+    report = await report_on(table, CONNECT4)
+    assert re.search(r"perfect player: the best is column \d", report.alt_text)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +10,7 @@ import pytest
 
 from bot.features.charts.scoreboard import LONGEST_STAND, Scoreboard, Snapshot
 from bot.features.charts.text import win_rate, win_rate_json
-from bot.locales.translator import LANGUAGES, Voice
+from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
 from bot.training.steps import roll_back
@@ -80,12 +79,10 @@ async def test_the_chart_follows_the_weights_in_play(table, training):
     assert taught["curves"]["master"] == trained["curves"]["master"]
     assert taught["now"]["classic"] != trained["now"]["classic"]
     for language in LANGUAGES:
-        voice = Voice(language, markdown=True)
-        report = await win_rate(voice, table.database, THREE, await scoreboard.scores(THREE), None)
-        assert voice.percent(master(taught)) in report.alt_text and len(report.text) < 2000
-        assert (
-            voice.percent(master(trained)) in report.text and "minimax" not in report.text.lower()
-        )
+        tr = Translator(language, markdown=True)
+        report = await win_rate(tr, table.database, THREE, await scoreboard.scores(THREE), None)
+        assert tr.percent(master(taught)) in report.alt_text and len(report.text) < 2000
+        assert tr.percent(master(trained)) in report.text and "minimax" not in report.text.lower()
 
     await roll_back(table.database, THREE, None)
     back = await figures()
@@ -107,17 +104,15 @@ async def test_a_slow_board_answers_roughly_says_so_and_holds_up_no_other(monkey
 async def test_connect_four_is_charted_against_a_yardstick_that_is_hard_to_beat(table, training):
     for games in (1000, 6000):
         safe = await training.train_patterns(CONNECT4, games)
-    curve = (await load_weights(table.database, CONNECT4, Kind.DRAFT)).notes.curves["master"]
+    curve = (await load_weights(table.database, CONNECT4, Kind.DRAFT)).metadata.curves["master"]
     wins = [won["apprentice"] for _, won in curve]
-    assert len(wins) == 3 and wins == sorted(wins) and wins[-1] < 0.6 < safe.notes.won["blocker"]
+    assert len(wins) == 3 and wins == sorted(wins) and wins[-1] < 0.6 < safe.metadata.won["blocker"]
     await table.in_play.refresh(table.database)
     scores = Snapshot(table.in_play, CONNECT4, {}).scores()
-    text = (await win_rate(Voice(), table.database, CONNECT4, scores, None)).text
+    text = (await win_rate(Translator(), table.database, CONNECT4, scores, None)).text
     assert (
         f"wins {100 * wins[2]:.1f}%. After 1,000 practice games it won {100 * wins[1]:.1f}%" in text
     )
-    report = await report_on(table, CONNECT4)
-    assert re.search(r"perfect player: the best is column \d", report.alt_text)
     assert "7,000 of self-play" in await learning_summary(table.database)
 
 

@@ -8,7 +8,7 @@ from bot.features.coach import service as coaching
 from bot.features.coach.store import load_tries
 from bot.features.coach.text import advice_lines
 from bot.features.privacy.service import forget
-from bot.locales.translator import LANGUAGES, Voice
+from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
 from learner.board import BOARDS
 from learner.chances import Skill
@@ -22,7 +22,7 @@ SAMPLE = Path(__file__).parents[3] / "samples" / "format-1.db"
 
 async def store(table, name, pupil, count, rng, rules=SMALL, first=0):
     games = as_stored(games_of(pupil, rules, count, rng), name, first)
-    await table.services.results.save(list(games))
+    await table.context.results.save(list(games))
 
 
 async def advice_for(table, name, rules=SMALL):
@@ -42,21 +42,21 @@ async def test_a_blind_spot_stands_beside_everyone_else_and_then_mends(table, rn
     await store(table, "pat", Pupil(CARELESS), 3, rng, BOARDS["4x4"], first=100)
     alone = await advice_for(table, "pat")
     assert alone.games == 60 and not any(finding.others for finding in alone.findings)
-    assert "Too few other people" in advice_lines(Voice(), alone, "Pat")[-1]
+    assert "Too few other people" in advice_lines(Translator(), alone, "Pat")[-1]
     for name in ("ann", "zoe"):
         await store(table, name, Pupil(EVEN), 30, rng)
     advice = await advice_for(table, "pat")
     (spot,) = [finding for finding in advice.findings if finding.blind_spot]
     assert spot.skill is Skill.DIAGONAL and spot.own.rate > 2 * spot.others.rate
-    text = "\n".join(advice_lines(Voice(), advice, "Pat"))
+    text = "\n".join(advice_lines(Translator(), advice, "Pat"))
     assert f"Blind spots\n- Diagonals you didn't block: {spot.own.missed} of {spot.own.of}" in text
     assert f"Everyone else: {spot.others.missed} of {spot.others.of}" in text
     await store(table, "pat", Pupil(EVEN), 60, rng, first=200)
     mended = await advice_for(table, "pat")
-    text = "\n".join(advice_lines(Voice(), mended, "Pat"))
+    text = "\n".join(advice_lines(Translator(), mended, "Pat"))
     assert "You have improved\n- Diagonals" in text and "No blind spot" in text
     for language in LANGUAGES:
-        assert "coach." not in "".join(advice_lines(Voice(language), mended, "Pat"))
+        assert "coach." not in "".join(advice_lines(Translator(language), mended, "Pat"))
 
 
 @sqlite_only

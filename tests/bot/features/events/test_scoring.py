@@ -12,17 +12,17 @@ from bot.features.events.rules import (
     LONGEST,
     SHORTEST,
     UNITS,
-    Errand,
     Event,
-    Scores,
+    EventTable,
+    JobState,
     Total,
     parse_length,
 )
 from bot.features.events.service import claim_ended, scores_of, start_event
-from bot.features.events.store import latest_event, save_errands
+from bot.features.events.store import latest_event, save_job_states
 from bot.features.privacy.service import forget
 from bot.games.game import Status
-from bot.locales.translator import LANGUAGES, Voice
+from bot.locales.translator import LANGUAGES, Translator
 from bot.pictures.canvas import writable
 from bot.players.person import Person
 from bot.players.servers import Shards
@@ -172,10 +172,10 @@ async def test_an_ended_event_goes_to_its_own_shard_until_it_is_wound_up(table):
     assert await claim_ended(database, other, table.now) == []
     claims = await asyncio.gather(*(claim_ended(database, own, table.now) for _ in range(3)))
     assert sorted(claims) == [[], [], [event]]
-    await save_errands(database, event := event._replace(handover=Errand.FAILED))
+    await save_job_states(database, event := event._replace(handover=JobState.FAILED))
     assert await claim_ended(database, own, table.now + MINUTE) == [event]
     assert (await scores_of(database, event)).winners[0].name == "Ann"
-    await save_errands(database, event._replace(announcement=Errand.DONE))
+    await save_job_states(database, event._replace(announcement=JobState.DONE))
     assert await claim_ended(database, own, table.now + 2 * MINUTE) == []
 
 
@@ -187,9 +187,9 @@ def test_a_picture_has_no_letters_that_its_font_lacks():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_longest_table_fits_a_message(language):
     event = Event("1", SERVER, 1, "*" * 64, 0, 10**13, role=10**19)
-    scores = Scores(event, [Total(str(10**19 + n), "*" * 32, 780, 30) for n in range(99)])
-    voice = Voice(language, markdown=True)
-    lines = reports.standings(voice, scores) + reports.own_place(voice, scores, str(10**19 + 98))
+    scores = EventTable(event, [Total(str(10**19 + n), "*" * 32, 780, 30) for n in range(99)])
+    tr = Translator(language, markdown=True)
+    lines = reports.standings(tr, scores) + reports.own_place(tr, scores, str(10**19 + 98))
     assert len("\n".join(lines)) <= 2000
 
 

@@ -8,7 +8,7 @@ from bot.features.puzzles.text import boast, puzzle_lines
 from bot.features.reviews.picture import numbered_marks
 from bot.features.reviews.text import review
 from bot.games.game import Game, Status
-from bot.locales.translator import Voice
+from bot.locales.translator import Translator
 from bot.runtime.clock import DAY, SECOND
 from learner.board import BOARDS, Position, Side
 from learner.match import play_game
@@ -17,7 +17,7 @@ from learner.puzzles import Puzzle, solutions
 from learner.review import review_game
 from tests.support.table import ANN, BEN
 
-VOICE = Voice(markdown=True)
+VOICE = Translator(markdown=True)
 OPEN_THREE = Puzzle(Position.from_numbers(BOARDS["connect4"], [3, 3, 2, 2]), 2)
 
 
@@ -39,7 +39,7 @@ async def puzzles(table):
     """With a puzzle on Connect Four for each of the next days."""
     for day in range(table.now // DAY, table.now // DAY + 6):
         await offer_puzzle(table.database, DailyPuzzle(day, OPEN_THREE, from_people=False))
-    return puzzles_in(table.services)
+    return puzzles_in(table.context)
 
 
 async def test_puzzle_streaks_grow_by_the_day_and_break_on_a_gap(table, puzzles):

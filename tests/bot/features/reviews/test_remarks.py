@@ -8,7 +8,7 @@ from bot.features.reviews.text import remark_lines
 from bot.games.game import Game, Status
 from bot.games.store import load_games
 from bot.games.text import notes
-from bot.locales.translator import LANGUAGES, Voice
+from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import THE_BOT
 from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
 from learner.brain import Level
@@ -97,7 +97,7 @@ def check(game, earlier):
     elif topic is Topic.BLOCKED_ALL:
         assert [ok for _, ok in needed_blocks(game, side)] == [True] * number != []
     elif topic is Topic.NEW_LINE:
-        assert game.stakes.teachers
+        assert game.eligibility.teachers
         assert rules.canonical(moves) not in {rules.canonical(g.moves) for g in earlier}
     elif topic is Topic.NO_THREATS:
         assert not any(wins(position) or dangers(position) for position in history[:-1])
@@ -123,12 +123,12 @@ def simulated_games(count, now, rng):
 async def test_every_remark_is_true(table):
     games = list(simulated_games(700, table.now, np.random.default_rng(0)))
     for start in range(0, len(games), 35):
-        await table.services.results.save(games[start : start + 35])
+        await table.context.results.save(games[start : start + 35])
     stored = await load_games(table.database, [game.id for game in games])
     for number, game in enumerate(stored):
         check(game, [g for g in stored[:number] if g.rules == game.rules])
         for language in LANGUAGES:
-            (line,) = remark_lines(Voice(language), game)
+            (line,) = remark_lines(Translator(language), game)
             assert "remark." not in line
     assert set(Topic) - {topic_of(game) for game in stored} <= {Topic.NO_THREATS}
     played_out = [game for game in stored if game.position.outcome and game.rules.name in BOARDS]
@@ -140,7 +140,7 @@ async def test_a_duel_remembers_the_last_loss_and_praises_once(table):
     said = []
     for moves in (FORKED, (4, 3, 0, 8, 2, 1, 6), CAREFUL_DRAW, CAREFUL_DRAW):
         table.restart()
-        said.append(notes(Voice(), await table.duel(moves))[-1])
+        said.append(notes(Translator(), await table.duel(moves))[-1])
     assert said[0] == "Ann, move 5 gave you two ways to win at once: a fork!"
     assert said[1].startswith("Ben, move 2 was the same mistake that beat you last time.")
     assert said[2] == "Ben, you dodged the fork that beat you last time."
@@ -152,14 +152,14 @@ async def test_an_older_imported_game_is_not_compared_with_a_later_loss(table):
     played = await table.duel(X_WINS)
     older = played._replace(id="old", revision=0, finished_at=played.finished_at - 1)
     later = played._replace(id="new", revision=0, finished_at=played.finished_at + 1)
-    topics = [topic_of(game) for game in await table.services.results.save([older, later])]
+    topics = [topic_of(game) for game in await table.context.results.save([older, later])]
     assert topics == [Topic.MISSED_ROW, Topic.SAME_MISTAKE]
 
 
 def test_a_game_that_taught_nothing_claims_no_new_line():
     outcome = Outcome(None, Termination.FULL)
     game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, CAREFUL_DRAW, outcome)
-    assert not game.stakes.teachers
+    assert not game.eligibility.teachers
     assert Story(game).remark({}, new_line=True).topic is Topic.BLOCKED_ALL
 
 

@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 from tests.bot.test_cli import GAME, lines
 
-from bot.app.wiring import build_services
+from bot.app.wiring import build_context
 from bot.db.schema import open_database
 from bot.errors import RefusedError
 from bot.features.privacy.download import Downloads
@@ -32,7 +32,7 @@ def read(*games):
 
 
 async def imported(database, *games):
-    return await import_games(build_services(database, WeightsInPlay()), read(*games))
+    return await import_games(build_context(database, WeightsInPlay()), read(*games))
 
 
 async def test_games_that_share_an_id_and_moves_are_both_kept_if_the_players_differ(database):
