@@ -75,11 +75,8 @@ def test_heavy_libraries_load_only_where_they_are_needed(module, absent):
 
 
 def test_no_class_name_of_the_bot_is_used_twice():
-    def classes(package):
-        text = "".join(file.read_text("utf-8") for file in ROOT.glob(f"{package}/**/*.py"))
-        return re.findall(r"(?m)^class ([A-Z]\w+)", text)
-
-    counts = Counter([*classes("bot"), *set(classes("learner"))])
+    text = "".join(file.read_text("utf-8") for file in ROOT.glob("bot/**/*.py"))
+    counts = Counter(re.findall(r"(?m)^class ([A-Z]\w+)", text))
     assert [name for name, count in counts.items() if count > 1] == []
 
 

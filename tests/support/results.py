@@ -1,5 +1,7 @@
 """Finished 3x3 games to store without playing them, and ways to read what they led to."""
 
+import json
+
 from bot.games.game import Game, Status
 from bot.players.person import THE_BOT, Person
 from bot.ratings.leaderboards import load_entry
@@ -11,6 +13,17 @@ from learner.brain import Level
 from tests.support.positions import every_position
 from tests.support.table import HERE, SERVER
 
+GAME = {
+    "id": "g1",
+    "board": "3x3",
+    "level": "master",
+    "x": "1234",
+    "o": "bot",
+    "moves": [4, 0, 8, 2, 1, 7, 3, 5, 6],
+    "result": "draw",
+    "ended": "full",
+    "finished_at": "2026-12-25T10:00:00Z",
+}
 FINALS = {}
 for final in every_position(BOARDS["3x3"]).values():
     if final.outcome:
@@ -47,3 +60,7 @@ async def teach(table, games, **options):
         game = await table.play_out(Person(f"{table.now}-{number}", "Someone"), **options)
     await learn_everything(table.database)
     return game
+
+
+def lines(*games):
+    return "".join(json.dumps(game) + "\n" for game in games)

@@ -8,23 +8,9 @@ import pytest
 from PIL import Image
 
 from tests.support.processes import TINKERTOE
+from tests.support.results import GAME, lines
 
 EVERY_CELL = "".join(f"{row} {column}\n" for row in range(9) for column in range(9))
-GAME = {
-    "id": "g1",
-    "board": "3x3",
-    "level": "master",
-    "x": "1234",
-    "o": "bot",
-    "moves": [4, 0, 8, 2, 1, 7, 3, 5, 6],
-    "result": "draw",
-    "ended": "full",
-    "finished_at": "2026-12-25T10:00:00Z",
-}
-
-
-def lines(*games):
-    return "".join(json.dumps(game) + "\n" for game in games)
 
 
 def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):

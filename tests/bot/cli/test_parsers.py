@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
-from tests.bot.test_cli import GAME, lines
 
 from bot.chat.layouts import ButtonId, parse_button
 from bot.cli.streams import LineReader, LineTooLongError
@@ -19,6 +18,7 @@ from bot.features.transfer.service import read_games
 from bot.players.person import clean_name
 from bot.runtime.config import NAMES, Settings, load_settings
 from learner.board import BOARDS, Position
+from tests.support.results import GAME, lines
 
 ENV = "# Settings\nDISCORD_TOKEN=abc.def\nSELF_PLAY_CPU=0.25\n"
 NOW = 1_900_000_000_000

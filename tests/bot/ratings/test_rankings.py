@@ -16,7 +16,7 @@ from bot.features.operations.recount import find_discrepancies
 from bot.features.privacy.service import forget
 from bot.features.rankings.stats import Audience, record_of
 from bot.features.rankings.text import table_of
-from bot.games.eligibility import Eligibility
+from bot.features.transfer.json_format import exported, game_from_json
 from bot.games.game import Game, Place, Status
 from bot.games.store import finished_games
 from bot.locales.translator import Translator
@@ -35,7 +35,7 @@ from bot.runtime.config import Settings
 from learner.board import BOARDS, Side
 from learner.brain import Level
 from learner.variants import variant_for
-from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
+from tests.support.results import DRAWS, GAME, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table
 
 THREE = BOARDS["3x3"]
@@ -250,7 +250,7 @@ async def test_stored_ratings_carry_over(tmp_path):
         assert [p for p in await find_discrepancies(database) if "recount" not in p] == []
 
 
-async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
+async def test_exported_verdicts_give_the_same_global_tables(table, tmp_path):
     chance, people = random.Random(1), [ANN, BEN, CAT]
     for _ in range(45):
         x, o = chance.sample(people, 2)
@@ -262,7 +262,7 @@ async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
         game._replace(
             place=Place(),
             revision=0,
-            eligibility=Eligibility.from_export(game.eligibility.for_export()),
+            eligibility=game_from_json(exported(game)).eligibility,
         )
         async for game in finished_games(table.database)
     ]
@@ -279,9 +279,9 @@ async def test_exported_stakes_give_the_same_global_tables(table, tmp_path):
 @pytest.mark.parametrize(
     "keys", [{"counting": 3}, {"x_no_gain": "x"}, {"o_faced": [1]}, {"x_faced": [[1e999, 1]]}]
 )
-def test_bad_exported_stakes_name_their_key(keys):
+def test_bad_exported_verdicts_name_their_key(keys):
     with pytest.raises(ValueError, match=next(iter(keys))):
-        Eligibility.from_export({"counting": "rated"} | keys)
+        game_from_json(GAME | {"counting": "rated"} | keys)
 
 
 async def test_a_removed_servers_data_goes_after_30_days_unless_it_comes_back(table):

@@ -7,7 +7,6 @@ from bot.features.reviews.rules import Remark, Story, Topic
 from bot.features.reviews.text import remark_lines
 from bot.games.game import Game, Status
 from bot.games.store import load_games
-from bot.games.text import notes
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import THE_BOT
 from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
@@ -140,7 +139,7 @@ async def test_a_duel_remembers_the_last_loss_and_praises_once(table):
     said = []
     for moves in (FORKED, (4, 3, 0, 8, 2, 1, 6), CAREFUL_DRAW, CAREFUL_DRAW):
         table.restart()
-        said.append(notes(Translator(), await table.duel(moves))[-1])
+        said.append(remark_lines(Translator(), await table.duel(moves))[-1])
     assert said[0] == "Ann, move 5 gave you two ways to win at once: a fork!"
     assert said[1].startswith("Ben, move 2 was the same mistake that beat you last time.")
     assert said[2] == "Ben, you dodged the fork that beat you last time."

@@ -7,7 +7,6 @@ import random
 import tracemalloc
 
 import pytest
-from tests.bot.test_cli import GAME, lines
 
 from bot.app.wiring import build_context
 from bot.db.schema import open_database
@@ -22,6 +21,7 @@ from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from learner.brain import Level
+from tests.support.results import GAME, lines
 from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS
 
 LATER = 2_000_000_000_000
