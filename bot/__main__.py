@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     name = arguments.command.replace("-", "_")
     try:
-        settings = load_settings()
+        settings = load_settings(wanted=arguments.settings)
         start_logging(settings)
         provide_cache(Path(kernels.__file__).parent, settings.data_dir)
         command = getattr(import_module(arguments.module), name + "_" * keyword.iskeyword(name))

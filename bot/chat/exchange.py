@@ -11,7 +11,7 @@ import discord
 
 from bot.chat.display import Display, mentioning
 from bot.chat.faults import DISCORD_FAULTS
-from bot.chat.layouts import Layout
+from bot.chat.layouts import Accent, Layout, Part, card, picture
 from bot.context import Context
 from bot.db.database import Row, Transaction, Writer
 from bot.games.game import Place
@@ -111,9 +111,8 @@ class Exchange:
 
     async def send(
         self,
-        content: str | None = None,
+        view: Layout | str,
         *,
-        view: Layout | None = None,
         file: discord.File | None = None,
         private: bool = False,
         ping: str = "",
@@ -124,8 +123,8 @@ class Exchange:
         If the message has to be edited in, it notifies nobody, and `ping_text` follows it.
         """
         self.private |= private
-        given = {"content": content, "view": view, "allowed_mentions": ping and mentioning(ping)}
-        message: dict[str, Any] = {name: value for name, value in given.items() if value}
+        message: dict[str, Any] = {"view": card(view) if isinstance(view, str) else view}
+        message |= {"allowed_mentions": mentioning(ping)} if ping else {}
         if file:
             self.defer()  # an upload can take longer than Discord waits
         self.answered = True
@@ -146,10 +145,8 @@ class Exchange:
         interaction = self.interaction
         if not self._is_click and self.answered_in_original:
             if self.private == self._deferred_privately:
-                edit = {
-                    name: value for name, value in message.items() if name in ("content", "view")
-                }
-                return await interaction.edit_original_response(attachments=files, **edit)
+                view = message["view"]
+                return await interaction.edit_original_response(attachments=files, view=view)
             # A public "thinking" message cannot be made private.
             await interaction.delete_original_response()
         self.answered_in_original = False
@@ -159,26 +156,37 @@ class Exchange:
         )
         return sent
 
-    async def update(self, view: Layout, content: str | None = None) -> None:
-        """Answers a click by changing its message."""
-        message: dict[str, Any] = {"view": view} | ({"content": content} if content else {})
+    async def update(self, view: Layout, file: discord.File | None = None) -> None:
+        """Answers a click by changing its message. One from an old release loses its plain text."""
+        message: dict[str, Any] = {
+            "view": view,
+            "content": None,
+            "attachments": [file] if file else [],
+        }
+        if file:
+            self.defer()
         self.answered = True
         if await self.settle():
             await self.interaction.edit_original_response(**message)
         else:
             await self.interaction.response.edit_message(**message)
 
-    async def send_picture(self, report: Illustrated, name: str, private: bool = False) -> None:
-        self.private |= private
+    async def paint(self, report: Illustrated, name: str) -> tuple[Part, discord.File]:
+        """The report's picture: its place on a card, and the file to send with that."""
         self.defer()
         png = await self.context.painter.on_behalf_of(self.person.id)(report.draw)
-        file = discord.File(io.BytesIO(png), f"{name}.png", description=report.alt_text)
-        await self.send(report.text, file=file)
+        return picture(f"{name}.png", report.alt_text), discord.File(io.BytesIO(png), f"{name}.png")
+
+    async def send_picture(
+        self, report: Illustrated, name: str, *below: Part, accent: Accent = Accent.PLAIN
+    ) -> None:
+        shown, file = await self.paint(report, name)
+        await self.send(card(report.text, shown, *below, accent=accent), file=file)
 
     async def refuse(self, key: str, **details: object) -> None:
         if not self.answered:
             try:
-                await self.send(self.tr(key, **details), private=True)
+                await self.send(card(self.tr(key, **details), accent=Accent.BAD), private=True)
             except DISCORD_FAULTS as error:
                 log.warning("Discord did not take a refusal: %s", error)
 

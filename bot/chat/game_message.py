@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from discord import ButtonStyle
 
-from bot.chat.layouts import Button, ButtonId, Layout, board_layout, button, layout
+from bot.chat.boards import board_layout
+from bot.chat.layouts import Button, ButtonId, Layout, button, card
 from bot.context import Feature, game_lines
 from bot.games import text as words
 from bot.games.duels import can_be_replayed, next_level
@@ -31,10 +32,10 @@ def game_view(game: Game, features: Sequence[Feature]) -> Layout:
             tr.small(tr("challenge.lapses", when=countdown(game.deadline))),
             *game_lines(features, tr, game),
         ]
-        return layout([_controls(tr, game, features)], lines)
+        return card(*lines, _controls(tr, game, features))
     lines += words.state(tr, game)
     if game.status in (Status.DECLINED, Status.LAPSED, Status.WITHDRAWN):
-        return layout([], lines)
+        return card(*lines)
     running = game.status is Status.RUNNING
     if running:
         lines.append(tr.small(tr("game.deadline", when=countdown(game.deadline))))
@@ -55,7 +56,7 @@ def challenge_line(game: Game) -> str:
 def note_view(game: Game, key: str, **values: object) -> Layout:
     """In place of a board that cannot be played here."""
     tr = translator_for(game)
-    return layout([], [*words.heading(tr, game), tr(key, **values)])
+    return card(*words.heading(tr, game), tr(key, **values))
 
 
 def _controls(tr: Translator, game: Game, features: Sequence[Feature]) -> list[Button]:

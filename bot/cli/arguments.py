@@ -6,9 +6,11 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
+from bot.runtime.config import NAMES
 from learner.board import BOARDS, LARGEST, SMALLEST, rules_named
+from learner.levels import Level
 
-LEVELS = ("classic", "easy", "medium", "hard", "master")
+LEVELS = [level.value for level in Level]
 OPPONENTS = ("self", "random", "fixed")
 WHO = "a name or a Discord id; default: you, or who played last"
 MOST_TRAINING_GAMES = 100_000_000
@@ -46,16 +48,16 @@ def _any_board(name: str) -> str:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="tinkertoe",
-        description="A tic-tac-toe bot for Discord that gets better with every game.",
+        description="A Discord bot that learns tic-tac-toe and Connect Four, game by game.",
     )
     parser.add_argument("--version", action="version", version=version("tinkertoe"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, module: str, summary: str, *shared: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary)
-        sub.set_defaults(module=f"bot.cli.{module}")
+        sub.set_defaults(module=f"bot.cli.{module}", settings=NAMES)
         if "board" in shared:
-            sub.add_argument("--board", choices=BOARDS)
+            sub.add_argument("--board", type=_any_board, choices=BOARDS)
         if "any board" in shared:
             named = ", ".join(BOARDS)
             sub.add_argument(
@@ -76,6 +78,11 @@ def build_parser() -> argparse.ArgumentParser:
                 help="one Discord server only",
             )
         return sub
+
+    demo = command("demo", "demo", "try the bot in a browser, with no token")
+    demo.set_defaults(settings=("DATA_DIR", "SELF_PLAY_CPU", "MOVE_TIMEOUT"))
+    demo.add_argument("--port", type=_whole(0, 65535), metavar="N", help="default: a free one")
+    demo.add_argument("--no-browser", action="store_true", help="only print the address")
 
     command("run", "run", "connect to Discord and serve until stopped")
 
@@ -142,6 +149,12 @@ def build_parser() -> argparse.ArgumentParser:
         "--seeds", type=_whole(1, MOST_SEEDS), default=1, metavar="N", help="runs to draw as a band"
     )
 
+    experiment.add_argument("--trace", action="store_true", help="show the last game's LMS steps")
+
+    review = command("review", "review", "review a game; store nothing", "board", "json")
+    review.add_argument("game", nargs="?", metavar="GAME", help="its moves; default: from stdin")
+    review.add_argument("--out", type=Path, metavar="FILE.png", help="also draw the review")
+
     coach = command("coach", "coach", "show a player's blind spots", "board", "json")
     coach.add_argument("player", nargs="?", help=WHO)
 
@@ -170,5 +183,6 @@ def build_parser() -> argparse.ArgumentParser:
         command(name, "backups", summary).add_argument("file", type=Path, metavar="FILE")
     doctor = command("doctor", "doctor", "check the settings and the data")
     doctor.add_argument("--discord", action="store_true", help="also ask Discord; only reads")
+    doctor.add_argument("--mend", action="store_true", help="recount what does not add up")
     command("move-to-postgres", "backups", "copy everything from SQLite to the empty DATABASE_URL")
     return parser

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from enum import StrEnum
 from functools import lru_cache
 from hashlib import blake2b
@@ -85,6 +86,10 @@ class Game(NamedTuple):
     hurried: bool = False
     eligibility: Eligibility = Eligibility()
     remark: str = ""
+    # What the level `even` played at.
+    strength: float | None = None
+    # A JSON object, with a key for each part of the bot that has something to say of this game.
+    annotations: str = ""
 
     @property
     def position(self) -> Position:
@@ -132,6 +137,14 @@ class Game(NamedTuple):
     @property
     def draws(self) -> int:
         return self.series.draws + bool(self.outcome and self.outcome.winner is None)
+
+    def annotation(self, name: str) -> Any:
+        return json.loads(self.annotations).get(name) if self.annotations else None
+
+    def annotated(self, name: str, value: object) -> Game:
+        """The value must name no person, since deleting one leaves it as it is."""
+        every = json.loads(self.annotations or "{}") | {name: value}
+        return self._replace(annotations=json.dumps(every, separators=(",", ":")))
 
     def closed(self, status: Status, now: int, outcome: Outcome | None = None) -> Game:
         return self._replace(status=status, outcome=outcome, finished_at=now)

@@ -11,13 +11,13 @@ from learner.board import Outcome, Side, Termination, rules_named
 from learner.brain import Level
 
 # The columns that a move changes, those that an acceptance or an ending changes, and the rest.
-MOVE = "moves, deadline, revision, hurried, channel, message, private, x_name, o_name"
+MOVE = "moves, deadline, revision, hurried, channel, message, private, x_name, o_name, annotations"
 STATE = (
     "x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, stakes, remark"
 )
 FIXED = (
     "board, level, starter, still_learning, server, route, starter_locale, move_time, shown, "
-    "started_at, series"
+    "started_at, series, strength"
 )
 COLUMNS = f"id, {MOVE}, {STATE}, {FIXED}"
 PAGE = 1000
@@ -34,9 +34,9 @@ class Claim(NamedTuple):
 def game_from(row: Row) -> Game:
     (
         key, moves, deadline, revision, hurried, channel, message, private, x_name, o_name,
-        x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, eligibility,
-        remark, board, level, starter, still_learning, server, route, starter_locale, move_time,
-        shown, started_at, series,
+        annotations, x, x_account, o, o_account, status, result, ended, finished_at, rated, locale,
+        eligibility, remark, board, level, starter, still_learning, server, route, starter_locale,
+        move_time, shown, started_at, series, strength,
     ) = row  # fmt: skip
     winner = None if result in (None, "draw") else Side(result)
     return Game(
@@ -62,6 +62,8 @@ def game_from(row: Row) -> Game:
         hurried=bool(hurried),
         eligibility=Eligibility.from_text(eligibility),
         remark=remark,
+        strength=strength,
+        annotations=annotations,
     )
 
 
@@ -70,6 +72,7 @@ def _move(game: Game) -> Row:
     return (
         game.id, join_numbers(game.moves), game.deadline, game.revision, int(game.hurried),
         place.channel, place.message, int(place.private), game.x.name, game.o.name,
+        game.annotations,
     )  # fmt: skip
 
 
@@ -88,7 +91,7 @@ def _fixed(game: Game) -> Row:
     return (
         game.rules.name, game.level, game.starter, int(game.still_learning), place.server,
         place.route, place.starter_locale, game.move_time, game.shown, game.started_at,
-        join_numbers(game.series) if any(game.series) else "",
+        join_numbers(game.series) if any(game.series) else "", game.strength,
     )  # fmt: skip
 
 

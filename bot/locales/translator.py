@@ -51,6 +51,9 @@ class Translator(NamedTuple):
             return texts.ngettext(key, key, count).format(**values | {"count": self.number(count)})
         return texts.gettext(key).format(**values)
 
+    def heading(self, text: str) -> str:
+        return f"### {text}" if self.markdown else text
+
     def bold(self, text: str) -> str:
         return f"**{text}**" if self.markdown else text
 

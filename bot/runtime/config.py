@@ -56,12 +56,15 @@ class Settings:
 
 
 def load_settings(
-    environment: Mapping[str, str] = os.environ, file: Path = Path(".env")
+    environment: Mapping[str, str] = os.environ,
+    file: Path = Path(".env"),
+    wanted: Sequence[str] = NAMES,
 ) -> Settings:
+    """Whatever is not `wanted` keeps its default."""
     given = read_env_file(file, NAMES) | {
-        name: environment[name] for name in NAMES if environment.get(name)
+        name: environment[name] for name in wanted if environment.get(name)
     }
-    values = {name: _tidy(given.get(name, "")) for name in NAMES}
+    values = {name: _tidy(given.get(name, "")) if name in wanted else "" for name in NAMES}
 
     def number(name: str, lowest: float, highest: float, whole: bool = False) -> float | None:
         text = values[name]

@@ -4,9 +4,10 @@ from string import ascii_lowercase, digits
 
 from discord import ButtonStyle, app_commands
 
+from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId, board_layout, button, layout
+from bot.chat.layouts import ButtonId, button, card
 from bot.chat.options import board_choices, board_or_default, words
 from bot.errors import RefusedError
 from bot.features.coach import service
@@ -37,7 +38,7 @@ async def coach(interaction: Interaction, board: str | None = None) -> None:
             tr("button.practise"), ButtonId("practise", rules.name, FIRST), ButtonStyle.blurple
         )
         rows = [[start]] if advice.can_practise else []
-        await exchange.send(view=layout(rows, advice_lines(tr, advice, exchange.person.name)))
+        await exchange.send(card(*advice_lines(tr, advice, exchange.person.name), *rows))
 
 
 async def on_practise(exchange: Exchange, key: ButtonId) -> None:
@@ -47,7 +48,7 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
     run = exchange.context.solver.on_behalf_of(player)
     exercise = await service.next_exercise(exchange.database, run, player, rules)
     if exercise is None:
-        await exchange.update(layout([], [_title(tr, rules), tr("practice.nothing")]))
+        await exchange.update(card(_title(tr, rules), tr("practice.nothing")))
         return
     position, left = exercise
     lines = [
@@ -59,7 +60,7 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
     ]
     view = board_layout(position, ButtonId("attempt", _subject(position)), True, lines)
     if key.step == FIRST:
-        await exchange.send(view=view, private=True)
+        await exchange.send(view, private=True)
     else:
         await exchange.update(view)
 

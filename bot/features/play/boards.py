@@ -27,7 +27,7 @@ async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None
     games, display, interaction = exchange.context.games, exchange.display, exchange.interaction
     target = game.player(game.starter.other).id if ping and await may_ping(games, game) else ""
     message = await exchange.send(
-        view=display.view(game),
+        display.view(game),
         private=game.place.private,
         ping=target,
         ping_text=challenge_line(game) if target else "",

@@ -5,7 +5,7 @@ from discord import ButtonStyle, app_commands
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
-from bot.chat.layouts import ButtonId, button, layout
+from bot.chat.layouts import ButtonId, button, card
 from bot.chat.options import board_choices, choices, level_choices, words
 from bot.errors import RefusedError
 from bot.features.play import boards
@@ -114,17 +114,17 @@ async def on_leave(exchange: Exchange, key: ButtonId) -> None:
     exchange.defer()
     exchange.display.keep_token(game.at(exchange.place), exchange.interaction, original=True)
     confirm = button(tr("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
-    await exchange.send(view=layout([[confirm]], [tr("game.ask_resign")]), private=True)
+    await exchange.send(card(tr("game.ask_resign"), [confirm]), private=True)
 
 
 async def on_concede(exchange: Exchange, key: ButtonId) -> None:
     try:
         game = await exchange.context.games.resign(key.subject, exchange.person)
     except OutOfDateError:
-        await exchange.update(layout([], [exchange.tr("refused.game_over")]))
+        await exchange.update(card(exchange.tr("refused.game_over")))
         return
     await exchange.display.show(game)
-    await exchange.update(layout([], [exchange.tr("game.you_resigned")]))
+    await exchange.update(card(exchange.tr("game.you_resigned")))
 
 
 async def on_accept(exchange: Exchange, key: ButtonId) -> None:

@@ -3,7 +3,7 @@
 from discord import app_commands
 
 from bot.chat.client import Interaction
-from bot.chat.layouts import layout
+from bot.chat.layouts import card
 from bot.chat.options import LEVELS, words
 from learner.board import BOARDS
 
@@ -24,4 +24,4 @@ async def show_help(interaction: Interaction) -> None:
             "",
             tr("help.rating"),
         ]
-        await exchange.send(view=layout([], lines))
+        await exchange.send(card(*lines))

@@ -7,7 +7,7 @@ from discord import ButtonStyle, app_commands
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId, Layout, button, layout
+from bot.chat.layouts import ButtonId, Layout, button, card
 from bot.chat.options import words
 from bot.features.privacy.download import downloads
 from bot.features.privacy.service import forget
@@ -41,13 +41,13 @@ async def _menu(exchange: Exchange) -> Layout:
         button(tr("button.download"), ButtonId("download")),
         button(tr("button.delete"), ButtonId("delete"), ButtonStyle.red),
     ]
-    return layout([switches, data], lines)
+    return card(*lines, switches, data)
 
 
 @app_commands.command(description=words("command.privacy"))
 async def privacy(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
-        await exchange.send(view=await _menu(exchange))
+        await exchange.send(await _menu(exchange))
 
 
 async def on_back(exchange: Exchange, key: ButtonId) -> None:
@@ -70,14 +70,14 @@ async def on_delete(exchange: Exchange, key: ButtonId) -> None:
         button(tr("button.confirm"), ButtonId("erase"), ButtonStyle.red),
         button(tr("button.cancel"), ButtonId("privacy")),
     ]
-    await exchange.update(layout([buttons], [tr("privacy.confirm")]))
+    await exchange.update(card(tr("privacy.confirm"), buttons))
 
 
 async def on_erase(exchange: Exchange, key: ButtonId) -> None:
     async with _erasing.take(exchange.person.id):
         await exchange.interaction.client.before_deletion(exchange.person.id)
         ended = await forget(exchange.context.games, exchange.person)
-    await exchange.update(layout([], [exchange.tr("privacy.deleted")]))
+    await exchange.update(card(exchange.tr("privacy.deleted")))
     for game in ended:
         await exchange.display.show(game)
 
@@ -86,7 +86,11 @@ async def on_download(exchange: Exchange, key: ButtonId) -> None:
     largest = exchange.interaction.filesize_limit
     async with downloads(exchange.context).of(exchange.person.id, largest) as (name, data):
         words = exchange.tr("privacy.packed_file" if name.endswith(".gz") else "privacy.file")
-        await exchange.send(words, file=discord.File(io.BytesIO(data), name), private=True)
+        await exchange.send(
+            card(words, discord.ui.File(f"attachment://{name}")),
+            file=discord.File(io.BytesIO(data), name),
+            private=True,
+        )
 
 
 EXTENSION = Extension(

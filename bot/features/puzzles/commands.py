@@ -2,9 +2,10 @@
 
 from discord import app_commands
 
+from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId, Layout, board_layout, button
+from bot.chat.layouts import ButtonId, Layout, button
 from bot.chat.options import words
 from bot.errors import RefusedError
 from bot.features.puzzles.service import Progress, puzzles_in
@@ -33,7 +34,7 @@ def _day_of(key: ButtonId) -> int:
 async def puzzle(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         progress = await puzzles_in(exchange.context).progress(exchange.person.id)
-        await exchange.send(view=_view(exchange, progress))
+        await exchange.send(_view(exchange, progress))
 
 
 async def on_answer(exchange: Exchange, key: ButtonId) -> None:

@@ -5,7 +5,7 @@ from discord import app_commands
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
-from bot.chat.layouts import ButtonId, Layout, button, layout
+from bot.chat.layouts import Accent, ButtonId, Layout, button, card
 from bot.chat.options import board_choices, choices, words
 from bot.errors import RefusedError
 from bot.features.rankings.stats import Audience, record_of
@@ -18,7 +18,7 @@ from bot.ratings.standings import ALL_BOARDS, ALL_TIME, Ladder, Quarter
 from learner.board import BOARDS
 
 
-async def _page(exchange: Exchange, ladder: Ladder, number: int) -> tuple[str, Layout]:
+async def _page(exchange: Exchange, ladder: Ladder, number: int) -> Layout:
     await refresh_name(exchange.database, exchange.person, exchange.server)
     page = await load_page(exchange.database, ladder, number, exchange.person.id)
     # The id names no server, so a button can only ever show the one that it is pressed in.
@@ -28,7 +28,7 @@ async def _page(exchange: Exchange, ladder: Ladder, number: int) -> tuple[str, L
         for label, to in (("button.previous", page.number - 1), ("button.next", page.number + 1))
     ]
     text = await table_of(exchange.tr, exchange.database, ladder, page, caller=True)
-    return text, layout([turns] if page.pages > 1 else [])
+    return card(text, turns if page.pages > 1 else [], accent=Accent.GOLD)
 
 
 async def _season(exchange: Exchange, server: int, period: str | None, asked: int | None) -> int:
@@ -68,8 +68,8 @@ async def leaderboard(
     async with interaction.client.reporting(interaction) as exchange:
         server = exchange.server if scope == "server" else EVERYWHERE
         ladder = Ladder(server, board, await _season(exchange, server, period, season))
-        text, view = await _page(exchange, ladder, page)
-        await exchange.send(text, view=view)
+        view = await _page(exchange, ladder, page)
+        await exchange.send(view)
 
 
 def _commanded_by(exchange: Exchange) -> str:
@@ -83,11 +83,11 @@ async def on_page(exchange: Exchange, key: ButtonId) -> None:
     match key.subject.split("/"):
         case [here, board, season, *caller] if board in (ALL_BOARDS, *BOARDS) and season.isdigit():
             ladder = Ladder(exchange.server if here == "1" else EVERYWHERE, board, int(season))
-            text, view = await _page(exchange, ladder, key.step)
+            view = await _page(exchange, ladder, key.step)
             if exchange.person.id in (caller or [_commanded_by(exchange)]):
-                await exchange.update(view, text)
+                await exchange.update(view)
             else:
-                await exchange.send(text, view=view, private=True)
+                await exchange.send(view, private=True)
         case _:
             raise RefusedError("refused.unknown_button")
 

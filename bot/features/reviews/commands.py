@@ -22,7 +22,8 @@ async def _send_review(exchange: Exchange, game: Game | None) -> None:
     solve = context.solver.on_behalf_of(exchange.person.id)
     found = await solve(review_game, game.position, estimates=estimates)
     report = review_report(exchange.tr, game, found, game.side_of(exchange.person.id))
-    await exchange.send_picture(report, "review", private=True)
+    exchange.private = True
+    await exchange.send_picture(report, "review")
 
 
 @app_commands.command(description=words("command.review"))

@@ -1,0 +1,4 @@
+-- Games
+
+ALTER TABLE games ADD COLUMN strength DOUBLE PRECISION;
+ALTER TABLE games ADD COLUMN annotations TEXT NOT NULL DEFAULT '';
