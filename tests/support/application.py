@@ -90,6 +90,9 @@ class Application:
         self._standin.authorise(request)
         commands, _ = await self._standin.body(request, rules.COMMANDS)
         self._standin.refuse(rules.command_problems(commands))
+        allowed = set(map(int, self.settings.get("integration_types_config") or GUILD_INSTALL))
+        if any(set(command.get("integration_types") or ()) - allowed for command in commands):
+            self._standin.refuse(["a command for an install that the application does not allow"])
         self._standin.registrations += 1
         self._standin.commands = {command["name"]: command for command in commands}
         return reply(list(map(self._stored, commands)))

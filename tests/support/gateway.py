@@ -9,6 +9,8 @@ from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
+from tests.support.channels import hidden_channel
+
 TOKEN = "stand-in.token.that-must-never-reach-a-log"
 APPLICATION = 900_000_000_000_000_001
 BOT_USER = {
@@ -61,6 +63,8 @@ class Gateway:
     def __init__(self, guilds, guild_fields):
         self.address = ""
         self.channels, self.deleted_channels = set(), set()
+        # The type of each channel that the bot may not view.
+        self.hidden_channels = {}
         self._guild_fields = guild_fields
         self.guilds = set(guilds)
         self.sessions = {}
@@ -93,6 +97,7 @@ class Gateway:
 
     def _guild(self, guild):
         channels = [_channel(guild, channel) for channel in self.channels]
+        channels += [hidden_channel(guild, *hidden) for hidden in self.hidden_channels.items()]
         basics = {"id": str(guild), "name": "A server", "unavailable": False, "channels": channels}
         return basics | self._guild_fields(guild)
 

@@ -34,6 +34,8 @@ class Message:
         self.id, self.channel, self.guild, self.caller = key, channel, guild, None
         self.data = {"content": "", "components": [], "attachments": [], "flags": 0}
         self.files, self.pings, self.deleted, self.loading = [], set(), False, False
+        # Whose installs of the app it came by. A click on it names them, whoever clicks.
+        self.owners = None
 
     @property
     def data(self):

@@ -5,6 +5,7 @@ import itertools
 from typing import NamedTuple
 
 from tests.support import discord_rules as rules
+from tests.support.channels import GROUP_DM, TEXT
 from tests.support.standin import AUTOCOMPLETE, CHANNEL, GUILD
 
 MANAGE_SERVER = 1 << 5
@@ -23,7 +24,10 @@ class Role(NamedTuple):
 
 
 class User:
-    """With no `guild` they are in a group DM. A `guest` uses their own install of the app."""
+    """With no `guild` they are in a group DM. A `guest` uses their own install of the app.
+
+    `rights` are their permissions in the channel. Those on the whole server come from their roles.
+    """
 
     def __init__(
         self, standin, name="Player", guild=GUILD, locale="en-US", rights=0, guest=False, bot=False
@@ -31,6 +35,7 @@ class User:
         self.standin, self.id, self.name = standin, next(_ids), name
         self.guild, self.channel, self.locale = guild, CHANNEL, locale
         self.nickname, self.server_locale = None, "en-US"
+        self.channel_type = TEXT
         self.rights, self.guest, self.bot = rights, guest or not guild, bot
 
     def _user(self):
@@ -67,14 +72,19 @@ class User:
         }
         channel = {"id": str(self.channel), "name": "games"}
         if not self.guild:
-            return payload | {"user": self._user(), "channel": channel | {"type": 3}, "context": 2}
+            channel |= {"type": GROUP_DM}
+            return payload | {"user": self._user(), "channel": channel, "context": 2}
+        channel |= {"type": self.channel_type, "position": 0}
+        if self.channel in self.standin.threads.parents:
+            channel = self.standin.threads.partial(self.channel)
         return payload | {
             "guild_id": str(self.guild),
+            "guild": {"id": str(self.guild), "locale": self.server_locale, "features": []},
             "guild_locale": self.server_locale,
-            "app_permissions": str(self.standin.bot_permissions),
+            "app_permissions": str(self.standin.channel_permissions),
             "context": 0,
             "member": self._member() | {"user": self._user()},
-            "channel": channel | {"type": 0, "position": 0},
+            "channel": channel,
         }
 
     def _command(self, name, kind, **data):
@@ -118,6 +128,8 @@ class User:
         payload = self._interaction(kind, data)
         if message:
             payload["message"] = message.payload()
+            if message.owners and message.guild == self.guild:
+                payload["authorizing_integration_owners"] = message.owners
         return await self.standin.send(payload, self.channel, self.guild, message)
 
     async def send_command(self, command, /, **values):

@@ -9,17 +9,19 @@ from tests.support.replies import RefusalError, reply
 
 MANAGE_ROLES = 1 << 28
 # From the lowest to the highest. A server's own id is that of its @everyone.
-BOOSTER, CHAMPION, BOT_ROLE, MODERATOR, ADMIN = range(
-    800_000_000_000_000_001, 800_000_000_000_000_006
+BOOSTER, CHAMPION, BOT_ROLE, HELPER, MODERATOR, ADMIN = range(
+    800_000_000_000_000_001, 800_000_000_000_000_007
 )
 NAMES = {
     BOOSTER: "Booster",
     CHAMPION: "Champion",
     BOT_ROLE: "Tinkertoe",
+    HELPER: "Helper",
     MODERATOR: "Moderator",
     ADMIN: "Admin",
 }
 MANAGED = {BOOSTER: {"premium_subscriber": None}, BOT_ROLE: {"bot_id": str(APPLICATION)}}
+PERMISSIONS = {MODERATOR: MANAGE_ROLES}
 OWNER = 99
 
 
@@ -42,6 +44,12 @@ class Roles:
     def holders(self, role):
         return {user for (_, user), roles in self.held.items() if role in roles}
 
+    async def grant(self, guild, permissions):
+        """Changes the permissions of the bot's own role, and tells the bot."""
+        self._standin.bot_permissions = permissions
+        change = {"guild_id": str(guild), "role": self.payload(BOT_ROLE)}
+        await self._standin.gateway.session_for(guild).dispatch("GUILD_ROLE_UPDATE", change)
+
     def guild_fields(self, guild):
         """What GUILD_CREATE says of roles, and of the bot's own membership."""
         return {
@@ -51,11 +59,12 @@ class Roles:
         }
 
     def payload(self, role):
+        permissions = PERMISSIONS | {BOT_ROLE: self._standin.bot_permissions}
         return {
             "id": str(role),
             "name": NAMES.get(role, "@everyone"),
             "position": role - BOOSTER + 1 if role in NAMES else 0,
-            "permissions": str(self._standin.bot_permissions if role == BOT_ROLE else 0),
+            "permissions": str(permissions.get(role, 0)),
             "managed": role in MANAGED,
         } | ({"tags": MANAGED[role]} if role in MANAGED else {})
 

@@ -12,6 +12,13 @@ from aiohttp import web
 
 from tests.support import discord_rules as rules
 from tests.support.application import Application
+from tests.support.channels import (
+    ATTACH_FILES,
+    SEND_IN_THREADS,
+    SEND_MESSAGES,
+    VIEW_CHANNEL,
+    Threads,
+)
 from tests.support.gateway import APPLICATION, TOKEN, Gateway
 from tests.support.messages import Message
 from tests.support.replies import RefusalError, reply
@@ -22,7 +29,6 @@ GUILD, OTHER_GUILD = 200_000_000_000 << 22, 200_000_000_001 << 22
 CHANNEL = 700_000_000_000_000_001
 NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE, SUGGESTIONS = 4, 5, 6, 7, 8
 AUTOCOMPLETE = 4
-VIEW_CHANNEL, SEND_MESSAGES, ATTACH_FILES = 1 << 10, 1 << 11, 1 << 15
 
 
 @dataclass
@@ -54,6 +60,9 @@ class Fault:
     code: int
     times: float
     delay: float
+    method: str
+    done: bool
+    retry_after: float
 
 
 class StandIn:
@@ -63,7 +72,9 @@ class StandIn:
         self._ids = itertools.count((int(time.time() * 1000) - 1_420_070_400_000) << 22)
         self.application, self.roles = Application(self), Roles(self)
         self.gateway = Gateway({GUILD, OTHER_GUILD}, self.roles.guild_fields)
-        self.bot_permissions = VIEW_CHANNEL
+        self.threads = Threads(self)
+        # On the whole server, and what each channel allows besides.
+        self.bot_permissions, self.bot_overwrite = VIEW_CHANNEL, 0
         self.allows_external_apps = True
         self.upload_seconds = 0.0
         self.refusals = Counter()
@@ -84,6 +95,7 @@ class StandIn:
                 web.get(api + "/gateway/bot", self._gateway_bot),
                 *self.application.routes(api),
                 *self.roles.routes(api),
+                *self.threads.routes(api),
                 web.post(api + "/channels/{channel}/messages", self._post_by_channel),
                 web.post(api + "/interactions/{id}/{token}/callback", self._callback),
                 web.post(hook, self._follow_up),
@@ -105,9 +117,20 @@ class StandIn:
     def new_id(self):
         return next(self._ids)
 
-    def fail(self, route, status=0, code=0, times=1, delay=0.0):
-        """The next requests whose path has `route` wait `delay`, then fail if there is a status."""
-        self._faults.append(Fault(route, status, code, times, delay))
+    @property
+    def channel_permissions(self):
+        return self.bot_permissions | self.bot_overwrite
+
+    def fail(
+        self, route, status=0, code=0, times=1, delay=0.0, method="", done=False, retry_after=0.2
+    ):
+        """The next requests whose path has `route` wait `delay`, then fail if there is a status.
+
+        One that is `done` fails only after it has had its effect, as behind a proxy that gave up.
+        """
+        fault = Fault(route, status, code, times, delay, method, done, retry_after)
+        self._faults.append(fault)
+        return fault
 
     def heal(self):
         self._faults.clear()
@@ -132,17 +155,22 @@ class StandIn:
     @web.middleware
     async def _misbehave(self, request, handler):
         self.requests += 1
+        retry_after = 0
         try:
             for fault in self._faults:
-                if fault.times and fault.route in request.path:
+                if fault.times and fault.route in request.path and fault.method in request.method:
                     fault.times -= 1
                     await asyncio.sleep(fault.delay)
+                    if fault.done:
+                        await handler(request)
                     if fault.status:
+                        retry_after = fault.retry_after
                         raise RefusalError(fault.status, fault.code)
             return await handler(request)
         except RefusalError as refusal:
             self.refusals["edit" if request.method == "PATCH" else "send"] += refusal.status == 403
-            body = {"message": "refused", "code": refusal.code, "retry_after": 0.2, "global": False}
+            body = {"message": "refused", "code": refusal.code}
+            body |= {"retry_after": retry_after, "global": False}
             return reply(body, refusal.status, {"Via": "1.1 google", "Retry-After": "1"})
         except web.HTTPRequestEntityTooLarge:
             return reply({"message": "too large", "code": 40005}, 413)
@@ -157,6 +185,22 @@ class StandIn:
     def authorise(self, request):
         if request.headers.get("Authorization") != f"Bot {TOKEN}":
             raise RefusalError(401, 0)
+
+    def guild_of(self, channel):
+        guilds = [p.guild for p in self.interactions.values() if p.channel == channel]
+        if channel in self.gateway.deleted_channels or not guilds:
+            raise RefusalError(404, 10003)
+        return guilds[-1]
+
+    def _require_access(self, guild):
+        if guild not in self.gateway.guilds or not self.channel_permissions & VIEW_CHANNEL:
+            raise RefusalError(403, 50001)
+
+    def visible_channel(self, request):
+        self.authorise(request)
+        channel = int(request.match_info["channel"])
+        self._require_access(self.guild_of(channel))
+        return channel
 
     async def body(self, request, operation):
         files = []
@@ -193,6 +237,7 @@ class StandIn:
     def _write(self, message, data, files=()):
         if message.deleted:
             raise RefusalError(404, 10008)
+        self.threads.require_editable(message.channel)
         # A field that is left out stays as it is, and one that is null is emptied.
         new = {
             name: data[name] or type(old)() if name in data else old
@@ -211,9 +256,11 @@ class StandIn:
             data = data | {"flags": data.get("flags", 0) | rules.EPHEMERAL}
         message = self._create(pending.channel, pending.guild, data, files, thinking)
         message.caller = int(pending.payload.get("member", pending.payload)["user"]["id"])
+        message.owners = pending.payload["authorizing_integration_owners"]
         return message
 
     def _create(self, channel, guild, data, files=(), thinking=False):
+        self.threads.wake(channel)
         message = Message(self.new_id(), channel, guild)
         message.data["flags"], message.loading = data.get("flags", 0), thinking
         if not thinking:
@@ -254,6 +301,8 @@ class StandIn:
             pending.first_answer = kind
             pending.answer.set_result({c["name"]: c["value"] for c in data["choices"]})
             return reply({"interaction": {"id": str(pending.id), "type": AUTOCOMPLETE}})
+        if kind == THINKING and data.get("flags", 0) & ~rules.EPHEMERAL:
+            self.refuse(["a deferral with a flag other than ephemeral"])
         if kind in (NEW_MESSAGE, THINKING):
             message = self._reply_to(pending, data, files, thinking=kind == THINKING)
         else:
@@ -300,19 +349,14 @@ class StandIn:
         return reply(self._answered(pending, message))
 
     async def _post_by_channel(self, request):
-        self.authorise(request)
-        channel = int(request.match_info["channel"])
-        guilds = [p.guild for p in self.interactions.values() if p.channel == channel]
-        if channel in self.gateway.deleted_channels or not guilds:
-            raise RefusalError(404, 10003)
-        if guilds[-1] not in self.gateway.guilds or not self.bot_permissions & VIEW_CHANNEL:
-            raise RefusalError(403, 50001)
+        channel = self.visible_channel(request)
         data, files = await self.body(request, rules.POST_BY_CHANNEL)
-        if (SEND_MESSAGES | (ATTACH_FILES if files else 0)) & ~self.bot_permissions:
+        sending = SEND_IN_THREADS if channel in self.threads.parents else SEND_MESSAGES
+        if (sending | (ATTACH_FILES if files else 0)) & ~self.channel_permissions:
             raise RefusalError(403, 50013)
         nonce = data.get("enforce_nonce") and data.get("nonce")
         if not nonce or nonce not in self._by_nonce:
-            self._by_nonce[nonce] = self._create(channel, guilds[-1], data, files)
+            self._by_nonce[nonce] = self._create(channel, self.guild_of(channel), data, files)
         return reply(self._by_nonce[nonce].payload())
 
     async def _delete_by_token(self, request):
@@ -328,8 +372,7 @@ class StandIn:
             or message.channel != int(request.match_info["channel"])
         ):
             raise RefusalError(404, 10008)
-        if message.guild not in self.gateway.guilds or not self.bot_permissions & VIEW_CHANNEL:
-            raise RefusalError(403, 50001)
+        self._require_access(message.guild)
         return reply(
             self._write(message, *await self.body(request, rules.EDIT_BY_CHANNEL)).payload()
         )
