@@ -5,6 +5,7 @@
 True
 """
 
+from learner import legacy
 from learner.board import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, rules_named
 from learner.brain import Brain
 from learner.classic import DivergedError, Features
@@ -15,6 +16,8 @@ from learner.match import Player, Score
 from learner.notation import parse_position
 from learner.opponents import blocker, fixed_player, random_player
 from learner.variants import Variant, variant_of
+
+legacy.restore()
 
 __all__ = [
     "BOARDS",

@@ -16,8 +16,6 @@ from learner.patterns import patterns_for
 from learner.registry import variant_for
 from learner.solver import Solver
 
-__all__ = ["Audit", "Auditor", "EveryLine", "EveryOpening", "EveryState", "Line"]
-
 # Mirror images add up their weights in another order, and storage rounds the weights.
 SLACK = 1e-4
 MOST_FINDINGS = 1000
@@ -25,19 +23,11 @@ OPENING_PLIES = 6
 MOST_OPENING_FINDINGS = 100
 
 
-class Auditor:
-    """Audits weights with the adversary that their game names."""
-
-    def __init__(self, rules: Rules, suspects: Sequence[Line] = ()) -> None:
-        variant = variant_for(rules)
-        if not variant.adversary:
-            raise ValueError(f"{rules.name} is too large to audit")
-        self.rules = rules
-        self.suspects = suspects
-        self.adversary = variant.adversary(variant, suspects)
-
-    def audit(self, safe: Vector) -> Audit:
-        return self.adversary.audit(safe)
+def adversary_for(rules: Rules, suspects: Sequence[Line] = ()) -> Adversary:
+    variant = variant_for(rules)
+    if not variant.adversary:
+        raise ValueError(f"{rules.name} is too large to audit")
+    return variant.adversary(variant, suspects)
 
 
 def _require(variant: Variant, most_cells: int, *, marks_vanish: bool) -> None:

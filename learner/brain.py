@@ -16,10 +16,8 @@ from learner.definition import Shortlist
 from learner.levels import Level as Level
 from learner.match import Player, pick
 from learner.model import Vector, Weights
-from learner.registry import ByBoard, variant_for, variant_of
+from learner.registry import variant_for, variant_of
 
-MARGINS = ByBoard(lambda variant: variant.tuning.margin)
-EASY_CARE = ByBoard(lambda variant: variant.tuning.easy_care)
 # Moves whose appeal is this close count as equally good.
 APPEAL_TIE = 0.005
 # How often `master` tries any admitted move, so that it cannot be learned by heart.

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from learner.board import Position, Rules, Side
 from learner.brain import APPEAL_TIE, VARIETY, Brain, Level
@@ -13,7 +12,7 @@ from learner.keys import keys_after
 from learner.match import Player, Score, evaluate
 from learner.model import Vector
 from learner.opponents import blocker, random_player
-from learner.registry import ByBoard, variant_for
+from learner.registry import variant_for
 
 # Games are sampled, so many at a time, until each share is this close.
 GAMES, PRECISION = 20, 0.02
@@ -21,8 +20,6 @@ GAMES, PRECISION = 20, 0.02
 EXACT_CELLS = 9
 MOST_POINTS = 48
 NO_SCORE = Score(0, 0, 0)
-
-MINIMAX_WINS = ByBoard(lambda variant: variant.measured.minimax_wins)
 
 # Training games, then the share won against each yardstick.
 Point = tuple[int, dict[str, float]]
@@ -80,13 +77,6 @@ def score_against(
     while estimate.error > PRECISION:
         estimate = refine(estimate, rules, brain, level, opponent, effort, seed)
     return estimate.score
-
-
-def win_rates(rules: Rules, brain: Brain, level: Level, rng: Generator) -> dict[str, float]:
-    return {
-        name: score_against(rules, brain, level, opponent, seed=int(rng.integers(2**63))).won
-        for name, opponent in variant_for(rules).yardsticks.items()
-    }
 
 
 def exact_score(rules: Rules, player: Chances, opponent: Chances) -> Score:

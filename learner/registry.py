@@ -1,14 +1,9 @@
 """The games that are defined."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Generic, TypeVar
-
 from learner.board import BOARDS, Rules
 from learner.definition import Variant
 
 VARIANTS: dict[Rules, Variant] = {}
-
-Figure = TypeVar("Figure")
 
 
 def register(variant: Variant) -> None:
@@ -28,19 +23,3 @@ def variant_for(rules: Rules) -> Variant:
     if variant := variant_of(rules):
         return variant
     raise ValueError(f"only classic plays {rules.name}; the other levels play {', '.join(BOARDS)}")
-
-
-class ByBoard(Mapping[str, Figure], Generic[Figure]):
-    """One figure of every game, by the game's name."""
-
-    def __init__(self, figure_of: Callable[[Variant], Figure]) -> None:
-        self._figure_of = figure_of
-
-    def __getitem__(self, name: str) -> Figure:
-        return self._figure_of(VARIANTS[BOARDS[name]])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(BOARDS)
-
-    def __len__(self) -> int:
-        return len(BOARDS)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from learner.board import Rules
 from learner.definition import MATURE as MATURE
 from learner.definition import MOST_ROUNDS as MOST_ROUNDS
-from learner.registry import ByBoard, variant_for
+from learner.registry import variant_for
 
-ROUND_GAMES = ByBoard(lambda variant: variant.tuning.round_games)
 REHEARSALS_PER_GAME = 50
 MOST_REHEARSALS = 100_000
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from learner.audit import Auditor
+from learner.audit import adversary_for
 from learner.board import Rules
 from learner.definition import Audit, Line, Progress
 from learner.habits import cell_kinds, diagonal_lines
@@ -79,15 +79,15 @@ def train_round(
     repair(findings, GAMES_PER_FINDING, reserve)
     repair(lost_games, 10 * GAMES_PER_FINDING, reserve)
     practise(left - reserve)
-    auditor = Auditor(rules, lost_games)
-    latest = auditor.audit(draft)
+    adversary = adversary_for(rules, lost_games)
+    latest = adversary.audit(draft)
     best = Round(draft.copy(), latest)
-    slow = auditor.adversary.slow
+    slow = adversary.slow
     for _ in range(MOST_SLOW_REPAIRS if slow else MOST_REPAIRS):
         if not latest.holes or left < len(latest.findings) or (slow and latest.holes > FEW_HOLES):
             break
         repair(latest.findings, GAMES_PER_FINDING, left)
-        latest = auditor.audit(draft)
+        latest = adversary.audit(draft)
         if latest.holes <= best.audit.holes:
             best = Round(draft.copy(), latest)
     practise(left)

@@ -1,71 +1,77 @@
-"""What the first release promised. The figures here were made by its code."""
+"""What the releases promised. The names and figures here were made by their code."""
 
-import re
+import inspect
 import subprocess
 import sys
 import zlib
 from importlib import import_module
 from operator import attrgetter
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from learner import BOARDS, Brain, Level, random_player
+from learner.audit import Auditor
 from learner.brain import EASY_CARE, MARGINS
 from learner.experiment import run_experiment
 from learner.match import play_match
-from learner.measure import MINIMAX_WINS
+from learner.measure import MINIMAX_WINS, win_rates
 from learner.patterns import blank_weights
 from learner.schedule import ROUND_GAMES
 
-NAMES = """
-audit: Line SLACK MOST_FINDINGS OPENING_PLIES MOST_OPENING_FINDINGS Audit Auditor Auditor.audit
-board: SMALLEST LARGEST REPETITIONS LONGEST_GAME IllegalMoveError Side Side.X Side.O Side.other
-    Termination Termination.LINE Termination.FULL Termination.REPETITION Termination.RESIGNED
-    Termination.TIMEOUT Outcome Outcome.value_for Outcome.played_out mask_of cells_of Rules
-    Rules.name Rules.cells Rules.memory Rules.lines Rules.line_masks Rules.lines_through
-    Rules.symmetries Rules.canonical Rules.completions BOARDS rules_named Position Position.after
-    Position.turn Position.free Position.marks Position.mark_at Position.legal_moves
-    Position.leaving Position.winning_cells Position.threats Position.options Position.winning_line
-    Position.play Position.history
-brain: Level Level.CLASSIC Level.EASY Level.MEDIUM Level.MASTER MARGINS APPEAL_TIE VARIETY
-    MEDIUM_CARE EASY_CARE searches admitted_moves Brain Brain.candidates Brain.choose Brain.player
-classic: SCHEME WIN RATE GIVING_UP RANDOM_OPENINGS SLIPS initial_weights features move_values
-    best_moves performance_system critic generalizer experiment_generator train
-experiment: EVALUATION_GAMES CHECKPOINTS Experiment run_experiment
-features: Counts line_counts
-habits: SCHEME TAKES_WIN BLOCKS CELL_KIND LINE_CONTEXT OPENING OPENING_SLOTS OPENING_PLIES LATER
-    SIZE URGENT_PRIOR QUIET_PRIOR MEMORY LEAST_LIKING blank_habits cell_kinds diagonal_lines
-    urgent_move quiet_features move_chances observe is_slip
-kernels.audit: find_losses
-kernels.core: Function kernel helper marks completions survey count_cells list_cells encode slot
-    value lms_step keep_best
-kernels.prover: TABLE_SIZE Prover Prover.can_win
-kernels.rehearsal: ROUNDING move_chances rehearse
-kernels.selfplay: DISCOUNT self_play
-match: Player Score pick play_game play_match evaluate
-measure: GAMES MOST_POINTS MINIMAX_WINS Point win_rates extend_curve
-model: Vector Indices lms_step lms_step_sparse
-notation: parse_position
-opponents: HAND_MADE_WEIGHTS random_player fixed_player blocker SPARRING YARDSTICKS
-patterns: SCHEME Patterns patterns_for blank_weights active_slots move_values
-puzzles: SHORTEST LONGEST BUDGET ANSWER_BUDGET Puzzle missed_win first_missed_win invent_puzzle
-    solutions best_defence
-review: BUDGET_EACH BUDGET MOST_BETTER Mistake Review Review.turning_point review_game
-schedule: ROUND_GAMES MOST_ROUNDS MATURE REHEARSALS_PER_GAME MOST_REHEARSALS rounds next_round
-    classic_rounds
-search: NODES DEPTH WIDTH CERTAIN Search Search.move_values
-solver: OutOfBudgetError Solver Solver.can_win Solver.is_lost Solver.move_value Solver.likely_moves
-training: FIRST_RATE LAST_RATE REPAIR_RATE REHEARSAL_RATE EXPLORE REPAIR_EXPLORE REHEARSAL_EXPLORE
-    REPAIR_SHARE GAMES_PER_FINDING MOST_REPAIR_GAMES MOST_REPAIRS MOST_SLOW_REPAIRS FEW_HOLES BATCH
-    LONGEST_PRACTICE Progress Round train_round rehearse
-"""
+# A line has a module, a name in it, and the arguments that the name took, if it is called.
+RELEASED = Path(__file__).with_name("released_names.txt").read_text().splitlines()
+BY_POSITION = inspect.Parameter.POSITIONAL_OR_KEYWORD
 
 
-def test_every_name_is_still_there():
-    for entry in re.split(r"\n(?=\S)", NAMES.strip()):
-        module, names = entry.split(":")
-        attrgetter(*names.split())(import_module(f"learner.{module}"))
+def takes(function, arguments):
+    """Whether every call that was right still is. `name=` had a default, and `*name` no place."""
+    signature = inspect.signature(getattr(function, "py_func", function))
+    placed = [name.rstrip("=") for name in arguments if not name.startswith("*")]
+    now = [name for name, part in signature.parameters.items() if part.kind is BY_POSITION]
+    needed = [name for name in arguments if not name.endswith("=")]
+    try:
+        for names in (needed, arguments):
+            signature.bind(**{name.strip("*="): None for name in names})
+    except TypeError:
+        return False
+    return now[: len(placed)] == placed
+
+
+def is_kept(line):
+    module, name, *arguments = line.split()
+    try:
+        found = attrgetter(name)(import_module(module))
+    except (ImportError, AttributeError):
+        return False
+    return not arguments or takes(found, arguments)
+
+
+def test_every_released_name_is_in_its_module_and_takes_its_arguments():
+    assert [line for line in RELEASED if not is_kept(line)] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "learner.nowhere pick",
+        "learner.match choose",
+        "learner.match pick rng cells",
+        "learner.match pick cells",
+        "learner.match pick cells rng=",
+        "learner.match pick cells rng *seed=",
+    ],
+)
+def test_a_broken_promise_would_be_noticed(line):
+    assert not is_kept(line)
+
+
+def test_the_first_ways_to_audit_and_to_measure_still_work(rng):
+    rules = BOARDS["3x3"]
+    assert Auditor(rules).audit(blank_weights(rules)).holes > 0
+    rates = win_rates(rules, Brain.blank(rules), Level.MASTER, rng)
+    assert 1 > rates["random"] > rates["blocker"] > 0
 
 
 def test_the_tables_by_board_read_as_they_did():
