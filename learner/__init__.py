@@ -11,7 +11,15 @@ from learner.brain import Brain
 from learner.classic import DivergedError, Features
 from learner.classic import features as line_features
 from learner.levels import Level
-from learner.library import LinearPlayer, evaluate, play, train, train_brain
+from learner.library import (
+    CurvePoint,
+    LinearPlayer,
+    evaluate,
+    learning_curve,
+    play,
+    train,
+    train_brain,
+)
 from learner.match import Player, Score
 from learner.notation import parse_position
 from learner.opponents import blocker, fixed_player, random_player
@@ -22,6 +30,7 @@ legacy.restore()
 __all__ = [
     "BOARDS",
     "Brain",
+    "CurvePoint",
     "DivergedError",
     "Features",
     "IllegalMoveError",
@@ -37,6 +46,7 @@ __all__ = [
     "blocker",
     "evaluate",
     "fixed_player",
+    "learning_curve",
     "line_features",
     "parse_position",
     "play",

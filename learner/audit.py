@@ -1,5 +1,6 @@
 """Audits: an adversary looks for ways to beat `master`, over every move that it might choose.
 
+Each is a counterexample to "it never loses", and is called a *hole*.
 The kernels are imported where they are used, so that defining a game does not load numba.
 """
 

@@ -1,4 +1,7 @@
-"""Level `classic`: Mitchell's exercise 1.5, in the book's four parts."""
+"""Level `classic`: Mitchell's exercise 1.5, in the book's four parts.
+
+In later words, it is temporal-difference learning of a linear value of afterstates.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from operator import mul
@@ -30,10 +33,25 @@ DIVERGED = 100 * WIN
 Features = Callable[[Position, Side], Sequence[float] | Vector]
 
 
+class Step(NamedTuple):
+    """One LMS step: a board, its features, its training value, and the weights around the step."""
+
+    board: Position
+    x: Vector
+    v_train: float
+    before: Vector
+    after: Vector
+
+    @property
+    def v(self) -> float:
+        return float(self.before @ self.x)
+
+
 class DivergedError(ArithmeticError):
-    def __init__(self, games: int) -> None:
+    def __init__(self, games: int, steps: Sequence[Step] = ()) -> None:
         super().__init__(f"the weights diverged in game {games:,}; try a smaller rate")
         self.games = games
+        self.steps = steps
 
 
 def initial_weights() -> Vector:
@@ -84,36 +102,46 @@ def performance_system(weights: Vector, method: Method = STANDARD) -> Player:
     return lambda position, rng: pick(best_moves(weights, position, method), rng)
 
 
+def training_boards(final: Position, outcome: Outcome, side: Side) -> list[Position]:
+    """The boards that `side` left by moving, and the one that ended the game. The last is first."""
+    history = final.history()
+    boards = history[1 if side is Side.X else 2 :: 2] or history[:1]
+    if outcome.played_out and final.turn is side:
+        boards.append(final)
+    return boards[::-1]
+
+
 def critic(
     weights: Vector, final: Position, outcome: Outcome, side: Side, method: Method = STANDARD
 ) -> Iterator[tuple[Vector, float]]:
-    """Turns a game into training examples (x(b), Vtrain(b)), the last board first.
-
-    The boards are those that `side` left by moving, since V is asked about no others.
-    """
-    history = final.history()
-    boards = history[1 if side is Side.X else 2 :: 2] or history[:1]
+    """Turns a game into training examples (x(b), Vtrain(b)), one for each training board."""
+    boards = training_boards(final, outcome, side)
     target = WIN * outcome.value_for(side)
     if not outcome.played_out:
-        estimate = float(weights @ method.x(boards[-1], side))
+        estimate = float(weights @ method.x(boards[0], side))
         target = estimate + GIVING_UP * (target - estimate)
-    elif boards[-1] is not history[-1]:
-        yield method.x(final, side), target
-    for board in reversed(boards):
+    for board in boards:
         x = method.x(board, side)
         yield x, target
-        target = float(weights @ x)
-        if not method.plain:
-            target = min(max(target, -HIGHEST_TARGET), HIGHEST_TARGET)
+        # If the opponent ended the game, the board before gets the result too.
+        if board.turn is not side:
+            target = float(weights @ x)
+            if not method.plain:
+                target = min(max(target, -HIGHEST_TARGET), HIGHEST_TARGET)
 
 
 def generalizer(
     weights: Vector, final: Position, outcome: Outcome, side: Side, method: Method = STANDARD
-) -> None:
-    """Fits the weights, in place, to the critic's examples."""
-    step = plain_lms_step if method.plain else lms_step
-    for x, target in critic(weights, final, outcome, side, method):
-        step(weights, x, target, method.rate)
+) -> list[Step]:
+    """Fits the weights, in place, to the critic's examples. Returns the steps that it took."""
+    update = plain_lms_step if method.plain else lms_step
+    examples = critic(weights, final, outcome, side, method)
+    steps = []
+    for board, (x, target) in zip(training_boards(final, outcome, side), examples, strict=True):
+        before = weights.copy()
+        update(weights, x, target, method.rate)
+        steps.append(Step(board, x, target, before, weights.copy()))
+    return steps
 
 
 def experiment_generator(rules: Rules, rng: Generator) -> Position:
@@ -132,9 +160,13 @@ def train(
     opponent: Player | None,
     rng: Generator,
     method: Method = STANDARD,
-) -> None:
-    """Plays and learns from `games` games, changing sides. No opponent means itself."""
+) -> list[Step]:
+    """Plays and learns from `games` games, changing sides, and returns the last one's steps.
+
+    No opponent means itself.
+    """
     learner = performance_system(weights, method)
+    steps: list[Step] = []
 
     def itself(position: Position, rng: Generator) -> int:
         return pick(position.legal_moves(), rng) if rng.random() < SLIPS else learner(position, rng)
@@ -144,6 +176,7 @@ def train(
         players = {side: learner, side.other: opponent or itself}
         final, outcome = play_game(experiment_generator(rules, rng), players, rng)
         with np.errstate(over="ignore", invalid="ignore"):
-            generalizer(weights, final, outcome, side, method)
+            steps = generalizer(weights, final, outcome, side, method)
             if not abs(weights @ method.x(final, side)) < DIVERGED:
-                raise DivergedError(number + 1)
+                raise DivergedError(number + 1, steps)
+    return steps

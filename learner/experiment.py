@@ -1,10 +1,11 @@
 """The exercise's experiment: games won against the number of training games."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from learner import classic
 from learner.board import Rules
@@ -37,6 +38,15 @@ class Experiment(NamedTuple):
     weights: Vector
 
 
+class Stage(NamedTuple):
+    """The weights after so many training games, and the LMS steps of the last of those."""
+
+    games: int
+    weights: Vector
+    steps: Sequence[classic.Step]
+    diverged: bool = False
+
+
 class Trial(NamedTuple):
     """One seed's run. If it diverged, the curves and weights end at the checkpoint before."""
 
@@ -60,25 +70,40 @@ def checkpoints(games: int) -> list[int]:
     return sorted({0, *(round(games ** (n / CHECKPOINTS)) for n in range(1, CHECKPOINTS + 1))})
 
 
-def run_trial(setup: Setup, games: int, seed: int, progress: Callable[[], object] = int) -> Trial:
-    """Trains fresh weights, and measures them at each checkpoint."""
-    rules, weights = setup.rules, setup.method.initial_weights(setup.rules)
-    training_rng, evaluation_rng = np.random.default_rng(seed).spawn(2)
-    player = classic.performance_system(weights, setup.method)
-    curves: Curves = {name: [] for name in SPARRING}
-    trained = 0
+def train_in_stages(setup: Setup, games: int, rng: Generator) -> Iterator[Stage]:
+    """Trains fresh weights, pausing at each checkpoint. It ends at a game that diverges."""
+    rules, opponent, method = setup
+    weights, trained = method.initial_weights(rules), 0
     for stop in checkpoints(games):
-        before = weights.copy()
         try:
-            classic.train(
-                weights, rules, stop - trained, setup.opponent, training_rng, setup.method
-            )
+            steps = classic.train(weights, rules, stop - trained, opponent, rng, method)
         except classic.DivergedError as error:
-            return Trial(seed, curves, before, trained + error.games)
+            yield Stage(trained + error.games, weights, error.steps, diverged=True)
+            return
         trained = stop
+        yield Stage(trained, weights.copy(), steps)
+
+
+def run_trial(
+    setup: Setup,
+    games: int,
+    seed: int,
+    progress: Callable[[], object] = int,
+    watch: Callable[[Stage], object] = bool,
+) -> Trial:
+    """Measures the weights at each checkpoint, in games that do not train."""
+    training_rng, evaluation_rng = np.random.default_rng(seed).spawn(2)
+    weights = setup.method.initial_weights(setup.rules)
+    curves: Curves = {name: [] for name in SPARRING}
+    for stage in train_in_stages(setup, games, training_rng):
+        watch(stage)
+        if stage.diverged:
+            return Trial(seed, curves, weights, stage.games)
+        weights = stage.weights
+        player = classic.performance_system(weights, setup.method)
         for name, opponent in SPARRING.items():
-            score = evaluate(rules, player, opponent, setup.evaluation_games, evaluation_rng)
-            curves[name].append((stop, score))
+            score = evaluate(setup.rules, player, opponent, setup.evaluation_games, evaluation_rng)
+            curves[name].append((stage.games, score))
         progress()
     return Trial(seed, curves, weights, None)
 

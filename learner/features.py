@@ -6,6 +6,17 @@ from learner.board import Rules
 
 Counts = tuple[int, int, int, int, int, int, int]
 
+# What each of the seven weights, w0 to w6, is the worth of.
+MEANINGS = (
+    "bias",
+    "my lines one mark short",
+    "their lines one mark short",
+    "my lines begun",
+    "their lines begun",
+    "my whole lines",
+    "their whole lines",
+)
+
 # Where a line is counted if it is empty or has marks of both sides.
 NOWHERE = 7
 

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -10,8 +12,11 @@ from learner import classic, match
 from learner.board import Position, Rules, Side, rules_named
 from learner.brain import Brain
 from learner.definition import Practice, Verdict
+from learner.experiment import Setup, train_in_stages
+from learner.features import MEANINGS
 from learner.match import Player, Score
 from learner.model import Vector
+from learner.opponents import random_player
 from learner.registry import variant_for
 from learner.schedule import rounds
 
@@ -34,6 +39,20 @@ class LinearPlayer:
 
     def __call__(self, position: Position, rng: Generator) -> int:
         return match.pick(classic.best_moves(self.weights, position, self.method), rng)
+
+    def __str__(self) -> str:
+        """A line for each weight, with its meaning if the features are the book's."""
+        meanings = MEANINGS if self.method.features is classic.features else ()
+        rows = enumerate(zip_longest(self.weights, meanings, fillvalue=""))
+        return "\n".join(f"w{i:<2}{w:8.1f}  {meaning}".rstrip() for i, (w, meaning) in rows)
+
+
+class CurvePoint(NamedTuple):
+    """The learner after so many training games, and how it scored then."""
+
+    games: int
+    score: Score
+    player: LinearPlayer
 
 
 def play(board: Board, x: Player, o: Player, seed: Seed = None) -> Position:
@@ -65,15 +84,39 @@ def train(
     The `plain` step is the book's, not divided by |x|². Raises `DivergedError` if it overshoots.
     """
     _require_games(games, least=0)
-    if not 0 < rate < math.inf:
-        raise ValueError(f"the rate must be a number above 0, not {rate}")
     rules, method = _rules(board), classic.Method(features, rate, plain)
-    x = method.x(Position(rules), Side.X)
-    if x.ndim != 1 or not len(x) or not np.isfinite(x).all():
-        raise ValueError(f"features must give a flat list of finite numbers, not {x}")
+    _require_method(rules, method)
     weights = method.initial_weights(rules)
     classic.train(weights, rules, games, against, np.random.default_rng(seed), method)
     return LinearPlayer(weights, method)
+
+
+def learning_curve(
+    board: Board,
+    games: int,
+    *,
+    against: Player | None = None,
+    features: classic.Features = classic.features,
+    rate: float = classic.RATE,
+    plain: bool = False,
+    opponent: Player = random_player,
+    test_games: int = 1000,
+    seed: Seed = None,
+) -> list[CurvePoint]:
+    """Trains as `train` does, and pauses up to 15 times for `test_games` against `opponent`."""
+    _require_games(games, least=0)
+    _require_games(test_games, least=1, name="test_games")
+    rules, method = _rules(board), classic.Method(features, rate, plain)
+    _require_method(rules, method)
+    training_rng, test_rng = np.random.default_rng(seed).spawn(2)
+    curve = []
+    for stage in train_in_stages(Setup(rules, against, method), games, training_rng):
+        if stage.diverged:
+            raise classic.DivergedError(stage.games, stage.steps)
+        player = LinearPlayer(stage.weights, method)
+        score = match.evaluate(rules, player, opponent, test_games, test_rng)
+        curve.append(CurvePoint(stage.games, score, player))
+    return curve
 
 
 def train_brain(board: Board, games: int, seed: Seed = None) -> Brain:
@@ -94,6 +137,14 @@ def _rules(board: Board) -> Rules:
     return rules_named(board) if isinstance(board, str) else board
 
 
-def _require_games(games: int, least: int) -> None:
+def _require_games(games: int, least: int, name: str = "games") -> None:
     if games < least:
-        raise ValueError(f"games must be at least {least}, not {games}")
+        raise ValueError(f"{name} must be at least {least}, not {games}")
+
+
+def _require_method(rules: Rules, method: classic.Method) -> None:
+    if not 0 < method.rate < math.inf:
+        raise ValueError(f"the rate must be a number above 0, not {method.rate}")
+    x = method.x(Position(rules), Side.X)
+    if x.ndim != 1 or not len(x) or not np.isfinite(x).all():
+        raise ValueError(f"features must give a flat list of finite numbers, not {x}")

@@ -1,4 +1,4 @@
-"""The linear model V(b) = w·x and the LMS step."""
+"""The linear model V(b) = w·x and the least mean squares (LMS) step."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ Indices = NDArray[np.int32]
 
 
 def lms_step(weights: Vector, features: Vector, target: float, rate: float) -> None:
-    """w ← w + η·(target − w·x)·x / |x|², in place.
+    """w ← w + η·(target − w·x)·x / |x|², in place: normalised LMS.
 
     Dividing by |x|² makes η the share of the error that one step removes, on any board.
     """

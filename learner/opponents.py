@@ -1,4 +1,4 @@
-"""Players that never learn: sparring partners, and yardsticks for the learner."""
+"""Players that never learn: sparring partners, and baselines (*yardsticks*) for the learner."""
 
 import numpy as np
 from numpy.random import Generator
@@ -23,7 +23,7 @@ def fixed_player(position: Position, rng: Generator) -> int:
 
 
 def blocker(position: Position, rng: Generator) -> int:
-    """A simulated beginner: wins if it can, blocks if it must, and otherwise moves at random."""
+    """Wins if it can, blocks if it must, and otherwise moves at random."""
     return pick(position.options(), rng)
 
 

@@ -1,8 +1,8 @@
-"""Pattern features: one weight for each way of filling a line, or a few lines together.
+"""An n-tuple network: one weight for each way of filling a line, or a few lines together.
 
-A pattern's cells are read as the digits of a number, its *code*. `slots[code]` is the weight
-that the code uses; turns and mirror images of a filling share a slot. Boards are always seen by
-the player who has just moved.
+Each tuple of cells is a *pattern*, read as the digits of a number: its *code*. `slots[code]` is the
+weight that the code uses; turns and mirror images of a filling share a slot. Boards are
+afterstates, seen by the player who has just moved.
 """
 
 from functools import cache

@@ -1,4 +1,4 @@
-"""A look-ahead: a narrow search, bounded by nodes, with learned values at the leaves."""
+"""A narrow negamax search, bounded by nodes, with learned values at the leaves."""
 
 from collections.abc import Iterator
 
@@ -48,7 +48,7 @@ class Search:
                 return
 
     def _forcing_move(self, position: Position) -> int | None:
-        """A move that wins by threats alone, each of which leaves the opponent one reply."""
+        """Threat-space search: a move that wins by threats alone, each leaving one reply."""
         if wins := position.winning_cells():
             return cells_of(wins)[0]
         free, threatening = position.free, 0

@@ -1,4 +1,4 @@
-"""Groups of cells for a game to take its patterns from. More fit better, but cost time."""
+"""Tuples of cells for a game's n-tuple network. More fit better, but cost time."""
 
 from itertools import combinations
 

@@ -1,20 +1,24 @@
-"""Training the pattern weights: practice, audit and repair for safety; rehearsal for appeal.
+"""Training the n-tuple network of a square board.
+
+`safe` learns by self-play (*practice*), and then from counterexamples: an audit finds *holes*, and
+*repairs* are games that follow them. `appeal` learns by *rehearsal*, which is best-response
+training against the opponent model. A *script* is the opening that a game must follow.
 
 The kernels are imported where they are used, so that defining a game does not load numba.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from learner.audit import adversary_for
-from learner.board import Rules
-from learner.definition import Audit, Line, Progress
+from learner.board import Position, Rules
+from learner.definition import Audit, Line, Progress, Variant
 from learner.habits import cell_kinds, diagonal_lines
 from learner.match import Player, pick, play_match
-from learner.model import Indices, Vector
+from learner.model import Indices, Vector, Weights
 from learner.patterns import patterns_for
 from learner.registry import variant_for
 
@@ -54,15 +58,17 @@ def train_round(
 
     Most are practice. Then audits and repairs alternate until no hole, or no game, is left.
     """
-    left, round_games = games, variant_for(rules).tuning.round_games
+    left, variant = games, variant_for(rules)
 
     def practise(count: int) -> None:
         nonlocal left
         for start in range(0, count, BATCH):
             scripts = _blank_scripts(rules, min(BATCH, count - start))
             if opponent:
-                _script_games_against(rules, draft, opponent, scripts, rng)
-            maturity = (trained + games - left) / round_games
+                lines = games_against(variant, draft, opponent, len(scripts), rng)
+                for script, line in zip(scripts, lines, strict=True):
+                    script[: len(line)] = line[: len(script)]
+            maturity = (trained + games - left) / variant.tuning.round_games
             _play(rules, draft, scripts, max(LAST_RATE, FIRST_RATE / (1 + maturity)), EXPLORE, rng)
             left -= len(scripts)
             progress(len(scripts))
@@ -126,19 +132,15 @@ def _scripts_into(rules: Rules, lines: Sequence[Line], games: int, rng: Generato
     return scripts
 
 
-def _script_games_against(
-    rules: Rules, draft: Vector, opponent: Player, scripts: Indices, rng: Generator
-) -> None:
-    variant = variant_for(rules)
-    games = play_match(
-        rules,
-        lambda position, rng: pick(variant.admitted_moves(draft, position, effort=0), rng),
-        opponent,
-        len(scripts),
-        rng,
-    )
-    for script, (_, final, _) in zip(scripts, games, strict=True):
-        script[: len(final.moves)] = final.moves[: len(script)]
+def games_against(
+    variant: Variant, draft: Weights, opponent: Player, games: int, rng: Generator
+) -> Iterator[Line]:
+    """A kernel cannot call a `Player`, so such games are played first, and given as scripts."""
+
+    def learner(position: Position, rng: Generator) -> int:
+        return pick(variant.admitted_moves(draft, position, effort=0), rng)
+
+    return (final.moves for _, final, _ in play_match(variant.rules, learner, opponent, games, rng))
 
 
 def _play(

@@ -1,4 +1,4 @@
-"""Pattern features for Connect Four: one weight for each way of filling a group of cells.
+"""Connect Four's n-tuple network: one weight for each way of filling a *pattern* of cells.
 
 A cell holds X or O, or is empty and playable, or is empty above that. Colours are absolute, and
 each side has its own weights, because odd and even rows decide this game. Mirror images share

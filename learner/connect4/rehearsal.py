@@ -1,4 +1,4 @@
-"""Rehearsal against the learned habits of people, which learns what beats them soonest."""
+"""Best-response training (*rehearsal*) against the opponent model (*habits*)."""
 
 from typing import NamedTuple
 

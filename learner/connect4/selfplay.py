@@ -1,4 +1,4 @@
-"""Self-play, which learns what is safe, and matches between two sets of weights."""
+"""Self-play, which learns what is safe by Watkins's Q(λ), and matches between sets of weights."""
 
 import numpy as np
 from numpy.random import Generator

@@ -1,4 +1,4 @@
-"""A round of training for Connect Four, its gate, and the yardstick that it is measured by."""
+"""A round of training for Connect Four, its gate, and the baseline that it is measured by."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,7 +10,8 @@ from learner.connect4.core import Numbers
 from learner.connect4.patterns import CELLS, Weights, blank, columns_of, safety_patterns
 from learner.connect4.selfplay import RANDOM, blank_scripts, match, self_play
 from learner.definition import Line, Practice, Variant, Verdict
-from learner.match import Player, Score, pick, play_match
+from learner.match import Score
+from learner.training import games_against
 
 BATCH = 2000
 # The rate falls with the square root of the games played, in units of `YOUTH`.
@@ -29,12 +30,14 @@ APPRENTICE_GAMES, APPRENTICE_OPENINGS = 20_000, 5000
 
 
 def train_round(variant: Variant, draft: Weights, practice: Practice, rng: Generator) -> Verdict:
-    """The candidate is a mean of the draft over recent games, which has less of LMS's jitter."""
+    """The candidate is the draft's mean over recent games (Polyak averaging): it jitters less."""
     mean = draft.copy()
     for batch, played in enumerate(range(0, practice.games, BATCH)):
         scripts = _exploring_scripts(min(BATCH, practice.games - played), rng)
         if practice.opponent:
-            _script_games_against(variant, draft, practice.opponent, scripts, rng)
+            lines = games_against(variant, draft, practice.opponent, len(scripts), rng)
+            for script, line in zip(scripts, lines, strict=True):
+                script[: len(line)] = columns_of(line)
         _script_drills(practice.lost_games, scripts, rng)
         _play(draft, scripts, practice.trained + played, rng)
         # Later batches count for more, in proportion to their number.
@@ -55,7 +58,7 @@ def against_apprentice(weights: Weights) -> Score:
 
 @cache
 def _apprentice() -> Weights:
-    """This learner after a second of self-play: an opponent that is hard to beat every time."""
+    """The baseline: this learner after a second of self-play, which is hard to beat every time."""
     weights, rng = blank(safety_patterns()), np.random.default_rng(0)
     for played in range(0, APPRENTICE_GAMES, BATCH):
         _play(weights, _exploring_scripts(BATCH, rng), played, rng)
@@ -81,17 +84,3 @@ def _script_drills(lost_games: Sequence[Line], scripts: Numbers, rng: Generator)
         line = lost_games[int(rng.integers(len(lost_games)))]
         length = rng.integers(len(line) + 1)
         scripts[game, :length] = columns_of(line[:length])
-
-
-def _script_games_against(
-    variant: Variant, draft: Weights, opponent: Player, scripts: Numbers, rng: Generator
-) -> None:
-    games = play_match(
-        variant.rules,
-        lambda position, rng: pick(variant.admitted_moves(draft, position, effort=0), rng),
-        opponent,
-        len(scripts),
-        rng,
-    )
-    for script, (_, final, _) in zip(scripts, games, strict=True):
-        script[: len(final.moves)] = columns_of(final.moves)

@@ -1,4 +1,4 @@
-"""The exhaustive search for lines of play that beat a set of weights."""
+"""The exhaustive search for counterexamples: lines of play that beat a set of weights."""
 
 import numpy as np
 from numpy.typing import NDArray

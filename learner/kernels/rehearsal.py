@@ -1,4 +1,4 @@
-"""Rehearsal against the learned habits of people, which learns what wins against them."""
+"""Best-response training (*rehearsal*) against the opponent model (*habits*)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Self-play, which learns what is safe."""
+"""Self-play, which learns what is safe: Q-learning of afterstates, in negamax form."""
 
 import numpy as np
 

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from learner import classic
+from learner import classic, play
 from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination
 from learner.experiment import run_experiment
 from learner.match import evaluate, play_match
@@ -90,3 +92,19 @@ def test_weights_stay_bounded_on_the_largest_board(line, games, rng):
     weights = classic.initial_weights()
     classic.train(weights, Rules(9, line), games, random_player, rng)
     assert 0.5 < np.abs(weights).max() < 1000
+
+
+@given(st.sampled_from(list(BOARDS)), st.sampled_from(Side), st.booleans(), st.integers(0, 999))
+@settings(max_examples=40, deadline=None, derandomize=True)
+def test_a_games_steps_are_the_lms_rule_and_lead_to_the_new_weights(board, side, plain, seed):
+    final = play(board, random_player, random_player, seed)
+    method, weights = classic.Method(rate=0.001, plain=plain), classic.initial_weights()
+    steps = classic.generalizer(weights, final, final.outcome, side, method)
+    assert (steps[0].board, steps[0].v_train) == (final, 100 * final.outcome.value_for(side))
+    reached = classic.initial_weights()
+    for step in steps:
+        x = classic.features(step.board, side)
+        change = 0.001 * (step.v_train - step.v) * x / (1 if plain else x @ x)
+        assert step.before == pytest.approx(reached) and np.array_equal(step.x, x)
+        assert step.after == pytest.approx(reached := reached + change)
+    assert weights == pytest.approx(reached)

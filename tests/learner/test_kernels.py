@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learner import habits
-from learner.audit import Auditor
+from learner.audit import adversary_for
 from learner.board import BOARDS, Position, Rules, Side, cells_of
 from learner.brain import admitted_moves
 from learner.kernels.prover import Prover
@@ -136,7 +136,7 @@ def test_the_audit_finds_a_hole_exactly_when_a_plain_search_does(rng):
     draft = blank_weights(rules)
     for trained in range(0, 12_000, 1000):
         candidate = train_round(rules, draft, trained, 1000, rng).candidate
-        holes, findings = Auditor(rules).audit(candidate)
+        holes, findings = adversary_for(rules).audit(candidate)
         beaten = any(
             can_be_beaten(rules, lambda p, w=candidate: admitted_moves(w, p, False), s)
             for s in Side

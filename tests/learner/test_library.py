@@ -105,3 +105,37 @@ def test_after_training_five_in_a_row_on_7x7_is_blocked(rng):
         return [player(position, rng) in position.options() for position in threatened]
 
     assert not any(blocked(0)) and all(blocked(500))
+
+
+def test_a_learning_curve_rises_with_good_features_and_not_with_useless_ones():
+    def curve(features):
+        options = {"against": learner.fixed_player, "test_games": 100, "seed": 0}
+        return learner.learning_curve("3x3", 600, features=features, **options)
+
+    first, *_, last = curve(lambda position, side: learner.line_features(position, side)[1:])
+    assert (first.games, last.games) == (0, 600) and last.score.won > first.score.won + 0.3
+    assert first.player.weights.tolist() == [0.5] * 6
+    assert curve(lambda position, side: [1])[-1].score.won < 0.6
+
+
+def test_a_learning_curves_test_games_change_its_scores_and_not_its_weights():
+    easy, hard = (
+        learner.learning_curve("3x3", 20, opponent=opponent, test_games=games, seed=1)[-1]
+        for opponent, games in ((random_player, 40), (learner.fixed_player, 30))
+    )
+    assert np.array_equal(easy.player.weights, hard.player.weights)
+    assert easy.score.lost < hard.score.lost
+
+
+def test_a_learning_curve_names_the_game_that_diverged_and_a_bad_number_of_tests():
+    with pytest.raises(learner.DivergedError) as raised:
+        learner.learning_curve("3x3", 1000, rate=0.3, plain=True, test_games=1, seed=0)
+    trial = run_trial(QuickSetup(opponent=None, method=Method(rate=0.3, plain=True)), 1000, 0)
+    assert raised.value.games == trial.diverged_in_game
+    with pytest.raises(ValueError, match="test_games must be at least 1"):
+        learner.learning_curve("3x3", 1, test_games=0)
+
+
+def test_printed_weights_are_labelled():
+    assert str(learner.train("3x3", 0)).splitlines()[2] == "w2      0.5  their lines one mark short"
+    assert str(learner.train("3x3", 0, features=lambda *_: [1, 2])) == "w0      0.5\nw1      0.5"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from learner import BOARDS, Brain, Level, Position, Rules, blocker, variant_of
-from learner.audit import Auditor, EveryState
+from learner.audit import EveryState, adversary_for
 from learner.definition import Adversary, Audit, Practice
 from learner.habits import blank_habits
 from learner.match import play_match
@@ -75,7 +75,7 @@ def test_weights_with_more_holes_than_those_in_play_do_not_pass():
     first = verdict(None)
     assert first.passed and not first.strong
     assert verdict(first.holes).passed and not verdict(first.holes - 1).passed
-    assert Auditor(THREE).audit(first.candidate).holes == first.holes
+    assert adversary_for(THREE).audit(first.candidate).holes == first.holes
 
 
 def test_a_round_offers_its_best_weights_and_not_its_last(rng):
@@ -159,7 +159,7 @@ def test_an_audit_of_openings_still_follows_a_lost_game_to_its_end(rng):
         for side, final, outcome in games
         if outcome.winner is side.other and len(final.moves) > 14
     ]
-    findings = Auditor(FIVE, lost).audit(blank.safe).findings
+    findings = adversary_for(FIVE, lost).audit(blank.safe).findings
     assert any(line[:8] == game[:8] for line in findings for game in lost)
 
 
