@@ -1,6 +1,9 @@
-"""Connect Four, trained from nothing by the installed command, beside outside players.
+"""Connect Four, trained from nothing by the installed command: how often does it err?
 
-The runs `perfect`, `wandering` and `figures` need the `perfect` extra, and `mcts` needs `peers`.
+A line of `--positions` has a set's name, the columns played from 0, and what each column leads to:
+`W`, `D`, `L`, or `.` if it is full.
+
+`ladder` and `figures` give the levels' ratings; `figures` needs the `perfect` extra.
 With `--keep`, trained data stays in that folder, and a later run measures it without training.
 """
 
@@ -9,7 +12,7 @@ import math
 import resource
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,9 +23,9 @@ import learner
 from benchmarks import connect4_players as players
 from benchmarks.common import options, report, stored_brain, train
 from benchmarks.levels import CLASSIC_GAMES, RATED, SUREST, ratings
-from learner import Brain, Level, Position, Side, blocker, fixed_player
+from learner import Brain, Level, Position, blocker, fixed_player
 from learner.levels import Strength
-from learner.match import evaluate, play_game, play_match
+from learner.match import evaluate
 from learner.variants.connect4 import VARIANT
 from tests.support.discord_rules import SHARED_DATA
 from tests.support.processes import Installation
@@ -30,7 +33,6 @@ from tests.support.processes import Installation
 RULES = VARIANT.rules
 POSITIONS = SHARED_DATA / "connect4-positions.txt"
 LADDER = Level.EASY, Level.MEDIUM, Level.HARD, Level.MASTER
-TAUGHT_BY, REHEARSALS = 200, 100_000
 
 
 class Timed:
@@ -79,30 +81,6 @@ def control(brain, asked, rng):
     mistakes(Brain.blank(RULES), asked, rng)
 
 
-def moving_first(opponent, brain, asked, rng):
-    sides = {Side.X: master(brain), Side.O: opponent}
-    games = [play_game(Position(RULES), sides, rng) for _ in range(asked.games)]
-    report(
-        won_moving_first=sum(outcome.winner is Side.X for _, outcome in games),
-        of=len(games),
-        different_games=len({RULES.canonical(final.moves) for final, _ in games}),
-    )
-
-
-def mcts(brain, asked, rng):
-    ours, theirs = master(brain), Timed(players.mcts(int(rng.integers(2**31))))
-    games = play_match(RULES, ours, theirs, asked.games, rng)
-    results = Counter(outcome.value_for(side) for side, _, outcome in games)
-    report(
-        won_against_mcts=results[1],
-        drawn=results[0],
-        lost=results[-1],
-        master_ms=ours.milliseconds,
-        mcts_ms=theirs.milliseconds,
-        mcts_slower_by=theirs.milliseconds / ours.milliseconds,
-    )
-
-
 def ladder(brain, asked, rng):
     easy = evaluate(RULES, brain.player(Level.EASY), players.beginner, 5 * asked.games, rng)
     report(easy_loses_to_the_beginner=easy.lost)
@@ -112,23 +90,6 @@ def ladder(brain, asked, rng):
         share = min(score.won + score.drawn / 2, SUREST)
         lead = round(400 * math.log10(share / (1 - share)))
         report(level=higher, against=lower, games=games, score=share, lead_in_rating=lead)
-
-
-def habits(brain, asked, rng):
-    """How soon `master` beats the beginner, before and after it has rehearsed their habits."""
-    seen = play_match(RULES, players.beginner, brain.player(Level.MEDIUM), TAUGHT_BY, rng)
-    taught = replace(brain, appeal=VARIANT.blank_appeal())
-    VARIANT.rehearse(taught.safe, taught.appeal, players.habits_seen(seen), REHEARSALS, rng)
-    for effort, each in itertools.product(asked.efforts, (brain, taught)):
-        games = list(play_match(RULES, master(each, effort), players.beginner, asked.games, rng))
-        discs = [len(final.moves) for _, final, _ in games]
-        report(
-            effort=effort,
-            rehearsed=each is taught,
-            won=sum(outcome.winner is side for side, _, outcome in games),
-            discs_a_game=float(np.mean(discs)),
-            give_or_take=float(np.std(discs)) / math.sqrt(len(discs)),
-        )
 
 
 def figures(brain, asked, rng):
@@ -147,10 +108,7 @@ def figures(brain, asked, rng):
         report(level=level, strength=Strength(*rated))
 
 
-RUNS = {run.__name__: run for run in (mistakes, control, mcts, ladder, habits, figures)} | {
-    "perfect": partial(moving_first, players.perfect),
-    "wandering": partial(moving_first, players.wandering),
-}
+RUNS = {run.__name__: run for run in (mistakes, control, ladder, figures)}
 
 
 def trained(directory, seed, games):
@@ -167,8 +125,8 @@ def trained(directory, seed, games):
 def main():
     asked = options(
         __doc__,
-        runs=["mistakes", "control", "perfect", "mcts", "ladder"],
-        seeds=[1, 2, 3],
+        runs=["mistakes", "control"],
+        seeds=[1],
         training=2_000_000,
         games=200,
         efforts=[0.0, 1.0],

@@ -2,13 +2,12 @@
 
 from functools import cache
 
-from learner import habits
 from learner.board import cells_of
 from learner.connect4.patterns import COLUMNS, columns_of
 from learner.match import pick
 
-SIMULATIONS = 10_000
-# The shares that people missed in 989 public games: wins, then blocks by the step along the line.
+# The shares that people missed in 989 games at github.com/JonathanGin52/JonathanGin52: wins, then
+# blocks by the step along the line.
 MISSED_WINS = 0.10
 MISSED_BLOCKS = {1: 0.25, COLUMNS: 0.19, COLUMNS - 1: 0.34, COLUMNS + 1: 0.34}
 
@@ -57,37 +56,3 @@ def solved(rank):
 perfect = solved(lambda score: score)
 # Never gives away a win or a draw, but plays anything once it is lost.
 minimax = solved(lambda score: (score > 0) - (score < 0))
-
-
-def wandering(position, rng):
-    """Perfect, but for one move in five while it is lost, which spreads its games more widely."""
-    if rng.random() < 0.2 and len(position.options()) > 1:
-        return minimax(position, rng)
-    return perfect(position, rng)
-
-
-def mcts(seed):
-    """OpenSpiel's C++ search, with the settings of its example: one rollout, and its solver on."""
-    import pyspiel
-
-    game = pyspiel.load_game("connect_four")
-    rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
-    bot = pyspiel.MCTSBot(game, rollouts, 2.0, SIMULATIONS, 1000, True, seed, False)
-
-    def play(position, rng):
-        state = game.new_initial_state()
-        for column in columns_of(position.moves):
-            state.apply_action(column)
-        return position.cell_for(bot.step(state))
-
-    return play
-
-
-def habits_seen(games):
-    """What the bot learns of a person from games in which they had the given side."""
-    learned = habits.blank_habits()
-    for side, final, _ in games:
-        for position, cell in zip(final.history(), final.moves, strict=False):
-            if position.turn is side:
-                habits.observe(learned, position, cell)
-    return learned
