@@ -1,8 +1,11 @@
 """The running bot, put together: the same for `run` and `demo`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import logging
+import signal
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
+from typing import Any
 
 from bot.app.tasks import PeriodicTasks
 from bot.app.wiring import Learning, build_context, load_extensions
@@ -19,6 +22,36 @@ from bot.runtime.clock import SECOND
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Metrics
 from bot.runtime.workers import Worker
+
+log = logging.getLogger(__name__)
+
+Work = Coroutine[Any, Any, object]
+
+
+async def until_signal(serve: Callable[[AsyncExitStack], Work]) -> None:
+    """Serves until SIGINT or SIGTERM, and then closes what `serve` has put on the stack."""
+    logging.getLogger("discord.client").addFilter(lambda record: "voice" not in record.msg)
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with AsyncExitStack() as stack:
+        await first_of([serve(stack), stop.wait()])
+    log.info("Stopped")
+
+
+async def first_of(work: Sequence[Work]) -> None:
+    tasks = [asyncio.create_task(coroutine) for coroutine in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        await cancel_all(tasks)
+
+
+async def cancel_all(tasks: Sequence[asyncio.Task[object]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks, timeout=0.5)
 
 
 async def open_for_serving(settings: Settings, stack: AsyncExitStack) -> Database:

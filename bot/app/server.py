@@ -2,15 +2,12 @@
 
 import asyncio
 import logging
-import signal
 import time
-from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
-from typing import Any
 
 import discord
 
-from bot.app.application import Application, open_for_serving
+from bot.app.application import Application, first_of, open_for_serving, until_signal
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.logins import CrashCount, budget_wait
 from bot.chat.registration import invite_link
@@ -33,24 +30,7 @@ HEALTHY_AFTER = 60.0
 
 async def serve(settings: Settings) -> None:
     """Serves until SIGINT or SIGTERM."""
-    logging.getLogger("discord.client").addFilter(lambda record: "voice" not in record.msg)
-    loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with AsyncExitStack() as stack:
-        await _first_of([Server(settings, stack).run(), stop.wait()])
-    log.info("Stopped")
-
-
-async def _first_of(work: Sequence[Coroutine[Any, Any, object]]) -> None:
-    tasks = [asyncio.create_task(coroutine) for coroutine in work]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        done.pop().result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks, timeout=0.5)
+    await until_signal(lambda stack: Server(settings, stack).run())
 
 
 class Server:
@@ -82,7 +62,7 @@ class Server:
                 endpoint(settings.metrics_port, app.metrics, app.periodic.gauges)
             )
         stack.push_async_callback(self._shut_down)
-        await _first_of([self._talk_to_discord(), self._keep_claims()])
+        await first_of([self._talk_to_discord(), self._keep_claims()])
 
     async def _claim(self, shards: Shards) -> None:
         if not (wanted := sorted(set(shards.ids) - self._claimed)):
@@ -111,7 +91,7 @@ class Server:
             await self._log_in()
             print(f"Add the bot to a server: {invite_link(client)}", flush=True)
             good_run = repeat("Noting a good run", self._note_good_run, 0.1)
-            await _first_of([client.connect(), good_run, *self._app.periodic.tasks()])
+            await first_of([client.connect(), good_run, *self._app.periodic.tasks()])
         except discord.LoginFailure:
             raise UsageError(REJECTED) from None
         except discord.ConnectionClosed as error:

@@ -1,0 +1,104 @@
+"""`tinkertoe demo` from nothing, with self-play on, under random use in a real browser.
+
+Then the wait for an answer that leaves a timer behind, beside the same wait in plain SimCord.
+"""
+
+import asyncio
+import random
+import re
+import time
+from collections import Counter
+from contextlib import nullcontext, suppress
+from statistics import median
+from unittest.mock import patch
+
+import psutil
+
+from benchmarks.common import installation, options, report
+from bot.runtime.config import Settings
+from learner.board import BOARDS
+from tests.support.browser import buttons, free_cells, open_tab
+from tests.support.demos import DemoProcess, demo_here
+
+REPORTS = ("winrate", "leaderboard", "stats", "brain", "puzzle", "coach", "review", "help")
+# Seconds after which an action counts as a hang.
+HANG = 30
+
+
+class Visitor:
+    """Mostly plays, and now and then presses another button, asks for a report or changes seat."""
+
+    def __init__(self, tab, seed):
+        self._tab, self._chance, self._seats = tab, random.Random(seed), ["Host", "Guest"]
+
+    async def act(self):
+        tab, chance = self._tab, self._chance
+        message, roll = await tab.newest(), chance.random()
+        playing = await free_cells(message).count()
+        if playing and roll < 0.96:
+            return await self._press("move", free_cells(message))
+        if roll < 0.35 and await buttons(message).count():
+            return await self._press("button", buttons(message))
+        if roll < 0.45:
+            self._seats.reverse()
+            await tab.sit(self._seats[0])
+            return "seat"
+        if roll < 0.8:
+            await tab.command(chance.choice(REPORTS))
+        else:
+            await tab.command("play", board=chance.choice(list(BOARDS)))
+        return "command"
+
+    async def _press(self, kind, among):
+        await self._tab.click(among.nth(self._chance.randrange(await among.count())))
+        return kind
+
+
+def megabytes(process):
+    """With its workers. Memory that they share is counted once."""
+    total = 0
+    for member in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += member.memory_full_info().pss
+    return round(total / 1e6)
+
+
+async def browse(tinkertoe, actions, seed):
+    began, kinds, waits = time.monotonic(), Counter(), []
+    async with DemoProcess(tinkertoe, SELF_PLAY_CPU=Settings.self_play_cpu) as demo:
+        process = psutil.Process(demo.process.pid)
+        report(address_after_s=time.monotonic() - began, MB=(most := megabytes(process)))
+        async with open_tab(demo.address) as tab:
+            visitor = Visitor(tab, seed)
+            for _ in range(actions):
+                began = time.monotonic()
+                kinds[await visitor.act()] += 1
+                waits.append(time.monotonic() - began)
+                most = max(most, megabytes(process))
+            problems = await tab.problems()
+    problems += re.findall("(?m)^.* (?:WARNING|ERROR) .*", demo.log)
+    report(**kinds, median_s=median(waits), slowest_s=max(waits), most_MB=most)
+    report(hangs=sum(wait > HANG for wait in waits), errors=len(problems))
+    print(*problems, sep="\n", end="")
+
+
+async def chart_then_game(tinkertoe, plain):
+    """The bot keeps a picture for a minute, and a timer then drops it."""
+    with patch("bot.app.simulation._task_on_real_time", None) if plain else nullcontext():
+        async with demo_here(Settings(tinkertoe.data, self_play_cpu=0)) as demo:
+            began = time.time()
+            for command in ("winrate", "play"):
+                await demo.host.slash(demo.channel, command)
+            return time.time() - began
+
+
+def main():
+    asked = options(__doc__, actions=500, seed=0)
+    with installation() as tinkertoe:
+        asyncio.run(browse(tinkertoe, asked.actions, asked.seed))
+        ours, plain = (asyncio.run(chart_then_game(tinkertoe, plain)) for plain in (False, True))
+    report(chart_then_game_s=ours, in_plain_SimCord_s=plain)
+
+
+if __name__ == "__main__":
+    main()
