@@ -1,4 +1,4 @@
-"""A card to draw on. Its own light ground reads the same in Discord's dark and light themes."""
+"""A card to draw on. Its own dark ground reads the same in Discord's dark and light themes."""
 
 import io
 import unicodedata
@@ -7,16 +7,28 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFont
 
 Spot = tuple[float, float]
 
 WIDTH, MARGIN = 800, 32
 # Drawn this many times too large and then reduced, which smooths the edges.
 FINENESS = 2
-PAPER, INK, MUTED, RULE = "#ffffff", "#1d2129", "#565d6b", "#dde1e7"
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#c3c8d1"
+# A phone shows the card 300 pixels wide, so nothing smaller than SMALL can be read.
+SMALL, BODY, TITLE = 28, 34, 40
+PAPER, PANEL, RULE, GREY = "#171a26", "#242939", "#363d52", "#69738d"
+INK, MUTED = "#f4f6fb", "#a6b0c5"
+# Okabe and Ito's hues, which stay apart for colour-blind readers, made lighter for this ground.
+BLUE, ORANGE, GREEN, PURPLE = "#56b4f5", "#f5823c", "#35d0a0", "#de8fc0"
+MEDALS = "#f7c440", "#c9d1e0", "#dc925a"
+
+
+def tint(colour: str, strength: float, ground: str = PAPER) -> str:
+    """`colour` laid thinly over `ground`. Up to a strength of 0.4, INK is legible on it."""
+    ends = zip(ImageColor.getrgb(ground), ImageColor.getrgb(colour), strict=True)
+    return "#" + "".join(
+        f"{round(old + (new - old) * strength):02x}" for old, new in ends
+    )
 
 
 @cache
@@ -29,7 +41,14 @@ def text_width(text: str, size: int, bold: bool = False) -> float:
     return _font(size, bold).getlength(text) / FINENESS
 
 
-def can_write(letter: str) -> bool:
+def shortened(text: str, size: int, room: float) -> str:
+    """Cut to fit `room` in bold letters, for a name, which may be any length."""
+    while text_width(text, size, bold=True) > room:
+        text = text[:-2].rstrip() + "…"
+    return text
+
+
+def _can_write(letter: str) -> bool:
     """Whether the font has this letter, and does not draw an empty box for it."""
     font = _font(24, False)
     return bytes(font.getmask(letter)) != bytes(font.getmask("\uffff"))
@@ -40,10 +59,10 @@ def _fine(*spots: Spot) -> list[Spot]:
 
 
 class Canvas:
-    def __init__(self, height: int, title: str) -> None:
+    def __init__(self, height: int, title: str = "") -> None:
         self._image = Image.new("RGB", (WIDTH * FINENESS, height * FINENESS), PAPER)
         self._draw = ImageDraw.Draw(self._image)
-        self.text((MARGIN, 48), title, 36, bold=True)
+        self.text((MARGIN, 48), title, TITLE, bold=True)
 
     def text(
         self, spot: Spot, text: str, size: int, colour: str = INK, anchor: str = "lm",
@@ -68,8 +87,25 @@ class Canvas:
         """A see-through wash, so that two may overlap."""
         ImageDraw.Draw(self._image, "RGBA").polygon(_fine(*spots), f"{colour}38")
 
+    def shape(self, corners: Sequence[Spot], colour: str) -> None:
+        self._draw.polygon(_fine(*corners), colour)
+
+    def fade(self, edge: Sequence[Spot], floor: float, colour: str) -> None:
+        """A glow that hangs from the line `edge`, and dies away towards `floor`."""
+        outline = _fine(*edge, (edge[-1][0], floor), (edge[0][0], floor))
+        top = round(min(y for _, y in outline))
+        size = self._image.width, max(round(floor * FINENESS) - top, 1)
+        glow = Image.linear_gradient("L").point(lambda depth: 96 - depth // 3)
+        glow = glow.resize(size, Image.Resampling.NEAREST)
+        mask = Image.new("L", size)
+        ImageDraw.Draw(mask).polygon([(x, y - top) for x, y in outline], 255)
+        self._image.paste(colour, (0, top), ImageChops.darker(glow, mask))
+
     def ring(self, centre: Spot, radius: float, colour: str, width: int) -> None:
         self._draw.circle(_fine(centre)[0], radius * FINENESS, None, colour, width * FINENESS)
+
+    def dot(self, centre: Spot, radius: float, colour: str) -> None:
+        self._draw.circle(_fine(centre)[0], radius * FINENESS, colour)
 
     def polygon(self, centre: Spot, radius: float, sides: int, turn: float, colour: str) -> None:
         self._draw.regular_polygon((*_fine(centre)[0], radius * FINENESS), sides, turn, colour)
@@ -89,8 +125,10 @@ class Illustrated(NamedTuple):
 
 
 def writable(name: str, otherwise: str) -> str:
-    """Fancy letters become plain and emoji are dropped. Other scripts give `otherwise`."""
+    """What the font can draw of a name, with fancy letters made plain; or else `otherwise`."""
     name = unicodedata.normalize("NFKC", name)
-    kept = "".join(filter(can_write, name)).strip()
-    lost_letters = any(letter.isalnum() and letter not in kept for letter in name)
-    return kept if any(map(str.isalnum, kept)) and not lost_letters else otherwise
+    # Stacked accents would run over other lines, and invisible signs must not split a word.
+    signs = (sign for sign in name if unicodedata.category(sign) not in ("Mn", "Me", "Cf"))
+    kept = " ".join("".join(sign if _can_write(sign) else " " for sign in signs).split())
+    is_telling = str.isalpha if any(map(str.isalpha, name)) else str.isalnum
+    return kept if any(map(is_telling, kept)) else otherwise
