@@ -1,19 +1,22 @@
 """Learning while the bot runs. Every process has a learner, and the one with the lease works."""
 
+import asyncio
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from bot.db.database import Lease
-from bot.runtime.workers import Runner
+from bot.runtime.workers import Arguments, Result, Runner
+from bot.training.checkpoints import DraftMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.queue import BATCH, learn_waiting_games
 from bot.training.queue_store import count_drills
-from bot.training.scheduler import BoardSchedule, next_board
+from bot.training.scheduler import BoardSchedule, Scheduler
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
-from bot.training.store import Kind, OvertakenError, newest_versions
+from bot.training.store import Kind, OvertakenError, newest_versions, open_boards, peek_metadata
 from learner.board import Rules
 from learner.schedule import classic_rounds, next_round
 from learner.variants import VARIANTS, variant_of
@@ -23,6 +26,12 @@ log = logging.getLogger(__name__)
 CLASSIC_ROUND = 500
 # People can teach `classic` bad play. It is checked for that at most once in so many seconds.
 CHECK_EVERY = 15.0
+# Seconds between two looks, during a job, for a board that cannot wait for its end.
+LOOK_EVERY = 1.0
+
+
+class GaveWayError(Exception):
+    """A job was dropped for a board that people are waiting on."""
 
 
 class BackgroundLearner:
@@ -32,11 +41,11 @@ class BackgroundLearner:
         self.leading = False
         self._lease = lease
         self._in_play = in_play
-        self._training = TrainingSteps(lease, run, np.random.default_rng())
+        self._run = run
+        self._training = TrainingSteps(lease, self._run_or_give_way, np.random.default_rng())
         self._boards = in_play.boards if self_play else []
-        self._schedules = [
-            BoardSchedule(variant) for variant in map(variant_of, self._boards) if variant
-        ]
+        self._scheduler = Scheduler(filter(None, map(variant_of, self._boards)), time.monotonic())
+        self._awaited: BoardSchedule | None = None
         self._next_check = dict.fromkeys(self._boards, 0.0)
         self._rehearsed: dict[Rules, tuple[int | None, ...]] = {}
 
@@ -56,14 +65,53 @@ class BackgroundLearner:
         """Does the short jobs that are owed, and one round. Says whether to go on at once."""
         if not self.leading:
             return False
-        with suppress(OvertakenError):
-            await self._rehearse()
-            await self._in_play.refresh(self._lease)
-            trained = [await self._train_classic(rules) for rules in self._boards]
-            if board := await self._next_board():
+        with suppress(OvertakenError, GaveWayError):
+            await self._update_schedules()
+            self._awaited = self._scheduler.awaited(time.monotonic())
+            if self._awaited:
+                boards = [board.variant.rules for board in self._scheduler.boards if board.played]
+            else:
+                boards = self._boards
+                await self._rehearse()
+            trained = [await self._train_classic(rules) for rules in boards]
+            if board := self._scheduler.first_in_line(time.monotonic()):
                 await self._play_round(board)
+            elif board := self._scheduler.trickle(time.monotonic()):
+                await self._play_round(board)
+                log.info("%s had its hourly round of self-play", board.variant.name)
             return any(trained) or board is not None
         return False
+
+    async def _update_schedules(self) -> None:
+        await self._in_play.refresh(self._lease)
+        boards, drills = self._scheduler.boards, await count_drills(self._lease)
+        for board in boards:
+            rules = board.variant.rules
+            board.update(self._in_play.safe(rules).metadata, drills.get(rules.name, 0))
+            board.played |= self._in_play.classic(rules).metadata.lessons > 0
+            if not board.variant.adversary:
+                board.draft = await peek_metadata(self._lease, rules, Kind.DRAFT, DraftMetadata)
+        if not all(board.safe.is_strong for board in boards):
+            being_played = await open_boards(self._lease)
+            for board in boards:
+                board.played |= board.variant.name in being_played
+
+    async def _run_or_give_way(
+        self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """A round of 5x5 can take minutes, which is too long for another board's first players."""
+        running = asyncio.ensure_future(self._run(job, *args, **kwargs))
+        try:
+            while True:
+                await asyncio.wait([running], timeout=LOOK_EVERY)
+                if running.done():
+                    return running.result()
+                await self._update_schedules()
+                if self._scheduler.awaited(time.monotonic()) not in (None, self._awaited):
+                    raise GaveWayError
+        finally:
+            running.cancel()
+            await asyncio.wait([running])
 
     async def _rehearse(self) -> None:
         versions = await newest_versions(self._lease)
@@ -90,20 +138,11 @@ class BackgroundLearner:
             self._next_check[rules] = time.monotonic() + CHECK_EVERY
         return False
 
-    async def _next_board(self) -> BoardSchedule | None:
-        drills = await count_drills(self._lease)
-        for board in self._schedules:
-            rules = board.variant.rules
-            played = self._in_play.classic(rules).metadata.lessons > 0
-            board.update(self._in_play.safe(rules).metadata, played, drills.get(rules.name, 0))
-        return next_board(self._schedules, time.monotonic())
-
     async def _play_round(self, board: BoardSchedule) -> None:
-        rules, started = board.variant.rules, time.monotonic()
+        rules = board.variant.rules
         trained = await self._training.games_trained(rules, Kind.DRAFT)
         after = (await self._training.train_patterns(rules, next_round(rules, trained))).metadata
         if after.is_strong and not board.safe.is_strong:
             event = "passed its audit with no holes" if board.variant.adversary else "is strong"
             log.info("%s %s, after %d games", rules.name, event, after.trained)
-        drills, now = (await count_drills(self._lease)).get(rules.name, 0), time.monotonic()
-        board.note_round(after, drills, now - started, now)
+        self._scheduler.note_round(board, after, time.monotonic())

@@ -13,15 +13,17 @@ from learner.board import Position, Rules
 from learner.brain import Brain, Level
 from learner.definition import Line, Practice, Progress
 from learner.match import Player, Score
-from learner.measure import Point, extend_curve, score_against
+from learner.measure import PRECISION, Estimate, Point, extend_curve, refine
 from learner.model import Vector, Weights
 from learner.variants import variant_for, variant_of
 
 FINDINGS_KEPT = 200
-# The yardstick of the learning curves: a simulated beginner.
+# The baseline of the learning curves.
 BEGINNER = "blocker"
 # A rise in the share of games lost that is more than chance.
 HARM = 0.03
+# How close a curve's first point is. More would hold up a board's first round for seconds.
+ROUGH = 0.05
 
 
 class Assignment(NamedTuple):
@@ -48,7 +50,8 @@ def train_classic(
     metadata = replace(metadata, trained=metadata.trained + games)
     if variant_of(rules):
         score, curve = _classic_score(rules, vector), metadata.curves.get(Level.CLASSIC)
-        curve = curve or [(0, {BEGINNER: _classic_score(rules, classic.initial_weights()).won})]
+        if not curve:
+            curve = [(0, {BEGINNER: _classic_score(rules, classic.initial_weights(), ROUGH).won})]
         curve = extend_curve(curve, (metadata.trained, {BEGINNER: score.won}))
         metadata = replace(metadata, lost=score.lost, curves={Level.CLASSIC: curve})
     return stored._replace(vector=vector, metadata=metadata)
@@ -88,7 +91,7 @@ def train_patterns(
     if verdict.passed:
         won = _master_wins(rules, verdict.candidate)
         curve = curves.get(Level.MASTER) or [
-            (safe.metadata.trained, _master_wins(rules, safe.vector))
+            (safe.metadata.trained, _master_wins(rules, safe.vector, ROUGH))
         ]
         curves = {Level.MASTER: extend_curve(curve, (trained, won))}
         metadata = SafeMetadata(trained, verdict.holes, verdict.score, verdict.strong, won)
@@ -106,18 +109,23 @@ def rehearse(
     return appeal
 
 
-def _classic_score(rules: Rules, weights: Vector) -> Score:
-    return _against_beginner(rules, replace(Brain.blank(rules), classic=weights), Level.CLASSIC)
+def _classic_score(rules: Rules, weights: Vector, error: float = PRECISION) -> Score:
+    brain = replace(Brain.blank(rules), classic=weights)
+    return _against_beginner(rules, brain, Level.CLASSIC, error)
 
 
-def _master_wins(rules: Rules, safe: Weights) -> dict[str, float]:
+def _master_wins(rules: Rules, safe: Weights, error: float = PRECISION) -> dict[str, float]:
     """What self-play alone has taught: no search, and nothing known about people."""
+    brain = replace(Brain.blank(rules), safe=safe)
     scores = {
-        BEGINNER: _against_beginner(rules, replace(Brain.blank(rules), safe=safe), Level.MASTER),
+        BEGINNER: _against_beginner(rules, brain, Level.MASTER, error),
         **variant_for(rules).own_scores(safe, np.random.default_rng(0)),
     }
     return {name: score.won for name, score in scores.items()}
 
 
-def _against_beginner(rules: Rules, brain: Brain, level: Level) -> Score:
-    return score_against(rules, brain, level, variant_for(rules).yardsticks[BEGINNER], effort=0)
+def _against_beginner(rules: Rules, brain: Brain, level: Level, error: float) -> Score:
+    estimate, beginner = Estimate(), variant_for(rules).yardsticks[BEGINNER]
+    while estimate.error > error:
+        estimate = refine(estimate, rules, brain, level, beginner, effort=0)
+    return estimate.score

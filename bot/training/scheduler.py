@@ -1,90 +1,101 @@
-"""Which board gets the next round of self-play, and how long a board rests."""
+"""Which board gets the next round of self-play.
 
-from collections.abc import Sequence
+Whether a board has anything to gain follows from what is stored, so a restart does not wake it.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import cycle
 
-from bot.training.checkpoints import SafeMetadata
+from bot.training.checkpoints import DraftMetadata, SafeMetadata
 from learner.definition import Variant
+from learner.levels import Level
 
-# Seconds that a board rests after a round that improved nothing. It doubles each time.
-FIRST_REST = 120.0
-# A board that an audit has passed is finished. One whose gate is a match never is.
-LONGEST_REST_AUDITED, LONGEST_REST_MATCHED = 6 * 3600.0, 900.0
-# Rounds that a board which is not yet strong may go without progress before it, too, rests.
+# Early stopping: a share of wins must rise this much within so many full rounds.
+LEAST_RISE, RISE_ROUNDS = 0.01, 3
+# Seconds between rounds once no board has anything to gain.
+TRICKLE_EVERY = 3600.0
+# After so many rounds without progress a board rests, for seconds that double each time.
 PATIENCE = 8
-# The share of a match's points that is clearly more than half.
-CLEAR_WIN = 0.505
-# A second counts for this many less on a board that people play.
-PLAYED_DISCOUNT = 100
+FIRST_REST, LONGEST_REST = 120.0, 6 * 3600.0
 
 
-class Priority(NamedTuple):
-    """A place in the queue. The lowest goes first, and False is lower than True."""
-
-    unbeaten: bool
-    strong: bool
-    time_used: float
-
-
-@dataclass
+@dataclass(eq=False)
 class BoardSchedule:
-    """A board's claim on self-play, from how its rounds have gone in this process."""
+    """A board's claim on self-play."""
 
     variant: Variant
     safe: SafeMetadata = field(default_factory=SafeMetadata)
+    draft: DraftMetadata = field(default_factory=DraftMetadata)
     played: bool = False
     drills: int = 0
-    seconds_spent: float = 0.0
     fruitless_rounds: int = 0
     rests_until: float = 0.0
 
-    def update(self, safe: SafeMetadata, played: bool, drills: int) -> None:
+    def update(self, safe: SafeMetadata, drills: int) -> None:
         """A new lost game ends a rest. So do weights from elsewhere: a reset, a rollback."""
-        if safe != self.safe:
-            self.seconds_spent = 0
         if safe != self.safe or drills > self.drills:
             self.fruitless_rounds, self.rests_until = 0, 0
-        self.safe, self.played, self.drills = safe, played, drills
+        self.safe, self.drills = safe, drills
 
-    def note_round(self, after: SafeMetadata, drills: int, seconds: float, now: float) -> None:
-        before, self.safe, self.drills = self.safe, after, drills
-        self.seconds_spent += seconds
-        if after.is_strong and not before.is_strong:
-            self.fruitless_rounds = 0
-        self.fruitless_rounds = 0 if _has_more_to_gain(before, after) else self.fruitless_rounds + 1
-        audited = self.variant.adversary is not None
-        needs_repair = not after.is_strong or (audited and drills > 0)
-        if (rests := self.fruitless_rounds - (PATIENCE if needs_repair else 0)) > 0:
-            longest = LONGEST_REST_AUDITED if audited else LONGEST_REST_MATCHED
-            self.rests_until = now + min(FIRST_REST * 2 ** min(rests - 1, 20), longest)
+    def note_round(self, after: SafeMetadata, now: float) -> None:
+        before, self.safe = self.safe, after
+        stuck = after == before or bool(after.holes and after.holes == before.holes)
+        self.fruitless_rounds = self.fruitless_rounds + 1 if stuck else 0
+        if (rests := self.fruitless_rounds - PATIENCE) >= 0:
+            self.rests_until = now + min(FIRST_REST * 2 ** min(rests, 20), LONGEST_REST)
 
     @property
-    def priority(self) -> Priority:
-        """First a strong board that lost a game where an audit said it could not; then weak ones.
+    def can_gain(self) -> bool:
+        """An audit says when a board is finished. Without one, its learning curve does."""
+        if self.drills or not self.safe.is_strong:
+            return True
+        return not self.variant.adversary and self._is_rising()
 
-        Time counts for much more on a large board, so that the small ones finish first.
-        """
-        strong = self.safe.is_strong
-        beaten = strong and self.drills > 0 and self.variant.adversary is not None
-        time_used = (self.seconds_spent + 5) * self.variant.rules.cells**6
-        return Priority(not beaten, strong, time_used / (PLAYED_DISCOUNT if self.played else 1))
+    def _is_rising(self) -> bool:
+        since = self.draft.trained - RISE_ROUNDS * self.variant.tuning.round_games
+        earlier = [won for games, won in self.draft.curves.get(Level.MASTER, ()) if games <= since]
+        return not earlier or any(
+            share >= max(won.get(baseline, 0) for won in earlier) + LEAST_RISE
+            for baseline, share in self.safe.won.items()
+        )
+
+    @property
+    def priority(self) -> tuple[int, ...]:
+        """The lowest goes first: boards that people play, then weak ones, then quick ones."""
+        adversary = self.variant.adversary
+        return (
+            not self.played,
+            self.safe.is_strong,
+            # A board with no audit is strong after a fixed time, so its players need never wait.
+            self.played and adversary is not None,
+            adversary is not None and adversary.slow,
+            self.variant.rules.cells,
+        )
 
 
-def _has_more_to_gain(before: SafeMetadata, after: SafeMetadata) -> bool:
-    if after == before:
-        return False
-    if after.holes is None:
-        return after.score is not None and after.score >= CLEAR_WIN
-    return after.holes > 0 and (before.holes is None or after.holes < before.holes)
+class Scheduler:
+    def __init__(self, variants: Iterable[Variant], now: float) -> None:
+        self.boards = [BoardSchedule(variant) for variant in variants]
+        self._rotation = cycle(self.boards)
+        self._last_busy = now
 
+    def first_in_line(self, now: float) -> BoardSchedule | None:
+        due = [board for board in self.boards if board.can_gain and board.rests_until <= now]
+        return min(due, key=lambda board: board.priority, default=None)
 
-def next_board(boards: Sequence[BoardSchedule], now: float) -> BoardSchedule | None:
-    """A board that can learn without end waits for a player, or for the others to be sound."""
-    all_sound = all(board.safe.is_strong for board in boards if board.variant.adversary)
-    due = [
-        board
-        for board in boards
-        if board.rests_until <= now and (board.variant.adversary or board.played or all_sound)
-    ]
-    return min(due, key=lambda board: board.priority, default=None)
+    def awaited(self, now: float) -> BoardSchedule | None:
+        """The first in line, if people are playing it while it is still learning."""
+        board = self.first_in_line(now)
+        return board if board and board.played and not board.safe.is_strong else None
+
+    def trickle(self, now: float) -> BoardSchedule | None:
+        """Each board in turn, whenever there has been no round for an hour."""
+        if now < self._last_busy + TRICKLE_EVERY:
+            return None
+        self._last_busy = now
+        return next(self._rotation, None)
+
+    def note_round(self, board: BoardSchedule, after: SafeMetadata, now: float) -> None:
+        board.note_round(after, now)
+        self._last_busy = now

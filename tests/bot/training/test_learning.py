@@ -14,10 +14,8 @@ from bot.runtime.workers import run_here
 from bot.training import queue_store as lessons
 from bot.training import store as weights
 from bot.training.background import BackgroundLearner
-from bot.training.checkpoints import SafeMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.queue import OnlineWeights, learn_everything
-from bot.training.scheduler import FIRST_REST, LONGEST_REST_MATCHED, BoardSchedule, next_board
 from bot.training.steps import TrainingSteps, reset_board, roll_back
 from bot.training.store import Kind, OvertakenError, load_weights, save_weights
 from learner import classic, habits
@@ -26,7 +24,6 @@ from learner.brain import Level
 from learner.measure import score_against
 from learner.opponents import blocker
 from learner.pattern_variant import PatternVariant
-from learner.variants import VARIANTS
 from tests.support.gateway import until
 from tests.support.small_game import WIDE, defined
 from tests.support.table import ANN, BEN, DRAW, X_WINS, sqlite_only
@@ -114,22 +111,6 @@ async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, trai
     assert not all(cell in brain.candidates(Level.MASTER, position) for position, cell in replies)
     assert await lessons.load_drills(table.database, THREE) == []
     assert not (await table.start(level=Level.MASTER)).still_learning
-
-
-@sqlite_only
-async def test_self_play_starts_with_the_smallest_board_and_rests_one_that_is_strong(database):
-    lease = database.lease("trainer")
-    in_play = WeightsInPlay([BOARDS["4x4"], THREE, BOARDS["connect4"]])
-    trainer = BackgroundLearner(lease, run_here, in_play, self_play=True)
-    await trainer.learn_from_people()
-    while not (await load_weights(database, THREE, Kind.SAFE)).metadata.is_strong:
-        assert await trainer.practise()
-    before = await weights.newest_versions(database)
-    assert {board for board, _ in before} == {"3x3"}
-    await trainer.practise()
-    after = await weights.newest_versions(database)
-    assert ("4x4", "draft") in after and after["3x3", "draft"] == before["3x3", "draft"]
-    await lease.release()
 
 
 async def test_only_one_holds_a_lease_and_a_deposed_holder_cannot_write(database, settings):
@@ -301,35 +282,6 @@ async def test_a_terminal_game_has_self_play_on_its_own_board(database, settings
     lease = database.lease("trainer")
     assert await lease.hold()
     await lease.release()
-
-
-def test_connect_four_waits_for_a_player_or_for_the_others_to_be_sound():
-    turns = {variant.name: BoardSchedule(variant) for variant in VARIANTS.values()}
-    connect4, five = turns["connect4"], turns["5x5"]
-    for turn in turns.values():
-        if turn not in (connect4, five):
-            turn.note_round(SafeMetadata(1, holes=0), drills=0, seconds=1, now=0)
-    five.rests_until = 10
-    assert next_board(list(turns.values()), now=1) is None
-    connect4.played = True
-    assert next_board(list(turns.values()), now=11) is connect4
-    connect4.played = False
-    assert next_board(list(turns.values()), now=11) is five
-    five.note_round(SafeMetadata(1, holes=0), drills=0, seconds=1, now=11)
-    assert next_board(list(turns.values()), now=12) is connect4
-
-
-def test_connect_four_goes_on_while_it_gains_and_never_rests_for_long():
-    turn = BoardSchedule(VARIANTS[BOARDS["connect4"]])
-    turn.note_round(SafeMetadata(1, score=0.6, strong=True), drills=0, seconds=1, now=0)
-    assert turn.rests_until == 0
-    rests = []
-    for _ in range(50):
-        turn.note_round(turn.safe, drills=0, seconds=1, now=0)
-        rests.append(turn.rests_until)
-    assert rests[:2] == [FIRST_REST, 2 * FIRST_REST] and rests[-1] == LONGEST_REST_MATCHED
-    turn.update(turn.safe, played=True, drills=1)
-    assert turn.rests_until == 0
 
 
 @sqlite_only
