@@ -16,24 +16,13 @@ from bot.chat.exchange import Exchange
 from bot.chat.faults import DISCORD_FAULTS, leaves_unanswered
 from bot.chat.layouts import ButtonId, parse_button
 from bot.chat.logins import wait_for_turn
+from bot.chat.payloads import guard_parsers
 from bot.context import Context
 from bot.errors import RefusedError, TinkertoeError
 from bot.games.outages import Outages
-from bot.games.service import GameService
 from bot.players.servers import ServerSettings, Shards, change_server
 from bot.runtime.metrics import Metrics
 from bot.runtime.workers import WorkerError
-
-
-async def drop_channels(service: GameService, server: int, is_gone: Callable[[int], bool]) -> None:
-    """Takes deleted channels off the list of those where games are allowed."""
-
-    def without(settings: ServerSettings) -> ServerSettings:
-        return settings._replace(channels=tuple(c for c in settings.channels if not is_gone(c)))
-
-    if any(map(is_gone, (await service.server_settings(server)).channels)):
-        await change_server(service.database, server, without, service.clock())
-
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +36,9 @@ CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=True, private_c
 class Extension(NamedTuple):
     """The Discord side of a feature."""
 
-    commands: Sequence[app_commands.Command[Any, ..., None] | app_commands.Group] = ()
+    commands: Sequence[
+        app_commands.Command[Any, ..., None] | app_commands.Group | app_commands.ContextMenu
+    ] = ()
     # By action. That is part of a button's id, which stays in old messages for good.
     buttons: Mapping[str, ButtonHandler] = {}
     # Periodic tasks, by their name in the log. Every process runs them.
@@ -88,6 +79,7 @@ class Client(discord.AutoShardedClient):
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.5,
         )
+        guard_parsers(self)
         self.extensions = extensions
         self.context = context
         self.tree = Tree(self, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS)
@@ -99,6 +91,8 @@ class Client(discord.AutoShardedClient):
         self.login_concurrency = 1
         self.membership_changed = False
         self.commands_in_doubt = True
+        # By name. Empty until the commands are registered.
+        self.command_ids: dict[str, int] = {}
         self.display = display
         self._outages = outages
         self._metrics = metrics
@@ -139,12 +133,21 @@ class Client(discord.AutoShardedClient):
     on_guild_join = on_guild_remove = on_ready
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        await drop_channels(self.context.games, channel.guild.id, lambda key: key == channel.id)
+        await self._drop_channels(channel.guild.id, lambda key: key == channel.id)
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         """A channel may have been deleted while the bot was away."""
         if guild.channels:
-            await drop_channels(self.context.games, guild.id, lambda c: not guild.get_channel(c))
+            await self._drop_channels(guild.id, lambda key: not guild.get_channel(key))
+
+    async def _drop_channels(self, server: int, is_gone: Callable[[int], bool]) -> None:
+        """Takes deleted channels off the list of those where games are allowed."""
+
+        def without(settings: ServerSettings) -> ServerSettings:
+            return settings._replace(channels=tuple(c for c in settings.channels if not is_gone(c)))
+
+        if any(map(is_gone, (await self.context.games.server_settings(server)).channels)):
+            await change_server(self.context.database, server, without, self.context.clock())
 
     async def before_deletion(self, player: str) -> None:
         for extension in self.extensions:

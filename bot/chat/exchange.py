@@ -62,8 +62,7 @@ class Exchange:
     def server(self) -> int:
         """A server that only a member's own install reaches has no settings or ranking here."""
         interaction = self.interaction
-        guest = interaction.is_user_integration() and not interaction.is_guild_integration()
-        return EVERYWHERE if guest else interaction.guild_id or EVERYWHERE
+        return (interaction.is_guild_integration() and interaction.guild_id) or EVERYWHERE
 
     @property
     def place(self) -> Place:
@@ -136,7 +135,8 @@ class Exchange:
         self.private |= sent.flags.ephemeral
         if ping and self.answered_in_original and not self.private:
             with suppress(*DISCORD_FAULTS):
-                await self.interaction.followup.send(ping_text, allowed_mentions=mentioning(ping))
+                note = card(ping_text, accent=Accent.GOLD)
+                await self.interaction.followup.send(view=note, allowed_mentions=mentioning(ping))
         return sent.id
 
     async def _send_late(

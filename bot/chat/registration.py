@@ -9,6 +9,7 @@ import discord
 from discord import app_commands
 
 from bot.chat.client import Client
+from bot.chat.payloads import Payload
 from bot.db.key_values import load_value, save_value
 from bot.locales.translator import Translator, language_for
 
@@ -18,8 +19,11 @@ log = logging.getLogger(__name__)
 COMPARED = (
     "name", "type", "description", "required", "options", "choices", "value", "autocomplete",
     "min_value", "max_value", "min_length", "max_length", "channel_types",
-    "contexts", "integration_types", "default_member_permissions", "nsfw",
+    "contexts", "integration_types", "nsfw",
 )  # fmt: skip
+GUILD_INSTALL, USER_INSTALL = 0, 1
+# DMs between people, which only a person's own install reaches.
+PRIVATE_CHANNELS = 2
 
 
 class CommandTranslator(app_commands.Translator):
@@ -39,32 +43,40 @@ def _essentials(part: Any) -> object:
         return sorted(part) if all(type(n) is int for n in part) else list(map(_essentials, part))
     if isinstance(part, dict):
         given = ((key, part.get(key)) for key in COMPARED)
-        return {k: _essentials(v) for k, v in given if v not in (None, []) and v is not False}
+        return {k: _essentials(v) for k, v in given if v not in (None, [], "") and v is not False}
     return part
 
 
-def _ours(payload: dict[str, Any]) -> object:
-    """discord.py loses 0 (servers) from the two lists that it fetches, so 0 cannot be compared."""
-    lists = {key: [n for n in payload[key] or () if n] for key in ("contexts", "integration_types")}
-    return _essentials(payload | lists)
+def _allowed_installs(application: discord.AppInfo | None) -> set[int]:
+    """A new application allows only servers, and Discord refuses a command that asks for more."""
+    if application is None or application.user_integration_config is None:
+        return {GUILD_INSTALL}
+    return {GUILD_INSTALL, USER_INSTALL} if application.guild_integration_config else {USER_INSTALL}
 
 
-def _theirs(command: app_commands.AppCommand) -> object:
-    rights = command.default_member_permissions
-    contexts, installs = command.allowed_contexts, command.allowed_installs
-    rest = {
-        "contexts": contexts.to_array(offset=1) if contexts else None,
-        "integration_types": installs.to_array(offset=1) if installs else None,
-        "default_member_permissions": None if rights is None else rights.value,
-        "nsfw": command.nsfw,
-    }
-    return _essentials({**command.to_dict(), **rest})
+async def wanted_commands(tree: app_commands.CommandTree[Any]) -> list[Payload]:
+    """The tree's commands with their translations, for the installs that the application allows."""
+    allowed, wanted = _allowed_installs(tree.client.application), []
+    for command in tree.get_commands():
+        payload = await command.get_translated_payload(tree, CommandTranslator())
+        payload["integration_types"] = sorted(allowed.intersection(payload["integration_types"]))
+        if USER_INSTALL not in allowed:
+            payload["contexts"] = sorted(set(payload["contexts"]) - {PRIVATE_CHANNELS})
+        if payload["integration_types"]:
+            wanted.append(payload)
+    return wanted
 
 
-async def command_differences(tree: app_commands.CommandTree[Any]) -> list[str]:
-    """How the commands that Discord has differ from those in the tree."""
-    ours = {command.name: _ours(command.to_dict(tree)) for command in tree.get_commands()}
-    theirs = {command.name: _theirs(command) for command in await tree.fetch_commands()}
+async def listed_commands(client: discord.Client) -> list[Any]:
+    """As Discord sends them: discord.py's own models do not keep every field as it came."""
+    return await client.http.get_global_commands(client.application_id or 0)
+
+
+def command_differences(wanted: list[Payload], listed: list[Payload]) -> list[str]:
+    ours, theirs = (
+        {c["name"]: (_essentials(c), str(c.get("default_member_permissions"))) for c in commands}
+        for commands in (wanted, listed)
+    )
     kinds = {
         "missing": ours.keys() - theirs.keys(),
         "unknown": theirs.keys() - ours.keys(),
@@ -75,22 +87,23 @@ async def command_differences(tree: app_commands.CommandTree[Any]) -> list[str]:
 
 async def register_commands(client: Client) -> bool:
     """Only if Discord's differ, and by one process. Says whether they are now registered."""
-    tree, translator, database = client.tree, CommandTranslator(), client.context.database
-    await tree.set_translator(translator)
-    payloads = [
-        await command.get_translated_payload(tree, translator) for command in tree.get_commands()
-    ]
-    digest = hashlib.sha256(json.dumps(payloads, sort_keys=True).encode()).hexdigest()
-    name, lease = f"commands of {client.application_id}", database.lease("commands")
+    database, application = client.context.database, client.application_id or 0
+    wanted: list[Any] = await wanted_commands(client.tree)
+    digest = hashlib.sha256(json.dumps(wanted, sort_keys=True).encode()).hexdigest()
+    name, lease = f"commands of {application}", database.lease("commands")
     try:
         if not await lease.hold():
             return False
+        listed = await listed_commands(client)
         # The digest is of what was last sent. It alone shows a change of translations.
-        if await load_value(database, name) != digest or await command_differences(tree):
-            await tree.sync()
+        if await load_value(database, name) != digest or command_differences(wanted, listed):
+            listed = await client.http.bulk_upsert_global_commands(application, wanted)
             async with database.transaction() as transaction:
                 await save_value(transaction, name, digest)
-            log.info("Registered the commands")
+            only_servers = USER_INSTALL not in _allowed_installs(client.application)
+            mend = ", for servers only. For DMs too, tick User Install on the developer portal"
+            log.info("Registered the commands%s", mend if only_servers else "")
+        client.command_ids = {command["name"]: int(command["id"]) for command in listed}
         return True
     finally:
         await lease.release()

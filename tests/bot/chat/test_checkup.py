@@ -37,11 +37,24 @@ async def test_a_restart_repairs_the_commands_only_if_they_differ(standin, launc
     public = ours["settings"] | {"default_member_permissions": None}
     standin.commands = ours | {"music": FOREIGN, "play": changed, "settings": public}
     standin.commands["stats"] = ours["stats"] | {"contexts": [0]}
+    standin.commands["resume"] = ours["resume"] | {"integration_types": [1]}
     del standin.commands["help"]
-    assert "missing: /help; unknown: /music; changed: /play, /settings, /stats" in await check()
+    differences = "missing: /help; unknown: /music; changed: /play, /resume, /settings, /stats"
+    assert differences in await check()
     await bot.start()
     await until(lambda: standin.commands == ours)
     assert standin.registrations == 2
+
+
+@pytest.mark.parametrize("install", [GUILD_INSTALL, USER_INSTALL])
+async def test_it_registers_what_the_application_allows(standin, launch, check, install):
+    standin.application.settings["integration_types_config"] = {install: {}}
+    bot = await launch().start()
+    await until(lambda: "Registered the commands" in bot.log)
+    assert standin.commands["play"]["integration_types"] == [int(install)]
+    on_servers = install == GUILD_INSTALL
+    assert ("settings" in standin.commands) == ("tick User Install" in bot.log) == on_servers
+    assert "registered commands" not in await check()
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,11 @@ import asyncio
 import sqlite3
 from contextlib import closing
 
+from tests.support.channels import CATEGORY, FORUM, STAGE, TEXT, VOICE, hidden_channel
 from tests.support.gateway import until
 from tests.support.people import MANAGE_SERVER, Channel, User, answer_to, duel
-from tests.support.standin import GUILD, THINKING
+from tests.support.standin import CHANNEL, GUILD, THINKING
+from tests.support.table import X_WINS
 
 
 async def test_routine_reconnects_do_not_keep_a_game_alive(launch, standin):
@@ -115,3 +117,28 @@ async def test_old_boards_lead_on(launch, standin):
     assert not old.buttons
     await until(lambda: "Rematch" in new.labels)
     assert (await ann.click(new, "Rematch")).free
+
+
+async def test_hidden_channels_and_partial_ones_do_not_stop_the_bot(launch, standin):
+    gateway, ann = standin.gateway, User(standin, rights=MANAGE_SERVER)
+    gateway.hidden_channels = dict(enumerate((TEXT, VOICE, CATEGORY, STAGE, FORUM), 50))
+    bot = await launch().start()
+    for event, channel, kind in (("CHANNEL_CREATE", 60, VOICE), ("CHANNEL_UPDATE", 54, FORUM)):
+        await gateway.session_for(GUILD).dispatch(event, hidden_channel(GUILD, channel, kind))
+    ann.channel_type = VOICE
+    assert (await ann.command("play")).cells
+    await ann.command("settings", channel=Channel(CHANNEL))
+    standin.threads.open(CHANNEL, ann)
+    assert (await ann.command("play")).cells and "Skipped" not in bot.log
+
+    await gateway.session_for(GUILD).dispatch("GUILD_ROLE_CREATE", {"guild_id": str(GUILD)})
+    standin.threads.open(50, ann)
+    assert f"<#{CHANNEL}>" in (await ann.command("play")).text
+    assert "Skipped a GUILD_ROLE_CREATE" in bot.log and len(gateway.logins) == 1
+
+
+async def test_a_guest_game_stays_one_when_the_other_player_asks_for_a_rematch(bot, standin):
+    ann, ben = User(standin, "Ann", guest=True), User(standin, "Ben", guest=True)
+    offer = await ben.click(await duel(ann, ben, X_WINS), "Rematch")
+    await ann.click(offer, "Accept")
+    assert len((await ann.command("resume")).free) == 9
