@@ -6,14 +6,15 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from bot.cli.streams import save_picture
-from bot.pictures.curves import draw_learning_curves
+from bot.pictures.experiment import draw_experiment
 from bot.runtime.config import Settings
-from learner import classic
+from learner import LinearPlayer, classic
 from learner.board import rules_named
-from learner.experiment import Setup, Spread, Trial, checkpoints, run_trial, spreads
+from learner.experiment import Setup, Spread, Stage, Trial, checkpoints, run_trial, spreads
 from learner.opponents import SPARRING, YARDSTICKS, teacher_for
 
 OPPONENTS = {"self": None, **SPARRING, **YARDSTICKS}
@@ -23,28 +24,49 @@ Results = Mapping[str, Sequence[Spread]]
 
 
 async def experiment(settings: Settings, arguments: Namespace) -> None:
-    rules, games, first = (
-        rules_named(arguments.board or "3x3"),
-        arguments.games,
-        arguments.seed or 0,
-    )
+    rules = rules_named(arguments.board or "3x3")
     setup = Setup(
         rules,
         OPPONENTS[arguments.against] if arguments.against else teacher_for(rules),
         classic.Method(rate=arguments.rate or classic.RATE, plain=arguments.plain),
     )
-    steps = arguments.seeds * len(checkpoints(games))
-    # The bar shows only at a terminal.
-    with tqdm(total=steps, unit=" checkpoints", leave=False, disable=None) as bar:
-        seeds = range(first, first + arguments.seeds)
-        trials = [run_trial(setup, games, seed, bar.update) for seed in seeds]
+    trials, stages = _run(setup, arguments.games, arguments.seed or 0, arguments.seeds)
     results = {name: spreads(trials, name) for name in SPARRING}
+    # A game that diverged may end in infinities, which JSON cannot hold.
+    steps = [step for step in stages[-1].steps if np.isfinite([step.v, *step.after]).all()]
     if arguments.json:
-        print(json.dumps(_figures(results, trials)))
+        trace = {"trace": list(map(_step_figures, steps))} if arguments.trace else {}
+        print(json.dumps(_figures(results, trials) | trace))
     else:
         _print_table(results, trials)
+        if arguments.trace:
+            _print_trace(setup.method, stages[-1].games, steps)
     if arguments.out or not arguments.json:
-        save_picture(arguments.out or Path("experiment.png"), _picture(setup, results, trials))
+        sound = [stage for stage in stages if not stage.diverged]
+        picture = draw_experiment(results, sound, _notes(setup, trials))
+        save_picture(arguments.out or Path("experiment.png"), picture)
+
+
+def _run(setup: Setup, games: int, seed: int, seeds: int) -> tuple[list[Trial], list[Stage]]:
+    """Every seed's trial, and the stages of the first."""
+    stages: list[Stage] = []
+    total = seeds * len(checkpoints(games))
+    # The bar shows only at a terminal.
+    with tqdm(total=total, unit=" checkpoints", leave=False, disable=None) as bar:
+        trials = [run_trial(setup, games, seed, bar.update, stages.append)]
+        trials += [run_trial(setup, games, seed + n, bar.update) for n in range(1, seeds)]
+    return trials, stages
+
+
+def _step_figures(step: classic.Step) -> dict[str, object]:
+    return {
+        "board": str(step.board),
+        "x": step.x.astype(int).tolist(),
+        "v": step.v,
+        "v_train": step.v_train,
+        "before": step.before.tolist(),
+        "after": step.after.tolist(),
+    }
 
 
 def _figures(results: Results, trials: Sequence[Trial]) -> dict[str, object]:
@@ -83,8 +105,25 @@ def _print_table(results: Results, trials: Sequence[Trial]) -> None:
         if trial.diverged_in_game:
             print(_divergence(trial))
         else:
-            label = f"weights of seed {trial.seed}:" if several else "weights:"
-            print(label, *(f"{weight:.1f}" for weight in trial.weights))
+            print(f"weights of seed {trial.seed}:" if several else "weights:")
+            print(LinearPlayer(trial.weights))
+
+
+def _print_trace(method: classic.Method, game: int, steps: Sequence[classic.Step]) -> None:
+    if not steps:
+        print("\nThere is no LMS step to show.")
+        return
+    side = steps[-1].board.turn.other.name
+    print(f"\nTraining game {game:,}, as {side}, from its last board back to its first")
+    print(f"dwi = {method.rate:g} * error * xi{'' if method.plain else ' / |x|^2'}")
+    rows = [["board", "x(b)", "V", "Vtrain", "error", *(f"dw{i}" for i in range(len(steps[0].x)))]]
+    for step in steps:
+        values = (f"{value:z.1f}" for value in (step.v, step.v_train, step.v_train - step.v))
+        changes = (f"{change:+z.2f}" if change else "0" for change in step.after - step.before)
+        rows.append([str(step.board), " ".join(f"{x:g}" for x in step.x), *values, *changes])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(*map(str.rjust, row, widths), sep="  ")
 
 
 def _divergence(trial: Trial) -> str:
@@ -95,21 +134,14 @@ def _divergence(trial: Trial) -> str:
     )
 
 
-def _picture(setup: Setup, results: Results, trials: Sequence[Trial]) -> bytes:
+def _notes(setup: Setup, trials: Sequence[Trial]) -> list[str]:
     opponent = next(name for name, player in OPPONENTS.items() if player is setup.opponent)
     step = "plain step" if setup.method.plain else "divided step"
     notes = [f"{setup.rules.name}, trained against {opponent}, {step}, rate {setup.method.rate:g}"]
+    notes.append(f"Wins are out of {setup.evaluation_games:,} test games, half as X and half as O")
     if len(trials) > 1:
-        notes.append(f"A line is the mean of {len(trials)} seeds, and its band is their range")
+        notes.append(f"Wins: mean and range of {len(trials)} seeds. Weights: seed {trials[0].seed}")
     if diverged := [trial.diverged_in_game for trial in trials if trial.diverged_in_game]:
         which = f"{len(diverged)} diverged, the first" if len(trials) > 1 else "It diverged"
         notes.append(f"{which} in game {min(diverged):,}")
-    games = setup.evaluation_games
-    labelled = {f"against {name}": curve for name, curve in results.items()}
-    return draw_learning_curves(
-        "Games won by the textbook learner",
-        f"Each point is {games:,} games that do not train, half as X and half as O",
-        {name: [(s.games, s.mean.won) for s in curve] for name, curve in labelled.items()},
-        [[(s.games, s.least_won, s.most_won) for s in curve] for curve in labelled.values()],
-        notes,
-    )
+    return notes

@@ -26,9 +26,7 @@ MEDALS = "#f7c440", "#c9d1e0", "#dc925a"
 def tint(colour: str, strength: float, ground: str = PAPER) -> str:
     """`colour` laid thinly over `ground`. Up to a strength of 0.4, INK is legible on it."""
     ends = zip(ImageColor.getrgb(ground), ImageColor.getrgb(colour), strict=True)
-    return "#" + "".join(
-        f"{round(old + (new - old) * strength):02x}" for old, new in ends
-    )
+    return "#" + "".join(f"{round(old + (new - old) * strength):02x}" for old, new in ends)
 
 
 @cache

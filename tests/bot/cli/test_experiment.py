@@ -2,13 +2,18 @@
 
 import io
 import json
+from itertools import pairwise
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 from bot.cli.arguments import build_parser
 from bot.cli.experiment import experiment
-from learner.experiment import Setup
+from bot.pictures.experiment import WEIGHT_MARKERS, WEIGHTS, draw_experiment
+from learner import Rules, Score
+from learner.classic import Method
+from learner.experiment import Setup, Spread, Stage
 
 
 @pytest.fixture
@@ -49,3 +54,49 @@ async def test_a_run_that_diverges_says_so(run):
     out, err = await run("--games 50 --rate 1000 --seeds 2 --json --out e.png")
     assert [run["seed"] for run in json.loads(out)["diverged"]] == [0, 1] and "diverged" in err
     assert "NaN" not in out and "Infinity" not in out
+
+
+@pytest.mark.parametrize("options", ["", "--plain --rate 0.01", "--seeds 2 --board vanishing"])
+async def test_the_trace_is_the_last_games_steps_and_changes_nothing(run, options):
+    untraced = json.loads((await run(f"--games 30 --json {options}")).out)
+    traced = json.loads((await run(f"--games 30 --json --trace {options}")).out)
+    trace = traced.pop("trace")
+    assert traced == untraced and trace[-1]["after"] == traced["weights"]
+    assert all(step["after"] == then["before"] for step, then in pairwise(trace))
+    for step in trace:
+        x, before = np.array(step["x"]), np.array(step["before"])
+        rate = 0.01 if "plain" in options else 0.1 / (x @ x)
+        assert step["v"] == pytest.approx(before @ x) and len(step["board"]) == 9
+        assert step["after"] == pytest.approx(before + rate * (step["v_train"] - step["v"]) * x)
+
+
+async def test_the_table_labels_the_weights_and_has_a_row_for_each_step(run):
+    assert "w0      0.5  bias" in (await run("--games 0 --trace")).out
+    *_, title, _, headings, first, _, _, _ = (await run("--games 5 --trace")).out.splitlines()
+    assert title.startswith("Training game 5, as X")
+    assert headings.split()[:6] == ["board", "x(b)", "V", "Vtrain", "error", "dw0"]
+    assert first == (
+        "x.oxo.ox.  1 0 0 0 1 0 1  -28.3  -100.0  -71.7  "
+        "-2.39      0      0      0  -2.39    0  -2.39"
+    )
+
+
+@pytest.mark.filterwarnings("error")
+async def test_the_trace_of_a_game_that_overflows_has_only_numbers(run, monkeypatch):
+    monkeypatch.setattr(Setup, "evaluation_games", 1)
+    setup = Setup(Rules(9, 9), None, Method(rate=1e100, plain=True))
+    monkeypatch.setattr("bot.cli.experiment.Setup", lambda *_: setup)
+    out, _ = await run("--games 1 --json --trace --out e.png")
+    assert json.loads(out)["trace"] and "NaN" not in out and "Infinity" not in out
+
+
+def test_the_picture_draws_each_weight_where_it_was():
+    def heights_of_w5(value):
+        stages = [Stage(0, np.zeros(7), ()), Stage(10, np.array([0, 99, 0, 0, 0, value, 0]), ())]
+        results = {"random": [Spread(10, Score(1, 0, 0), 1, 1)]}
+        picture = Image.open(io.BytesIO(draw_experiment(results, stages, [])))
+        gold = (np.array(picture) == ImageColor.getrgb(WEIGHT_MARKERS[5].colour)).all(axis=2)
+        return np.flatnonzero(gold[:, WEIGHTS.right])
+
+    assert heights_of_w5(50).min() == pytest.approx(WEIGHTS.y(0.5), abs=10)
+    assert heights_of_w5(80).min() == pytest.approx(WEIGHTS.y(0.8), abs=10)
