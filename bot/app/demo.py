@@ -88,6 +88,7 @@ def _furnish(app: Application, world: Env, port: int) -> Demo:
     server = world.create_guild("Demo")
     channel = server.create_text_channel("games")
     manager = server.create_role("Manager", permissions=MANAGER)
+    server.create_role("Champion")  # to offer as the prize of an event
     seats = server.add_member(host, roles=[manager]), server.add_member(guest)
     start_clock(world)
     return Demo(app, world, channel, *seats, LivePreview(world, channel, seats, port))

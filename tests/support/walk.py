@@ -35,7 +35,7 @@ class Walk:
 
     def __init__(self, demo, seed=0, choices=1):
         self._demo, self._chance, self._choices = demo, random.Random(seed), choices
-        self._prize = demo.world.guild.create_role("Prize")
+        self._prize = demo.world.guild.roles["Champion"]
         self.offered = {}
         self.commands, self.worked, self.faults = set(), set(), []
 
