@@ -8,7 +8,8 @@ import os
 
 import discord
 
-from bot.chat.layouts import ButtonId, board_layout, button, parse_button
+from bot.chat.boards import board_layout
+from bot.chat.layouts import ButtonId, button, parse_button
 from learner.board import BOARDS, Position
 
 # As many as the simulated players make against Tinkertoe.

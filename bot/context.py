@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 from bot.db.database import Database, Reader
 from bot.games.game import Game
 from bot.games.results import Results, Step
 from bot.games.service import GameService
-from bot.games.text import notes
 from bot.locales.translator import Translator
 from bot.runtime.clock import Clock
 from bot.runtime.queues import PersonLimiter
@@ -57,6 +55,4 @@ class Context:
 
 
 def game_lines(features: Sequence[Feature], tr: Translator, game: Game) -> list[str]:
-    """All that is said under a game's state."""
-    added = (feature.game_lines(tr, game) for feature in features if feature.game_lines)
-    return [*chain(*added), *notes(tr, game)]
+    return [line for each in features if each.game_lines for line in each.game_lines(tr, game)]

@@ -138,7 +138,7 @@ async def learning_meanwhile(
 
     Beside a running bot it only follows that bot's weights.
     """
-    logging.getLogger("bot.learning").setLevel(logging.WARNING)
+    logging.getLogger("bot.training").setLevel(logging.WARNING)
     async with AsyncExitStack() as stack:
         learning = Learning(settings, database, stack, [rules])
         stack.push_async_callback(learning.trainer.close)

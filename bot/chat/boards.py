@@ -4,15 +4,12 @@ from collections.abc import Sequence
 
 from discord import ButtonStyle, ui
 
-from bot.chat.layouts import Accent, Button, ButtonId, Layout, button, card
-from bot.locales.translator import DISCS
+from bot.chat.layouts import Accent, Button, ButtonId, Layout, Part, button, card
+from bot.locales.translator import DISCS, TILES
 from learner.board import Controls, Position, Side, cells_of
 
-EMPTY_CELL, LEAVING = "·", "⏳"
 COLOURS = {Side.X: ButtonStyle.blurple, Side.O: ButtonStyle.red, None: ButtonStyle.grey}
-HOLE = "▪️"
-LAST_DISCS, WINNING_DISCS = {Side.X: "⭕", Side.O: "🔶"}, {Side.X: "❤️", Side.O: "⭐"}
-KEYCAP = "\ufe0f\u20e3"
+EMPTY_CELL, LEAVING, LAST_COLUMN = "·", "⏳", "🔽"
 # Seven buttons go in rows of four and three, which fit a phone.
 COLUMNS_A_ROW = 4
 
@@ -24,35 +21,17 @@ def board_layout(
     lines: Sequence[str],
     controls: Sequence[Button] = (),
     accent: Accent = Accent.PLAIN,
+    *below: Part,
 ) -> Layout:
     """A board under some text. A move's button has `key`, with the cell that it would fill."""
     if position.rules.controls is Controls.COLUMNS:
         buttons, width = _column_buttons(position, key, playable), COLUMNS_A_ROW
-        lines = [*lines, *_disc_grid(position)]
+        grid: Part = ui.TextDisplay(_disc_grid(position))
     else:
         buttons, width = _cell_buttons(position, key, playable), position.rules.columns
+        grid = ""
     rows = [buttons[start : start + width] for start in range(0, len(buttons), width)]
-    return card(*lines, *rows, controls, accent=accent)
-
-
-def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[Button]:
-    stem = str(key).rpartition(":")[0]
-    buttons: list[Button] = []
-    for cell in range(position.rules.cells):
-        mark = position.mark_at(cell)
-        buttons.append(
-            ui.Button(
-                label=mark.upper() if mark else EMPTY_CELL,
-                custom_id=f"{stem}:{cell}",
-                style=COLOURS[mark],
-                disabled=not playable or mark is not None,
-            )
-        )
-    for cell in position.winning_line() if position.outcome else position.moves[-1:]:
-        buttons[cell].style = ButtonStyle.green
-    for cell in cells_of(position.leaving() if playable else 0):
-        buttons[cell].emoji = LEAVING
-    return buttons
+    return card(*lines, grid, *rows, controls, *below, accent=accent)
 
 
 def _column_buttons(position: Position, key: ButtonId, playable: bool) -> list[Button]:
@@ -68,13 +47,36 @@ def _column_buttons(position: Position, key: ButtonId, playable: bool) -> list[B
     ]
 
 
-def _disc_grid(position: Position) -> list[str]:
-    rules = position.rules
-    discs = [DISCS[m] if (m := position.mark_at(cell)) else HOLE for cell in range(rules.cells)]
-    for cell in position.moves[-1:]:
-        discs[cell] = LAST_DISCS[position.turn.other]
+def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[Button]:
+    """Discord dims a disabled button. A letter on a colour survives that better than ❌ or ⭕."""
+    stem = str(key).rpartition(":")[0]
+    buttons: list[Button] = [
+        ui.Button(
+            label=mark.upper() if mark else EMPTY_CELL,
+            custom_id=f"{stem}:{cell}",
+            style=COLOURS[mark],
+            disabled=not playable or mark is not None,
+        )
+        for cell, mark in enumerate(map(position.mark_at, range(position.rules.cells)))
+    ]
     for cell in position.winning_line():
-        discs[cell] = WINNING_DISCS[position.turn.other]
-    numbers = [f"{column + 1}{KEYCAP}" for column in range(rules.columns)]
-    rows = (discs[start : start + rules.columns] for start in range(0, rules.cells, rules.columns))
-    return ["".join(row) for row in (numbers, *rows)]
+        buttons[cell].style = ButtonStyle.green
+    for cell in cells_of(position.leaving() if playable else 0):
+        buttons[cell].emoji = LEAVING
+    return buttons
+
+
+def _disc_grid(position: Position) -> str:
+    columns, mover = position.rules.columns, DISCS[position.turn.other]
+    marks = map(position.mark_at, range(position.rules.cells))
+    tiles = [TILES[DISCS[mark] if mark else "hole"] for mark in marks]
+    numbers = [TILES[f"column{column + 1}"] for column in range(columns)]
+    for cell in position.moves[-1:]:
+        if dotted := TILES.get(f"{mover}_last"):
+            tiles[cell] = dotted
+        else:
+            numbers[cell % columns] = LAST_COLUMN
+    for cell in position.winning_line():
+        tiles[cell] = TILES[f"{mover}_won"]
+    rows = (tiles[start : start + columns] for start in range(0, len(tiles), columns))
+    return "\n".join(map("".join, (*rows, numbers)))

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from discord import ButtonStyle
+from discord import ButtonStyle, SelectOption, ui
 
 from bot.chat.boards import board_layout
-from bot.chat.layouts import Button, ButtonId, Layout, button, card
+from bot.chat.layouts import Accent, Button, ButtonId, Layout, Part, button, card
 from bot.context import Feature, game_lines
 from bot.games import text as words
-from bot.games.duels import can_be_replayed, next_level
+from bot.games.duels import LEVELS, can_be_replayed, next_board, next_level
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
-from bot.players.person import OPEN_SEAT
+from bot.players.person import BOT, OPEN_SEAT
 from bot.runtime.clock import SECOND
+from learner.board import BOARDS
 
 
 def translator_for(game: Game) -> Translator:
@@ -21,27 +22,6 @@ def translator_for(game: Game) -> Translator:
 
 def countdown(moment: int) -> str:
     return f"<t:{moment // SECOND}:R>"
-
-
-def game_view(game: Game, features: Sequence[Feature]) -> Layout:
-    tr = translator_for(game)
-    lines = words.heading(tr, game)
-    if game.status is Status.OFFERED:
-        lines += [
-            challenge_line(game),
-            tr.small(tr("challenge.lapses", when=countdown(game.deadline))),
-            *game_lines(features, tr, game),
-        ]
-        return card(*lines, _controls(tr, game, features))
-    lines += words.state(tr, game)
-    if game.status in (Status.DECLINED, Status.LAPSED, Status.WITHDRAWN):
-        return card(*lines)
-    running = game.status is Status.RUNNING
-    if running:
-        lines.append(tr.small(tr("game.deadline", when=countdown(game.deadline))))
-    key = ButtonId("move", game.id, game.revision)
-    lines += game_lines(features, tr, game)
-    return board_layout(game.position, key, running, lines, _controls(tr, game, features))
 
 
 def challenge_line(game: Game) -> str:
@@ -53,31 +33,83 @@ def challenge_line(game: Game) -> str:
     )
 
 
+def game_view(game: Game, features: Sequence[Feature]) -> Layout:
+    tr, is_offer = translator_for(game), game.status is Status.OFFERED
+    main = challenge_line(game) if is_offer else words.headline(tr, game)
+    lines = [tr.heading(main), *words.heading(tr, game)]
+    # These go below the board, which then stays in one place from the first move to the last.
+    below, clock = game_lines(features, tr, game), f"⏱️ {countdown(game.deadline)}"
+    if is_offer:
+        accept = _control(game, tr("button.accept"), "accept", ButtonStyle.green)
+        decline = _control(game, tr("button.decline"), "decline")
+        return card(*lines, *below, tr.small(clock), [accept, decline], accent=Accent.GOLD)
+    if game.status in (Status.DECLINED, Status.LAPSED, Status.WITHDRAWN):
+        return card(*lines, accent=Accent.QUIET)
+    if running := game.status is Status.RUNNING:
+        below.append(tr.small(" · ".join([*words.hint(tr, game), clock])))
+        controls: list[Part] = [_ways_out(tr, game)]
+    else:
+        controls = [_ways_on(tr, game, features), _menu(tr, game)]
+    key = ButtonId("move", game.id, game.revision)
+    return board_layout(game.position, key, running, lines, (), _accent(game), *below, *controls)
+
+
 def note_view(game: Game, key: str, **values: object) -> Layout:
     """In place of a board that cannot be played here."""
     tr = translator_for(game)
-    return card(*words.heading(tr, game), tr(key, **values))
+    return card(tr(key, **values), *words.heading(tr, game), accent=Accent.QUIET)
 
 
-def _controls(tr: Translator, game: Game, features: Sequence[Feature]) -> list[Button]:
-    def control(label: str, action: str, style: ButtonStyle = ButtonStyle.grey) -> Button:
-        return button(label, ButtonId(action, game.id, game.revision), style)
-
-    if game.status is Status.OFFERED:
-        return [
-            control(tr("button.accept"), "accept", ButtonStyle.green),
-            control(tr("button.decline"), "decline"),
-        ]
-    controls = []
+def _accent(game: Game) -> Accent:
     if game.status is Status.RUNNING:
-        moved = {game.has_moved(side) for side, _ in game.people()}
-        controls += [control(tr("button.resign"), "quit")] if True in moved else []
-        controls += [control(tr("button.cancel"), "cancel")] if False in moved else []
-    if can_be_replayed(game):
-        controls.append(control(tr("button.rematch"), "rematch", ButtonStyle.blurple))
-        if level := next_level(game):
-            label = tr("button.harder", level=tr(f"level.{level}"))
-            controls.append(control(label, "harder", ButtonStyle.green))
-    for feature in features if game.status is Status.FINISHED else ():
-        controls += (control(tr(key), action) for action, key in feature.result_buttons.items())
-    return controls
+        return Accent.PLAIN
+    if not (game.outcome and game.outcome.winner):
+        return Accent.QUIET
+    return Accent.BAD if game.player(game.outcome.winner).id == BOT else Accent.GOOD
+
+
+def _control(game: Game, label: str, action: str, style: ButtonStyle = ButtonStyle.grey) -> Button:
+    return button(label, ButtonId(action, game.id, game.revision), style)
+
+
+def _ways_out(tr: Translator, game: Game) -> list[Button]:
+    moved = {game.has_moved(side) for side, _ in game.people()}
+    resign = [_control(game, tr("button.resign"), "quit")] if True in moved else []
+    return resign + ([_control(game, tr("button.cancel"), "cancel")] if False in moved else [])
+
+
+def _ways_on(tr: Translator, game: Game, features: Sequence[Feature]) -> list[Button]:
+    """A rematch, what the features offer, and one suggestion: a level up, or another board."""
+    offered = [
+        _control(game, tr(key), action)
+        for feature in (features if game.status is Status.FINISHED else ())
+        for action, key in feature.result_buttons.items()
+    ]
+    if not can_be_replayed(game):
+        return offered
+    if level := next_level(game):
+        label = tr("button.harder", level=tr(f"level.{level}"))
+        suggestion = _control(game, label, "harder", ButtonStyle.green)
+    else:
+        rules = next_board(game)
+        key = ButtonId("switch", f"{game.id}/{rules.name}", game.revision)
+        suggestion = button(tr("button.switch", board=tr.board_name(rules)), key)
+    return [
+        _control(game, tr("button.rematch"), "rematch", ButtonStyle.blurple),
+        *offered,
+        suggestion,
+    ]
+
+
+def _menu(tr: Translator, game: Game) -> Part:
+    """Every other board, and against the bot every other level."""
+    if not can_be_replayed(game):
+        return []
+    boards = {name: tr(f"choice.board.{name}") for name in BOARDS if name != game.rules.name}
+    levels = {str(n): tr(f"choice.level.{n}") for n in LEVELS if game.level and n is not game.level}
+    menu: ui.Select[Layout] = ui.Select(
+        custom_id=str(ButtonId("switch", game.id, game.revision)),
+        placeholder=tr("game.other_level" if levels else "game.other_board"),
+        options=[SelectOption(label=text, value=key) for key, text in (boards | levels).items()],
+    )
+    return ui.ActionRow(menu)

@@ -74,6 +74,12 @@ def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
         raise UsageError(str(error)) from None
 
 
+def _state(tr: Translator, game: Game) -> list[str]:
+    mark = tr.mark(game.rules, game.turn.other)
+    last = [f"Last move: {mark} at {tr.cell(game.rules, cell)}." for cell in game.moves[-1:]]
+    return [*last, *words.leaving_note(tr, game.position), words.headline(tr, game)]
+
+
 class Sitting:
     """One person's games on one board."""
 
@@ -99,11 +105,13 @@ class Sitting:
             game = await service.start(request)
         except RefusedError as refusal:
             raise UsageError(tr(refusal.key, **refusal.details)) from None
-        print(*words.heading(tr, game), *game_lines(context.features, tr, game), sep="\n")
+        print(*words.heading(tr, game), *words.special_rules(tr, game.rules), sep="\n")
+        for line in game_lines(context.features, tr, game):
+            print(line)
         if game.still_learning and if_still_learning:
             print(if_still_learning)
         while True:
-            print("", draw(game.position), *words.state(tr, game), sep="\n")
+            print("", draw(game.position), *_state(tr, game), sep="\n")
             if game.status is not Status.RUNNING:
                 break
             try:

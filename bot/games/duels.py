@@ -10,7 +10,7 @@ from bot.games.service import GameService, NewGame, OutOfDateError, seat_of
 from bot.games.store import games_since
 from bot.players.person import BOT, DELETED, OPEN_SEAT, Person
 from bot.runtime.clock import HOUR
-from learner.board import Side
+from learner.board import BOARDS, Rules, Side
 from learner.brain import Level
 
 # After a challenge that came to nothing, the same person's next ones ping nobody for this long.
@@ -79,6 +79,8 @@ async def may_ping(service: GameService, challenge: Game) -> bool:
     return bool(latest.moves) or latest.status is Status.RUNNING
 
 
+# As they are offered: the default first, and the textbook's learner last.
+LEVELS = sorted(Level, key=lambda level: (level is Level.CLASSIC, level != "even"))
 NEXT_LEVEL = {
     Level.EASY: Level.MEDIUM,
     Level.CLASSIC: Level.MEDIUM,
@@ -104,6 +106,11 @@ def next_level(game: Game) -> Level | None:
     return NEXT_LEVEL.get(game.level) if won and game.level else None
 
 
+def next_board(game: Game) -> Rules:
+    """Where draws are rare: Connect Four, or from there the vanishing board."""
+    return BOARDS["vanishing" if game.rules.gravity else "connect4"]
+
+
 def _sequel_id(game: Game) -> str:
     """It follows from the old id, so that presses at the same moment make one rematch."""
     return blake2b(game.id.encode(), digest_size=10).hexdigest()
@@ -114,11 +121,12 @@ async def rematch(
 ) -> Rematch:
     """Between people, the first to ask makes a challenge, and the second accepts it.
 
-    `request` says who asks and where. Its id is used only at the end of a very long series.
+    `request` says who asks and where, and may name another board or level. Its id is used only at
+    the end of a very long series.
     """
     request = request._replace(began=service.clock())
     person, old = request.person, await service.load(game_id)
-    level = (next_level(old) if harder else None) or old.level
+    level = old.level and ((next_level(old) if harder else request.level) or old.level)
     seat_of(old, person)
     if old.finished_at is None:
         raise RefusedError("refused.still_playing")
@@ -130,16 +138,16 @@ async def rematch(
             key = _sequel_id(old)
             break
         if sequel.finished_at is None:
-            return await _join(service, sequel, person)
+            return await _join(service, sequel, request)
         old = sequel
     if not can_be_replayed(old):
         raise OutOfDateError(await service.load(game_id))
-    side, place = seat_of(old, person), request.place
+    side, place = seat_of(old, person), request.place._replace(server=old.place.server)
     request = request._replace(
         id=key,
         place=place if level else place._replace(message=0, locale=old.place.locale),
         opponent=old.player(side.other),
-        rules=old.rules,
+        rules=request.rules or old.rules,
         level=level,
         side=side.other,
         series=Series() if level else Series(old.score(Side.O), old.score(Side.X), old.draws),
@@ -147,11 +155,13 @@ async def rematch(
     try:
         return Rematch(await service.start(request), is_new=True)
     except OutOfDateError as made:
-        return await _join(service, made.game, person)
+        return await _join(service, made.game, request)
 
 
-async def _join(service: GameService, game: Game, person: Person) -> Rematch:
-    if game.status is Status.OFFERED and game.player(game.starter).id != person.id:
+async def _join(service: GameService, game: Game, request: NewGame) -> Rematch:
+    """Asking for one board does not accept a challenge on another."""
+    person, agreed = request.person, request.rules in (None, game.rules)
+    if agreed and game.status is Status.OFFERED and game.player(game.starter).id != person.id:
         with suppress(OutOfDateError):
             await accept(service, game.id, person)
     return Rematch(await service.load(game.id), is_new=False)

@@ -4,54 +4,13 @@ from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
 from bot.players.person import OPEN_SEAT
-from learner.board import LONGEST_GAME, Controls, Position, Rules, Side, cells_of
+from learner.board import Controls, Position, Rules, Side
 
 
-def heading(tr: Translator, game: Game) -> list[str]:
-    details = [tr.bold(tr.board(game.rules))]
-    if game.level:
-        details.append(tr(f"level.{game.level}"))
-    lines = [" · ".join(details + _tags(tr, game))]
-    if OPEN_SEAT not in (game.x.id, game.o.id):
-        seats = (f"{tr.mark(game.rules, s)}: {tr.person(game.player(s))}" for s in Side)
-        lines.append(" · ".join(seats))
-    if any(game.series):
-        x, o = tr.person(game.x), tr.person(game.o)
-        score = tr("game.series", x=x, o=o, x_wins=game.score(Side.X), o_wins=game.score(Side.O))
-        lines.append(f"{score} · {tr('game.draws', count=game.draws)}" if game.draws else score)
-    return lines
-
-
-def special_rules(tr: Translator, rules: Rules) -> list[str]:
-    """What a player could not guess from looking at the board."""
-    return [tr("game.vanishing", keep=rules.keep, longest=LONGEST_GAME)] if rules.keep else []
-
-
-def leaving_note(tr: Translator, position: Position) -> list[str]:
-    return [
-        tr("game.leaving", mark=position.turn.upper(), cell=tr.cell(position.rules, cell))
-        for cell in cells_of(0 if position.outcome else position.leaving())
-    ]
-
-
-def state(tr: Translator, game: Game) -> list[str]:
-    """The last move, then whose turn it is or how the game ended."""
-    rules, position, lines = game.rules, game.position, []
-    if game.moves:
-        mark, cell = tr.mark(rules, game.turn.other), tr.cell(rules, game.moves[-1])
-        lines.append(tr("game.last_move", mark=mark, cell=cell))
+def headline(tr: Translator, game: Game) -> str:
+    """Whose turn it is, or how the game ended."""
     if game.status is Status.RUNNING:
-        name, mark = tr.person(game.player(game.turn)), tr.mark(rules, game.turn)
-        turn = tr.bold(tr("game.turn", name=name, mark=mark))
-        return [*lines, *leaving_note(tr, position), turn]
-    lines.append(tr.bold(_ending(tr, game)))
-    if rules.controls is Controls.CELLS and (line := position.winning_line()):
-        first, last = (tr.cell(rules, cell) for cell in (line[0], line[-1]))
-        lines.append(tr("game.line", first=first, last=last))
-    return lines
-
-
-def _ending(tr: Translator, game: Game) -> str:
+        return tr("game.turn", name=tr.person(game.player(game.turn)))
     if game.outcome is None:
         side = game.turn if game.status is Status.UNPLAYED else game.starter.other
         return tr(f"end.{game.status}", name=tr.person(game.player(side)))
@@ -60,21 +19,40 @@ def _ending(tr: Translator, game: Game) -> str:
     return tr(f"end.{game.outcome.termination}", winner=winner, loser=loser)
 
 
-def notes(tr: Translator, game: Game) -> list[str]:
-    small = []
-    if game.finished_at is None:
-        small += special_rules(tr, game.rules)
-        if game.still_learning:
-            small.append(tr("game.still_learning"))
+def heading(tr: Translator, game: Game) -> list[str]:
+    """Who plays, and on what terms."""
+    terms = [tr.board_name(game.rules) if tr.markdown else tr.board(game.rules)]
+    if game.level:
+        strength = "" if game.strength is None else f" {round(game.strength)}"
+        terms.append(tr(f"level.{game.level}") + strength)
+    if not game.rated or game.eligibility.counting not in (None, Counting.RATED):
+        terms.append(tr("game.unrated"))
     if game.hurried:
-        small.append(tr("game.hurried"))
-    return list(map(tr.small, small))
+        terms.append(tr("game.hurried"))
+    elif game.still_learning and game.finished_at is None:
+        terms.append(tr("game.still_learning"))
+    seats = [] if OPEN_SEAT in (game.x.id, game.o.id) else [_seats(tr, game)]
+    return [*seats, tr.small(" · ".join(terms))]
 
 
-def _tags(tr: Translator, game: Game) -> list[str]:
-    """For the heading."""
-    rated = game.rated and game.eligibility.counting in (None, Counting.RATED)
-    return [] if rated else [tr("game.unrated")]
+def _seats(tr: Translator, game: Game) -> str:
+    x, o = (f"{tr.mark(game.rules, side)} {tr.person(game.player(side))}" for side in Side)
+    if not any(game.series):
+        return f"{x} · {o}"
+    score = f"{x} {tr.bold(f'{game.score(Side.X)}–{game.score(Side.O)}')} {o}"
+    return f"{score} · {tr('game.draws', count=game.draws)}" if game.draws else score
+
+
+def special_rules(tr: Translator, rules: Rules) -> list[str]:
+    """What a player could not guess from looking at the board."""
+    return [tr("game.vanishing", keep=rules.keep)] if rules.keep else []
+
+
+def leaving_note(tr: Translator, position: Position) -> list[str]:
+    """The mark that is meant has an hourglass, or in the terminal is in lower case."""
+    if position.outcome or not position.leaving():
+        return []
+    return [tr("game.leaving", mark="⏳" if tr.markdown else position.turn)]
 
 
 def better_moves(tr: Translator, rules: Rules, cells: list[int], pictured: bool = False) -> str:
@@ -85,3 +63,15 @@ def better_moves(tr: Translator, rules: Rules, cells: list[int], pictured: bool 
     if len(cells) > 1 and pictured:
         return tr("review.any_tick")
     return tr.cell(rules, cells[0])
+
+
+def hint(tr: Translator, game: Game) -> list[str]:
+    """For a board of buttons: its rule at the start, and then where the last move went."""
+    rules = game.rules
+    if rules.controls is Controls.COLUMNS:
+        return []
+    if len(game.moves) < 2:
+        return special_rules(tr, rules) or [tr("game.line", line=rules.line)]
+    row, column = divmod(game.moves[-1], rules.columns)
+    last = f"{tr.mark(rules, game.turn.other)} ↓{row + 1} →{column + 1}"
+    return [last, *leaving_note(tr, game.position)]

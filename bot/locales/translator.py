@@ -16,8 +16,19 @@ from bot.players.person import BOT, DELETED, THE_BOT, Person
 from learner.board import BOARDS, Controls, Rules, Side
 
 LANGUAGES = ("en", "es", "pt", "fr", "de")
-# Round and square, so that the sides differ by more than colour.
-DISCS = {Side.X: "🔴", Side.O: "🟨"}
+# Discord draws these as a white letter on blue and on red, like the buttons.
+MARKS = {Side.X: "🇽", Side.O: "🅾️"}
+DISCS = {Side.X: "red", Side.O: "yellow"}
+# Connect Four's tiles. These ordinary emoji differ in shape as well as colour, on any theme. The
+# application's own take their place once they are uploaded.
+TILES = {
+    "hole": "🔹",
+    "red": "🔴",
+    "yellow": "🟨",
+    "red_won": "❤️",
+    "yellow_won": "⭐",
+    **{f"column{number}": f"{number}\ufe0f\u20e3" for number in range(1, 10)},
+}
 
 
 def catalogue(language: str) -> Catalog:
@@ -85,7 +96,11 @@ class Translator(NamedTuple):
         return THE_BOT.name if person.id == BOT else self.name(person.name)
 
     def board(self, rules: Rules) -> str:
-        return self("board.title", board=self.board_name(rules), line=rules.line)
+        """With the length of a line, where a player could not guess it."""
+        name, known = self.board_name(rules), rules.name in BOARDS
+        if known and (rules.gravity or rules.line == 3):
+            return name
+        return self("board.title", board=name, line=rules.line)
 
     def board_name(self, rules: Rules) -> str:
         """Without the length of a line. A board that no catalogue names goes by its size."""
@@ -94,7 +109,9 @@ class Translator(NamedTuple):
         return f"{rules.columns}x{rules.rows}" if name == key else name
 
     def mark(self, rules: Rules, side: Side) -> str:
-        return DISCS[side] if self.markdown and rules.controls is Controls.COLUMNS else side.upper()
+        if not self.markdown:
+            return side.upper()
+        return TILES[DISCS[side]] if rules.controls is Controls.COLUMNS else MARKS[side]
 
     def cell(self, rules: Rules, cell: int) -> str:
         """Discord counts from 1, as people do. The terminal counts from 0, as moves are typed."""

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable
 
 import discord
+from discord import ui
 
 from bot.chat.display import Token
 from bot.chat.exchange import Exchange
@@ -82,9 +83,7 @@ async def redraw_after(exchange: Exchange, action: Awaitable[Game]) -> None:
 
 def _on_show(message: discord.Message | None) -> ButtonId | None:
     """The game and the revision that a message shows."""
-    for row in message.components if message else ():
-        if isinstance(row, discord.ActionRow) and (
-            key := parse_button(row.children[0].custom_id or "")
-        ):
+    for item in ui.LayoutView.from_message(message).walk_children() if message else ():
+        if isinstance(item, ui.Button) and (key := parse_button(item.custom_id or "")):
             return key
     return None

@@ -1,14 +1,18 @@
 """/play and /resume, and the buttons of games, challenges and rematches."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import discord
 from discord import ButtonStyle, app_commands
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
-from bot.chat.layouts import ButtonId, button, card
+from bot.chat.layouts import Accent, ButtonId, button, card
 from bot.chat.options import board_choices, choices, level_choices, words
 from bot.errors import RefusedError
 from bot.features.play import boards
+from bot.features.play.emojis import keep_tiles_uploaded
 from bot.features.play.help import show_help
 from bot.games import duels
 from bot.games.deadlines import Delivery
@@ -17,7 +21,7 @@ from bot.games.game import Status
 from bot.games.service import NewGame, OutOfDateError, seat_of
 from bot.games.store import open_games_of
 from bot.locales.translator import language_for
-from bot.players.person import ANYONE, THE_BOT, Person
+from bot.players.person import ANYONE, EVERYWHERE, THE_BOT, Person
 from learner.board import BOARDS, Side
 from learner.brain import Level
 
@@ -30,6 +34,18 @@ def _opponent(interaction: Interaction, named: discord.User | None, anyone: bool
     if named.bot:
         raise RefusedError("refused.other_bot")
     return person_of(named)
+
+
+async def _start(exchange: Exchange, request: NewGame) -> None:
+    await boards.require_allowed_channel(exchange)
+    if request.opponent is not THE_BOT:
+        language = language_for(exchange.interaction.guild_locale, request.place.locale)
+        request = request._replace(place=request.place._replace(locale=language))
+    try:
+        game = await exchange.context.games.start(request)
+    except OutOfDateError as repeated:  # the event came again, after a restart
+        game = repeated.game
+    await boards.post(exchange, game)
 
 
 @app_commands.command(description=words("command.play"))
@@ -55,26 +71,28 @@ async def play(
     private: bool = False,
 ) -> None:
     async with interaction.client.answering(interaction, private) as exchange:
-        await boards.require_allowed_channel(exchange)
-        against, place = _opponent(interaction, opponent, anyone), exchange.place
-        if against is not THE_BOT:
-            if level or private:
-                raise RefusedError("refused.duel_level" if level else "refused.duel_private")
-            place = place._replace(locale=language_for(interaction.guild_locale, place.locale))
+        against = _opponent(interaction, opponent, anyone)
+        if against is not THE_BOT and (level or private):
+            raise RefusedError("refused.duel_level" if level else "refused.duel_private")
         request = NewGame(
             id=str(interaction.id),
             person=exchange.person,
-            place=place,
+            place=exchange.place,
             opponent=against,
             rules=BOARDS[board] if board else None,
             level=Level(level) if level else None,
             side={"me": Side.X, "opponent": Side.O}.get(first or ""),
         )
-        try:
-            game = await exchange.context.games.start(request)
-        except OutOfDateError as repeated:  # the event came again, after a restart
-            game = repeated.game
-        await boards.post(exchange, game)
+        await _start(exchange, request)
+
+
+@app_commands.context_menu(name=words("menu.challenge"))
+async def challenge(interaction: Interaction, opponent: discord.User) -> None:
+    async with interaction.client.answering(interaction) as exchange:
+        against = _opponent(interaction, opponent, anyone=False)
+        await _start(
+            exchange, NewGame(str(interaction.id), exchange.person, exchange.place, against)
+        )
 
 
 @app_commands.command(description=words("command.resume"))
@@ -86,7 +104,8 @@ async def resume(interaction: Interaction) -> None:
             game
             for game in await open_games_of(exchange.database, exchange.person.id)
             if game.status is Status.RUNNING
-            and (game.place.server, game.place.route) == (here.server, here.route)
+            and game.place.route == here.route
+            and game.place.server in (here.server, EVERYWHERE)  # the bot may have joined since
         ]
         if not games:
             raise RefusedError("refused.nothing_to_resume")
@@ -114,17 +133,17 @@ async def on_leave(exchange: Exchange, key: ButtonId) -> None:
     exchange.defer()
     exchange.display.keep_token(game.at(exchange.place), exchange.interaction, original=True)
     confirm = button(tr("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
-    await exchange.send(card(tr("game.ask_resign"), [confirm]), private=True)
+    await exchange.send(card(tr("game.ask_resign"), [confirm], accent=Accent.BAD), private=True)
 
 
 async def on_concede(exchange: Exchange, key: ButtonId) -> None:
     try:
         game = await exchange.context.games.resign(key.subject, exchange.person)
     except OutOfDateError:
-        await exchange.update(card(exchange.tr("refused.game_over")))
+        await exchange.update(card(exchange.tr("refused.game_over"), accent=Accent.QUIET))
         return
     await exchange.display.show(game)
-    await exchange.update(card(exchange.tr("game.you_resigned")))
+    await exchange.update(card(exchange.tr("game.you_resigned"), accent=Accent.QUIET))
 
 
 async def on_accept(exchange: Exchange, key: ButtonId) -> None:
@@ -143,10 +162,21 @@ async def on_decline(exchange: Exchange, key: ButtonId) -> None:
 async def on_rematch(exchange: Exchange, key: ButtonId) -> None:
     """Against the bot it takes the old game's message. A challenge needs a new one, to ping."""
     await boards.require_allowed_channel(exchange)
-    request = NewGame(str(exchange.interaction.id), exchange.person, exchange.place)
+    game_id, _, choice = key.subject.partition("/")
+    sent: Mapping[str, Any] = exchange.interaction.data or {}
+    choice = choice or "".join(sent.get("values", ()))  # a button names it, or else a menu
+    if choice and choice not in (*BOARDS, *Level):
+        raise RefusedError("refused.unknown_button")
+    request = NewGame(
+        str(exchange.interaction.id),
+        exchange.person,
+        exchange.place,
+        rules=BOARDS.get(choice),
+        level=Level(choice) if choice in list(Level) else None,
+    )
     try:
         game, is_new = await rematch(
-            exchange.context.games, key.subject, request, harder=key.action == "harder"
+            exchange.context.games, game_id, request, harder=key.action == "harder"
         )
     except OutOfDateError as stale:  # the opponent has deleted their data
         await boards.redraw(exchange, stale.game)
@@ -163,7 +193,7 @@ async def on_rematch(exchange: Exchange, key: ButtonId) -> None:
 
 
 EXTENSION = Extension(
-    [play, resume, show_help],
+    [play, resume, show_help, challenge],
     {
         "move": on_move,
         "resign": on_resign,
@@ -174,5 +204,7 @@ EXTENSION = Extension(
         "decline": on_decline,
         "rematch": on_rematch,
         "harder": on_rematch,
+        "switch": on_rematch,
     },
+    every_second={"Uploading the emojis": keep_tiles_uploaded},
 )

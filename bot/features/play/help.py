@@ -1,27 +1,34 @@
 """/help."""
 
-from discord import app_commands
+from discord import app_commands, ui
 
-from bot.chat.client import Interaction
-from bot.chat.layouts import card
-from bot.chat.options import LEVELS, words
-from learner.board import BOARDS
+from bot.chat.client import Client, Interaction
+from bot.chat.layouts import Part, card
+from bot.chat.options import words
+
+# Each line's emoji, the key of its words, and its commands.
+TOPICS = (
+    ("🎮", "help.play", "play", "resume"),
+    ("🏆", "help.rankings", "leaderboard", "stats", "event show"),
+    ("🧩", "help.improve", "review", "coach", "puzzle"),
+    ("📈", "help.learning", "winrate", "brain"),
+    ("⚙️", "help.settings", "privacy", "settings"),
+)
+
+
+def _link(client: Client, name: str) -> str:
+    """A command can be clicked once its id is known."""
+    key = client.command_ids.get(name.split()[0])
+    return f"</{name}:{key}>" if key else f"`/{name}`"
 
 
 @app_commands.command(name="help", description=words("command.help"))
 async def show_help(interaction: Interaction) -> None:
-    async with interaction.client.answering(interaction, private=True) as exchange:
-        tr = exchange.tr
-        names = [command.name for command in interaction.client.tree.get_commands()]
-        lines = [
-            tr("help.intro"),
-            tr.bold(tr("help.boards")),
-            *(f"- {tr(f'choice.board.{board}')}" for board in BOARDS),
-            tr.bold(tr("help.levels")),
-            *(f"- {tr(f'choice.level.{level}')}" for level in LEVELS),
-            tr.bold(tr("help.commands")),
-            *(f"`/{name}` {tr(f'command.{name}')}" for name in names),
-            "",
-            tr("help.rating"),
-        ]
-        await exchange.send(card(*lines))
+    client = interaction.client
+    async with client.answering(interaction, private=True) as exchange:
+        tr, topics = exchange.tr, list[Part]()
+        for emoji, key, *names in TOPICS:
+            if links := [_link(client, n) for n in names if client.tree.get_command(n.split()[0])]:
+                topics.append(ui.TextDisplay(f"{emoji} {' '.join(links)}\n{tr.small(tr(key))}"))
+        intro = tr("help.intro", play=_link(client, "play"))
+        await exchange.send(card(tr.heading(tr("help.title")), intro, ui.Separator(), *topics))

@@ -30,6 +30,6 @@ async def test_it_is_trained_played_and_stored(table, rng):
         game = await table.play_out(rules=WIDE.rules, level=Level.MASTER, side=Side.O)
         assert game.outcome.winner is Side.X and not game.still_learning
     assert (await table.service.load(game.id)).position == game.position
-    assert words.heading(Translator(), game)[0].startswith("4x3, 3 in a row")
+    assert words.heading(Translator(), game)[1].startswith("4x3 ")
     await learn_everything(table.database)
     assert (await load_weights(table.database, WIDE.rules, Kind.HABITS)).vector.any()

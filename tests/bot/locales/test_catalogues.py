@@ -55,7 +55,12 @@ def test_the_code_and_the_catalogue_use_the_same_keys():
     endings = {*Termination, *Status} - {Status.OFFERED, Status.RUNNING, Status.FINISHED}
     assert {
         *(f"end.{ending}" for ending in endings),
-        *(f"command.{command.name}" for each in load_extensions() for command in each.commands),
+        *(
+            f"command.{command.name}"
+            for each in load_extensions()
+            for command in each.commands
+            if command.name.islower()
+        ),
         *(f"choice.board.{board}" for board in BOARDS),
         *(f"{group}.{level}" for level in Level for group in ("level", "choice.level")),
     } - ENGLISH.keys() == set()
@@ -94,4 +99,6 @@ async def test_text_follows_the_locale(bot, standin):
             assert "{" not in (await user.command(command)).text
     assert "failed" not in bot.log
     assert standin.commands["play"]["description_localizations"]["de"].startswith("Gegen mich")
-    assert not any(o.get("required") for c in standin.commands.values() for o in c["options"])
+    assert not any(
+        o.get("required") for c in standin.commands.values() for o in c.get("options", ())
+    )

@@ -1,7 +1,5 @@
 """What a player meets around a game: colours, leaving, playing again, and being left in peace."""
 
-import re
-
 from tests.support.gateway import until
 from tests.support.people import MANAGE_SERVER, Channel, User, duel
 from tests.support.table import DRAW, X_WINS
@@ -15,7 +13,7 @@ async def test_colours_resigning_and_cancelling(bot, standin, tinkertoe):
     ann, ben = User(standin, "Ann"), User(standin, "Ben", guild=None)
     board = await duel(ann, User(standin), [0, 1, 2, 3, 8])
     styles = [cell["style"] for cell in board.cells]
-    assert styles[0] == styles[2] != styles[1] == styles[3] and len(set(styles)) == 4
+    assert styles[0] == styles[2] == styles[8] != styles[1] == styles[3] != styles[4]
 
     board = await ben.command("play", first="opponent")
     assert "Resign" not in board.labels and await ben.click(board, "Cancel") is board
@@ -56,8 +54,8 @@ async def test_a_series_keeps_its_score_and_an_old_rematch_button_goes_on_with_i
     ann, ben = User(standin, "Ann"), User(standin, "Ben")
     first = await duel(ann, ben, X_WINS)
     for players, moves, before, after in (
-        ((ben, ann), DRAW, "Ben 0–1 Ann", "Ben 0–1 Ann · 1 draw"),
-        ((ann, ben), X_WINS, "Ann 1–0 Ben · 1 draw", "Ann 2–0 Ben · 1 draw"),
+        ((ben, ann), DRAW, "Ben **0–1** 🅾️ Ann", "Ben **0–1** 🅾️ Ann · 1 draw"),
+        ((ann, ben), X_WINS, "Ann **1–0** 🅾️ Ben · 1 draw", "Ann **2–0** 🅾️ Ben · 1 draw"),
     ):
         board = await ann.click(first, "Rematch")
         await ben.click(board, "Accept")
@@ -88,8 +86,6 @@ async def test_private_games_and_reports_outside_the_game_channels(bot, standin)
     for options, cause in (({"level": "master"}, "level"), ({"private": True}, "private")):
         note = await ann.command("play", opponent=owner, **options)
         assert note.private and cause in note.text and not note.buttons
-    text = (await ann.command("help")).text
-    assert all(word in text for word in ("Connect Four", "vanishing", "hard", "classic", "/coach"))
 
 
 async def test_pings_are_few_and_can_be_turned_off(launch, standin):
@@ -114,21 +110,3 @@ async def test_between_two_languages_the_servers_is_used(bot, standin):
         challenge = await german.command("play", opponent=other)
         await other.click(challenge, "Accepter")
         assert challenge.labels[-1] == cancel
-
-
-async def test_connect_four_is_a_grid_of_discs_over_seven_buttons(bot, standin, tinkertoe):
-    ann, ben = User(standin, "Ann"), User(standin, "Ben")
-    board = await duel(ann, ben, [0] * 6, board="connect4")
-    assert [[button["label"] for button in row] for row in board.rows[:2]] == [
-        list("1234"),
-        list("567"),
-    ]
-    assert board.free == [1, 2, 3, 4, 5, 6] and "🔴: Ann · 🟨: Ben" in board.text
-    grid = board.text.splitlines()[-7:]
-    assert re.findall(r"\d", grid[0]) == list("1234567")
-    assert [row[0] for row in grid[1:]] == list("🔶🔴🟨🔴🟨🔴")
-    for turn, column in enumerate([1, 1, 2, 2, 3]):
-        await (ann, ben)[turn % 2].click(board, column)
-    assert "Ann wins" in board.text and board.text.splitlines()[-1].count("❤️") == 4
-    assert (await tinkertoe.exported())[0]["moves"] == [0] * 6 + [1, 1, 2, 2, 3]
-    assert not (await ann.play_out(board="connect4", level="master")).free

@@ -1,11 +1,9 @@
 """Games in Discord, through the real process and the real discord.py."""
 
 import asyncio
-import io
 import re
 
 import pytest
-from PIL import Image
 
 from tests.support.gateway import APPLICATION, until
 from tests.support.people import User, answer_to, duel
@@ -16,19 +14,14 @@ async def test_the_main_job_from_start_to_finish(bot, standin, tinkertoe):
     ann = User(standin, "Ann")
     await until(lambda: standin.commands)
     assert re.search(rf"client_id={APPLICATION}.*permissions=1024\b", bot.log)
-    untrained = await ann.command("brain")
-    assert untrained.text.count("+0.50") == 7
-    assert "no games yet" in (await ann.command("winrate")).text
-
     for _ in range(3):
         board = await ann.play_out(level="classic")
         assert not board.private
 
     async def learned():
-        text = (await ann.command("brain")).text
-        return "Games with people: 3." in text and text
+        return "from 3 games" in (await tinkertoe.call("weights", "--board", "3x3")).stdout
 
-    assert (await until(learned)).count("+0.50") < 7
+    await until(learned)
 
     board = await ann.command("play", board="4x4", first="me")
     await ann.click(board, 5)
@@ -41,21 +34,9 @@ async def test_the_main_job_from_start_to_finish(bot, standin, tinkertoe):
     await ann.resign(board)
     assert "Ann resigned" in board.text and not board.free
 
-    ranking = (await ann.command("leaderboard")).text
-    assert (
-        sum(
-            map(
-                int, re.search(r"You: #1 \*\*Ann\*\* · \d+\? · (\d)W (\d)D (\d)L", ranking).groups()
-            )
-        )
-        == 4
-    )
-    assert "Games: 4" in (await ann.command("stats")).text
-    chart = await ann.command("winrate")
-    assert (
-        "(games: 3)" in chart.text and "(games: 3)" in chart.data["attachments"][0]["description"]
-    )
-    assert Image.open(io.BytesIO(chart.files[0])).size == (800, 1000)
+    rating = re.search(r"→ \**(\d+)", board.text)[1]
+    assert re.search(f"Ann.*{rating}", (await ann.command("leaderboard")).text)
+    assert (await ann.command("winrate")).pictures[0].png.startswith(b"\x89PNG")
     assert [game["x"] for game in await tinkertoe.exported()] == [str(ann.id), "bot"] + [
         str(ann.id)
     ] * 2
@@ -63,10 +44,11 @@ async def test_the_main_job_from_start_to_finish(bot, standin, tinkertoe):
 
 
 async def test_every_board_has_its_cells_its_line_length_and_resign(bot, standin):
-    for name, cells, line in (("3x3", 9, 3), ("4x4", 16, 4), ("5x5", 25, 4), ("vanishing", 9, 3)):
+    sizes = {"3x3": 9, "4x4": 16, "5x5": 25, "vanishing": 9}
+    for (name, cells), rule in zip(sizes.items(), ("3 in", "4 in", "4 in", "keep 3"), strict=True):
         board = await User(standin).command("play", board=name, level="master", first="opponent")
         assert len(board.cells) == cells and len(board.free) == cells - 1 and board.button("Cancel")
-        assert f"{line} in a row" in board.text and "still learning" in board.text
+        assert rule in board.text and "still learning" in board.text
 
 
 async def test_refusals_are_private_and_leave_the_board_alone(bot, standin):
@@ -124,16 +106,15 @@ async def test_a_click_brings_up_to_date_a_board_that_missed_a_move(bot, standin
     assert await ann.click(board, 8) is board and board.board == after
 
 
-async def test_the_board_shows_turn_last_move_and_line_in_words_too(bot, standin):
+async def test_the_board_shows_the_turn_the_last_move_and_the_line(bot, standin):
     ann, ben = User(standin, "Ann"), User(standin, "Ben")
     board = await duel(ann, ben, X_WINS[:-1])
-    assert "Turn: Ann (X)" in board.text and "Last move: O at row 2, column 2." in board.text
+    assert board.text.startswith("### Ann’s turn") and "🅾️ ↓2 →2" in board.text
     await ann.click(board, 2)
-    assert "from row 1, column 1 to row 1, column 3" in board.text
     assert [cell["style"] for cell in board.cells] == [3, 3, 3, 4, 4] + [2] * 4
     assert "draw" in (await duel(ann, ben, DRAW)).text
     board = await duel(ann, ben, [0, 1, 2, 4, 3, 5], board="vanishing")
-    assert "The X at row 1, column 1 vanishes" in board.text and "emoji" in board.cells[0]
+    assert "⏳ vanishes" in board.text and "emoji" in board.cells[0]
     await ann.click(board, 7)
     assert board.board == ".oxxoo.x." and 0 in board.free
 
@@ -172,10 +153,10 @@ async def test_a_challenge_pings_only_its_target_and_a_rematch_swaps_sides(bot, 
     rematch = await ann.click(board, "Rematch")
     assert rematch.pings == {ben.id} and not rematch.cells
     await ben.click(board, "Rematch")
-    assert "X: Ben · O: Ann" in rematch.text and len(rematch.free) == 9
+    assert "🇽 Ben **0–1** 🅾️ Ann" in rematch.text and len(rematch.free) == 9
 
     against_bot = await cat.play_out(first="me")
-    assert "X: Tinkertoe · O: Cat" in (await cat.click(against_bot, "Rematch")).text
+    assert "🇽 Tinkertoe · 🅾️ Cat" in (await cat.click(against_bot, "Rematch")).text
 
 
 async def test_of_two_who_accept_at_once_one_gets_the_game(bot, standin):

@@ -1,0 +1,38 @@
+"""Uploading the board's tiles as application emojis, which work wherever the app does."""
+
+import asyncio
+import logging
+
+from bot.chat.client import Client
+from bot.chat.faults import DISCORD_FAULTS, is_refusal
+from bot.features.play.picture import NAMES, draw_tile
+from bot.locales.translator import TILES
+
+log = logging.getLogger(__name__)
+
+# Old messages go on showing the old tiles, so redrawn ones need another suffix.
+SUFFIX = "_v1"
+# Seconds until the next look, which also replaces a tile that the host has deleted.
+USUALLY, AFTER_A_FAULT = 3600, 30
+
+
+async def _upload_missing(client: Client) -> None:
+    """All the tiles come into use at once, so that no board mixes the two kinds."""
+    emojis = {emoji.name: emoji for emoji in await client.fetch_application_emojis()}
+    for tile in NAMES:
+        if (name := tile + SUFFIX) not in emojis:
+            image = await asyncio.to_thread(draw_tile, tile)
+            emojis[name] = await client.create_application_emoji(name=name, image=image)
+    TILES.update({tile: str(emojis[tile + SUFFIX]) for tile in NAMES})
+
+
+async def keep_tiles_uploaded(client: Client) -> None:
+    # With several processes, a refusal may only mean that another has just taken the name.
+    for pause in (AFTER_A_FAULT, USUALLY):
+        try:
+            await _upload_missing(client)
+        except DISCORD_FAULTS as error:
+            log.warning("Could not upload Connect Four's emojis; ordinary ones stand in: %s", error)
+            await asyncio.sleep(pause if is_refusal(error) else AFTER_A_FAULT)
+        else:
+            await asyncio.sleep(USUALLY)

@@ -1,0 +1,125 @@
+"""How games look in Discord, and where a finished one leads."""
+
+import io
+
+from PIL import Image
+
+from bot.chat.layouts import Accent
+from bot.features.play.picture import NAMES, draw_tile
+from learner.board import BOARDS
+from tests.support.gateway import until
+from tests.support.people import User, duel
+from tests.support.table import DRAW, X_WINS
+
+RED_WINS = [0] * 6 + [1, 1, 2, 2, 3]
+
+
+def word_count(message):
+    """Figures count too."""
+    lines = [line for line in message.text.splitlines() if "<:" not in line[:2] or " " in line]
+    return sum(any(map(str.isalnum, word)) and "<" not in word for word in " ".join(lines).split())
+
+
+async def test_connect_four_is_drawn_in_emojis_that_are_uploaded_once(bot, standin, tinkertoe):
+    ann, ben, application = User(standin, "Ann"), User(standin, "Ben"), standin.application
+    await until(lambda: len(application.emojis) == len(NAMES))
+    await bot.kill()
+    await bot.start()
+    board = await duel(ann, ben, RED_WINS[:6], board="connect4")
+    labels = [[button["label"] for button in row] for row in board.rows[:2]]
+    assert labels == [list("1234"), list("567")] and board.free == [1, 2, 3, 4, 5, 6]
+    assert board.board[::7] == "oxoxox" and board.grid[0].startswith("<:yellow_last")
+    for turn, column in enumerate(RED_WINS[6:]):
+        await (ann, ben)[turn % 2].click(board, column)
+    assert "Ann wins" in board.text and board.grid[-1].count("<:red_won") == 4
+    assert application.emoji_uploads == len(NAMES)
+    assert (await tinkertoe.exported())[0]["moves"] == RED_WINS
+
+
+async def test_without_its_emojis_the_board_is_drawn_in_ordinary_ones(launch, standin):
+    standin.application.refuses_emojis = True
+    bot = await launch().start()
+    await until(lambda: "ordinary ones stand in" in bot.log)
+    board = await duel(User(standin), User(standin), RED_WINS, board="connect4")
+    assert board.grid[-1] == "❤️❤️❤️❤️🔹🔹🔹" and board.grid[0] == "🟨" + "🔹" * 6
+    assert "3️⃣🔽5️⃣" in board.text
+
+
+def test_the_tiles_differ_without_their_colours():
+    def shape(name):
+        grey = Image.open(io.BytesIO(draw_tile(name))).convert("L").resize((22, 22))
+        return grey.point(lambda value: value // 64).tobytes()
+
+    assert len(set(map(shape, NAMES))) == len(NAMES)
+
+
+async def test_a_game_has_few_words_and_an_accent_that_tells_its_state(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    for name in BOARDS:
+        for level in ("easy", "even"):
+            board = await ann.command("play", board=name, level=level)
+            while board.free:
+                assert word_count(board) <= 16 and board.accent == Accent.PLAIN, board.text
+                await ann.click(board, board.free[0])
+            ending = {"Ann wins": Accent.GOOD, "Tinkertoe wins": Accent.BAD, "draw": Accent.QUIET}
+            assert word_count(board) <= 40, board.text
+            assert [board.accent] == [c for words, c in ending.items() if words in board.text[:40]]
+    assert (await ann.command("play", opponent=ben)).accent == Accent.GOLD
+
+
+async def test_a_finished_game_leads_to_another_board_or_level(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    board = await ann.command("play", level="hard", first="me")
+    await ann.click(board, "Cancel")
+    assert await ann.click(board, "Try Connect Four") is board
+    assert len(board.board) == 42 and "hard" in board.text
+    await ann.click(board, "Cancel")
+    assert (await ben.choose(board, "classic")).private
+    await ann.choose(board, "classic")
+    assert len(board.board) == 42 and "classic" in board.text
+    await ann.click(board, "Cancel")
+    await ann.choose(board, "5x5")
+    assert len(board.cells) == 25 and "classic" in board.text
+
+    board = await duel(ann, ben, X_WINS)
+    assert len(board.options) == len(BOARDS) - 1
+    offer = await ann.choose(board, "4x4")
+    await ben.click(board, "Try Connect Four")
+    assert "4x4" in offer.text and "Accept" in offer.labels
+
+
+async def test_a_run_of_draws_gets_a_nudge(bot, standin):
+    ann, ben = User(standin), User(standin)
+    games = [await duel(ann, ben, moves) for moves in (DRAW, DRAW, DRAW, X_WINS, DRAW)]
+    assert ["3 draws running" in game.text for game in games] == [False, False, True, False, False]
+
+
+async def test_challenge_in_a_persons_menu_starts_a_duel(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    assert "yourself" in (await ann.user_command("Challenge", ann)).text
+    offer = await ann.user_command("Challenge", ben)
+    assert offer.pings == {ben.id} and len((await ben.click(offer, "Accept")).free) == 9
+
+
+async def test_help_is_short_and_links_every_command(bot, standin):
+    ann, ids = User(standin), standin.application.command_ids
+
+    async def linked():
+        page = await ann.command("help")
+        return "</play:" in page.text and page
+
+    page = await until(linked)
+    assert word_count(page) <= 110
+    assert {name for name, key in ids.items() if f":{key}>" not in page.text} == {
+        "help",
+        "Challenge",
+    }
+
+
+async def test_a_report_is_on_the_board_last_played(bot, standin):
+    ann = User(standin)
+    assert "3x3" in (await ann.command("winrate")).text
+    await ann.play_out(board="4x4")
+    assert "4x4" in (await ann.command("winrate")).text
+    await ann.command("play", board="connect4")
+    assert "Connect Four" in (await ann.command("winrate")).text
