@@ -1,6 +1,7 @@
 """`tinkertoe demo`: the bot of `run`, in a simulated channel that a browser shows."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import NamedTuple
@@ -20,10 +21,10 @@ from bot.players.servers import Shards
 from bot.runtime.config import Settings
 
 WELCOME = (
-    "### Click a cell to play me",
-    "I start from nothing, and learn while you watch.",
-    "Then type `/winrate`, `/leaderboard`, or `/play` for Connect Four, and press the arrow.",
-    "-# “Viewing as” switches seats, for a duel. Host is a manager, and can start events.",
+    "### Press a cell to play me",
+    "I began knowing nothing, and I learn while you watch: see `/winrate`. "
+    "`/play` has more boards, such as Connect Four.",
+    "-# The arrow sends a command. “Viewing as” changes seats, and Host is a manager.",
 )
 MANAGER = discord.Permissions(manage_guild=True, manage_roles=True)
 # Seconds that the bot may take to register its commands.
@@ -43,6 +44,8 @@ async def show_demo(
     settings: Settings, port: int, announce: Callable[[str], None], stack: AsyncExitStack
 ) -> None:
     """Announces the page's address, and serves it until someone ends the session there."""
+    # It would send the host to Discord's developer portal.
+    logging.getLogger("bot.chat.registration").setLevel(logging.WARNING)
     demo = await open_demo(settings, port, stack)
     await _greet(demo)
     announce(demo.preview.url)

@@ -6,10 +6,11 @@ only after a click. Every use of its private names is in this file.
 
 import asyncio
 import base64
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from contextvars import Context, copy_context
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -28,8 +29,11 @@ from simcord.preview._server import PreviewServer
 LONGEST_ACTION = 900
 # Seconds between two redrawings of a time such as "in 5 minutes".
 TICK = 10
-# As in Discord, an emoji is as tall as its line, so that the rows of a board meet.
-EMOJI_STYLE = ".custom-emoji { width: 1.375em; height: 1.375em; vertical-align: bottom; }"
+# So that boards line up: an emoji is as tall as its line, and short buttons are equally wide.
+BOARD_STYLE = """
+.custom-emoji { width: 1.375em; height: 1.375em; vertical-align: bottom; }
+.component-button { min-width: 40px; }
+"""
 
 
 @asynccontextmanager
@@ -37,6 +41,7 @@ async def simulated_discord(client: discord.Client, name: str) -> AsyncIterator[
     """Logs the client in. Until `start_clock`, every run hands out the same ids."""
     world = Env(client, shard_count=1, settle_timeout=LONGEST_ACTION)
     world.backend.bot_user.name = name
+    world.backend.subscribers.append(partial(_stop_thinking, world))
     loop = asyncio.get_running_loop()
     loop.set_task_factory(_task_on_real_time)
     try:
@@ -57,6 +62,14 @@ def _task_on_real_time(
     context = copy_context() if context is None else context.copy()
     context.run(_BOT_SCOPE.set, None)
     return asyncio.Task(work, loop=loop, context=context, **options)
+
+
+def _stop_thinking(world: Env, event: str, payload: Mapping[str, Any]) -> None:
+    """Once "thinking" is deleted, a follow-up is a new message. SimCord would try to edit it."""
+    if event == "MESSAGE_DELETE":
+        for interaction in world.backend.interactions.values():
+            if interaction.loading and interaction.message_id == int(payload["id"]):
+                interaction.complete_deferred()
 
 
 def start_clock(world: Env) -> None:
@@ -101,9 +114,11 @@ class LivePreview(Preview):
         self._server = StyledServer(self, port)
         self._media_worker = PatientDecoder()
         self._requests_shown: dict[str, int] = {}
+        self._newest_shown: dict[str, int | None] = {}
 
     def _publish(self, page: _Page, **how: Any) -> None:
         self._requests_shown[page.id] = len(self.env.http_requests)
+        self._scroll_to_news(page)
         self._keep_emojis()
         self._advance_presentation_time()
         super()._publish(page, **how)
@@ -121,6 +136,12 @@ class LivePreview(Preview):
                 message["tick"] = tick.isoformat()  # the browser redraws only what has changed
         return payload
 
+    def _scroll_to_news(self, page: _Page) -> None:
+        newest = self._initial_target(page.viewer, page.channel_id)
+        if newest != self._newest_shown.get(page.id):
+            page.target_id = self._newest_shown[page.id] = newest
+            page.window_end_id = None
+
     def _keep_emojis(self) -> None:
         """SimCord throws an emoji's picture away, but its log of requests still has it."""
         emojis = self.env.backend.application_emojis.values()
@@ -137,7 +158,7 @@ class StyledServer(PreviewServer):
     async def _static(self, request: web.Request) -> web.Response:
         response: web.Response = await super()._static(request)
         if request.path == "/preview.css":
-            response.text = f"{response.text}\n{EMOJI_STYLE}"
+            response.text = f"{response.text}{BOARD_STYLE}"
         return response
 
 

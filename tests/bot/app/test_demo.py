@@ -108,6 +108,13 @@ async def test_a_timer_that_an_answer_leaves_behind_does_not_hold_up_the_page(tm
         assert timers and moves(answer.response)
 
 
+async def test_a_refusal_that_comes_after_thinking_arrives_in_private(tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.chat.exchange.PATIENCE", 0)
+    async with demo_here(Settings(tmp_path, self_play_cpu=0)) as demo:
+        answer = await demo.host.slash(demo.channel, "resume")
+        assert answer.response is None and answer.followups[0].ephemeral
+
+
 async def test_a_timeout_reaches_the_page_by_itself_and_times_are_true(tmp_path, monkeypatch):
     monkeypatch.setattr("bot.app.simulation.TICK", 1)
     monkeypatch.setattr("bot.games.outages.GRACE", 0)
@@ -123,6 +130,7 @@ async def test_a_timeout_reaches_the_page_by_itself_and_times_are_true(tmp_path,
             return (await shown()).get(part) != since[part]
 
         first = await shown()
+        assert (await fetch())["targetId"] == str(board.id), "the page scrolls to it"
         assert began <= datetime.fromisoformat(first["timestamp"]).timestamp() <= time.time()
         await until(lambda: has_changed(first, "tick"))
         await until(lambda: has_changed(first, "components"))
@@ -148,11 +156,11 @@ async def test_more_emojis_than_simcord_decodes_at_once_keep_their_pictures(tmp_
 
 async def test_every_command_and_button_is_answered_in_simcord(tmp_path, caplog):
     async with demo_here(Settings(tmp_path, self_play_cpu=0)) as demo:
-        await (walk := Walk(demo)).everywhere()
+        extensions = demo.app.client.extensions
+        # Only the first release's boards have `resign`.
+        actions = {action for extension in extensions for action in extension.buttons} - {"resign"}
+        await (walk := Walk(demo)).everywhere(actions)
         assert walk.faults == [] and demo.world.errors == []
         assert (await demo.preview.snapshot())["diagnostics"] == []
     assert [r.message for r in caplog.records if r.levelname != "INFO" and "bot" in r.name] == []
-    assert walk.commands | walk.offered.keys() <= walk.worked
-    actions = {action for extension in demo.app.client.extensions for action in extension.buttons}
-    # The first is only on an older release's boards, and the second needs a puzzle solved by luck.
-    assert actions - walk.worked <= {"resign", "share"}
+    assert (walk.commands | actions) - walk.worked == set()
