@@ -1,6 +1,7 @@
 """Types every command that SimCord was told of, and presses every kind of button that appears."""
 
 import random
+import re
 from collections import Counter
 
 from discord import AppCommandOptionType as Option
@@ -25,7 +26,9 @@ def action_of(control):
 
 
 def moves(message):
-    return [control for control in controls(message) if action_of(control) == "move"]
+    """The free cells or columns of any board: they have no word on them."""
+    labelled = [(control, control.get("label") or "") for control in controls(message)]
+    return [c for c, label in labelled if "style" in c and not re.search("[a-z]", label)]
 
 
 class Walk:
@@ -36,6 +39,8 @@ class Walk:
         self._seat = demo.host
         # For each action, the command and the actions that first led to it.
         self._paths = {}
+        # Not repeating these, one newcomer at last solves the day's puzzle.
+        self._last_moves = set()
         self.commands, self.worked, self.faults = set(), set(), []
 
     async def everywhere(self, actions):
@@ -95,11 +100,12 @@ class Walk:
             if actions <= self.worked:
                 break
             self._seat = world.guild.add_member(world.create_user(f"Newcomer {number}"))
-            for name in ("/play", "/puzzle", "/leaderboard"):
-                await self._explore(name, {}, {"attempt"})
+            await self._explore("/play", {"board": "3x3", "level": "medium"})
+            await self._explore("/puzzle", {})
+            await self._explore("/leaderboard", {})
 
     async def _explore(self, name, options, by_way_of=frozenset()):
-        """Follows one command's answer: new kinds of button first, and else a game to its end."""
+        """Follows one command's answer: new kinds of button first, and else a board to its end."""
         messages, pressed, path = await self._type(name, options) or [], set(), set()
         for _ in range(LONGEST_PATH):
             found = [(message, control) for message in messages for control in controls(message)]
@@ -107,13 +113,16 @@ class Walk:
                 self._paths.setdefault(action_of(control), (name, options, path))
             known = self.worked - by_way_of | pressed
             new = [pair for pair in found if action_of(pair[1]) not in known]
-            free = [pair for pair in found if action_of(pair[1]) == "move"]
+            free = [(message, control) for message in messages for control in moves(message)]
+            free = [pair for pair in free if pair[1]["custom_id"] not in self._last_moves]
             if not new and not free:
                 return
             message, control = self._chance.choice(new or free)
             pressed.add(action := action_of(control))
             path = self._paths[action][2] | {action}
             answers = await self._press(message, control)
+            if not moves(message):
+                self._last_moves.add(control["custom_id"])
             messages = list({shown.id: shown for shown in messages + answers}.values())
 
     async def _type(self, name, options):
