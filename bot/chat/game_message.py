@@ -1,6 +1,7 @@
 """A game's message: its challenge, its board, or its end."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from discord import ButtonStyle, SelectOption, ui
 
@@ -14,6 +15,7 @@ from bot.locales.translator import Translator
 from bot.players.person import BOT, OPEN_SEAT
 from bot.runtime.clock import SECOND
 from learner.board import BOARDS
+from learner.levels import Level
 
 
 def translator_for(game: Game) -> Translator:
@@ -102,14 +104,19 @@ def _ways_on(tr: Translator, game: Game, features: Sequence[Feature]) -> list[Bu
 
 
 def _menu(tr: Translator, game: Game) -> Part:
-    """Every other board, and against the bot every other level."""
     if not can_be_replayed(game):
         return []
-    boards = {name: tr(f"choice.board.{name}") for name in BOARDS if name != game.rules.name}
-    levels = {str(n): tr(f"choice.level.{n}") for n in LEVELS if game.level and n is not game.level}
     menu: ui.Select[Layout] = ui.Select(
         custom_id=str(ButtonId("switch", game.id, game.revision)),
-        placeholder=tr("game.other_level" if levels else "game.other_board"),
-        options=[SelectOption(label=text, value=key) for key, text in (boards | levels).items()],
+        placeholder=tr("game.other_level" if game.level else "game.other_board"),
+        options=_alternatives(tr, game.rules.name, game.level),
     )
     return ui.ActionRow(menu)
+
+
+@cache
+def _alternatives(tr: Translator, board: str, level: Level | None) -> list[SelectOption]:
+    """Every other board, and against the bot every other level."""
+    others = [("board", name) for name in BOARDS if name != board]
+    others += [("level", other.value) for other in LEVELS if level and other is not level]
+    return [SelectOption(label=tr(f"choice.{kind}.{key}"), value=key) for kind, key in others]
