@@ -193,11 +193,15 @@ class Rules:
 
 # The games by name. Each module of `learner.variants` adds its own.
 BOARDS: dict[str, Rules] = {}
+ALIASES = {"connectfour": "connect4", "tictactoe": "3x3", "noughtsandcrosses": "3x3"}
 
 
 def rules_named(name: str) -> Rules:
-    """The inverse of `Rules.name`."""
-    return BOARDS.get(name) or _spelled_rules(name)
+    """The inverse of `Rules.name`. It also reads people's own spelling, such as `Connect Four`."""
+    if rules := BOARDS.get(name):
+        return rules
+    word = re.sub(r"[\s_-]", "", name.lower().replace("×", "x"))
+    return BOARDS.get(ALIASES.get(word, word)) or _spelled_rules(name)
 
 
 @cache
@@ -253,7 +257,7 @@ class Position(NamedTuple):
             self._check(number)
             return number
         if not 0 <= number < self.rules.columns:
-            raise IllegalMoveError(f"column {number} is off the board")
+            raise IllegalMoveError(f"column {number} is off the board; columns count from 0")
         for cell in cells_of(self.free):
             if self.rules.number_of(cell) == number:
                 return cell
@@ -299,7 +303,7 @@ class Position(NamedTuple):
         if self.outcome:
             raise IllegalMoveError("the game is over")
         if not 0 <= cell < rules.cells:
-            raise IllegalMoveError(f"cell {cell} is off the board")
+            raise IllegalMoveError(f"cell {cell} is off the board; cells count from 0")
         if (self.mine | self.theirs) >> cell & 1:
             raise IllegalMoveError(f"cell {cell} is taken")
         if rules.gravity and not self.free >> cell & 1:

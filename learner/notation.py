@@ -1,15 +1,51 @@
-"""Positions as text."""
+"""Games and positions as text."""
 
 import re
 from functools import cache
 from itertools import zip_longest
 
-from learner.board import Position, Rules, cells_of, mask_of
+from learner.board import IllegalMoveError, Position, Rules, cells_of, mask_of
+
+
+def counts_from_one(rules: Rules, text: str) -> bool:
+    """Whether a game is in the spelling of solver sites: columns from 1, with no spaces."""
+    return rules.gravity and bool(re.fullmatch("[0-9]{2,}", text.strip()))
+
+
+def parse_game(rules: Rules, text: str) -> Position:
+    """Read moves from 0 (`3 3 4`) or, where marks fall, as solver sites spell them (`445`).
+
+    Raises `ValueError`, which names the move and the cause.
+    """
+    from_one = counts_from_one(rules, text)
+    words = list(text.strip()) if from_one else text.replace(",", " ").split()
+    position = Position(rules)
+    for count, word in enumerate(words, 1):
+        try:
+            position = position.play(_cell_named(position, word, from_one))
+        except IllegalMoveError as error:
+            raise IllegalMoveError(f"move {count}: {error}") from None
+    return position
+
+
+def _cell_named(position: Position, word: str, from_one: bool) -> int:
+    if not re.fullmatch("[0-9]{1,2}", word):
+        raise IllegalMoveError(f"{word[:20]!a} is not a move; write them as in 0 2 1")
+    if not from_one or position.outcome:
+        return position.cell_for(int(word))
+    if not 1 <= int(word) <= position.rules.columns:
+        raise IllegalMoveError(f"column {word} is off the board; without spaces they count from 1")
+    try:
+        return position.cell_for(int(word) - 1)
+    except IllegalMoveError:
+        raise IllegalMoveError(f"column {word} is full") from None
 
 
 def parse_position(rules: Rules, text: str) -> Position:
     """Read cells row by row (`x.o......`), or the moves so far (`0 2`). Raises `ValueError`."""
     text = text.strip().lower()
+    if counts_from_one(rules, text) and not re.fullmatch("0[0-9]", text):
+        raise ValueError("columns count from 0 here, with spaces between them: 4453 is 3 3 4 2")
     if re.fullmatch(r"[0-9]{1,2}([ ,]+[0-9]{1,2})*", text):
         return Position.from_numbers(rules, map(int, re.findall(r"[0-9]+", text)))
     if stray := re.search(r"[^xo.]", text):

@@ -15,7 +15,7 @@ from learner.board import (
     Termination,
     rules_named,
 )
-from learner.notation import parse_position
+from learner.notation import parse_game, parse_position
 from tests.support.discord_rules import SHARED_DATA
 from tests.support.positions import any_rules, every_position, positions, square_rules
 
@@ -119,3 +119,42 @@ def test_any_text_is_a_position_or_a_clear_error(rules, text):
         assert str(error).isascii() and "\n" not in str(error)
     else:
         assert Position.after(rules, position.moves) == position
+
+
+@given(positions(), st.sampled_from([" ", ",", ", ", "\t"]))
+def test_a_game_is_read_back_from_either_spelling(position, gap):
+    rules = position.rules
+    numbers = [rules.number_of(cell) for cell in position.moves]
+    assert parse_game(rules, gap.join(map(str, numbers))) == position
+    if rules.gravity and len(numbers) > 1:
+        assert parse_game(rules, "".join(str(number + 1) for number in numbers)) == position
+
+
+@pytest.mark.parametrize(
+    ("board", "text", "message"),
+    [
+        ("connect4", "4444444", "move 7: column 4 is full"),
+        ("connect4", "3 3 3 3 3 3 3", "move 7: column 3 is full"),
+        ("connect4", "4480", "move 3: column 8 is off the board; without spaces they count from 1"),
+        ("connect4", "40", "move 2: column 0 is off the board; without spaces they count from 1"),
+        ("connect4", "3 7", "move 2: column 7 is off the board; columns count from 0"),
+        ("connect4", "12121212", "move 8: the game is over"),
+        ("3x3", "4 4", "move 2: cell 4 is taken"),
+        ("3x3", "4 b2", "move 2: 'b2' is not a move"),
+        ("3x3", "401", "move 1: '401' is not a move"),
+    ],
+)
+def test_a_bad_game_is_told_by_its_move_and_its_cause(board, text, message):
+    with pytest.raises(ValueError, match=message):
+        parse_game(BOARDS[board], text)
+
+
+@pytest.mark.parametrize("text", ["4453", "44"])
+def test_a_position_in_the_spelling_of_solver_sites_is_told_how_columns_are_written(text):
+    with pytest.raises(ValueError, match="columns count from 0 here, with spaces"):
+        parse_position(BOARDS["connect4"], text)
+
+
+def test_a_board_is_known_by_the_names_that_people_give_it():
+    spellings = ["Connect Four", "Connect4", "connect-4", " CONNECT_4 ", "Tic-Tac-Toe", "4 × 4"]
+    assert [rules_named(name).name for name in spellings] == [*["connect4"] * 4, "3x3", "4x4"]
