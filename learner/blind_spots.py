@@ -1,16 +1,19 @@
-"""Blind spots: what a person misses more often than luck explains. docs/coaching.md has the method.
+"""Blind spots: what a person misses more often than luck explains.
 
 Games are always given with the newest first.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import exp, lgamma, log
 from typing import NamedTuple
 
-from learner.board import Rules, Side
+from learner.board import Position, Rules, Side
 from learner.chances import BLOCKS, Played, Skill, chances_in
+from learner.judge import BUDGET, Judge
+from learner.model import Weights
+from learner.solver import Solver
 
 # A claim needs a count that luck would give less often than this...
 DOUBT = 0.01
@@ -19,8 +22,14 @@ LEAST_GAP = 0.1
 # An opening must also be a favourite, which is a second test, so its losses need less proof.
 OPENING_DOUBT = 0.05
 # How often a person is taken to miss, until other people's games say otherwise, and the most that
-# passes for ordinary. Both are near what real people do in the study that docs/coaching.md credits.
-USUAL_RATE = {Skill.ROW: 0.1, Skill.COLUMN: 0.1, Skill.DIAGONAL: 0.13, Skill.WIN: 0.1}
+# passes for ordinary. Both are near what real people do in the study that docs/playing.md credits.
+USUAL_RATE = {
+    Skill.ROW: 0.1,
+    Skill.COLUMN: 0.1,
+    Skill.DIAGONAL: 0.13,
+    Skill.WIN: 0.1,
+    Skill.FORK: 0.2,
+}
 WORST_USUAL_RATE = 1 / 3
 # What those rates are worth, in chances. People differ, so no crowd is worth more than the second.
 LEAST_EVIDENCE, MOST_EVIDENCE = 15, 200
@@ -64,8 +73,13 @@ class Finding(NamedTuple):
     opening: Opening | None = None
 
 
-def assess(own: Sequence[Played], others: Sequence[Played]) -> list[Finding]:
-    """A finding for each skill that the person's games have tested, blind spots first."""
+def assess(
+    own: Sequence[Played], others: Sequence[Played], safe: Weights | None = None
+) -> list[Finding]:
+    """A finding for each skill that the person's games have tested, blind spots first.
+
+    `safe` are the weights that judge an opening which cannot be solved.
+    """
     crowd = {skill: _total(by_game) for skill, by_game in _counts(others).items()}
     trends = {skill: _trend(by_game) for skill, by_game in _counts(own).items()}
     lately = {skill: count for skill, (count, _) in trends.items()}
@@ -76,7 +90,7 @@ def assess(own: Sequence[Played], others: Sequence[Played]) -> list[Finding]:
         for skill, (count, earlier) in trends.items()
         if count.of
     ]
-    findings += _costly_openings(own, others)
+    findings += _costly_openings(own, others, safe)
     return sorted(findings, key=lambda finding: not finding.blind_spot)
 
 
@@ -143,14 +157,17 @@ def _trend(by_game: list[Count]) -> tuple[Count, Count | None]:
 
 
 def _is_blind_spot(skill: Skill, own: dict[Skill, Count], crowd: dict[Skill, Count]) -> bool:
+    # A block gains evidence from the person's other blocks. Forks have only their usual rate.
+    trust = MOST_EVIDENCE if skill is Skill.FORK else LEAST_EVIDENCE
+
     def expected(skill: Skill) -> float:
         """How many of this person's chances everyone else would have missed."""
         mine, theirs = own[skill], crowd[skill]
-        prior = LEAST_EVIDENCE * mine.usual / max(mine.of, 1)
+        prior = trust * mine.usual / max(mine.of, 1)
         return mine.usual and mine.usual * (theirs.missed + prior) / (theirs.usual + prior)
 
-    rate, evidence = expected(skill) / own[skill].of, crowd[skill].of + LEAST_EVIDENCE
-    if skill in USUAL_RATE:
+    rate, evidence = expected(skill) / own[skill].of, crowd[skill].of + trust
+    if skill in (*BLOCKS, Skill.WIN):
         # Someone who is a little careless in every direction has no blind spot in one.
         rest = [other for other in BLOCKS if other is not skill]
         elsewhere = _total(own[other] for other in rest)
@@ -166,7 +183,9 @@ def _if_enough(count: Count) -> Count | None:
     return count if count.of >= LEAST_EVIDENCE else None
 
 
-def _costly_openings(own: Sequence[Played], others: Sequence[Played]) -> list[Finding]:
+def _costly_openings(
+    own: Sequence[Played], others: Sequence[Played], safe: Weights | None
+) -> list[Finding]:
     """Openings that the person still favours, and loses with more than with their others."""
     mine, theirs = _losses_by_opening(own), _losses_by_opening(others)
     findings = []
@@ -182,17 +201,36 @@ def _costly_openings(own: Sequence[Played], others: Sequence[Played]) -> list[Fi
             _is_favourite(own[0].rules, opening, mine, theirs)
             and _is_worse(mine[opening], rest, OPENING_DOUBT)
             and mine[opening].rate >= rivals.rate + LEAST_GAP
+            and _is_unsound(opening, own, safe)
         ):
             shown = _if_enough(_on_side(theirs, opening.side))
             findings.append(Finding(Skill.OPENING, mine[opening], shown, True, opening=opening))
     return findings
 
 
+def _is_unsound(opening: Opening, games: Sequence[Played], safe: Weights | None) -> bool:
+    """Whether, in most of the games lost with it, another first move had a better result."""
+    rules, ply = games[0].rules, int(opening.side is Side.O)
+    judge = Judge(Solver(rules, BUDGET), safe=safe)
+    lost = [game.moves[: ply + 1] for game in games if game.lost and _opening_of(game) == opening]
+    worse = 0
+    for (*before, cell), times in Counter(map(rules.canonical, lost)).most_common():
+        position = Position.after(rules, before)
+        worths = judge.worths(position, position.legal_moves())
+        worse += times * (max(worths.values()).result > worths[cell].result)
+    return 2 * worse > len(lost)
+
+
+def _opening_of(game: Played) -> Opening | None:
+    first = game.moves[game.side is Side.O :][:1]
+    return Opening(game.side, *game.rules.canonical(first)) if first else None
+
+
 def _losses_by_opening(games: Sequence[Played]) -> dict[Opening, Count]:
     losses = defaultdict(list)
-    for rules, moves, side, lost in games:
-        if first := moves[side is Side.O :][:1]:
-            losses[Opening(side, *rules.canonical(first))].append(Count(lost, 1))
+    for game in games:
+        if opening := _opening_of(game):
+            losses[opening].append(Count(game.lost, 1))
     return {opening: _total(each) for opening, each in losses.items()}
 
 

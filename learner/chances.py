@@ -67,7 +67,9 @@ def chances_at(position: Position) -> list[Chance]:
         found = [Chance(Skill.WIN, position, wins, free & ~wins)]
     elif threats := position.threats():
         skill = threat_direction(position)
-        found = [Chance(skill, position, threats, free & ~threats)] if skill else []
+        # A block that itself lets the opponent win is no better than any other move.
+        saves = skill and not _wins_at_once(position.play(threats.bit_length() - 1))
+        found = [Chance(skill, position, threats, free & ~threats)] if skill and saves else []
     else:
         gifts, forks = _careless_moves(position)
         right = free & ~gifts & ~forks
@@ -83,6 +85,30 @@ def is_forked(position: Position) -> bool:
     if position.outcome:
         return False
     return position.threats().bit_count() > 1 and not position.winning_cells()
+
+
+def survives(position: Position, cell: int) -> bool:
+    """Whether the opponent cannot force a line within two moves of this one."""
+    after = position.play(cell)
+    if after.outcome:
+        return True
+    if after.winning_cells():
+        return False
+    # Only a cell on a line that is two short makes a threat. Where marks fall or vanish, a quiet
+    # move can win too: one that uncovers a threat, or leaves the other side no safe move.
+    rules = position.rules
+    replies = after.free if rules.gravity or rules.keep else after.free & _dangers(position)[1]
+    return not any(_is_trapped(after.play(reply)) for reply in cells_of(replies))
+
+
+def _is_trapped(position: Position) -> bool:
+    """Whether every move lets the opponent win at once."""
+    options = [] if position.outcome else position.options()
+    return bool(options) and all(_wins_at_once(position.play(cell)) for cell in options)
+
+
+def _wins_at_once(position: Position) -> bool:
+    return not position.outcome and bool(position.winning_cells())
 
 
 def threat_direction(position: Position) -> Skill | None:

@@ -6,19 +6,26 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from learner.board import Position, Rules
+from learner.board import Position, Rules, cells_of, mask_of
 from learner.chances import Played, Skill, chances_at, chances_in
+from learner.judge import BUDGET, Judge, best_moves
 from learner.match import pick
+from learner.model import Weights
+from learner.solver import Solver
 
 Moves = tuple[int, ...]
 
 
 class Answer(NamedTuple):
-    """`skill` is what the move missed, or else what the position asked for."""
+    """`skill` is what the move missed, or else what the position asked for.
+
+    `right` are the best of the moves with no plain fault; unless `proved`, by an estimate.
+    """
 
     correct: bool
     skill: Skill
     right: int
+    proved: bool = True
 
 
 def mistakes(games: Sequence[Played]) -> dict[Moves, int]:
@@ -42,13 +49,19 @@ def turned(rules: Rules, moves: Moves, rng: Generator) -> Position:
     return Position.after(rules, (image[cell] for cell in moves))
 
 
-def judge(position: Position, cell: int) -> Answer:
+def judge(position: Position, cell: int, safe: Weights | None = None) -> Answer:
     """Raises `ValueError` if no move is plainly wrong here."""
     chances = chances_at(position)
     if not chances:
         raise ValueError("there is nothing to practise in this position")
     chance = next((chance for chance in chances if chance.missed_by(cell)), chances[-1])
-    return Answer(bool(chance.right >> cell & 1), chance.skill, chance.right)
+    right, proved = chance.right, True
+    if right.bit_count() > 1:
+        # Every other move loses, but one that has no plain fault may still lose in the end.
+        referee = Judge(Solver(position.rules, BUDGET), safe=safe)
+        right = mask_of(best_moves(referee.worths(position, cells_of(right))))
+        proved = referee.exact
+    return Answer(bool(right >> cell & 1), chance.skill, right, proved)
 
 
 @lru_cache(maxsize=2048)

@@ -1,18 +1,22 @@
 """“Win in N” puzzles, each proved by the solver."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from numpy.random import Generator
 
-from learner.board import BOARDS, Position, Side
+from learner.board import BOARDS, Position, Rules, Side
 from learner.match import pick, play_game
-from learner.opponents import blocker
+from learner.opponents import blocker, random_player
+from learner.practice import spelling, turned
 from learner.solver import OutOfBudgetError, Solver
 
+# The moves to win in the day's puzzle.
 SHORTEST, LONGEST = 2, 3
+# The games that are played in search of a puzzle, before an easier one will do.
+MOST_GAMES = 60
 # Positions that the solver may visit in one game, and in all the games that are searched.
 BUDGET, SEARCH_BUDGET = 5_000, 40_000
 # A win in three on 25 cells visits fewer positions than this, whatever is played.
@@ -37,23 +41,61 @@ def missed_win(final: Position, side: Side, solver: Solver | None = None) -> Puz
 
 
 def first_missed_win(games: Iterable[tuple[Position, Side]], used: list[Position]) -> Puzzle | None:
-    spent = 0
+    spent, seen = 0, set(map(_look, used))
     for final, side in games:
         solver = Solver(final.rules, BUDGET)
-        if (puzzle := missed_win(final, side, solver)) and puzzle.position not in used:
+        if (puzzle := missed_win(final, side, solver)) and _look(puzzle.position) not in seen:
             return puzzle
         if (spent := spent + BUDGET - solver.budget) >= SEARCH_BUDGET:
             break
     return None
 
 
-def invent_puzzle(rng: Generator) -> Puzzle:
+def invent_puzzle(rng: Generator, used: Collection[Position] = ()) -> Puzzle:
     """A win that a simulated beginner missed, for days when no person has missed one."""
-    rules = list(BOARDS.values())[pick(range(len(BOARDS)), rng)]
+    seen = set(map(_look, used))
     while True:
-        final, _ = play_game(Position(rules), dict.fromkeys(Side, blocker), rng)
-        if puzzle := missed_win(final, Side.X) or missed_win(final, Side.O):
-            return puzzle
+        rules = list(BOARDS.values())[pick(range(len(BOARDS)), rng)]
+        for _ in range(MOST_GAMES):
+            final, _ = play_game(Position(rules), dict.fromkeys(Side, blocker), rng)
+            puzzle = missed_win(final, Side.X) or missed_win(final, Side.O)
+            if puzzle and _look(puzzle.position) not in seen:
+                return puzzle
+
+
+def hardest(rules: Rules) -> int:
+    """The most moves to win. Where marks fall or vanish, there are fewer to try."""
+    return LONGEST + 1 if rules.gravity or rules.keep else LONGEST
+
+
+def puzzle_on(
+    rules: Rules, moves_to_win: int, rng: Generator, used: Collection[Position] = ()
+) -> Puzzle:
+    """A win in exactly this many moves that most moves miss, or a shorter one if none turns up."""
+    seen, solver = set(map(_look, used)), Solver(rules, SEARCH_BUDGET)
+    players = dict.fromkeys(Side, blocker if moves_to_win > 1 else random_player)
+    with suppress(OutOfBudgetError):
+        for _ in range(MOST_GAMES):
+            history = play_game(Position(rules), players, rng)[0].history()[2:-1]
+            for index in rng.permutation(len(history)):
+                puzzle = Puzzle(turned(rules, spelling(history[index]), rng), moves_to_win)
+                if _is_a_test(puzzle, solver) and _look(puzzle.position) not in seen:
+                    return puzzle
+    return puzzle_on(rules, max(moves_to_win - 1, 1), rng, used)
+
+
+def _is_a_test(puzzle: Puzzle, solver: Solver) -> bool:
+    position, moves_to_win = puzzle
+    if moves_to_win > 1 and (position.threats() or solver.can_win(position, moves_to_win - 1)):
+        return False
+    wins = solver.can_win(position, moves_to_win)
+    return wins and 2 * len(solutions(puzzle)) <= len(position.legal_moves())
+
+
+def _look(position: Position) -> tuple[Rules, str]:
+    """The same for every turn and mirror image, and for any order of the moves."""
+    cells, rules = str(position), position.rules
+    return rules, min("".join(cells[cell] for cell in image) for image in rules.symmetries)
 
 
 def solutions(puzzle: Puzzle) -> list[int]:
@@ -69,8 +111,18 @@ def solutions(puzzle: Puzzle) -> list[int]:
 
 def best_defence(position: Position) -> int:
     """The reply that holds out longest."""
-    solver = Solver(position.rules, ANSWER_BUDGET)
+    solver, depths = Solver(position.rules, ANSWER_BUDGET), range(1, hardest(position.rules))
     return min(
         position.options(),
-        key=lambda cell: sum(solver.can_win(position.play(cell), n) for n in range(1, LONGEST)),
+        key=lambda cell: sum(solver.can_win(position.play(cell), n) for n in depths),
     )
+
+
+def winning_line(puzzle: Puzzle) -> list[int]:
+    """The moves of a solution, with the best defence between them."""
+    position, moves_to_win = puzzle
+    cell = next(c for n in range(moves_to_win) for c in solutions(Puzzle(position, n + 1)))
+    if (after := position.play(cell)).outcome:
+        return [cell]
+    reply = best_defence(after)
+    return [cell, reply, *winning_line(Puzzle(after.play(reply), moves_to_win - 1))]

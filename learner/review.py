@@ -1,128 +1,123 @@
-"""Reviews: the move that decided a game, and what was right instead."""
+"""The analysis of a game: who was winning, the move that decided it, and others to learn from."""
 
-from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from learner.board import Position, Side
+from learner.judge import BUDGET, Judge, Mistake, Worth, best_moves, best_worth
 from learner.model import Weights
-from learner.registry import variant_of
-from learner.solver import OutOfBudgetError, Solver
+from learner.solver import Solver
+from learner.turning_points import Tactics, losing_slip
 
-# Positions that the solver may visit for one verdict, and for a review: a second or two in all.
-BUDGET_EACH, BUDGET = 4_000, 40_000
-# Enough to see a win that is a move or two away, however much has been spent.
-SMALLEST_BUDGET = 30
-MOST_BETTER = 4
-# Learned values are rough, so only a move that is worse by this much is called a mistake.
+MOST_MOMENTS = 3
+# Estimates are rough, so only the deciding move is called a mistake for a smaller loss than this.
 CLEARLY_WORSE = 0.8
 
-# For each ply of a game, what every move seems to be worth, from −1 to 1.
-Estimates = Sequence[Mapping[int, float]]
 
+class Moment(NamedTuple):
+    """A move to learn from, made in `position`.
 
-class Mistake(NamedTuple):
-    """`lost` tells a move that gave the game away from one that only missed a win."""
+    It let the opponent win within `allowed` moves, or passed up a win in `passed_up`; each is 0
+    if not. `kept` is the result that the `better` moves keep: at −1, they only hold out longer.
+    """
 
-    ply: int
-    side: Side
+    position: Position
     played: int
     better: list[int]
-    lost: bool
-    proved: bool = True
+    kept: int
+    proved: bool
+    allowed: int = 0
+    passed_up: int = 0
+
+    @property
+    def ply(self) -> int:
+        return len(self.position.moves)
 
 
-class Review(NamedTuple):
-    """When not `exact`, some moves were beyond the budget, and were judged by estimates."""
+class Analysis(NamedTuple):
+    """`lead` is what each position was worth to X. `moments` are the most telling first.
 
-    mistakes: list[Mistake]
+    `deciding` is the loser's last move that turned a win or a draw into a loss. When not
+    `exact`, some moves were judged by estimates.
+    """
+
+    lead: list[Worth]
+    deciding: Moment | None
+    moments: list[Moment]
     exact: bool
 
-    def turning_point(self, side: Side | None) -> Mistake | None:
-        """The last move that gave the game away, or else missed a win; `side`'s if it made one."""
-        return max(self.mistakes, key=lambda m: (m.side is side, m.lost, m.ply), default=None)
+
+def analyse(final: Position, safe: Weights | None = None, loser: Side | None = None) -> Analysis:
+    """`safe` are the weights to search with. `loser` is for someone who gave up, or timed out."""
+    judge = Judge(Solver(final.rules, BUDGET), safe=safe)
+    history = final.history()
+    if final.outcome:
+        loser = final.turn if final.outcome.winner else None
+        worth = Worth(final.outcome.value_for(final.turn), proved=True)
+    else:
+        worth = best_worth(judge.worths(final, final.options()).values())
+    lead, tactics = [_for_side(Side.X, final, worth)], Tactics(final.rules)
+    # Someone who gave up a game that was not lost made no deciding move.
+    undecided = loser is not None and _for_side(loser, final, worth).result < 0
+    deciding, moments = None, []
+    # Backward: late positions are cheap, and each tells what the move into it was worth.
+    for position, cell in zip(history[-2::-1], final.moves[::-1], strict=True):
+        if not undecided:
+            judge.effort = 0  # the longer searches are for finding the deciding move
+        played = Worth(-worth.value, worth.proved)
+        others = [] if played.result == 1 else [c for c in position.options() if c != cell]
+        worth = best_worth([played, *judge.worths(position, others).values()])
+        lead.append(_for_side(Side.X, position, worth))
+        mistake = judge.mistake(position, cell, played, worth)
+        decides = undecided and mistake is not None and position.turn is loser
+        if mistake and (decides or worth.value - played.value >= CLEARLY_WORSE):
+            moments.append(_costly(position, mistake, worth, tactics))
+            if decides:
+                undecided, deciding = False, moments[-1]
+        elif moment := _careless(position, cell, played, worth, judge, tactics):
+            moments.append(moment)
+    shown = _most_telling(moments, deciding, history, loser)
+    return Analysis(lead[::-1], deciding, shown, judge.exact)
 
 
-class Worth(NamedTuple):
-    """A move's result for its player with best play: 1, 0 or −1 if `proved`."""
-
-    value: float
-    proved: bool
+def _for_side(side: Side, position: Position, worth: Worth) -> Worth:
+    return worth if position.turn is side else Worth(-worth.value, worth.proved)
 
 
-class Judge:
-    """Proves what moves are worth while its budget lasts, and otherwise estimates."""
-
-    def __init__(self, solver: Solver, estimates: Estimates) -> None:
-        self.budget = 0
-        self.exact = True
-        self._solver = solver
-        self._estimates = estimates
-
-    def estimate(self, position: Position, cell: int) -> float:
-        """Wins are proved much sooner than draws, so with nothing to go by it guesses a draw."""
-        return self._estimates[len(position.moves)][cell] if self._estimates else 0
-
-    def worth(self, position: Position, cell: int, most: int = BUDGET_EACH) -> Worth:
-        allowed = self._solver.budget = max(min(self.budget, most), SMALLEST_BUDGET)
-        try:
-            return Worth(self._solver.move_value(position, cell), proved=True)
-        except OutOfBudgetError:
-            self.exact = False
-            return Worth(self.estimate(position, cell), proved=False)
-        finally:
-            self.budget -= allowed - max(self._solver.budget, 0)
-
-    def mistake(self, position: Position, cell: int, played: Worth, best: Worth) -> Mistake | None:
-        """`played` is what `cell` is worth, and `best` what the position was worth before it."""
-        if (best.value if best.proved else 1) - played.value < CLEARLY_WORSE:
-            return None
-        # Where neither of the two could be proved, their neighbours cannot be either.
-        most = BUDGET_EACH if played.proved or best.proved else 0
-        wanted = best.value if best.proved else played.value + CLEARLY_WORSE
-        others = [other for other in self._solver.likely_moves(position) if other != cell]
-        others.sort(key=lambda other: -self.estimate(position, other))
-        worths = ((other, self.worth(position, other, most)) for other in others)
-        good = dict(islice(((c, w) for c, w in worths if w.value >= wanted), MOST_BETTER))
-        if not good:
-            return None
-        sure = [other for other, worth in good.items() if worth.proved]
-        return Mistake(
-            len(position.moves),
-            position.turn,
-            cell,
-            sorted(sure or good),
-            lost=played.value < 0,
-            proved=played.proved and bool(sure),
-        )
+def _costly(position: Position, mistake: Mistake, worth: Worth, tactics: Tactics) -> Moment:
+    """A move that changed the result."""
+    allowed = tactics.soonest_win(position.play(mistake.played)) if mistake.lost else 0
+    passed_up = tactics.soonest_win(position) if worth.result == 1 else 0
+    better = tactics.quickest(position, passed_up) if passed_up else mistake.better
+    return Moment(
+        position, mistake.played, better, worth.result, mistake.proved, allowed, passed_up
+    )
 
 
-def learned_estimates(safe: Weights, final: Position) -> Estimates:
-    """Empty for a board that has no such weights."""
-    if not (variant := variant_of(final.rules)):
-        return ()
-    estimates = []
-    for position in final.history()[:-1]:
-        cells = position.legal_moves()
-        values = variant.move_values(safe, position, cells).tolist()
-        estimates.append(dict(zip(cells, values, strict=True)))
-    return estimates
+def _careless(
+    position: Position, cell: int, played: Worth, worth: Worth, judge: Judge, tactics: Tactics
+) -> Moment | None:
+    """A move that passed up a quick win, or allowed one, whether or not the result changed."""
+    if worth.result == 1 and (moves := tactics.passed_up(position, cell)):
+        return Moment(position, cell, tactics.quickest(position, moves), 1, True, passed_up=moves)
+    moves = tactics.soonest_win(position.play(cell)) if played.result < 0 else 0
+    if moves and (escapes := judge.worths(position, tactics.escapes(position, moves))):
+        kept = max(escapes.values()).result
+        return Moment(position, cell, best_moves(escapes), kept, worth.proved, allowed=moves)
+    return None
 
 
-def review_game(final: Position, budget: int = BUDGET, estimates: Estimates = ()) -> Review:
-    judge, positions = Judge(Solver(final.rules, 0), estimates), final.history()
-    # Backward, because late positions are cheap and their proofs serve the earlier ones.
-    plies = range(len(final.moves) - 1, -1, -1)
+def _most_telling(
+    moments: list[Moment], deciding: Moment | None, history: list[Position], loser: Side | None
+) -> list[Moment]:
+    """The deciding move, the slip that a remark would name, and then the plainest slips."""
+    slip = losing_slip(history)
 
-    judge.budget = budget // 2
-    played = {ply: judge.worth(positions[ply], final.moves[ply]) for ply in plies}
+    def weight(moment: Moment) -> tuple[bool, bool, bool, int]:
+        soon = moment.passed_up or moment.allowed
+        last_slip = slip is not None and slip.ply == moment.ply
+        return moment is deciding, last_slip, moment.position.turn is loser, -soon
 
-    judge.budget += budget // 2
-    mistakes = []
-    for ply in plies:
-        # A position is worth to its mover the opposite of what the move into it was worth.
-        value, proved = played.get(ply - 1, Worth(0, proved=False))
-        best = Worth(-value, proved)
-        if mistake := judge.mistake(positions[ply], final.moves[ply], played[ply], best):
-            mistakes.append(mistake)
-    return Review(mistakes[::-1], judge.exact)
+    telling = [m for m in moments if m is deciding or m.allowed or m.passed_up]
+    # With nothing quick to show, a game that nobody lost still has its last proved mistake.
+    telling = telling or [moment for moment in moments if moment.proved][:1]
+    return sorted(telling, key=weight, reverse=True)[:MOST_MOMENTS]

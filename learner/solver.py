@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learner.board import Position, Rules, cells_of, mask_of
+from learner.registry import variant_of
 
 # Compiled code visits about this many positions in the time of one here, and is charged so.
 COMPILED_SPEED = 200
+# Smaller square boards are quick enough here, and larger ones do not fit the compiled prover.
+COMPILED_CELLS = range(17, 32)
 
 
 class OutOfBudgetError(Exception):
@@ -63,13 +66,17 @@ class Solver:
 
     @cached_property
     def _compiled(self) -> Callable[[Position, int], tuple[bool | None, int]] | None:
-        """Where marks fall, proofs are too long for Python. This loads numba."""
-        rules = self.rules
-        if not (rules.gravity and rules.line == 4 and (rules.rows + 1) * rules.columns <= 60):
-            return None
-        from learner.kernels.falling import FallingProver
+        """For the boards whose proofs are too long for Python. This loads numba."""
+        rules, variant = self.rules, variant_of(self.rules)
+        if rules.gravity and rules.line == 4 and (rules.rows + 1) * rules.columns <= 60:
+            from learner.kernels.falling import FallingProver
 
-        return FallingProver(rules.rows, rules.columns).can_win
+            return FallingProver(rules.rows, rules.columns).can_win
+        if variant and variant.shapes and rules.cells in COMPILED_CELLS:
+            from learner.kernels.prover import Prover
+
+            return Prover().prove
+        return None
 
     def _pull(self, attacker: int, defender: int) -> list[int]:
         """For each cell, the sum of 2^marks over the attacker's open lines through it."""

@@ -1,15 +1,13 @@
 """What the compiled kernels share: bitboards, and patterns that are updated disc by disc.
 
-A bitboard has seven bits for each column, from the bottom up; the seventh stays clear, so that no
-line wraps round. `mine` are the discs of the player to move, and `both` are all discs.
+The bitboards are those of `kernels.falling`, on this board. `mine` are the discs of the player to
+move, and `both` are all discs.
 """
 
-from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from learner.connect4.patterns import (
@@ -23,33 +21,30 @@ from learner.connect4.patterns import (
     Weights,
     with_disc,
 )
+from learner.kernels import core, falling
+from learner.kernels.core import Function as Function
+from learner.kernels.falling import Numbers as Numbers
 
+GRID = falling.grid_of(ROWS, COLUMNS)
+BOTTOM, BOARD = GRID.bottom, GRID.every_cell
 STRIDE = ROWS + 1
 COLUMN = (1 << ROWS) - 1
-BOTTOM = sum(1 << STRIDE * column for column in range(COLUMNS))
-BOARD = BOTTOM * COLUMN
 
 # If the player to move has a careful move with only two cells left, nobody wins.
 DRAWN_PLY = CELLS - 2
 
-Function = TypeVar("Function", bound=Callable[..., object])
-Numbers = NDArray[np.int64]
 Dice = NDArray[np.float32]
 
-
-def _compiled(function: Function, **options: Any) -> Function:
-    # Nothing here allocates, so numba's reference counting, which is slow, can be left out.
-    options.update(_nrt=False, no_cfunc_wrapper=True)
-    return cast(Function, njit(error_model="numpy", fastmath=True, **options)(function))
+# Nothing here allocates, and no sum needs an exact order.
+FAST = {"_nrt": False, "no_cfunc_wrapper": True, "fastmath": True}
 
 
 def kernel(function: Function) -> Function:
-    """For a loop that Python calls. Its code is kept on disk."""
-    return _compiled(function, cache=True, nogil=True)
+    return core.kernel(function, **FAST)
 
 
 def helper(function: Function) -> Function:
-    return _compiled(function, forceinline=True)
+    return core.kernel(function, forceinline=True, **FAST)
 
 
 class Tracker(NamedTuple):
@@ -109,11 +104,7 @@ def drop(mine: int, both: int, column: int) -> tuple[int, int]:
 
 @helper
 def count_bits(bits: int) -> int:
-    count = 0
-    while bits:
-        bits &= bits - 1
-        count += 1
-    return count
+    return core.count_cells(bits)
 
 
 @helper
@@ -125,31 +116,13 @@ def pick_column(cells: int, roll: float) -> int:
 
 
 @helper
-def _completions_along(discs: int, step: int) -> int:
-    before = discs << step & discs << 2 * step
-    after = discs >> step & discs >> 2 * step
-    return before & (discs << 3 * step | discs >> step) | after & (
-        discs >> 3 * step | discs << step
-    )
-
-
-@helper
 def completions(discs: int, both: int) -> int:
-    """The empty cells, playable or not, that would give these discs four in a row."""
-    found = discs << 1 & discs << 2 & discs << 3
-    for step in range(STRIDE - 1, STRIDE + 2):
-        found |= _completions_along(discs, step)
-    return found & (BOARD ^ both)
+    return falling.completions(GRID, discs, both)
 
 
 @helper
 def careful_moves(mine: int, both: int) -> int:
-    """The playable cells after which the opponent cannot win at once."""
-    cells, threats = playable(both), completions(mine ^ both, both)
-    urgent = cells & threats
-    if urgent:
-        cells = 0 if urgent & (urgent - 1) else urgent
-    return cells & ~(threats >> 1)
+    return falling.careful_moves(GRID, mine, both)
 
 
 @helper

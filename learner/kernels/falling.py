@@ -1,4 +1,4 @@
-"""`Solver.can_win`, compiled, for four in a row where marks fall.
+"""Four in a row where marks fall: its bitboards, and `Solver.can_win` compiled.
 
 A set of cells has a bit for each cell of a column, from the bottom up, and then one that stays
 clear, so that no line wraps round. `both` are the marks of both players. The bit tricks and the
@@ -27,8 +27,13 @@ class Grid(NamedTuple):
     every_cell: int
 
 
+def grid_of(rows: int, columns: int) -> Grid:
+    bottom = sum(1 << column * (rows + 1) for column in range(columns))
+    return Grid(rows, columns, bottom, bottom * ((1 << rows) - 1))
+
+
 @helper
-def _completions(grid: Grid, marks: int, both: int) -> int:
+def completions(grid: Grid, marks: int, both: int) -> int:
     """The empty cells that would complete a line, whether or not a mark can land there yet."""
     found = marks << 1 & marks << 2 & marks << 3
     for step in range(grid.rows, grid.rows + 3):
@@ -39,9 +44,9 @@ def _completions(grid: Grid, marks: int, both: int) -> int:
 
 
 @helper
-def _careful_moves(grid: Grid, mine: int, both: int) -> int:
+def careful_moves(grid: Grid, mine: int, both: int) -> int:
     """The moves after which the opponent cannot win at once."""
-    free, threats = both + grid.bottom & grid.every_cell, _completions(grid, mine ^ both, both)
+    free, threats = both + grid.bottom & grid.every_cell, completions(grid, mine ^ both, both)
     urgent = free & threats
     if urgent & urgent - 1:
         return 0
@@ -56,7 +61,7 @@ def _line_up(grid: Grid, mine: int, both: int, careful: int, moves: Numbers, pul
         column = grid.columns - 1 - turn // 2 if turn % 2 else turn // 2
         move = careful & ((1 << grid.rows) - 1 << column * (grid.rows + 1))
         if move:
-            pull, place = count_cells(_completions(grid, mine | move, both | move)), count
+            pull, place = count_cells(completions(grid, mine | move, both | move)), count
             while place and pulls[place - 1] > pull:
                 moves[place], pulls[place] = moves[place - 1], pulls[place - 1]
                 place -= 1
@@ -83,7 +88,7 @@ def _search(
     pulls = moves[-1]
     while budget > 0:
         budget -= 1
-        key, careful = _key(mine, both, depth), _careful_moves(grid, mine, both)
+        key, careful = _key(mine, both, depth), careful_moves(grid, mine, both)
         if not careful:
             verdict = FAILS
         elif depth >= last_choice:
@@ -114,8 +119,7 @@ class FallingProver:
     """It remembers what it has proved, for positions of one board."""
 
     def __init__(self, rows: int, columns: int) -> None:
-        bottom = sum(1 << column * (rows + 1) for column in range(columns))
-        self._grid = Grid(rows, columns, bottom, bottom * ((1 << rows) - 1))
+        self._grid = grid_of(rows, columns)
         self._table = np.zeros(TABLE_SIZE, np.int64)
         self._moves = np.zeros((rows * columns + 1, columns), np.int64)
         self._left = np.zeros(rows * columns, np.int64)

@@ -1,4 +1,6 @@
-"""`Solver.can_win`, compiled, for the thousands of positions in an audit."""
+"""`Solver.can_win`, compiled, for square boards: an audit asks about thousands of positions."""
+
+import sys
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,14 +74,20 @@ def _toggle(attacker: int, defender: int, mark: int, attacking: bool) -> tuple[i
 
 
 @kernel
-def _attacker_wins(p: Patterns, attacker: int, defender: int, table: Table) -> bool:
-    """A depth-first search with its own stack, since numba cannot cache a recursive function."""
+def _search(
+    p: Patterns, attacker: int, defender: int, budget: int, table: Table
+) -> tuple[int, int]:
+    """The verdict, and the budget that is left.
+
+    It is depth-first, with its own stack, since numba cannot cache a recursive function.
+    """
     size, whole_line = len(p.places), 1 << count_cells(p.lines[0])
     # By depth: the pull of each untried move, the move being tried, and the open lines' total.
     pulls = np.zeros((size + 1, size), np.int32)
     tried, dangers = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
     depth, verdict = 0, OPEN
-    while True:
+    while budget > 0:
+        budget -= 1
         attacking = depth % 2 == 0
         key = _key(p, attacker, defender)
         failure = HELD if attacking else WON
@@ -108,9 +116,10 @@ def _attacker_wins(p: Patterns, attacker: int, defender: int, table: Table) -> b
         if attacking:
             table[key % len(table)] = key << 1 | verdict
         if depth == 0:
-            return verdict == WON
+            return verdict, budget
         depth -= 1
         attacker, defender = _toggle(attacker, defender, tried[depth], not attacking)
+    return OPEN, 0
 
 
 class Prover:
@@ -120,10 +129,16 @@ class Prover:
         self._table = np.zeros(TABLE_SIZE, np.int64)
 
     def can_win(self, position: Position) -> bool:
+        return bool(self.prove(position, sys.maxsize)[0])
+
+    def prove(self, position: Position, budget: int) -> tuple[bool | None, int]:
+        """None if `budget` positions were too few to tell; and the budget that is left."""
         rules = position.rules
         if rules.cells > 31 or rules.keep or rules.gravity:
             raise ValueError(f"the prover cannot serve {rules.name}")
         if position.outcome:
-            return False
-        patterns = patterns_for(rules)
-        return bool(_attacker_wins(patterns, position.mine, position.theirs, self._table))
+            return False, budget
+        verdict, budget = _search(
+            patterns_for(rules), position.mine, position.theirs, budget, self._table
+        )
+        return None if verdict == OPEN else verdict == WON, budget

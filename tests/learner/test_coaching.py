@@ -9,9 +9,11 @@ import pytest
 from learner.blind_spots import Count, assess, luck
 from learner.board import BOARDS, Position, Side, cells_of, mask_of
 from learner.chances import BLOCKS, Played, Skill, chances_at, chances_in
+from learner.notation import parse_game, parse_position
 from learner.practice import judge, mistakes, spelling, turned
 from learner.solver import Solver
-from tests.support.pupils import EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
+from tests.support.positions import every_position
+from tests.support.pupils import CARELESS, EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
 
 SMALL = BOARDS["3x3"]
 FALLING = BOARDS["connect4"]
@@ -96,9 +98,10 @@ def test_a_planted_weakness_is_found_nine_times_in_ten_with_a_crowd_or_alone(ski
 
 
 @pytest.mark.parametrize(("skill", "rules"), [(Skill.FORK, SMALL), (Skill.GIFT, FALLING)])
-def test_careless_quiet_moves_are_found_beside_a_crowd(skill, rules):
+def test_careless_quiet_moves_are_found_with_a_crowd_or_alone(skill, rules):
     weak = people(planted(skill), rules, 10)
-    assert sum(skill in blind_spots(games, crowd(rules)) for games in weak) >= 9
+    for others in (crowd(rules), []):
+        assert sum(skill in blind_spots(games, others) for games in weak) >= 9
 
 
 def test_a_weakness_is_invented_for_at_most_one_in_twenty():
@@ -144,8 +147,53 @@ def test_every_mistake_can_be_practised_from_any_side(rules):
     assert slips and slips <= set(found)
     for moves in found:
         shown = turned(rules, moves, rng)
-        assert spelling(shown) == moves
-        answers = {cell: judge(shown, cell) for cell in shown.legal_moves()}
-        assert {answer.correct for answer in answers.values()} == {True, False}
-        assert all(a.correct == bool(a.right >> cell & 1) for cell, a in answers.items())
+        assert spelling(shown) == moves and chances_at(shown)
     assert len({turned(rules, max(found, key=len), rng) for _ in range(20)}) > 1
+
+
+def exercises(rules):
+    if rules is SMALL:
+        return [position for position in every_position(SMALL).values() if chances_at(position)]
+    games = games_of(Pupil(CARELESS), rules, 25, np.random.default_rng(4))
+    # Late enough for the solver to check the verdicts.
+    late = {FALLING: 16, BOARDS["5x5"]: 6}.get(rules, 0)
+    return [Position.after(rules, moves) for moves in mistakes(games) if len(moves) >= late][:25]
+
+
+@every_board
+def test_practice_accepts_exactly_the_best_of_the_moves_with_no_plain_fault(rules):
+    solver = Solver(rules, 10**8)
+    positions = exercises(rules)
+    assert positions
+    for position in positions:
+        values = {cell: solver.move_value(position, cell) for cell in position.legal_moves()}
+        answer = judge(position, cell := position.legal_moves()[0])
+        faultless = cells_of(chances_at(position)[0].right)
+        assert answer.proved and answer.correct == bool(answer.right >> cell & 1)
+        assert cells_of(answer.right) == [c for c in faultless if values[c] == max(values.values())]
+
+
+def test_practice_does_not_praise_a_move_that_turns_a_win_into_a_loss():
+    assert not judge(parse_position(SMALL, "o..x...x."), 1).correct
+
+
+def test_a_block_that_lets_the_opponent_win_above_it_is_no_chance():
+    stacked = parse_game(FALLING, "17172626313")
+    assert stacked.threats().bit_count() == 1 and chances_at(stacked) == []
+
+
+def test_fifteen_forks_in_37_are_a_blind_spot_for_someone_alone():
+    allowed, avoided = (Played(SMALL, (4, reply), Side.O, False) for reply in (1, 0))
+    games = [allowed, avoided] * 15 + [avoided] * 7
+    assert blind_spots(games, []) == {Skill.FORK}
+
+
+@pytest.mark.parametrize(
+    ("board", "first", "reply", "blamed"),
+    [("3x3", 4, 1, True), ("4x4", 0, 5, False), ("connect4", 3, 3, False)],
+)
+def test_an_opening_is_blamed_only_if_another_is_better(board, first, reply, blamed):
+    rules = BOARDS[board]
+    moves = Position.from_numbers(rules, [first, reply]).moves
+    games = [Played(rules, moves, Side.O, True), Played(rules, moves, Side.X, False)] * 13
+    assert (Skill.OPENING in blind_spots(games, [])) is blamed

@@ -12,9 +12,12 @@ from learner.puzzles import (
     Puzzle,
     best_defence,
     first_missed_win,
+    hardest,
     invent_puzzle,
     missed_win,
+    puzzle_on,
     solutions,
+    winning_line,
 )
 from learner.review import Mistake, review_game
 from learner.solver import Solver
@@ -82,7 +85,7 @@ def test_a_review_finds_the_lost_draw_and_the_missed_win():
 
 
 def test_a_review_that_runs_out_of_budget_says_so():
-    review = review_game(Position.after(BOARDS["5x5"], [12, 6, 11, 0, 13, 10, 14]))
+    review = review_game(Position.after(BOARDS["5x5"], [12, 6, 11, 0, 13, 10, 14]), budget=300)
     assert not review.exact and review.turning_point(Side.O).lost
 
 
@@ -99,6 +102,34 @@ def test_a_puzzle_takes_exactly_its_number_of_moves(seed):
         position = position.play(best_defence(position))
     assert position.play(solutions(Puzzle(position, 1))[0]).winning_line()
     wins_within.cache_clear()
+
+
+@pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
+def test_a_board_has_puzzles_of_every_length_and_a_winning_line_for_each(rules, rng):
+    for moves in range(1, hardest(rules) + 1):
+        position, length = puzzle = puzzle_on(rules, moves, rng)
+        assert length == moves and not wins_within(position, min(moves - 1, 2))
+        line = winning_line(puzzle)
+        final = Position.after(rules, [*position.moves, *line])
+        assert len(line) == 2 * moves - 1 and final.outcome.winner is position.turn
+    wins_within.cache_clear()
+
+
+def look(position):
+    grid = np.array(list(str(position))).reshape(position.rules.rows, -1)
+    turns = [grid] if position.rules.gravity else [np.rot90(grid, n) for n in range(4)]
+    return position.rules, min(str(image) for turn in turns for image in (turn, np.fliplr(turn)))
+
+
+def test_no_puzzle_repeats_a_used_one_even_turned_or_mirrored(rng, monkeypatch):
+    monkeypatch.setattr(puzzles, "BOARDS", {"3x3": THREE})
+    used = []
+    for number in range(24):
+        puzzle = invent_puzzle(rng, used) if number % 2 else puzzle_on(THREE, 2, rng, used)
+        used.append(puzzle.position)
+    assert len(set(map(look, used))) == len(used)
+    missed = Position.after(THREE, [4, 1, 7, 0, 2, 6, 3, 5, 8]), Side.X
+    assert first_missed_win([missed], [Position.after(THREE, [4, 3])]) is None
 
 
 def games_of_beginners(rules, count, rng):
