@@ -251,6 +251,12 @@ class Position(NamedTuple):
         """The cells that can be played now."""
         return self.rules.playable(self.mine | self.theirs)
 
+    @property
+    def lasting_moves(self) -> tuple[int, ...]:
+        """A shorter way to this board, which leaves out rounds whose marks have vanished."""
+        vanished = max(len(self.moves) - self.rules.memory, 0)
+        return self.moves[vanished - vanished % 2 :]
+
     def cell_for(self, number: int) -> int:
         """The move that people and files call `number`. Raises `IllegalMoveError`."""
         if not self.rules.gravity or self.outcome:

@@ -87,6 +87,17 @@ def is_forked(position: Position) -> bool:
     return position.threats().bit_count() > 1 and not position.winning_cells()
 
 
+def is_open_three(forked: Position) -> bool:
+    """Whether one row of three marks makes two of the threats, at its two ends."""
+    rules, threats = forked.rules, forked.threats()
+    threes = [
+        line & forked.theirs
+        for line in rules.line_masks
+        if line & threats and (line & forked.theirs).bit_count() == 3
+    ]
+    return rules.line == 4 and len(set(threes)) < len(threes)
+
+
 def survives(position: Position, cell: int) -> bool:
     """Whether the opponent cannot force a line within two moves of this one."""
     after = position.play(cell)

@@ -3,8 +3,26 @@
 import re
 from functools import cache
 from itertools import zip_longest
+from string import ascii_lowercase, digits
 
-from learner.board import IllegalMoveError, Position, Rules, cells_of, mask_of
+from learner.board import BOARDS, IllegalMoveError, Position, Rules, cells_of, mask_of
+
+NUMERALS = digits + ascii_lowercase
+
+
+def pack(position: Position) -> str:
+    """A short spelling, as for a button's id: `board/moves`, with one numeral for each move."""
+    rules = position.rules
+    moves = "".join(NUMERALS[rules.number_of(cell)] for cell in position.lasting_moves)
+    return f"{rules.name}/{moves}"
+
+
+def unpack(text: str) -> Position:
+    """Raises `ValueError`."""
+    board, moves = text.split("/")
+    if board not in BOARDS:
+        raise ValueError(f"unknown board {board!r}")
+    return Position.from_numbers(BOARDS[board], map(NUMERALS.index, moves))
 
 
 def counts_from_one(rules: Rules, text: str) -> bool:

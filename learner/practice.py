@@ -39,8 +39,7 @@ def mistakes(games: Sequence[Played]) -> dict[Moves, int]:
 
 def spelling(position: Position) -> Moves:
     """The same for every turn and mirror image. It leaves out moves whose marks have vanished."""
-    vanished = max(len(position.moves) - position.rules.memory, 0)
-    return position.rules.canonical(position.moves[vanished - vanished % 2 :])
+    return position.rules.canonical(position.lasting_moves)
 
 
 def turned(rules: Rules, moves: Moves, rng: Generator) -> Position:

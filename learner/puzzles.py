@@ -119,10 +119,12 @@ def best_defence(position: Position) -> int:
 
 
 def winning_line(puzzle: Puzzle) -> list[int]:
-    """The moves of a solution, with the best defence between them."""
+    """The moves of the quickest solution, with the best defence between them."""
     position, moves_to_win = puzzle
-    cell = next(c for n in range(moves_to_win) for c in solutions(Puzzle(position, n + 1)))
-    if (after := position.play(cell)).outcome:
-        return [cell]
-    reply = best_defence(after)
-    return [cell, reply, *winning_line(Puzzle(after.play(reply), moves_to_win - 1))]
+    for moves in range(1, moves_to_win + 1):
+        for cell in solutions(Puzzle(position, moves)):
+            if (after := position.play(cell)).outcome:
+                return [cell]
+            reply = best_defence(after)
+            return [cell, reply, *winning_line(Puzzle(after.play(reply), moves - 1))]
+    return []

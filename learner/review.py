@@ -17,7 +17,8 @@ class Moment(NamedTuple):
     """A move to learn from, made in `position`.
 
     It let the opponent win within `allowed` moves, or passed up a win in `passed_up`; each is 0
-    if not. `kept` is the result that the `better` moves keep: at −1, they only hold out longer.
+    if not. It `lost` if it turned a win or a draw into a loss. `kept` is the result that the
+    `better` moves keep: at −1, they only hold out longer.
     """
 
     position: Position
@@ -27,6 +28,7 @@ class Moment(NamedTuple):
     proved: bool
     allowed: int = 0
     passed_up: int = 0
+    lost: bool = False
 
     @property
     def ply(self) -> int:
@@ -46,8 +48,8 @@ class Analysis(NamedTuple):
     exact: bool
 
 
-def analyse(final: Position, safe: Weights | None = None, loser: Side | None = None) -> Analysis:
-    """`safe` are the weights to search with. `loser` is for someone who gave up, or timed out."""
+def analyse(final: Position, loser: Side | None = None, safe: Weights | None = None) -> Analysis:
+    """`loser` is for someone who gave up, or timed out. `safe` are the weights to search with."""
     judge = Judge(Solver(final.rules, BUDGET), safe=safe)
     history = final.history()
     if final.outcome:
@@ -85,12 +87,11 @@ def _for_side(side: Side, position: Position, worth: Worth) -> Worth:
 
 def _costly(position: Position, mistake: Mistake, worth: Worth, tactics: Tactics) -> Moment:
     """A move that changed the result."""
-    allowed = tactics.soonest_win(position.play(mistake.played)) if mistake.lost else 0
+    _, _, played, better, lost, proved = mistake
+    allowed = tactics.soonest_win(position.play(played)) if lost else 0
     passed_up = tactics.soonest_win(position) if worth.result == 1 else 0
-    better = tactics.quickest(position, passed_up) if passed_up else mistake.better
-    return Moment(
-        position, mistake.played, better, worth.result, mistake.proved, allowed, passed_up
-    )
+    better = (passed_up and tactics.quickest(position, passed_up)) or better
+    return Moment(position, played, better, worth.result, proved, allowed, passed_up, lost)
 
 
 def _careless(
@@ -98,7 +99,8 @@ def _careless(
 ) -> Moment | None:
     """A move that passed up a quick win, or allowed one, whether or not the result changed."""
     if worth.result == 1 and (moves := tactics.passed_up(position, cell)):
-        return Moment(position, cell, tactics.quickest(position, moves), 1, True, passed_up=moves)
+        better = tactics.quickest(position, moves)
+        return Moment(position, cell, better, 1, True, passed_up=moves) if better else None
     moves = tactics.soonest_win(position.play(cell)) if played.result < 0 else 0
     if moves and (escapes := judge.worths(position, tactics.escapes(position, moves))):
         kept = max(escapes.values()).result

@@ -34,6 +34,8 @@ class Solver:
         if position.outcome:
             return False
         if self.rules.keep:
+            if self.rules.cells > 9:
+                raise OutOfBudgetError
             plies = int(_plies_to_end(self.rules)[_state(position.moves[-self.rules.memory :])])
             return plies > 0 and plies % 2 == 1 and (within is None or plies < 2 * within)
         if within is None and self._compiled:

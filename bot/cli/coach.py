@@ -12,6 +12,8 @@ from bot.locales.translator import Translator
 from bot.players.person import clean_name
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
+from bot.training.in_play import WeightsInPlay
+from bot.training.lending import Lender
 from learner.blind_spots import Count, Finding
 from learner.board import BOARDS, Rules
 
@@ -20,7 +22,8 @@ async def coach(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         player = await chosen_player(database, arguments.player)
         rules = BOARDS.get(arguments.board) or await last_board(database, player) or BOARDS["3x3"]
-        advice = await advise(database, run_here, player, rules)
+        await (in_play := WeightsInPlay([rules])).refresh(database)
+        advice = await advise(database, Lender(run_here, in_play), player, rules)
         if not arguments.json:
             print(
                 *advice_lines(Translator(), advice, clean_name(arguments.player or player)),

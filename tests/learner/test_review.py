@@ -38,7 +38,7 @@ def values(position):
 
 def check_moment(moment):
     """The better moves are better: they keep more, win sooner, or hold out longer."""
-    position, played, better, kept, _, allowed, passed_up = moment
+    position, played, better, kept, _, allowed, passed_up, _ = moment
     worths, judge = values(position), solver(position.rules)
     assert better and played not in better
     assert {worths[cell] for cell in better} == {kept} == {max(worths.values())}
@@ -120,7 +120,7 @@ def test_where_the_solver_gives_up_the_search_judges_with_the_weights_given(monk
 
     monkeypatch.setattr(type(variant_for(FALLING)), "look_ahead", look_ahead)
     monkeypatch.setattr("learner.review.BUDGET", 100)
-    analysis = analyse(parse_game(FALLING, "14742414"), weights)
+    analysis = analyse(parse_game(FALLING, "14742414"), safe=weights)
     assert not analysis.exact
     assert analysis.deciding[1:5] == (35, [38], 1, False)
 

@@ -23,7 +23,7 @@ from learner.review import Mistake, review_game
 from learner.solver import Solver
 from tests.support import exact
 from tests.support.discord_rules import SHARED_DATA
-from tests.support.positions import every_position
+from tests.support.positions import every_position, look
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 
@@ -113,12 +113,6 @@ def test_a_board_has_puzzles_of_every_length_and_a_winning_line_for_each(rules, 
         final = Position.after(rules, [*position.moves, *line])
         assert len(line) == 2 * moves - 1 and final.outcome.winner is position.turn
     wins_within.cache_clear()
-
-
-def look(position):
-    grid = np.array(list(str(position))).reshape(position.rules.rows, -1)
-    turns = [grid] if position.rules.gravity else [np.rot90(grid, n) for n in range(4)]
-    return position.rules, min(str(image) for turn in turns for image in (turn, np.fliplr(turn)))
 
 
 def test_no_puzzle_repeats_a_used_one_even_turned_or_mirrored(rng, monkeypatch):

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 from hypothesis import strategies as st
 
 from learner.board import BOARDS, Position, Rules
@@ -50,3 +51,10 @@ def can_be_beaten(rules, moves_of, side):
                 moves_of(position) if position.turn is side else position.legal_moves(),
             )
     return False
+
+
+def look(position):
+    """The same for every turn and mirror image."""
+    grid = np.array(list(str(position))).reshape(position.rules.rows, -1)
+    turns = [grid] if position.rules.gravity else [np.rot90(grid, n) for n in range(4)]
+    return position.rules, min(str(image) for turn in turns for image in (turn, np.fliplr(turn)))

@@ -1,23 +1,20 @@
 """/coach, and practice on one's own mistakes. Both are private."""
 
-from string import ascii_lowercase, digits
-
 from discord import ButtonStyle, app_commands
 
 from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId, button, card
+from bot.chat.layouts import Accent, ButtonId, button, card
 from bot.chat.options import board_choices, board_or_default, words
 from bot.errors import RefusedError
 from bot.features.coach import service
 from bot.features.coach.text import advice_lines, shown_move, verdict_lines
 from bot.games.text import leaving_note, special_rules
-from bot.locales.translator import Translator
-from learner.board import BOARDS, Position, Rules
+from bot.training.lending import Lender
+from learner.board import BOARDS
+from learner.notation import pack, unpack
 
-# A position travels in its buttons as `board/moves`, with one of these for each move's number.
-NUMERALS = digits + ascii_lowercase
 # The step of a "practise" button: under the advice it opens a message, and after that it reuses it.
 FIRST, NEXT = 0, 1
 
@@ -28,12 +25,8 @@ FIRST, NEXT = 0, 1
 async def coach(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         player, tr = exchange.person.id, exchange.tr
-        last = await service.last_board(exchange.database, player)
-        if not board and last and last.name in BOARDS:
-            board = last.name
         rules = await board_or_default(exchange, board)
-        run = exchange.context.solver.on_behalf_of(player)
-        advice = await service.advise(exchange.database, run, player, rules)
+        advice = await service.advise(exchange.database, _lender(exchange), player, rules)
         start = button(
             tr("button.practise"), ButtonId("practise", rules.name, FIRST), ButtonStyle.blurple
         )
@@ -48,17 +41,16 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
     run = exchange.context.solver.on_behalf_of(player)
     exercise = await service.next_exercise(exchange.database, run, player, rules)
     if exercise is None:
-        await exchange.update(card(_title(tr, rules), tr("practice.nothing")))
+        await exchange.update(card(tr("practice.nothing"), accent=Accent.QUIET))
         return
     position, left = exercise
     lines = [
-        _title(tr, rules),
-        tr("practice.left", count=left) if left else tr("practice.done"),
-        *map(tr.small, special_rules(tr, rules)),
+        tr.heading(tr("practice.task", mark=tr.mark(rules, position.turn))),
         *leaving_note(tr, position),
-        tr.bold(tr("practice.task", mark=tr.mark(rules, position.turn))),
+        tr.small(tr("practice.left", count=left) if left else tr("practice.done")),
+        *map(tr.small, special_rules(tr, rules)),
     ]
-    view = board_layout(position, ButtonId("attempt", _subject(position)), True, lines)
+    view = board_layout(position, ButtonId("attempt", pack(position)), True, lines)
     if key.step == FIRST:
         await exchange.send(view, private=True)
     else:
@@ -66,32 +58,24 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
-    tr, now = exchange.tr, exchange.context.clock()
+    tr, player, now = exchange.tr, exchange.person.id, exchange.context.clock()
     try:
-        position = _position(key.subject)
-        answer = await service.answer(
-            exchange.database, exchange.person.id, position, key.cell, now
-        )
-    except (KeyError, ValueError):
+        position = unpack(key.subject)
+    except ValueError:
         raise RefusedError("refused.unknown_button") from None
-    rules, shown = position.rules, position.play(shown_move(answer, key.cell))
-    lines = [_title(tr, rules), *verdict_lines(tr, position, key.cell, answer)]
-    more = button(tr("button.another"), ButtonId("practise", rules.name, NEXT), ButtonStyle.blurple)
-    await exchange.update(board_layout(shown, key, False, lines, [more]))
+    lender = _lender(exchange)
+    answer = await service.answer(exchange.database, lender, player, position, key.cell, now)
+    shown = position.play(shown_move(answer, key.cell))
+    lines = verdict_lines(tr, position, key.cell, answer)
+    following = ButtonId("practise", position.rules.name, NEXT)
+    more = button(tr("button.another"), following, ButtonStyle.blurple)
+    accent = Accent.GOOD if answer.correct else Accent.BAD
+    await exchange.update(board_layout(shown, key, False, lines, [more], accent))
 
 
-def _title(tr: Translator, rules: Rules) -> str:
-    return f"{tr.bold(tr('practice.title'))} · {tr.board(rules)}"
-
-
-def _subject(position: Position) -> str:
-    rules = position.rules
-    return f"{rules.name}/{''.join(NUMERALS[rules.number_of(cell)] for cell in position.moves)}"
-
-
-def _position(subject: str) -> Position:
-    board, moves = subject.split("/")
-    return Position.from_numbers(BOARDS[board], map(NUMERALS.index, moves))
+def _lender(exchange: Exchange) -> Lender:
+    context = exchange.context
+    return Lender(context.solver.on_behalf_of(exchange.person.id), context.in_play)
 
 
 EXTENSION = Extension([coach], {"practise": on_practise, "attempt": on_attempt})

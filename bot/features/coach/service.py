@@ -8,14 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.db.database import Reader, Writer
+from bot.errors import RefusedError
 from bot.features.coach import store
 from bot.features.coach.store import Try
 from bot.games.store import recent_games_of
 from bot.players.person import EVERYWHERE
 from bot.runtime.workers import Runner
+from bot.training.lending import Lender
 from learner.blind_spots import Finding, assess
 from learner.board import Position, Rules
-from learner.chances import Played
+from learner.chances import Played, chances_at
 from learner.practice import Answer, Moves, judge, mistakes, spelling, turned
 
 OWN_GAMES = 200
@@ -43,12 +45,12 @@ async def last_board(reader: Reader, player: str) -> Rules | None:
     return games[0].rules if games else None
 
 
-async def advise(reader: Reader, run: Runner, player: str, rules: Rules) -> Advice:
+async def advise(reader: Reader, lender: Lender, player: str, rules: Rules) -> Advice:
     own = [played for _, played in await store.latest_played(reader, player, rules, OWN_GAMES)]
     if not own:
         return Advice(rules, 0, [], False)
-    findings = await run(assess, own, await _crowd(reader, player, rules))
-    return Advice(rules, len(own), findings, bool(await run(mistakes, own)))
+    findings = await lender(rules, assess, own, await _crowd(reader, player, rules))
+    return Advice(rules, len(own), findings, bool(await lender.run(mistakes, own)))
 
 
 async def _crowd(reader: Reader, player: str, rules: Rules) -> list[Played]:
@@ -91,10 +93,12 @@ def _most_due(positions: list[Moves], tries: dict[Moves, Try]) -> Moves:
     return next(moves for moves in (*rested, *untried, *just_shown) if moves in positions)
 
 
-async def answer(database: Writer, player: str, position: Position, cell: int, now: int) -> Answer:
-    """Raises `ValueError` unless this is a move in a position to practise."""
-    position.play(cell)
-    verdict = judge(position, cell)
+async def answer(
+    database: Writer, lender: Lender, player: str, position: Position, cell: int, now: int
+) -> Answer:
+    if cell not in position.legal_moves() or not chances_at(position):
+        raise RefusedError("refused.unknown_button")
+    verdict = await lender(position.rules, judge, position, cell)
     async with database.transaction() as transaction:
         await store.save_try(
             transaction, player, position.rules, spelling(position), Try(verdict.correct, now)

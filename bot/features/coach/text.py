@@ -4,28 +4,31 @@ from bot.features.coach.service import Advice
 from bot.locales.translator import Translator
 from learner.blind_spots import LATELY, Count, Finding
 from learner.board import Position, Rules, cells_of
+from learner.chances import chances_at
 from learner.practice import Answer
+
+# With no blind spot to name, the kinds that were missed most.
+MOST_SHOWN = 2
 
 
 def advice_lines(tr: Translator, advice: Advice, name: str) -> list[str]:
+    """Only what there is to work on, and what has got better."""
     rules, games, findings, _ = advice
-    title = tr.bold(tr("coach.title", name=tr.name(name))) + f" · {tr.board(rules)}"
     if not games:
-        return [title, tr("coach.no_games", command="/play" if tr.markdown else "`play`")]
-    groups = {
-        "coach.blind_spots": [f for f in findings if f.blind_spot],
-        "coach.improved": [f for f in findings if f.earlier and not f.blind_spot],
-        "coach.the_rest": [f for f in findings if not (f.earlier or f.blind_spot)],
-    }
-    lines = [title, tr("coach.games", count=games)]
-    if not groups["coach.blind_spots"]:
-        lines.append(tr("coach.too_early" if games < LATELY else "coach.no_blind_spots"))
-    for heading, group in groups.items():
-        if group:
-            lines += ["", tr.bold(tr(heading)), *(_line(tr, rules, f) for f in group)]
-    if findings and not any(finding.others for finding in findings):
-        lines += ["", tr.small(tr("coach.no_crowd"))]
-    return lines
+        start = tr("coach.no_games", command="/play" if tr.markdown else "`play`")
+        return [start, tr.small(tr.board(rules))]
+    improved = [f for f in findings if f.earlier and not f.blind_spot]
+    if weak := [f for f in findings if f.blind_spot]:
+        heading = tr("coach.blind_spots", count=len(weak))
+    else:
+        heading = tr("coach.too_early" if games < LATELY else "coach.no_blind_spots")
+        missed = [f for f in findings if f.own.missed and f not in improved]
+        weak = sorted(missed, key=lambda finding: -finding.own.missed)[:MOST_SHOWN]
+    lines = [tr.heading(heading), *(_line(tr, rules, finding) for finding in weak)]
+    if improved:
+        lines += [tr.bold(tr("coach.improved")), *(_line(tr, rules, f) for f in improved)]
+    basis = [tr.name(name), tr.board(rules), tr("coach.games", count=games)]
+    return [*lines, tr.small(" · ".join(basis))]
 
 
 def _line(tr: Translator, rules: Rules, finding: Finding) -> str:
@@ -38,7 +41,7 @@ def _line(tr: Translator, rules: Rules, finding: Finding) -> str:
         parts.append(tr("coach.earlier", share=_share(tr, earlier)))
     if others:
         parts.append(tr("coach.others", share=_share(tr, others)))
-    return "- " + " ".join(parts)
+    return " ".join(parts)
 
 
 def _share(tr: Translator, count: Count) -> str:
@@ -53,10 +56,12 @@ def shown_move(answer: Answer, cell: int) -> int:
 
 def verdict_lines(tr: Translator, position: Position, cell: int, answer: Answer) -> list[str]:
     why = tr(f"practice.why.{answer.skill}")
+    estimate = [] if answer.proved else [tr.small(tr("practice.estimate"))]
     if answer.correct:
-        return [f"{tr.bold(tr('practice.correct'))} {why}"]
+        heading = tr("practice.correct" if answer.proved else "practice.probably")
+        return [tr.heading(heading), why, *estimate]
+    if chances_at(position)[0].right >> cell & 1:
+        why = tr("practice.near_miss")
     better = tr.cell(position.rules, shown_move(answer, cell))
-    return [
-        f"{tr.bold(tr('practice.wrong'))} {tr('practice.better', cell=better)} {why}",
-        tr.small(tr("practice.again")),
-    ]
+    heading = tr.heading(tr("practice.better", cell=better))
+    return [heading, why, tr.small(tr("practice.again")), *estimate]

@@ -1,29 +1,81 @@
-"""/puzzle: the day's “win in N”, answered privately."""
+"""/puzzle: the day's “win in N”, and then as many more as one likes. All are private."""
 
-from discord import app_commands
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from discord import ButtonStyle, app_commands
 
 from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId, Layout, button
-from bot.chat.options import words
+from bot.chat.layouts import Accent, Button, ButtonId, button, card
+from bot.chat.options import board_choices, board_or_default, words
 from bot.errors import RefusedError
-from bot.features.puzzles.service import Progress, puzzles_in
+from bot.features.puzzles import text
+from bot.features.puzzles.service import Progress, SittingOutError, Stage, puzzles_in
 from bot.features.puzzles.store import State
-from bot.features.puzzles.text import boast, puzzle_lines
+from learner.board import BOARDS, Rules
+from learner.notation import pack, unpack
+from learner.puzzles import SHORTEST, Puzzle, hardest
+
+# `Exchange.send` or `Exchange.update`.
+Deliver = Callable[..., Awaitable[object]]
 
 
-def _view(exchange: Exchange, progress: Progress, clicked_day: int | None = None) -> Layout:
+async def _show(
+    exchange: Exchange, deliver: Deliver, stage: Stage, key: ButtonId, notes: list[str],
+    controls: list[Button],
+) -> None:  # fmt: skip
+    tr, (position, _) = exchange.tr, stage.remaining
+    if stage.state is State.FAILED:
+        report = text.solution(tr, position, stage.line)
+        shown, file = await exchange.paint(report, "solution")
+        await deliver(card(report.text, shown, *notes, controls, accent=Accent.BAD), file=file)
+        return
+    is_open, lines = stage.state is State.OPEN, [*text.task_lines(tr, stage.remaining), *notes]
+    accent = Accent.PLAIN if is_open else Accent.GOOD
+    await deliver(board_layout(position, key, is_open, lines, controls, accent))
+
+
+def _another(exchange: Exchange, board: str, moves_to_win: int, state: State) -> list[Button]:
+    """Harder after a success, and easier after a failure. With no board, it is the person's own."""
+    if state is State.OPEN:
+        return []
+    key = ButtonId("another", board, moves_to_win + (1 if state is State.SOLVED else -1))
+    return [button(exchange.tr("button.another_puzzle"), key, ButtonStyle.blurple)]
+
+
+async def _show_daily(
+    exchange: Exchange, deliver: Deliver, progress: Progress, clicked_day: int | None = None
+) -> None:
     tr, attempt = exchange.tr, progress.attempt
-    lines = puzzle_lines(tr, progress, exchange.context.clock())
+    notes = text.daily_notes(tr, progress, exchange.context.clock())
     if clicked_day not in (None, attempt.day):
-        lines.insert(0, tr("puzzle.replaced"))
+        notes.insert(0, tr("puzzle.replaced"))
     key = ButtonId("puzzle", str(attempt.day), len(attempt.moves))
-    controls = []
+    controls = _another(exchange, "", progress.daily.puzzle.moves_to_win, attempt.state)
     if attempt.state is State.SOLVED and not attempt.shared:
         controls.append(button(tr("button.share"), key._replace(action="share")))
-    position = progress.remaining.position
-    return board_layout(position, key, attempt.state is State.OPEN, lines, controls)
+    stage = Stage(progress.remaining, attempt.state, progress.line)
+    await _show(exchange, deliver, stage, key, notes, controls)
+
+
+async def _show_extra(
+    exchange: Exchange, deliver: Deliver, stage: Stage, length: int, *notes: str
+) -> None:
+    """Nothing is stored: a button's step holds the puzzle's length, and then the moves left."""
+    tr, (position, left) = exchange.tr, stage.remaining
+    key = ButtonId("solve", pack(position), 10 * length + left)
+    controls = _another(exchange, position.rules.name, length, stage.state)
+    small = [tr.board(position.rules), *notes]
+    await _show(exchange, deliver, stage, key, list(map(tr.small, small)), controls)
+
+
+async def _serve_extra(
+    exchange: Exchange, deliver: Deliver, rules: Rules, length: int, *notes: str
+) -> None:
+    found = await puzzles_in(exchange.context).extra(exchange.person.id, rules, length)
+    await _show_extra(exchange, deliver, Stage(found), found.moves_to_win, *notes)
 
 
 def _day_of(key: ButtonId) -> int:
@@ -31,18 +83,24 @@ def _day_of(key: ButtonId) -> int:
 
 
 @app_commands.command(description=words("command.puzzle"))
-async def puzzle(interaction: Interaction) -> None:
+@app_commands.describe(board=words("option.puzzle_board"))
+@app_commands.choices(board=board_choices())
+async def puzzle(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
-        progress = await puzzles_in(exchange.context).progress(exchange.person.id)
-        await exchange.send(_view(exchange, progress))
+        if not board:
+            with suppress(SittingOutError):
+                progress = await puzzles_in(exchange.context).progress(exchange.person.id)
+                await _show_daily(exchange, exchange.send, progress)
+                return
+        notes = [] if board else [exchange.tr("refused.sitting_out")]
+        rules = await board_or_default(exchange, board)
+        await _serve_extra(exchange, exchange.send, rules, SHORTEST, *notes)
 
 
 async def on_answer(exchange: Exchange, key: ButtonId) -> None:
-    day = _day_of(key)
-    progress = await puzzles_in(exchange.context).answer(
-        exchange.person.id, day, key.step, key.cell
-    )
-    await exchange.update(_view(exchange, progress, day))
+    puzzles, day = puzzles_in(exchange.context), _day_of(key)
+    progress = await puzzles.answer(exchange.person.id, day, key.step, key.cell)
+    await _show_daily(exchange, exchange.update, progress, day)
 
 
 async def on_share(exchange: Exchange, key: ButtonId) -> None:
@@ -51,9 +109,31 @@ async def on_share(exchange: Exchange, key: ButtonId) -> None:
         raise RefusedError("refused.share_elsewhere", channels=names)
     puzzles, person, day = puzzles_in(exchange.context), exchange.person, _day_of(key)
     if solved := await puzzles.share(person.id, day):
-        await exchange.send(boast(exchange.tr, person, solved))
+        await exchange.send(card(*text.boast(exchange.tr, person, solved), accent=Accent.GOOD))
     else:
-        await exchange.update(_view(exchange, await puzzles.progress(person.id, day), day))
+        await _show_daily(exchange, exchange.update, await puzzles.progress(person.id, day), day)
 
 
-EXTENSION = Extension([puzzle], {"puzzle": on_answer, "share": on_share})
+async def on_another(exchange: Exchange, key: ButtonId) -> None:
+    """The day's puzzle keeps its message, since that has the Share button."""
+    exchange.private = True
+    rules = BOARDS.get(key.subject) or await board_or_default(exchange, None)
+    await _serve_extra(exchange, exchange.update if key.subject else exchange.send, rules, key.step)
+
+
+async def on_solve(exchange: Exchange, key: ButtonId) -> None:
+    length, left = divmod(key.step, 10)
+    try:
+        position = unpack(key.subject)
+    except ValueError:
+        raise RefusedError("refused.unknown_button") from None
+    if not 0 < left <= length <= hardest(position.rules):
+        raise RefusedError("refused.unknown_button")
+    puzzles = puzzles_in(exchange.context)
+    stage = await puzzles.try_move(exchange.person.id, Puzzle(position, left), key.cell)
+    await _show_extra(exchange, exchange.update, stage, length)
+
+
+EXTENSION = Extension(
+    [puzzle], {"puzzle": on_answer, "share": on_share, "another": on_another, "solve": on_solve}
+)

@@ -1,6 +1,7 @@
-"""The daily puzzle: one for everyone, one attempt each, and streaks."""
+"""The day's puzzle, with one attempt each and streaks, and extra ones that count for nothing."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,23 +13,44 @@ from bot.errors import RefusedError
 from bot.features.puzzles import store
 from bot.features.puzzles.store import Attempt, DailyPuzzle, State
 from bot.games.store import latest_games
-from bot.players.deletions import is_deleted
+from bot.players.deletions import is_deleted, load_tombstones
 from bot.runtime.clock import DAY, Clock
 from bot.runtime.workers import SharedRunner
-from learner.board import BOARDS, Position
-from learner.puzzles import Puzzle, best_defence, first_missed_win, invent_puzzle, solutions
+from learner.board import BOARDS, Position, Rules
+from learner.puzzles import (
+    Puzzle,
+    best_defence,
+    first_missed_win,
+    hardest,
+    invent_puzzle,
+    puzzle_on,
+    solutions,
+    winning_line,
+)
 
 GAMES_SEARCHED = 200
 DAYS_BEFORE_REUSE = 365
 EVERYONE = ""
 
 
+class SittingOutError(RefusedError):
+    """Deleting one's data erases the day's attempt, and must not earn another."""
+
+
+class Stage(NamedTuple):
+    """How far a puzzle has come. After a wrong move, `line` has the moves that would have won."""
+
+    remaining: Puzzle
+    state: State = State.OPEN
+    line: Sequence[int] = ()
+
+
 class Progress(NamedTuple):
-    """After a wrong move, `right` has the cells that would have won."""
+    """A person's part in the day's puzzle."""
 
     daily: DailyPuzzle
     attempt: Attempt
-    right: tuple[int, ...] = ()
+    line: Sequence[int] = ()
 
     @property
     def remaining(self) -> Puzzle:
@@ -60,9 +82,27 @@ class Puzzles:
             if game.rules.name in BOARDS
         ]
         solve = self._solver.on_behalf_of(EVERYONE)
-        missed = await solve(first_missed_win, games, [old.puzzle.position for old in earlier])
-        puzzle = missed or await solve(invent_puzzle, np.random.default_rng(day))
+        used = [old.puzzle.position for old in earlier]
+        missed = await solve(first_missed_win, games, used)
+        puzzle = missed or await solve(invent_puzzle, np.random.default_rng(day), used)
         return DailyPuzzle(day, puzzle, from_people=missed is not None)
+
+    async def extra(self, player: str, rules: Rules, moves_to_win: int) -> Puzzle:
+        """Never the day's, whose solution a wrong move here would give away."""
+        used = [(await self.today()).puzzle.position]
+        moves_to_win = min(max(moves_to_win, 1), hardest(rules))
+        solve = self._solver.on_behalf_of(player)
+        return await solve(puzzle_on, rules, moves_to_win, np.random.default_rng(), used)
+
+    async def try_move(self, player: str, puzzle: Puzzle, cell: int) -> Stage:
+        solve, (position, left) = self._solver.on_behalf_of(player), puzzle
+        if cell not in position.legal_moves():
+            raise RefusedError("refused.cell_taken")
+        if cell not in await solve(solutions, puzzle):
+            return Stage(puzzle, State.FAILED, await solve(winning_line, puzzle))
+        if (after := position.play(cell)).outcome:
+            return Stage(Puzzle(after, 0), State.SOLVED)
+        return Stage(Puzzle(after.play(await solve(best_defence, after)), left - 1))
 
     async def progress(self, player: str, day: int | None = None) -> Progress:
         """On today's puzzle, or on yesterday's if that is `day` and they have not moved on."""
@@ -70,50 +110,44 @@ class Puzzles:
         attempt = await store.load_attempt(self._database, player)
         if day == daily.day - 1 and attempt.day <= day:
             daily = next(iter(await store.load_puzzles(self._database, day, day)), daily)
+        tombstone = (await load_tombstones(self._database, [player])).get(player)
+        if tombstone and tombstone.overtook(daily.day * DAY):
+            raise SittingOutError("refused.sitting_out")
         progress = Progress(daily, attempt.on(daily.day))
         if progress.attempt.state is State.FAILED:
-            right = await self._solver.on_behalf_of(player)(solutions, progress.remaining)
-            return progress._replace(right=tuple(right))
+            line = await self._solver.on_behalf_of(player)(winning_line, progress.remaining)
+            return progress._replace(line=line)
         return progress
 
     async def answer(self, player: str, day: int, step: int, cell: int) -> Progress:
         """`step` is the number of moves that the player saw; a stale click changes nothing."""
-        asked_at, solve = self._clock(), self._solver.on_behalf_of(player)
         progress = await self.progress(player, day)
-        attempt, puzzle = progress.attempt, progress.remaining
+        attempt = progress.attempt
         if (day, step, State.OPEN) != (attempt.day, len(attempt.moves), attempt.state):
             return progress
-        if cell not in puzzle.position.legal_moves():
-            raise RefusedError("refused.cell_taken")
-        if cell not in await solve(solutions, puzzle):
-            attempt = attempt._replace(state=State.FAILED, streak=0)
-        elif (after := puzzle.position.play(cell)).outcome:
-            streak = attempt.streak + 1
-            attempt = attempt._replace(
-                moves=(*attempt.moves, cell),
-                state=State.SOLVED,
-                streak=streak,
-                best_streak=max(streak, attempt.best_streak),
-            )
-        else:
-            defence = await solve(best_defence, after)
-            attempt = attempt._replace(moves=(*attempt.moves, cell, defence))
-        await self._save(player, attempt, asked_at)
+        (position, _), state, _ = await self.try_move(player, progress.remaining, cell)
+        streak = 0 if state is State.FAILED else attempt.streak + (state is State.SOLVED)
+        attempt = attempt._replace(
+            moves=position.moves[len(progress.daily.puzzle.position.moves) :],
+            state=state,
+            streak=streak,
+            best_streak=max(streak, attempt.best_streak),
+        )
+        await self._save(player, attempt)
         return await self.progress(player, day)
 
     async def share(self, player: str, day: int) -> Progress | None:
         """That day's solved puzzle, the first time that they ask to share it."""
-        asked_at = self._clock()
         progress = await self.progress(player, day)
         attempt = progress.attempt
         if attempt.day != day or attempt.state is not State.SOLVED or attempt.shared:
             return None
-        saved = await self._save(player, attempt._replace(shared=True), asked_at)
+        saved = await self._save(player, attempt._replace(shared=True))
         return progress if saved else None
 
-    async def _save(self, player: str, attempt: Attempt, asked_at: int) -> bool:
+    async def _save(self, player: str, attempt: Attempt) -> bool:
         async with self._database.transaction() as transaction:
-            if await is_deleted(transaction, player, asked_at):
+            if await is_deleted(transaction, player, attempt.day * DAY):
                 return False
             return await store.save_attempt(transaction, player, attempt)
 

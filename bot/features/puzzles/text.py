@@ -1,12 +1,19 @@
-"""The daily puzzle, in words."""
+"""Puzzles, in words."""
+
+from collections.abc import Sequence
+from functools import partial
 
 from bot.db.database import Reader
+from bot.features.puzzles.picture import draw_solution
 from bot.features.puzzles.service import Progress
 from bot.features.puzzles.store import State, load_attempt
-from bot.games.text import better_moves, leaving_note, special_rules
+from bot.games.text import leaving_note, special_rules
 from bot.locales.translator import Translator
+from bot.pictures.canvas import Illustrated
 from bot.players.person import Person
 from bot.runtime.clock import DAY, SECOND
+from learner.board import Position
+from learner.puzzles import Puzzle
 
 
 async def streak_lines(tr: Translator, reader: Reader, player: str, now: int) -> list[str]:
@@ -15,33 +22,43 @@ async def streak_lines(tr: Translator, reader: Reader, player: str, now: int) ->
     return [tr("stats.puzzles", streak=streak, best=best)] if best else []
 
 
-def _title(tr: Translator, progress: Progress) -> str:
-    start, moves_to_win = progress.daily.puzzle
-    return f"{tr.bold(tr('puzzle.title', moves=moves_to_win))} · {tr.board(start.rules)}"
+def task_lines(tr: Translator, puzzle: Puzzle) -> list[str]:
+    position, left = puzzle
+    if position.outcome:
+        return [tr.heading(tr("puzzle.solved"))]
+    task = tr("puzzle.task", mark=tr.mark(position.rules, position.turn), count=left)
+    rules = map(tr.small, special_rules(tr, position.rules))
+    return [tr.heading(task), *leaving_note(tr, position), *rules]
 
 
-def puzzle_lines(tr: Translator, progress: Progress, now: int) -> list[str]:
-    daily, attempt, right = progress
-    position, moves_left = progress.remaining
-    rules = position.rules
-    lines = [
-        _title(tr, progress),
-        tr("puzzle.from_people" if daily.from_people else "puzzle.invented"),
+def solution(tr: Translator, start: Position, line: Sequence[int]) -> Illustrated:
+    rules, marks = start.rules, (start.turn, start.turn.other)
+    moves = [
+        f"{number + 1}. {tr.mark(rules, marks[number % 2])} {tr.cell(rules, cell)}"
+        for number, cell in enumerate(line)
     ]
+    text = "\n".join([tr.heading(tr("puzzle.failed")), *moves])
+    return Illustrated(text, tr("puzzle.solution"), partial(draw_solution, start, list(line)))
+
+
+def daily_notes(tr: Translator, progress: Progress, now: int) -> list[str]:
+    daily, attempt, _ = progress
     if attempt.state is State.OPEN:
-        task = tr("puzzle.task", mark=tr.mark(rules, position.turn), count=moves_left)
-        lines += [*special_rules(tr, rules), *leaving_note(tr, position), tr.bold(task)]
+        notes = [tr("puzzle.daily", board=tr.board(daily.puzzle.position.rules))]
+        notes += [tr("puzzle.from_people")] if daily.from_people else []
     else:
-        better = better_moves(tr, rules, list(right)) if right else ""
-        lines.append(tr.bold(tr(f"puzzle.{attempt.state}", better=better)))
         midnight = (daily.day + 1) * DAY
         when = f"<t:{midnight // SECOND}:R>"
-        lines.append(tr("puzzle.next" if now < midnight else "puzzle.next_is_here", when=when))
-    streak = tr("puzzle.streak", count=attempt.streak, best=attempt.best_streak)
-    return [*lines, tr.small(streak)]
+        notes = [tr("puzzle.next" if now < midnight else "puzzle.next_is_here", when=when)]
+    if attempt.best_streak:
+        notes.append(tr("puzzle.streak", count=attempt.streak, best=attempt.best_streak))
+    return list(map(tr.small, notes))
 
 
-def boast(tr: Translator, person: Person, progress: Progress) -> str:
+def boast(tr: Translator, person: Person, progress: Progress) -> list[str]:
     """It shows neither the position nor a move."""
-    solved = tr("puzzle.shared", name=tr.person(person), count=progress.attempt.streak)
-    return f"🧩 {_title(tr, progress)}\n{solved}"
+    start, moves_to_win = progress.daily.puzzle
+    return [
+        tr.heading(f"🧩 {tr('puzzle.title', moves=moves_to_win)} · {tr.board_name(start.rules)}"),
+        tr("puzzle.shared", name=tr.person(person), count=progress.attempt.streak),
+    ]

@@ -1,29 +1,38 @@
-"""/review, and the Review button. Both answer privately."""
+"""/review, the Review button, and trying a moment again. All answer privately."""
 
-from discord import app_commands
+from discord import ButtonStyle, app_commands
 
+from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId
+from bot.chat.layouts import Accent, ButtonId, button
 from bot.chat.options import words
 from bot.errors import RefusedError
-from bot.features.reviews.text import review as review_report
+from bot.features.reviews.text import name_moves, review_report
 from bot.games.game import Game, Status
 from bot.games.store import recent_games_of
-from learner.review import learned_estimates, review_game
+from bot.games.text import leaving_note
+from bot.training.lending import Lender
+from learner.board import BOARDS, Position, Side
+from learner.notation import NUMERALS, pack, unpack
+from learner.review import Moment, analyse
 
 
 async def _send_review(exchange: Exchange, game: Game | None) -> None:
     # A review of a running game would be a solver at a player's elbow.
-    if game is None or game.status is not Status.FINISHED:
+    if game is None or game.status is not Status.FINISHED or game.outcome is None:
         raise RefusedError("refused.nothing_to_review")
-    context = exchange.context
-    estimates = learned_estimates(context.in_play.brain(game.rules).safe, game.position)
-    solve = context.solver.on_behalf_of(exchange.person.id)
-    found = await solve(review_game, game.position, estimates=estimates)
-    report = review_report(exchange.tr, game, found, game.side_of(exchange.person.id))
     exchange.private = True
-    await exchange.send_picture(report, "review")
+    context, tr, winner = exchange.context, exchange.tr, game.outcome.winner
+    solve = Lender(context.solver.on_behalf_of(exchange.person.id), context.in_play)
+    analysis = await solve(game.rules, analyse, game.position, winner.other if winner else None)
+    report = review_report(tr, game.position, analysis, {side: game.player(side) for side in Side})
+    retries = [
+        button(tr("button.retry", move=moment.ply + 1), _key_of(moment), ButtonStyle.blurple)
+        for moment in analysis.moments
+        if game.rules.name in BOARDS
+    ]
+    await exchange.send_picture(report, "review", retries)
 
 
 @app_commands.command(description=words("command.review"))
@@ -37,4 +46,40 @@ async def on_review(exchange: Exchange, key: ButtonId) -> None:
     await _send_review(exchange, await exchange.context.games.load(key.subject))
 
 
-EXTENSION = Extension([review], {"review": on_review})
+def _key_of(moment: Moment) -> ButtonId:
+    """It carries the review's verdict, so that a try cannot be judged differently."""
+    better = "".join(NUMERALS[moment.position.rules.number_of(cell)] for cell in moment.better)
+    subject = f"{pack(moment.position)}/{better}"
+    return ButtonId("retry", subject, step=int(moment.proved), cell=moment.ply)
+
+
+def _read(key: ButtonId) -> tuple[Position, list[int]]:
+    packed, _, better = key.subject.rpartition("/")
+    try:
+        position = unpack(packed)
+        return position, [position.cell_for(NUMERALS.index(numeral)) for numeral in better or "?"]
+    except ValueError:
+        raise RefusedError("refused.unknown_button") from None
+
+
+async def on_retry(exchange: Exchange, key: ButtonId) -> None:
+    tr, (position, _) = exchange.tr, _read(key)
+    task = tr("review.task", mark=tr.mark(position.rules, position.turn))
+    lines = [tr.heading(task), *leaving_note(tr, position)]
+    view = board_layout(position, key._replace(action="retried"), True, lines)
+    await exchange.send(view, private=True)
+
+
+async def on_retried(exchange: Exchange, key: ButtonId) -> None:
+    tr, (position, better) = exchange.tr, _read(key)
+    if key.cell in better:
+        shown, accent = key.cell, Accent.GOOD
+        verdict = tr("review.right" if key.step else "review.probably_right")
+    else:
+        shown, accent = better[0], Accent.QUIET
+        verdict = tr("review.instead", better=name_moves(tr, position.rules, better[:1]))
+    lines = [tr.heading(verdict)]
+    await exchange.update(board_layout(position.play(shown), key, False, lines, accent=accent))
+
+
+EXTENSION = Extension([review], {"review": on_review, "retry": on_retry, "retried": on_retried})

@@ -1,14 +1,17 @@
-"""A finished game's remark: the most personal thing that is true of it."""
+"""A finished game's remark: the most personal thing that is true of it, or silence.
+
+It is chosen within a click, so it rests only on the quick, proved part of the analysis.
+"""
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from bot.games.game import Game
-from learner.board import Side
+from learner.board import Position, Rules, Side
 from learner.chances import BLOCKS, Skill, is_forked, threat_direction
-from learner.turning_points import Alertness, alertness, losing_slip
+from learner.turning_points import Alertness, Tactics, alertness, losing_slip
 
 
 class Topic(StrEnum):
@@ -25,8 +28,8 @@ class Topic(StrEnum):
     MISSED_WIN = "missed_win"
     GIFT = "gift"
     FORK = "fork"
-    NEW_LINE = "new_line"
     BLOCKED_ALL = "blocked_all"
+    NEW_LINE = "new_line"
     NO_THREATS = "no_threats"
     NO_MOVES = "no_moves"
     LENGTH = "length"
@@ -50,8 +53,12 @@ class Remark(NamedTuple):
         return cls(Topic(topic), Side(side), int(number))
 
 
-# Longer draws are nearly always new, so there it is not worth a remark. The migration has it too.
-LONGEST_SHORT_DRAW = 9
+# Stored by earlier releases, and no longer said.
+RETIRED = (Topic.NEW_LINE, Topic.NO_THREATS, Topic.NO_MOVES, Topic.LENGTH)
+# Fewer blocks than this happen in nearly every draw.
+MANY_BLOCKS = 3
+# The lines of the board that a proof may read: a few milliseconds, and only for a repeated game.
+PROOF_BUDGET = 8_000
 MENDED = {
     Skill.ROW: Topic.MENDED_ROW,
     Skill.COLUMN: Topic.MENDED_COLUMN,
@@ -74,9 +81,22 @@ class Loss(NamedTuple):
     moves: tuple[int, ...] = ()
 
 
-def is_short_draw(game: Game) -> bool:
-    drawn = game.outcome is not None and game.outcome.winner is None
-    return drawn and len(game.moves) <= LONGEST_SHORT_DRAW
+def _tactics(rules: Rules) -> Tactics:
+    return Tactics(rules, PROOF_BUDGET // len(rules.lines))
+
+
+@lru_cache(maxsize=1024)
+def _was_avoidable(rules: Rules, moves: tuple[int, ...]) -> bool:
+    """Whether the last move is proved to lose quickly, where another did not."""
+    tactics, before = _tactics(rules), Position.after(rules, moves[:-1])
+    allowed = tactics.soonest_win(before.play(moves[-1]))
+    return bool(allowed and tactics.escapes(before, allowed))
+
+
+@lru_cache(maxsize=1024)
+def _was_sound(rules: Rules, moves: tuple[int, ...]) -> bool:
+    """Whether the last move is proved not to lose."""
+    return _tactics(rules).can_win(Position.after(rules, moves), rules.cells) is False
 
 
 class Story:
@@ -89,8 +109,8 @@ class Story:
         self._history = game.position.history()
         self._slip = losing_slip(self._history)
 
-    def remark(self, last_losses: Mapping[Side, Loss], new_line: bool) -> Remark:
-        return next(self._remarks(last_losses, new_line))
+    def remark(self, last_losses: Mapping[Side, Loss]) -> Remark:
+        return next(self._remarks(last_losses), Remark())
 
     def last_loss_after(self, side: Side, before: Loss | None, remark: Remark) -> Loss | None:
         """Getting it right is praised once."""
@@ -102,11 +122,9 @@ class Story:
         praised = remark.side is side and remark.topic in (Topic.DODGED_FORK, *MENDED.values())
         return Loss(before.at) if before and praised else before
 
-    def _remarks(self, last_losses: Mapping[Side, Loss], new_line: bool) -> Iterator[Remark]:
-        """The best first. The last is true of any game."""
+    def _remarks(self, last_losses: Mapping[Side, Loss]) -> Iterator[Remark]:
+        """The best first."""
         game, slip, winner = self._game, self._slip, self._outcome.winner
-        if not game.moves:
-            yield Remark(Topic.NO_MOVES)
         for side, loss in last_losses.items():
             yield from self._since(loss, side)
         if slip and winner and slip.skill is Skill.FORK:
@@ -118,23 +136,18 @@ class Story:
         for side, seen in self._alertness.items():
             if seen.passed_up and side is not winner:
                 yield Remark(Topic.MISSED_WIN, side, seen.passed_up[-1] + 1)
-        if new_line and game.eligibility.teachers:
-            yield Remark(Topic.NEW_LINE)
-        blocks = {side: self._flawless_blocks(side) for side, _ in game.people()}
-        if any(blocks.values()):
-            best = max(blocks, key=lambda side: len(blocks[side]))
-            yield Remark(Topic.BLOCKED_ALL, best, len(blocks[best]))
-        if self._outcome.played_out and not winner and not any(map(any, self._alertness.values())):
-            yield Remark(Topic.NO_THREATS)
-        yield Remark(Topic.LENGTH, number=len(game.moves))
+        for side, _ in game.people():
+            if (blocks := len(self._flawless_blocks(side))) >= MANY_BLOCKS:
+                yield Remark(Topic.BLOCKED_ALL, side, blocks)
 
     def _since(self, loss: Loss, side: Side) -> Iterator[Remark]:
         """What this game shows beside the person's last loss."""
-        plies = len(loss.moves)
+        rules, plies = self._game.rules, len(loss.moves)
         if loss.skill is None or not self._outcome.played_out:
             return
         if self._outcome.winner is side.other:
-            if self._slip and self._spelling(self._slip.ply + 1) == loss.moves:
+            again = self._slip and self._spelling(self._slip.ply + 1) == loss.moves
+            if again and (loss.skill is not Skill.FORK or _was_avoidable(rules, loss.moves)):
                 yield Remark(Topic.SAME_MISTAKE, side, plies)
         elif loss.skill in BLOCKS:
             blocked = (threat_direction(self._history[ply]) for ply in self._flawless_blocks(side))
@@ -143,9 +156,10 @@ class Story:
         elif (
             loss.skill is Skill.FORK
             and (side is Side.X) == (plies % 2 == 1)
-            and self._spelling(plies - 1) == self._game.rules.canonical(loss.moves[:-1])
+            and self._spelling(plies - 1) == rules.canonical(loss.moves[:-1])
             and self._spelling(plies) != loss.moves
             and not self._alertness[side].unblocked
+            and _was_sound(rules, self._spelling(plies))
         ):
             yield Remark(Topic.DODGED_FORK, side, plies)
 

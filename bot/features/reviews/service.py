@@ -2,23 +2,23 @@
 
 from bot.db.database import Transaction
 from bot.features.reviews import store
-from bot.features.reviews.rules import Loss, Story, is_short_draw
-from bot.features.reviews.store import Line, LossKey
+from bot.features.reviews.rules import Loss, Story
+from bot.features.reviews.store import LossKey
 from bot.games.game import Game
 
 
 async def add_remarks(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     players = {person.id for game in games for _, person in game.people()}
     stored = await store.load_last_losses(transaction, players)
-    new_lines, losses = await _new_lines(transaction, games), dict(stored)
-    remarked = [_remark_on(game, losses, game.id in new_lines) for game in games]
+    losses = dict(stored)
+    remarked = [_remark_on(game, losses) for game in games]
     await store.save_last_losses(
         transaction, {key: loss for key, loss in losses.items() if loss != stored.get(key)}
     )
     return remarked
 
 
-def _remark_on(game: Game, losses: dict[LossKey, Loss], new_line: bool) -> Game:
+def _remark_on(game: Game, losses: dict[LossKey, Loss]) -> Game:
     """Brings `losses` up to date too."""
     keys = {side: (person.id, game.rules.name) for side, person in game.people()}
     # An imported game can be older than the last loss, and then the two are not compared.
@@ -28,26 +28,8 @@ def _remark_on(game: Game, losses: dict[LossKey, Loss], new_line: bool) -> Game:
         if key not in losses or losses[key].at <= (game.finished_at or 0)
     }
     story = Story(game)
-    remark = story.remark({s: losses[key] for s, key in keys.items() if key in losses}, new_line)
+    remark = story.remark({s: losses[key] for s, key in keys.items() if key in losses})
     for side, key in keys.items():
         if loss := story.last_loss_after(side, losses.get(key), remark):
             losses[key] = loss
     return game._replace(remark=remark.to_text())
-
-
-async def _new_lines(transaction: Transaction, games: list[Game]) -> set[str]:
-    """Notes the short draws, and returns the ids of those that nobody had played before."""
-    images = {game.id: _images(game) for game in games if is_short_draw(game)}
-    known = await store.known_draws(transaction, [i for each in images.values() for i in each])
-    new = {}
-    for key, lines in images.items():
-        if known.isdisjoint(lines):
-            known.add(lines[0])
-            new[key] = lines[0]
-    await store.add_draws(transaction, new.values())
-    return set(new)
-
-
-def _images(game: Game) -> list[Line]:
-    rules = game.rules
-    return [(rules.name, tuple([image[c] for c in game.moves])) for image in rules.symmetries]

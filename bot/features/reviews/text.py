@@ -1,68 +1,98 @@
 """A game's review and its remark, in words."""
 
+from collections.abc import Mapping
 from functools import partial
 
-from bot.features.reviews.picture import Diagram, draw_diagrams
-from bot.features.reviews.rules import MISSED, Remark, Topic
+from babel.lists import format_list
+
+from bot.features.reviews.picture import draw_review
+from bot.features.reviews.rules import MISSED, RETIRED, Remark, Topic
 from bot.games.game import Game
-from bot.games.text import better_moves, heading
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
-from bot.players.person import BOT
-from learner.board import Position, Side
-from learner.review import Mistake, Review
+from bot.players.person import BOT, Person
+from learner.board import Controls, Position, Rules, Side
+from learner.chances import is_forked, is_open_three
+from learner.review import Analysis, Moment
 
-MOST_MISTAKES = 3
-
-
-def _sentence(tr: Translator, game: Game, mistake: Mistake, pictured: bool) -> str:
-    return tr(
-        f"review.{'lost' if mistake.lost else 'missed'}{'' if mistake.proved else '_maybe'}",
-        number=mistake.ply + 1,
-        name=tr.person(game.player(mistake.side)),
-        played=tr.cell(game.rules, mistake.played),
-        better=better_moves(tr, game.rules, mistake.better, pictured),
-    )
-
-
-def review(tr: Translator, game: Game, found: Review, reader: Side | None) -> Illustrated:
-    """The picture shows the reader's own mistake, if they played and made one."""
-    diagrams = [Diagram(tr("chart.final"), game.position)]
-    if shown := found.turning_point(reader):
-        others = [mistake for mistake in found.mistakes if mistake != shown]
-        listed = sorted([*others[1 - MOST_MISTAKES :], shown])
-        verdict = [_sentence(tr, game, mistake, mistake == shown) for mistake in listed]
-        after = Position.after(game.rules, game.moves[: shown.ply + 1])
-        diagrams.append(Diagram(tr("chart.mistake", number=shown.ply + 1), after, shown.better))
-    else:
-        verdict = [tr("review.flawless" if found.exact else "review.nothing_found")]
-    note = tr("review.exact" if found.exact else "review.estimate")
-    title = tr("review.title", board=tr.board(game.rules))
-    legend = tr("chart.legend_mistake" if shown else "chart.legend")
-    return Illustrated(
-        "\n".join([*heading(tr, game), *verdict, tr.small(note)]),
-        tr("review.alt", title=title),
-        partial(draw_diagrams, title, diagrams, legend),
-    )
-
-
-# What the bot can say of its own moves. Said of a person's, most are something to practise.
+MOST_NAMED = 4
+RESULTS = {1: "win", 0: "draw", -1: "loss"}
+# What the bot can say of its own moves.
 OF_EITHER = (*MISSED.values(), Topic.FORK)
-TO_PRACTISE = (*MISSED.values(), Topic.SAME_MISTAKE)
-COUNTS = (Topic.BLOCKED_ALL, Topic.LENGTH)
+
+
+def review_report(
+    tr: Translator, final: Position, analysis: Analysis, players: Mapping[Side, Person] = {}
+) -> Illustrated:
+    """Without `players`, the sides go by their marks."""
+    rules, moments = final.rules, analysis.moments
+    colours = "discs" if rules.controls is Controls.COLUMNS else "letters"
+    sides = {side: tr(f"review.side.{colours}.{side}") for side in Side}
+    names = sides | {side: tr.person(person) for side, person in players.items()}
+    lines = [tr.heading(_main_fact(tr, analysis))]
+    lines += (_sentence(tr, moment, names[moment.position.turn]) for moment in moments)
+    certain = all(moment.proved for moment in moments) if moments else analysis.exact
+    lines.append(tr.small(tr("review.proved" if certain else "review.estimate")))
+    winning = {side: tr("review.winning", side=sides[side]) for side in Side}
+    draw = partial(draw_review, final, analysis, winning)
+    return Illustrated("\n".join(lines), tr("review.alt"), draw)
+
+
+def _main_fact(tr: Translator, analysis: Analysis) -> str:
+    if deciding := analysis.deciding:
+        key = "review.decided" if deciding.proved else "review.probably_decided"
+        return tr(key, move=deciding.ply + 1)
+    if analysis.moments:
+        return tr("review.lessons", count=len(analysis.moments))
+    return tr("review.flawless" if analysis.exact else "review.nothing_found")
+
+
+def _sentence(tr: Translator, moment: Moment, name: str) -> str:
+    rules = moment.position.rules
+    opening = tr.bold(tr("review.at_move", move=moment.ply + 1))
+    played = tr("review.played", name=name, played=name_moves(tr, rules, [moment.played]))
+    if moment.proved or moment.passed_up:
+        advice = f"review.keeps.{RESULTS[moment.kept]}"
+    else:
+        advice = "review.probably_wins" if moment.kept == 1 else "review.probably_better"
+    better = tr(advice, better=name_moves(tr, rules, moment.better))
+    return f"{opening} · {played} {_fault(tr, moment)} {better}"
+
+
+def _fault(tr: Translator, moment: Moment) -> str:
+    if moment.passed_up:
+        return tr("review.passed_up", count=moment.passed_up)
+    if moment.allowed == 2:
+        after = moment.position.play(moment.played)
+        forks = list(filter(is_forked, map(after.play, after.options())))
+        if forks:
+            return tr("review.open_three" if any(map(is_open_three, forks)) else "review.fork")
+    if moment.allowed:
+        return tr("review.allowed", count=moment.allowed)
+    kind = "lost" if moment.lost else "missed"
+    return tr(f"review.slow.{kind}" if moment.proved else f"review.slow.probably_{kind}")
+
+
+def name_moves(tr: Translator, rules: Rules, cells: list[int]) -> str:
+    """Columns count from 1 in the terminal too, as they do on solver sites."""
+    if rules.controls is Controls.COLUMNS:
+        columns = sorted(str(rules.number_of(cell) + 1) for cell in cells)
+        return tr("place.column", column=format_list(columns, "or", tr.language))
+    corners = {0, rules.columns - 1, rules.cells - rules.columns, rules.cells - 1}
+    common = corners if corners <= set(cells) else set()
+    names = [tr("review.corner")] if common else []
+    names += [tr.cell(rules, cell) for cell in cells if cell not in common]
+    more = [tr("review.more", count=len(names) - MOST_NAMED)] if len(names) > MOST_NAMED else []
+    return "; ".join(names[:MOST_NAMED] + more)
 
 
 def remark_lines(tr: Translator, game: Game) -> list[str]:
-    """None for a game that has no result, or was stored before there were remarks."""
+    """None where there is nothing to say."""
     topic, side, number = Remark.from_text(game.remark)
-    if topic is None:
+    if topic is None or topic in RETIRED:
         return []
     person = game.player(side)
     if person.id == BOT and topic in OF_EITHER:
         return [tr.small(tr(f"remark.own.{topic}", move=number))]
-    figure = {"count" if topic in COUNTS else "move": number}
-    text = tr(f"remark.{topic}", name=tr.person(person), **figure)
-    if topic in TO_PRACTISE:
-        command = "/coach" if tr.markdown else "`tinkertoe coach`"
-        text += " " + tr("remark.see_coach", command=command)
-    return [tr.small(text)]
+    figure = {"count" if topic is Topic.BLOCKED_ALL else "move": number}
+    return [tr.small(tr(f"remark.{topic}", name=tr.person(person), **figure))]

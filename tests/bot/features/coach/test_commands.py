@@ -12,7 +12,7 @@ async def test_a_mistake_is_remarked_on_and_practised_privately_across_a_restart
     empty = await ben.command("coach")
     assert empty.private and "no finished games" in empty.text and not empty.buttons
     board = await duel(ann, ben, MISSED_DIAGONAL)
-    assert "Ben, at move 4 you could have blocked that diagonal. /coach" in board.text
+    assert "Ben, at move 4 you could have blocked that diagonal." in board.text
     assert not (await ann.command("coach")).buttons
     advice = await ben.command("coach")
     assert advice.private and "Diagonals you didn't block: 1 of 1" in advice.text
@@ -26,10 +26,10 @@ async def test_a_mistake_is_remarked_on_and_practised_privately_across_a_restart
     await launch().start()
     right = block()
     await ben.click(practice, next(cell for cell in practice.free if cell != right))
-    assert "Not that one" in practice.text and practice.board[right] == "o" and not practice.free
+    assert "Better: row" in practice.text and practice.board[right] == "o" and not practice.free
     assert await ben.click(practice, "Next position") is practice and "last one" in practice.text
     await ben.click(practice, block())
-    assert "Right!** It blocks the diagonal" in practice.text
+    assert "Right!\nIt blocks the diagonal" in practice.text
     await ben.click(practice, "Next position")
     assert "every mistake right" in practice.text and practice.free
     for odd in ("attempt:3x3/402:0:4", "attempt:3x3/:0:0", "attempt:9/z:0:0", "practise:x:0:0"):

@@ -10,6 +10,7 @@ from bot.features.coach.text import advice_lines
 from bot.features.privacy.service import forget
 from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
+from bot.training.lending import Lender
 from learner.board import BOARDS
 from learner.chances import Skill
 from learner.practice import judge, spelling
@@ -25,15 +26,19 @@ async def store(table, name, pupil, count, rng, rules=SMALL, first=0):
     await table.context.results.save(list(games))
 
 
+def lender(table):
+    return Lender(run_here, table.context.in_play)
+
+
 async def advice_for(table, name, rules=SMALL):
-    return await coaching.advise(table.database, run_here, name, rules)
+    return await coaching.advise(table.database, lender(table), name, rules)
 
 
 async def practise(table, correct, name=BEN.id):
     table.now += 1
     position, left = await coaching.next_exercise(table.database, run_here, name, SMALL)
     cell = next(c for c in position.legal_moves() if judge(position, c).correct is correct)
-    await coaching.answer(table.database, name, position, cell, table.now)
+    await coaching.answer(table.database, lender(table), name, position, cell, table.now)
     return position, left
 
 
@@ -42,19 +47,19 @@ async def test_a_blind_spot_stands_beside_everyone_else_and_then_mends(table, rn
     await store(table, "pat", Pupil(CARELESS), 3, rng, BOARDS["4x4"], first=100)
     alone = await advice_for(table, "pat")
     assert alone.games == 60 and not any(finding.others for finding in alone.findings)
-    assert "Too few other people" in advice_lines(Translator(), alone, "Pat")[-1]
     for name in ("ann", "zoe"):
         await store(table, name, Pupil(EVEN), 30, rng)
     advice = await advice_for(table, "pat")
     (spot,) = [finding for finding in advice.findings if finding.blind_spot]
     assert spot.skill is Skill.DIAGONAL and spot.own.rate > 2 * spot.others.rate
     text = "\n".join(advice_lines(Translator(), advice, "Pat"))
-    assert f"Blind spots\n- Diagonals you didn't block: {spot.own.missed} of {spot.own.of}" in text
+    assert f"blind spot\nDiagonals you didn't block: {spot.own.missed} of {spot.own.of}" in text
     assert f"Everyone else: {spot.others.missed} of {spot.others.of}" in text
+    assert len(text.splitlines()) == 3
     await store(table, "pat", Pupil(EVEN), 60, rng, first=200)
     mended = await advice_for(table, "pat")
     text = "\n".join(advice_lines(Translator(), mended, "Pat"))
-    assert "You have improved\n- Diagonals" in text and "No blind spot" in text
+    assert "You have improved\nDiagonals" in text and "No blind spot" in text
     for language in LANGUAGES:
         assert "coach." not in "".join(advice_lines(Translator(language), mended, "Pat"))
 
@@ -70,12 +75,13 @@ async def test_it_reads_a_bounded_number_of_games_and_no_one_person_is_everyone(
     await store(table, "pat", Pupil(EVEN), 30, rng)
     given = []
 
-    async def run(job, *games):
-        given.append([len(each) for each in games])
-        return job(*games)
+    def assess(own, others, safe):
+        given.extend([len(own), len(others)])
+        return []
 
-    await coaching.advise(table.database, run, "pat", SMALL)
-    assert given[0] == [20, 20]
+    monkeypatch.setattr(coaching, "assess", assess)
+    await advice_for(table, "pat")
+    assert given == [20, 20]
 
 
 async def test_practice_goes_on_until_every_mistake_is_put_right(table, rng):
@@ -106,7 +112,8 @@ async def test_an_old_practice_button_does_not_bring_a_deleted_person_back(table
     position, _ = await practise(table, correct=False)
     assert await load_tries(table.database, BEN.id, SMALL)
     await forget(table.service, BEN)
-    await coaching.answer(table.database, BEN.id, position, position.legal_moves()[0], table.now)
+    cell = position.legal_moves()[0]
+    await coaching.answer(table.database, lender(table), BEN.id, position, cell, table.now)
     assert not await load_tries(table.database, BEN.id, SMALL)
     assert await coaching.next_exercise(table.database, run_here, BEN.id, SMALL) is None
 
@@ -130,4 +137,4 @@ def test_the_command_reads_games_that_the_first_format_stored(tinkertoe):
     tinkertoe.data.mkdir()
     shutil.copy(SAMPLE, tinkertoe.database)
     text = tinkertoe("coach", BEN.id, "--board", "3x3").stdout
-    assert "Rows you didn't block: 1 of" in text and "too few" in text
+    assert "Rows you didn't block: 1 of" in text and "Too few" in text and ": 0 of" not in text

@@ -1,21 +1,16 @@
-import numpy as np
 import pytest
 
 from bot.features.privacy.service import forget
-from bot.features.puzzles.service import Progress, puzzles_in
-from bot.features.puzzles.store import Attempt, DailyPuzzle, State, offer_puzzle
-from bot.features.puzzles.text import boast, puzzle_lines
-from bot.features.reviews.picture import numbered_marks
-from bot.features.reviews.text import review
-from bot.games.game import Game, Status
+from bot.features.puzzles.service import SittingOutError, puzzles_in
+from bot.features.puzzles.store import DailyPuzzle, State, offer_puzzle
+from bot.features.puzzles.text import boast, daily_notes, task_lines
 from bot.locales.translator import Translator
 from bot.runtime.clock import DAY, SECOND
-from learner.board import BOARDS, Position, Side
-from learner.match import play_game
-from learner.opponents import blocker
+from learner import puzzles as inventing
+from learner.board import BOARDS, Position
 from learner.puzzles import Puzzle, solutions
-from learner.review import review_game
-from tests.support.table import ANN, BEN
+from tests.support.positions import look
+from tests.support.table import ANN, sqlite_only
 
 VOICE = Translator(markdown=True)
 OPEN_THREE = Puzzle(Position.from_numbers(BOARDS["connect4"], [3, 3, 2, 2]), 2)
@@ -58,7 +53,7 @@ async def test_a_puzzle_begun_before_midnight_counts_for_the_day_it_began(table,
     table.now += 40 * SECOND
     solved = await solve(puzzles, begun)
     assert solved.daily == begun.daily and solved.attempt.streak == 2
-    assert "already here" in "".join(puzzle_lines(VOICE, solved, table.now))
+    assert "already here" in "".join(daily_notes(VOICE, solved, table.now))
     assert (await solve(puzzles, await puzzles.progress(ANN.id))).attempt.streak == 3
 
 
@@ -76,54 +71,63 @@ async def test_only_a_solved_puzzle_is_shared_and_only_once(puzzles):
     progress = await puzzles.progress(ANN.id)
     assert not await puzzles.share(ANN.id, progress.daily.day)
     await solve(puzzles, progress)
-    text = boast(VOICE, ANN, await puzzles.share(ANN.id, progress.daily.day))
+    text = "".join(boast(VOICE, ANN, await puzzles.share(ANN.id, progress.daily.day)))
     assert "Ann solved it" in text and "column" not in text
     assert not await puzzles.share(ANN.id, progress.daily.day)
 
 
 def test_a_vanishing_puzzle_gives_the_rules():
-    daily = DailyPuzzle(1, Puzzle(Position.after(BOARDS["vanishing"], [0, 1]), 3), False)
-    assert "oldest" in "".join(puzzle_lines(VOICE, Progress(daily, Attempt(1)), 0))
+    puzzle = Puzzle(Position.after(BOARDS["vanishing"], [0, 1]), 3)
+    assert "oldest" in "".join(task_lines(VOICE, puzzle))
 
 
-def reviewed(final, reader=None):
-    game = Game("game", final.rules, None, ANN, BEN, Status.FINISHED, final.moves, final.outcome)
-    return review(VOICE, game, review_game(final, budget=400), reader)
+async def test_a_wrong_move_ends_the_streak_and_is_shown_the_winning_line(table, puzzles):
+    await solve(puzzles, await puzzles.progress(ANN.id))
+    table.now += DAY
+    failed = await puzzles.answer(ANN.id, table.now // DAY, 0, OPEN_THREE.position.cell_for(6))
+    assert (failed.attempt.state, failed.attempt.streak, len(failed.line)) == (State.FAILED, 0, 3)
+    start = OPEN_THREE.position
+    assert Position.after(start.rules, [*start.moves, *failed.line]).outcome.winner is start.turn
 
 
-@pytest.mark.parametrize("board", BOARDS)
-def test_a_review_draws_only_boards_that_the_game_had(board):
-    rng, rules = np.random.default_rng(3), BOARDS[board]
-    for _ in range(4):
-        final, _ = play_game(Position(rules), dict.fromkeys(Side, blocker), rng)
-        report = reviewed(final)
-        for diagram in report.draw.args[1]:
-            assert diagram.position in final.history()
-            marks = numbered_marks(diagram.position)
-            assert len(marks) <= rules.memory and marks.keys().isdisjoint(diagram.right)
-            assert all(final.moves[number - 1] == cell for cell, number in marks.items())
-    assert report.draw().startswith(b"\x89PNG")
+@sqlite_only
+async def test_neither_a_later_days_puzzle_nor_an_extra_one_repeats_the_days(table, monkeypatch):
+    monkeypatch.setattr(inventing, "BOARDS", {"3x3": BOARDS["3x3"]})
+    puzzles, dailies = puzzles_in(table.context), []
+    for _ in range(30):
+        table.now += DAY
+        dailies.append((await puzzles.today()).puzzle)
+    assert len({look(puzzle.position) for puzzle in dailies}) == 30
+    table.now += DAY
+    edge = Puzzle(Position.after(BOARDS["3x3"], [4, 1]), 3)
+    await offer_puzzle(table.database, DailyPuzzle(table.now // DAY, edge, False))
+    extras = [await puzzles.extra(ANN.id, BOARDS["3x3"], 3) for _ in range(60)]
+    assert look(edge.position) not in {look(puzzle.position) for puzzle in extras}
 
 
-def test_a_review_lists_no_cells():
-    text = reviewed(Position.after(BOARDS["3x3"], [4, 1, 0, 8, 6, 3, 2])).text
-    assert "Better: any corner." in text
-    text = reviewed(Position.from_numbers(BOARDS["connect4"], [3, 3, 2, 2, 4, 1, 5])).text
-    assert "probably" in text and "any green tick" in text and "estimate" in text
+async def test_deleting_ones_data_does_not_earn_a_second_attempt(table, puzzles):
+    day = table.now // DAY
+    await puzzles.answer(ANN.id, day, 0, OPEN_THREE.position.cell_for(6))
+    await forget(table.service, ANN)
+    table.now += SECOND
+    with pytest.raises(SittingOutError):
+        await puzzles.progress(ANN.id)
+    table.now += DAY
+    with pytest.raises(SittingOutError):
+        await puzzles.answer(ANN.id, day, 0, solutions(OPEN_THREE)[0])
+    assert (await solve(puzzles, await puzzles.progress(ANN.id))).attempt.streak == 1
 
 
 async def test_a_click_in_flight_does_not_bring_back_someone_who_deleted_their_data(
     table, puzzles, monkeypatch
 ):
-    click, today = right_click(await puzzles.progress(ANN.id)), puzzles.today
+    click, try_move = right_click(await puzzles.progress(ANN.id)), puzzles.try_move
 
-    async def overtaken():
-        monkeypatch.undo()
+    async def overtaken(*arguments):
         await forget(table.service, ANN)
-        return await today()
+        return await try_move(*arguments)
 
-    monkeypatch.setattr(puzzles, "today", overtaken)
-    await puzzles.answer(*click)
+    monkeypatch.setattr(puzzles, "try_move", overtaken)
+    with pytest.raises(SittingOutError):
+        await puzzles.answer(*click)
     assert await table.database.fetch("SELECT * FROM attempts") == []
-    table.now += SECOND
-    assert (await puzzles.answer(*click)).attempt.moves

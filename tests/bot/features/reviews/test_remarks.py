@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bot.features.reviews.rules import Remark, Story, Topic
+from bot.features.reviews.rules import RETIRED, Loss, Remark, Story, Topic
 from bot.features.reviews.text import remark_lines
 from bot.games.game import Game, Status
 from bot.games.store import load_games
@@ -11,9 +11,11 @@ from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import THE_BOT
 from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
 from learner.brain import Level
+from learner.chances import Skill
 from learner.match import pick, play_game
+from learner.solver import Solver
 from tests.support.pupils import CARELESS, EVEN, Pupil, attacker
-from tests.support.table import ANN, BEN, X_WINS
+from tests.support.table import ANN, BEN
 
 SMALL = BOARDS["3x3"]
 RULES = [*[SMALL] * 8, *BOARDS.values(), Rules(3, 2)]
@@ -67,11 +69,19 @@ def check(game, earlier):
     """`earlier` are the games on this board before it, the oldest first."""
     (topic, side, number), rules, moves = Remark.from_text(game.remark), game.rules, game.moves
     history, winner, who = game.position.history(), game.outcome.winner, game.player(side).id
+    if topic is None:
+        return
     kind, _, way = topic.partition("_")
+    solver = Solver(rules, 10**8)
     losses = [g for g in earlier if (s := g.side_of(who)) and g.outcome.winner is s.other]
     if kind == "missed" or topic in (Topic.GIFT, Topic.FORK, Topic.SAME_MISTAKE):
         before, after = history[number - 1 : number + 1]
         assert before.turn is side and (winner is side) == (topic is Topic.FORK)
+        if topic is not Topic.FORK:
+            # The move that is blamed lost sooner than some other.
+            soonest = next(n for n in (1, 2, 3, 4) if n == 4 or solver.can_win(after, n))
+            others = map(before.play, before.legal_moves())
+            assert not all(solver.can_win(other, soonest + 1) for other in others)
     if topic is Topic.MISSED_WIN:
         assert wins(before) and not after.winning_line()
     elif kind == "missed":
@@ -86,6 +96,7 @@ def check(game, earlier):
         assert rules.canonical(moves[:number]) == rules.canonical(losses[-1].moves[:number])
     elif topic is Topic.DODGED_FORK:
         then = losses[-1].moves
+        assert not solver.can_win(history[number])
         assert ended_in_fork(losses[-1]) and winner is not side.other
         assert rules.canonical(moves[: number - 1]) == rules.canonical(then[: number - 1])
         assert rules.canonical(moves[:number]) != rules.canonical(then[:number])
@@ -93,15 +104,9 @@ def check(game, earlier):
     elif kind == "mended":
         blocked = [line for lines, ok in needed_blocks(game, side) if ok for line in lines]
         assert way in won_along(losses[-1]) and way in {direction(rules, ln) for ln in blocked}
-    elif topic is Topic.BLOCKED_ALL:
-        assert [ok for _, ok in needed_blocks(game, side)] == [True] * number != []
-    elif topic is Topic.NEW_LINE:
-        assert game.eligibility.teachers
-        assert rules.canonical(moves) not in {rules.canonical(g.moves) for g in earlier}
-    elif topic is Topic.NO_THREATS:
-        assert not any(wins(position) or dangers(position) for position in history[:-1])
     else:
-        assert topic in (Topic.NO_MOVES, Topic.LENGTH) and number == len(moves)
+        assert topic is Topic.BLOCKED_ALL and number >= 3
+        assert [ok for _, ok in needed_blocks(game, side)] == [True] * number
 
 
 def simulated_games(count, now, rng):
@@ -127,11 +132,11 @@ async def test_every_remark_is_true(table):
     for number, game in enumerate(stored):
         check(game, [g for g in stored[:number] if g.rules == game.rules])
         for language in LANGUAGES:
-            (line,) = remark_lines(Translator(language), game)
-            assert "remark." not in line
-    assert set(Topic) - {topic_of(game) for game in stored} <= {Topic.NO_THREATS}
-    played_out = [game for game in stored if game.position.outcome and game.rules.name in BOARDS]
-    assert sum(topic_of(game) is Topic.LENGTH for game in played_out) < len(played_out) / 20
+            lines = remark_lines(Translator(language), game)
+            assert len(lines) == bool(game.remark) and "remark." not in "".join(lines)
+        words = "".join(remark_lines(Translator(), game)).split()
+        assert sum(word[0].isalpha() for word in words) <= 10
+    assert {topic_of(game) for game in stored} == {None, *Topic} - set(RETIRED)
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
@@ -139,37 +144,44 @@ async def test_a_duel_remembers_the_last_loss_and_praises_once(table):
     said = []
     for moves in (FORKED, (4, 3, 0, 8, 2, 1, 6), CAREFUL_DRAW, CAREFUL_DRAW):
         table.restart()
-        said.append(remark_lines(Translator(), await table.duel(moves))[-1])
-    assert said[0] == "Ann, move 5 gave you two ways to win at once: a fork!"
-    assert said[1].startswith("Ben, move 2 was the same mistake that beat you last time.")
-    assert said[2] == "Ben, you dodged the fork that beat you last time."
-    assert "had to block" in said[3]
+        said.append(remark_lines(Translator(), await table.duel(moves)))
+    assert said == [
+        ["Ann, move 5 was a fork: two threats!"],
+        ["Ben, move 2 repeated last time’s mistake."],
+        ["Ben, you dodged last time’s fork."],
+        [],
+    ]
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 async def test_an_older_imported_game_is_not_compared_with_a_later_loss(table):
-    played = await table.duel(X_WINS)
+    played = await table.duel((0, 4, 1, 3, 2))
     older = played._replace(id="old", revision=0, finished_at=played.finished_at - 1)
     later = played._replace(id="new", revision=0, finished_at=played.finished_at + 1)
     topics = [topic_of(game) for game in await table.context.results.save([older, later])]
     assert topics == [Topic.MISSED_ROW, Topic.SAME_MISTAKE]
 
 
-def test_a_game_that_taught_nothing_claims_no_new_line():
-    outcome = Outcome(None, Termination.FULL)
-    game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, CAREFUL_DRAW, outcome)
-    assert not game.eligibility.teachers
-    assert Story(game).remark({}, new_line=True).topic is Topic.BLOCKED_ALL
+def finished(rules, moves, outcome=None, remark=""):
+    outcome = outcome or Position.after(rules, moves).outcome
+    return Game("g", rules, None, ANN, BEN, Status.FINISHED, moves, outcome, remark=remark)
 
 
 def test_giving_up_in_a_fork_names_the_fork():
-    outcome = Outcome(Side.X, Termination.RESIGNED)
-    game = Game("g", SMALL, None, ANN, BEN, Status.FINISHED, FORKED[:5], outcome)
-    assert Story(game).remark({}, new_line=False) == (Topic.FORK, Side.X, 5)
+    game = finished(SMALL, FORKED[:5], Outcome(Side.X, Termination.RESIGNED))
+    assert Story(game).remark({}) == (Topic.FORK, Side.X, 5)
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
-async def test_a_line_is_new_once_and_its_mirror_image_is_not(table):
-    mirrored = [SMALL.symmetries[1][cell] for cell in CAREFUL_DRAW]
-    topics = [topic_of(await table.duel(moves)) for moves in (CAREFUL_DRAW, mirrored)]
-    assert topics == [Topic.NEW_LINE, Topic.BLOCKED_ALL]
+def test_with_nothing_to_say_it_is_silent():
+    short = finished(SMALL, (4, 0), Outcome(Side.X, Termination.RESIGNED))
+    # O leaves a row open, but blocking it would only have met a fork.
+    hopeless = finished(SMALL, (0, 3, 1, 4, 2))
+    assert [Story(game).remark({}).topic for game in (short, hopeless)] == [None, None]
+    assert remark_lines(Translator(), finished(SMALL, CAREFUL_DRAW, remark="new_line x 0")) == []
+
+
+def test_another_losing_move_is_not_praised_for_dodging_a_fork():
+    # X opens in a corner. Every reply but the centre loses, though X then lets this one go.
+    last_time = Loss(0, Skill.FORK, SMALL.canonical((0, 1)))
+    game = finished(SMALL, (0, 8, 4, 2, 5, 3, 1, 7, 6))
+    assert Story(game).remark({Side.O: last_time}).topic is not Topic.DODGED_FORK
