@@ -135,7 +135,7 @@ async def test_every_remark_is_true(table):
             lines = remark_lines(Translator(language), game)
             assert len(lines) == bool(game.remark) and "remark." not in "".join(lines)
         words = "".join(remark_lines(Translator(), game)).split()
-        assert sum(word[0].isalpha() for word in words) <= 10
+        assert len(words) <= 10
     assert {topic_of(game) for game in stored} == {None, *Topic} - set(RETIRED)
 
 
