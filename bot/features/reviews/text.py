@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 
-from babel.lists import format_list
-
 from bot.features.reviews.picture import draw_review
 from bot.features.reviews.rules import MISSED, RETIRED, Remark, Topic
 from bot.games.game import Game
@@ -76,8 +74,9 @@ def _fault(tr: Translator, moment: Moment) -> str:
 def name_moves(tr: Translator, rules: Rules, cells: list[int]) -> str:
     """Columns count from 1 in the terminal too, as they do on solver sites."""
     if rules.controls is Controls.COLUMNS:
-        columns = sorted(str(rules.number_of(cell) + 1) for cell in cells)
-        return tr("place.column", column=format_list(columns, "or", tr.language))
+        *some, last = sorted(str(rules.number_of(cell) + 1) for cell in cells)
+        columns = tr("review.either", some=", ".join(some), last=last) if some else last
+        return tr("place.column", column=columns)
     corners = {0, rules.columns - 1, rules.cells - rules.columns, rules.cells - 1}
     common = corners if corners <= set(cells) else set()
     names = [tr("review.corner")] if common else []

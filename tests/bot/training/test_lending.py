@@ -19,11 +19,8 @@ async def test_the_weights_are_sent_only_when_they_have_changed():
         return job(*args)
 
     lend = Lender(run, SimpleNamespace(safe=lambda rules: stored))
-    assert [await lend(BOARDS["3x3"], total, more) for more in (0, 1, 2)] == [
-        10_000,
-        10_001,
-        10_002,
-    ]
+    for more in range(3):
+        assert await lend(BOARDS["3x3"], total, more) == 10_000 + more
     stored.version, stored.vector = 2, np.zeros(10_000)
     assert await lend(BOARDS["3x3"], total, 3) == 3
     assert sum(size > 10_000 for size in sizes) == 2

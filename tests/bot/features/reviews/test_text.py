@@ -28,7 +28,7 @@ def reviewed(rules, game):
 def test_an_open_three_is_named_with_the_moves_that_stop_it():
     text = reviewed(FALLING, "4624315").text
     assert "**Move 4** · Yellow played column 4. That allowed three in a row with both ends" in text
-    assert "I would play column 1, 3, or 5." in text and "estimate" in text
+    assert "I would play column 1, 3 or 5." in text and "estimate" in text
 
 
 def test_a_game_with_no_mistake_says_so_and_draws_its_end():
