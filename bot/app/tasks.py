@@ -2,13 +2,14 @@
 
 import gc
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from bot.app.wiring import Learning
 from bot.chat.client import Client
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.registration import register_commands
+from bot.db.leases import TIDIER
 from bot.errors import StorageUnavailableError, TinkertoeError
 from bot.features.operations.backups import back_up_if_due
 from bot.games.deadlines import Timekeeper
@@ -42,6 +43,7 @@ class PeriodicTasks:
         self._workers = workers
         self._database = client.context.database
         self._clock = client.context.clock
+        self._tidier = False
         self._last_report = self._clock()
         self._report_every = MINUTE
 
@@ -57,10 +59,12 @@ class PeriodicTasks:
             repeat("Noting servers", self._note_servers, 1),
             repeat("Collecting garbage", self._collect_young_garbage, 1),
             repeat("Tidying", self._tidy, 30),
-            repeat("Tidying the records", self._tidy_records, 5),
             repeat("Reporting", self.report, 5),
-            # For a deletion that came while a long read kept the log in use.
-            repeat("Scrubbing", self._database.scrub, 600),
+            self._keep_lease(),
+            self._in_one_process("Tidying the records", self._client.context.tidy, 5),
+            self._in_one_process("Ageing ratings", self._age, 5),
+            self._in_one_process("Deleting removed servers", self._purge, 5),
+            repeat("Scrubbing", self._scrub, 600),
         ]
         for extension in self._client.extensions:
             for name, step in extension.every_second.items():
@@ -68,7 +72,7 @@ class PeriodicTasks:
         if self._settings.backup_hours and self._settings.database_url:
             log.warning("BACKUP_HOURS is for SQLite; with DATABASE_URL, schedule pg_dump")
         elif self._settings.backup_hours:
-            tasks.append(repeat("Backing up", self._back_up, 1, longest_rest=900))
+            tasks.append(self._in_one_process("Backing up", self._back_up, 1, longest_rest=900))
         return tasks
 
     async def gauges(self) -> Gauges:
@@ -103,14 +107,42 @@ class PeriodicTasks:
             )
             self._last_report, self._report_every = now, HOUR
 
-    async def _back_up(self) -> None:
-        # The process that trains is the only one, and a worker can be ended at a shutdown.
-        if self._learner.leading:
-            worker = Worker("backup", timeout=3600, nice=10)
+    async def _keep_lease(self) -> None:
+        """Only a bot asks for this lease, so no other command can keep its jobs from being done."""
+        lease = self._database.lease(TIDIER)
+
+        async def hold() -> None:
             try:
-                await back_up_if_due(self._settings, worker, self._clock())
-            finally:
-                await worker.close()
+                self._tidier = await lease.hold()
+            except StorageUnavailableError:
+                self._tidier = False
+                raise
+
+        try:
+            await repeat("Taking the lease for tidying", hold, 1)
+        finally:
+            await lease.release()
+
+    def _in_one_process(
+        self, name: str, job: Callable[[], Awaitable[object]], every: float, longest_rest: float = 2
+    ) -> Task:
+        async def step() -> object:
+            return self._tidier and await job()
+
+        return repeat(name, step, every, longest_rest)
+
+    async def _back_up(self) -> None:
+        # A worker can be ended at a shutdown.
+        worker = Worker("backup", timeout=3600, nice=10)
+        try:
+            await back_up_if_due(self._settings, worker, self._clock())
+        finally:
+            await worker.close()
+
+    async def _scrub(self) -> None:
+        """For a deletion that came while a long read kept the log in use."""
+        if not await self._database.scrub():
+            raise TinkertoeError("a long read keeps deleted rows in the database's log")
 
     async def _collect_young_garbage(self) -> None:
         gc.collect(1)
@@ -132,12 +164,11 @@ class PeriodicTasks:
         for worker in self._workers:
             await worker.stop_if_idle()
 
-    async def _tidy_records(self) -> None:
-        client, database = self._client, self._client.context.database
+    async def _age(self) -> bool:
+        return await age_standings(self._database, wall_clock())
+
+    async def _purge(self) -> None:
         # Not before the servers are noted: one may have added the bot again while it was down.
-        if self._learner.leading and client.is_ready() and not client.membership_changed:
-            await client.context.tidy()
-            while await age_standings(database, wall_clock()):
-                pass
-            if purged := await purge_removed_servers(database, wall_clock()):
-                log.info("Deleted the data of %d servers that removed the bot", purged)
+        noted = self._client.is_ready() and not self._client.membership_changed
+        if noted and (purged := await purge_removed_servers(self._database, wall_clock())):
+            log.info("Deleted the data of %d servers that removed the bot", purged)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.random import Generator
 
 from bot.context import Context, Feature
-from bot.db.database import Database
+from bot.db.database import Database, Lease
+from bot.db.leases import TRAINER, Understudy
 from bot.games.results import Results, Step, begun, finished, note_play
 from bot.games.service import GameService
 from bot.ratings import service as ratings
@@ -108,10 +109,11 @@ class Learning:
         database: Database,
         stack: AsyncExitStack,
         boards: Iterable[Rules] = BOARDS.values(),
+        lease: Lease | None = None,
     ) -> None:
         share = settings.self_play_cpu or REHEARSAL_SHARE
         self.trainer = trainer = Worker("trainer", timeout=900, share=share, nice=10)
-        lease = database.lease("trainer")
+        lease = lease or database.lease(TRAINER)
         stack.push_async_callback(lease.release)
         self.in_play = WeightsInPlay(boards)
         self.background = BackgroundLearner(
@@ -140,7 +142,7 @@ async def learning_meanwhile(
     """
     logging.getLogger("bot.training").setLevel(logging.WARNING)
     async with AsyncExitStack() as stack:
-        learning = Learning(settings, database, stack, [rules])
+        learning = Learning(settings, database, stack, [rules], Understudy(database))
         stack.push_async_callback(learning.trainer.close)
         await learning.load()
         tasks = [asyncio.create_task(task) for task in learning.tasks()]

@@ -2,20 +2,17 @@
 
 import dataclasses
 import shutil
-import tempfile
 from argparse import Namespace
-from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.db.files import back_up, using
+from bot.db.database import COMMAND_PATIENCE
+from bot.db.files import COMPANIONS, back_up, replace_database, using
 from bot.db.schema import connect, open_database, stored_format
+from bot.db.sqlite import Sqlite
 from bot.errors import BadDatabaseError, UsageError
 from bot.features.operations.backups import move_everything
 from bot.runtime.config import Settings
-from bot.runtime.disk import copy_owner
-
-# An open SQLite database is three files.
-PARTS = ("", "-wal", "-shm")
+from bot.runtime.disk import copy_owner, partial_file
 
 
 def _require_sqlite(settings: Settings, tool: str) -> None:
@@ -33,11 +30,25 @@ async def backup(settings: Settings, arguments: Namespace) -> None:
     _require_database_file(settings)
     target: Path = arguments.file
     live = settings.database_file.resolve()
-    if target.is_dir() or str(target.resolve()) in (f"{live}{suffix}" for suffix in PARTS):
+    if target.is_dir() or str(target.resolve()) in (f"{live}{end}" for end in ("", *COMPANIONS)):
         raise UsageError(f"{target} is a directory, or the database itself; name a new file")
     async with using(settings.database_file):
         back_up(settings.database_file, target)
     print(f"Backed up to {target}")
+
+
+async def _stage(source: Path, staged: Path) -> None:
+    copy = Sqlite(staged, COMMAND_PATIENCE)
+    try:
+        back_up(source, staged)
+        if not await stored_format(copy):
+            raise BadDatabaseError
+    except BadDatabaseError:
+        raise BadDatabaseError(
+            f"{source} is damaged, not a backup, or from a newer Tinkertoe; nothing was changed"
+        ) from None
+    finally:
+        await copy.close()
 
 
 async def restore(settings: Settings, arguments: Namespace) -> None:
@@ -46,32 +57,14 @@ async def restore(settings: Settings, arguments: Namespace) -> None:
     if not source.is_file():
         raise UsageError(f"there is no file {source}")
     async with using(live, alone=True):
-        with tempfile.TemporaryDirectory(dir=settings.data_dir) as directory:
-            staged = dataclasses.replace(settings, data_dir=Path(directory))
-            try:
-                back_up(source, staged.database_file)
-                async with connect(staged) as database:
-                    if not await stored_format(database):
-                        raise BadDatabaseError
-            except BadDatabaseError:
-                raise BadDatabaseError(
-                    f"{source} is damaged, not a backup, or from a newer Tinkertoe; "
-                    "nothing was changed"
-                ) from None
+        with partial_file(settings.data_dir) as staged:
+            await _stage(source, staged)
             # Root may be restoring for a service that has a user of its own.
-            copy_owner(live if live.exists() else settings.data_dir, staged.database_file)
+            copy_owner(live if live.exists() else settings.data_dir, staged)
             if live.exists():
-                shutil.copymode(live, staged.database_file)
-            aside = f"tinkertoe-replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
-            for suffix in PARTS:
-                if (part := live.with_name(live.name + suffix)).exists():
-                    part.rename(live.with_name(aside + suffix))
-            staged.database_file.rename(live)
-    kept = (
-        f" The database that it replaced is {live.with_name(aside)}."
-        if live.with_name(aside).exists()
-        else ""
-    )
+                shutil.copymode(live, staged)
+            aside = replace_database(live, staged)
+    kept = f" The database that it replaced is {aside}." if aside else ""
     print(f"Restored {source}.{kept}")
 
 

@@ -1,13 +1,17 @@
-"""`tinkertoe doctor`: a check of settings and data. It changes nothing."""
+"""`tinkertoe doctor`: a check of settings and data. Only `--mend` changes the data."""
 
 from argparse import Namespace
 
 from bot.app.wiring import load_extensions
 from bot.cli.run import check_token
 from bot.db.database import Database
-from bot.db.schema import connect, has_database, migrations, stored_format
+from bot.db.leases import TIDIER
+from bot.db.schema import connect, has_database, migrations, open_database, stored_format
 from bot.errors import TinkertoeError
-from bot.features.operations.recount import find_discrepancies
+from bot.features.operations.backups import scheduled_backups
+from bot.features.operations.recount import find_discrepancies, mend_discrepancies
+from bot.players.deletions import being_erased
+from bot.runtime.clock import HOUR, MINUTE, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.disk import can_write, free_space
 from bot.training.queue_store import count_queued
@@ -16,6 +20,8 @@ from bot.training.text import describe_safe
 from learner.board import BOARDS
 
 LEAST_FREE_SPACE = 100 * 2**20
+# A periodic job that is this late is not being done.
+LATE = 10 * MINUTE
 
 
 def _check_directory(settings: Settings) -> list[str]:
@@ -26,7 +32,18 @@ def _check_directory(settings: Settings) -> list[str]:
     return problems + ([] if free >= LEAST_FREE_SPACE else ["the disk is nearly full"])
 
 
-async def _check_data(database: Database) -> list[str]:
+async def _check_jobs(settings: Settings, database: Database) -> list[str]:
+    due, problems = wall_clock() - LATE, []
+    if waiting := await being_erased(database, due):
+        problems.append(f"{len(waiting)} deletions of people's data wait for `tinkertoe run`")
+    if settings.backup_hours and not settings.database_url and await database.any_leased([TIDIER]):
+        newest = max(scheduled_backups(settings.backup_dir), default=0)
+        if newest + settings.backup_hours * HOUR < due:
+            problems.append("the scheduled backup is late; the bot's log says if it failed")
+    return problems
+
+
+async def _check_data(settings: Settings, database: Database) -> list[str]:
     await database.check()
     version = await stored_format(database)
     if version < len(migrations()):
@@ -44,7 +61,17 @@ async def _check_data(database: Database) -> list[str]:
                     )
                 elif kind is Kind.SAFE:
                     print(f"{name}: {describe_safe(stored.metadata)}")
-    return problems + await find_discrepancies(database)
+    problems += [
+        f"{each} (`doctor --mend` recounts)" for each in await find_discrepancies(database)
+    ]
+    return problems + await _check_jobs(settings, database)
+
+
+async def _mend(settings: Settings) -> None:
+    async with open_database(settings, check=True) as database:
+        if found := await find_discrepancies(database):
+            await mend_discrepancies(database)
+            print("\n- ".join(["Mended:", *found]))
 
 
 async def _check_discord(token: str) -> list[str]:
@@ -64,8 +91,10 @@ async def doctor(settings: Settings, arguments: Namespace) -> None:
     )
     problems = _check_directory(settings)
     if has_database(settings):
+        if arguments.mend:
+            await _mend(settings)
         async with connect(settings) as database:
-            problems += await _check_data(database)
+            problems += await _check_data(settings, database)
     else:
         print("Database: none yet")
     if arguments.discord:

@@ -57,6 +57,9 @@ class Database(Writer, Protocol):
 
     def lease(self, *names: str) -> Lease: ...
 
+    async def any_leased(self, names: Sequence[str]) -> bool:
+        """Whether any process holds a lease on one of these names."""
+
     async def prepare(self) -> None:
         """Called once the database is known to be ours, and not before."""
 
@@ -66,8 +69,8 @@ class Database(Writer, Protocol):
     async def check(self) -> None:
         """Raises `BadDatabaseError` if the file is damaged."""
 
-    async def scrub(self) -> None:
-        """Removes copies of deleted rows, where the database can."""
+    async def scrub(self) -> bool:
+        """Removes copies of deleted rows, where the database can. False if it must be tried again."""
 
     async def close(self) -> None: ...
 

@@ -1,19 +1,24 @@
-"""Whole SQLite files: checking them, copying them, and locking them against a restore."""
+"""Whole SQLite files: checking, copying and replacing them, and locking them meanwhile."""
 
 import asyncio
 import os
+import shutil
 import sqlite3
 import time
-from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, closing
+from collections.abc import AsyncIterator, Collection
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.db.database import COMMAND_PATIENCE
+from bot.db.leases import PLAYING
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
-from bot.runtime.disk import create_file, is_full
+from bot.runtime.disk import clear_partial_files, create_file, is_full, is_locked, partial_file
 
 # On macOS, a plain sync stops at the drive's own cache.
 DURABLE = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+# The files that SQLite keeps beside a database that is open, or was when its process died.
+COMPANIONS = ("-wal", "-shm", "-journal")
 
 
 def unavailable(failure: str, path: Path, error: Exception) -> StorageUnavailableError:
@@ -51,27 +56,74 @@ def verify(path: Path) -> None:
 
 def copy_database(source: Path, target: Path) -> None:
     """A consistent copy, even while `source` is written. `target` appears whole or not at all."""
-    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
     try:
-        partial.touch(mode=0o600)
-        with _read_only(source) as original, closing(sqlite3.connect(partial)) as copy:
-            copy.executescript(DURABLE)
-            original.backup(copy)
-            # So that the copy is one file, and can be read from a read-only place.
-            copy.execute("PRAGMA journal_mode = DELETE")
-        partial.replace(target)
+        with partial_file(target.parent) as partial:
+            with _read_only(source) as original, closing(sqlite3.connect(partial)) as copy:
+                copy.executescript(DURABLE)
+                original.backup(copy)
+                # So that the copy is one file, and can be read from a read-only place.
+                copy.execute("PRAGMA journal_mode = DELETE")
+            partial.replace(target)
     except (sqlite3.Error, OSError) as error:
         short = source if is_full(source) else target
         raise unavailable(f"cannot copy {source} to {target}", short, error) from error
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def back_up(source: Path, target: Path) -> None:
     """A damaged database must not take the place of a good copy."""
     verify(source)
     copy_database(source, target)
+
+
+def replace_database(live: Path, new: Path) -> Path | None:
+    """At every step `live` is whole: the old one or the new. Returns where the old one is kept."""
+    aside = None
+    name = f"{live.stem}-replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+    if live.exists():
+        # The log must not meet the new file, so its moves go into the old one first.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(live)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        try:
+            os.link(live, aside := live.with_name(name))
+        except OSError:  # not every file system has hard links
+            with partial_file(live.parent) as partial:
+                shutil.copyfile(live, partial)
+                aside = partial.replace(live.with_name(name))
+    for suffix in COMPANIONS:
+        with suppress(FileNotFoundError):
+            Path(f"{live}{suffix}").rename(live.with_name(name + suffix))
+    new.replace(live)
+    return aside
+
+
+def _clear_leftovers(live: Path) -> None:
+    """Of a backup, a restore or a migration that was killed. They hold people's data."""
+    clear_partial_files(live.parent)
+    clear_partial_files(live.parent / "backups")
+    for aside in live.parent.glob(f"{live.stem}-replaced-*.db"):
+        with suppress(OSError):
+            if os.path.samestat(aside.lstat(), live.lstat()):
+                aside.unlink()
+    # Earlier releases staged a restore in a folder. Only a database in use is in WAL mode.
+    for staged in live.parent.glob("tmp????????") if live.exists() else ():
+        with suppress(OSError):
+            files = list(staged.iterdir())
+            if files and all(f.name.startswith("tinkertoe.") and not _is_wal(f) for f in files):
+                shutil.rmtree(staged)
+
+
+def _is_wal(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return file.suffix == ".db" and stream.read(19)[18:] == b"\x02"
+
+
+def lease_file(database_file: Path, name: str) -> Path:
+    return database_file.parent / "locks" / f"{name}.lock"
+
+
+def any_leased(database_file: Path, names: Collection[str]) -> bool:
+    made = (database_file.parent / "locks").glob("*.lock")
+    return any(is_locked(file) for file in made if file.stem in names)
 
 
 SHARE = "BEGIN; SELECT * FROM sqlite_master"
@@ -90,14 +142,17 @@ def _try(lock: sqlite3.Connection, script: str) -> bool:
     return True
 
 
+IN_USE = (
+    "the bot is running on this data, or another command has it open; "
+    "stop it first. Nothing was changed."
+)
+
+
 async def _take(lock: sqlite3.Connection, alone: bool) -> None:
     deadline = time.monotonic() + COMMAND_PATIENCE
     while not _try(lock, TAKE_ALONE if alone else SHARE):
         if alone:
-            raise TinkertoeError(
-                "the bot is running on this data, or another command has it open; "
-                "stop it first. Nothing was changed."
-            )
+            raise TinkertoeError(IN_USE)
         if time.monotonic() > deadline:
             raise TinkertoeError("this data is being restored or moved; try again afterwards")
         await asyncio.sleep(0.1)
@@ -115,6 +170,11 @@ async def using(database_file: Path, alone: bool = False) -> AsyncIterator[None]
         try:
             create_file(file)
             await _take(stack.enter_context(closing(sqlite3.connect(file, timeout=0))), alone)
+            # The first release's bot holds only its leases.
+            if alone and any_leased(database_file, PLAYING):
+                raise TinkertoeError(IN_USE)
+            if not alone:
+                _clear_leftovers(database_file)
         except (OSError, sqlite3.Error) as error:
             # A directory that cannot be written can still be read, and cannot be restored into.
             if alone:

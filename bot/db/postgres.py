@@ -32,6 +32,11 @@ PASSING_FAULTS = (
 LOCK_KEY = "hashtextextended('tinkertoe ' || name, 0)"
 EACH_NAME = "FROM unnest($1::text[]) AS name"
 TRY_LOCK = f"SELECT pg_try_advisory_lock({LOCK_KEY}) {EACH_NAME}"
+HELD = f"""
+    SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
+    WHERE locktype = 'advisory' AND datname = current_database()
+        AND (classid::bigint << 32) | objid::bigint IN (SELECT {LOCK_KEY} {EACH_NAME})
+"""
 
 
 @contextmanager
@@ -159,6 +164,9 @@ class Postgres:
     def lease(self, *names: str) -> SessionLease:
         return SessionLease(self._url, self._patience, names)
 
+    async def any_leased(self, names: Sequence[str]) -> bool:
+        return bool(await self.fetch(HELD, list(names)))
+
     async def prepare(self) -> None:
         """The server needs nothing."""
 
@@ -168,8 +176,9 @@ class Postgres:
     async def check(self) -> None:
         """The server checks its own files."""
 
-    async def scrub(self) -> None:
+    async def scrub(self) -> bool:
         """The server's vacuum does this in its own time."""
+        return True
 
     async def close(self) -> None:
         try:

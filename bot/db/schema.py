@@ -8,8 +8,9 @@ from itertools import groupby
 
 from bot.db.database import COMMAND_PATIENCE, Database, Location, Transaction
 from bot.db.files import using
+from bot.db.leases import PLAYING
 from bot.db.sqlite import Sqlite
-from bot.errors import BadDatabaseError, UsageError
+from bot.errors import BadDatabaseError, TinkertoeError, UsageError
 from bot.runtime.config import Settings
 
 QUICK_TO_CHECK = 50 * 2**20
@@ -47,6 +48,15 @@ async def stored_format(database: Database, newest: int | None = None) -> int:
         return await _format(transaction, newest or len(migrations()))
 
 
+async def _refuse_if_in_play(database: Database, version: int) -> None:
+    """An older process would go on writing in its own format. A newer one has no lease yet."""
+    if await database.any_leased(PLAYING):
+        raise TinkertoeError(
+            f"an older Tinkertoe is still running on this data, which has format {version}. "
+            "Stop it, on every shard and in every terminal, and try again. Nothing was changed."
+        )
+
+
 async def migrate(database: Database, scripts: Sequence[str]) -> None:
     version = await stored_format(database, len(scripts))
     await database.prepare()
@@ -56,9 +66,12 @@ async def migrate(database: Database, scripts: Sequence[str]) -> None:
     async with database.transaction() as transaction:
         await transaction.wait_for_turn("migration")
         version = await _format(transaction, len(scripts))
-        if 0 < version < len(scripts):
+        if version == len(scripts):
+            return
+        if version:
+            await _refuse_if_in_play(database, version)
             await database.back_up(version)
-        elif not version:
+        else:
             await transaction.execute("CREATE TABLE format (version INTEGER NOT NULL)")
             await transaction.execute("INSERT INTO format VALUES (0)")
         for script in scripts[version:]:
@@ -67,6 +80,8 @@ async def migrate(database: Database, scripts: Sequence[str]) -> None:
                 if statement.strip():
                     await transaction.execute(statement)
         await transaction.execute("UPDATE format SET version = $1", len(scripts))
+        # One may have started meanwhile.
+        await _refuse_if_in_play(database, version)
 
 
 @asynccontextmanager

@@ -13,7 +13,15 @@ import aiosqlite
 from filelock import FileLock, Timeout
 
 from bot.db.database import STREAMED_ROWS, Location, Row, Transaction, Writer
-from bot.db.files import DURABLE, copy_database, damaged, unavailable, verify
+from bot.db.files import (
+    DURABLE,
+    any_leased,
+    copy_database,
+    damaged,
+    lease_file,
+    unavailable,
+    verify,
+)
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.runtime.disk import create_file
 
@@ -196,6 +204,9 @@ class Sqlite(_Access):
     def lease(self, *names: str) -> "FileLease":
         return FileLease(self, names)
 
+    async def any_leased(self, names: Sequence[str]) -> bool:
+        return any_leased(self.path, names)
+
     async def back_up(self, version: int) -> None:
         backup = self.path.with_name(f"{self.path.stem}-format-{version}.db")
         await asyncio.to_thread(copy_database, self.path, backup)
@@ -213,12 +224,13 @@ class Sqlite(_Access):
     async def check(self) -> None:
         await asyncio.to_thread(verify, self.path)
 
-    async def scrub(self) -> None:
+    async def scrub(self) -> bool:
         with suppress(StorageUnavailableError, BadDatabaseError):
             for _ in range(20):
                 if await self._empty_log():
-                    return
+                    return True
                 await asyncio.sleep(0.05)
+        return False
 
     async def _empty_log(self) -> bool:
         """Gives up at once on a long read, since every move would wait with it."""
@@ -241,7 +253,7 @@ class FileLease:
 
     def __init__(self, database: Sqlite, names: Sequence[str]) -> None:
         self._database = database
-        self._locks = [FileLock(database.path.parent / "locks" / f"{name}.lock") for name in names]
+        self._locks = [FileLock(lease_file(database.path, name)) for name in names]
 
     async def hold(self) -> bool:
         try:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction
 from bot.db.key_values import load_value
+from bot.errors import RefusedError
 from bot.runtime.clock import DAY
 
 KEY = "alias key"
@@ -76,13 +77,31 @@ async def is_deleted(transaction: Transaction, player: str, began: int) -> bool:
     return tombstone is not None and tombstone.overtook(began)
 
 
+async def refuse_if_erasing(reader: Reader, player: str) -> None:
+    if any(tombstone.erasing for tombstone in (await load_tombstones(reader, [player])).values()):
+        raise RefusedError("refused.being_deleted")
+
+
+async def start_before_deletion(reader: Reader, player: str, server: int) -> int:
+    """When they last started a game there, if they deleted their data in its cooldown; else 0."""
+    alias = _alias(await load_value(reader, KEY) or "", player)
+    rows = await reader.fetch(
+        "SELECT started_at FROM cooldowns WHERE alias = $1 AND server = $2", alias, server
+    )
+    return int(rows[0][0]) if rows else 0
+
+
 async def note_deletion(transaction: Transaction, player: str, now: int, *, done: bool) -> None:
-    """From its beginning until it is `done`, nothing new is stored about the person."""
+    """From its beginning until it is `done`, nothing new is stored about the person.
+
+    Until then, `deleted_at` is when it first began.
+    """
     await hold_people(transaction, [player])
     alias = await alias_of(transaction, player)
     await transaction.execute(
         "INSERT INTO deletions VALUES ($1, $2, $3) "
-        "ON CONFLICT (alias) DO UPDATE SET deleted_at = $2, erasing = $3",
+        "ON CONFLICT (alias) DO UPDATE SET deleted_at = $2, erasing = $3 "
+        "WHERE deletions.erasing IS NULL OR excluded.erasing IS NULL",
         alias, now, None if done else player,
     )  # fmt: skip
 

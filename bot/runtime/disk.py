@@ -1,17 +1,23 @@
-"""Free space, who may use a file, and a place for compiled code."""
+"""Free space, who may use a file, writing one whole, and a place for compiled code."""
 
 import atexit
 import os
+import re
+import secrets
 import shutil
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 # With less than this free, a write that failed is put down to the lack of space.
 FULL = 2**20
+# A file that is being written, or its lock, or SQLite's journal of it.
+PARTIAL = re.compile(r"(tinkertoe.*\.\d+\.partial)(-[a-z]+)?")
 
 
 def _nearest_existing(path: Path) -> Path:
@@ -53,6 +59,57 @@ def create_file(path: Path) -> None:
         with suppress(FileExistsError):
             path.touch(mode=0o644, exist_ok=False)
             copy_owner(path.parent, path)
+
+
+def is_locked(file: Path) -> bool:
+    """The system drops a lock when its process ends, however it ends."""
+    try:
+        if file.exists():
+            with FileLock(file, blocking=False):
+                pass
+    except Timeout:
+        return True
+    return False
+
+
+def clear_partial_files(directory: Path) -> None:
+    """Those whose writer has ended."""
+    for file in directory.glob("tinkertoe*.partial*"):
+        with suppress(OSError):
+            if (name := PARTIAL.fullmatch(file.name)) and not is_locked(
+                directory / f"{name[1]}-lock"
+            ):
+                file.unlink()
+
+
+@contextmanager
+def partial_file(directory: Path, mode: int = 0o600) -> Iterator[Path]:
+    """An empty file, to fill and then rename. If this process is killed, the next one clears it."""
+    clear_partial_files(directory)
+    partial = directory / f"tinkertoe.{secrets.randbits(64)}.partial"
+    lock = Path(f"{partial}-lock")
+    lock.touch()  # FileLock would make a missing directory
+    try:
+        with FileLock(lock):
+            copy_owner(directory, lock)
+            partial.touch(mode)
+            yield partial
+    finally:
+        clear_partial_files(directory)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A kill leaves the old file or the new one. What cannot be replaced is written in place."""
+    target = Path(os.path.realpath(path))
+    if path.exists() and not (target.is_file() and can_write(target) and can_write(target.parent)):
+        path.write_bytes(data)
+        return
+    with partial_file(target.parent, 0o666) as partial:
+        partial.write_bytes(data)
+        if target.exists():
+            copy_owner(target, partial)
+            shutil.copymode(target, partial)
+        partial.replace(target)
 
 
 def provide_cache(sources: Path, data_dir: Path) -> None:

@@ -36,8 +36,6 @@ async def back_up_if_due(settings: Settings, run: Runner, now: int) -> None:
     if any(0 <= now - moment < settings.backup_hours * HOUR for moment in earlier):
         return
     directory.mkdir(exist_ok=True, mode=0o700)
-    for interrupted in directory.glob("tinkertoe-*.partial*"):
-        interrupted.unlink()
     target = directory / f"{to_datetime(now):{NAME}}"
     await run(back_up, settings.database_file, target)
     log.info("Backed up to %s", target)

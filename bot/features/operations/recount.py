@@ -1,61 +1,106 @@
-"""Checks that the records agree with the games that they were counted from."""
+"""Checks that the records agree with the games that they were counted from, and mends them."""
 
-from bot.db.database import Database
-from bot.training.store import Kind, load_weights
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.db.database import Database, Row, Transaction
+from bot.players.person import EVERYWHERE
+from bot.ratings.store import COLUMNS, standing_from
+from bot.training.checkpoints import ClassicMetadata
+from bot.training.store import Kind, Stored, load_weights, save_weights
 from learner.board import rules_named
 
-RECOUNT = """
-    SELECT COUNT(*) FROM (
-        SELECT player FROM (
-            {seats}
-            UNION ALL SELECT id, server, -won, -drawn, -lost FROM players
-        ) AS everything
-        WHERE player NOT IN ('bot', 'deleted')
-            AND player NOT IN (SELECT erasing FROM deletions WHERE erasing IS NOT NULL)
-        GROUP BY player, scope HAVING SUM(won) <> 0 OR SUM(drawn) <> 0 OR SUM(lost) <> 0
-    ) AS wrong
-"""
 SEAT = """
     SELECT {side} AS player, {scope} AS scope, CAST(result = '{side}' AS INTEGER) AS won,
         CAST(result = 'draw' AS INTEGER) AS drawn, CAST(result = '{other}' AS INTEGER) AS lost
     FROM games WHERE status = 'finished' {condition}
 """
+SEATS = " UNION ALL ".join(
+    SEAT.format(side=side, other=other, scope=scope, condition=condition)
+    for side, other in ("xo", "ox")
+    for scope, condition in (("0", ""), ("server", "AND server <> 0"))
+)
+# These two give what is missing from each count, so adding it is right beside a running bot too.
+RECORDS = f"""
+    SELECT player, scope, SUM(won), SUM(drawn), SUM(lost) FROM (
+        {SEATS} UNION ALL SELECT id, server, -won, -drawn, -lost FROM players
+    ) AS everything
+    WHERE player NOT IN ('bot', 'deleted')
+        AND player NOT IN (SELECT erasing FROM deletions WHERE erasing IS NOT NULL)
+    GROUP BY player, scope HAVING SUM(won) <> 0 OR SUM(drawn) <> 0 OR SUM(lost) <> 0
+"""
 SCORE_COUNTS = """
-    SELECT COUNT(*) FROM (
-        SELECT ladder FROM (
-            SELECT ladder, score, 1 AS players FROM standings WHERE listed = 1
-            UNION ALL SELECT ladder, score, -players FROM score_counts
-        ) AS everything GROUP BY ladder, score HAVING SUM(players) <> 0
-    ) AS wrong
+    SELECT ladder, score, SUM(players) FROM (
+        SELECT ladder, score, 1 AS players FROM standings WHERE listed = 1
+        UNION ALL SELECT ladder, score, -players FROM score_counts
+    ) AS everything GROUP BY ladder, score HAVING SUM(players) <> 0
 """
-HIDDEN = """
-    SELECT COUNT(*) FROM standings s LEFT JOIN players p ON p.id = s.player AND p.server = s.server
-    WHERE p.id IS NULL OR s.listed > p.listed
-"""
+OWNER = "SELECT 1 FROM players p WHERE p.id = standings.player AND p.server = standings.server"
+HIDDEN = f"NOT EXISTS ({OWNER} AND p.listed >= standings.listed)"
 LEARNED = """
     SELECT board, COUNT(*) - COUNT(game) FROM games LEFT JOIN lessons ON game = id
     WHERE status = 'finished' GROUP BY board
 """
 
 
+async def _wrong_scores(transaction: Transaction) -> list[Row]:
+    """Each with its stored score and its right one. The first release wrote another kind."""
+    rows = transaction.stream(f"SELECT player, ladder, score, {COLUMNS} FROM standings s")
+    return [
+        (player, ladder, score, right)
+        async for player, ladder, score, *rest in rows
+        if score != (right := standing_from(rest).displayed)
+    ]
+
+
+async def _miscounted_weights(
+    transaction: Transaction,
+) -> Sequence[tuple[Stored[ClassicMetadata], int]]:
+    """Each with the number of games that it should have learned from."""
+    boards = [
+        (await load_weights(transaction, rules_named(board), Kind.CLASSIC), due)
+        for board, due in await transaction.fetch(LEARNED)
+    ]
+    return [(classic, due) for classic, due in boards if classic.metadata.lessons != due]
+
+
 async def find_discrepancies(database: Database) -> list[str]:
-    seats = " UNION ALL ".join(
-        SEAT.format(side=side, other=other, scope=scope, condition=condition)
-        for side, other in ("xo", "ox")
-        for scope, condition in (("0", ""), ("server", "AND server <> 0"))
-    )
-    problems = []
     async with database.transaction(read_only=True) as snapshot:
-        if wrong := (await snapshot.fetch(RECOUNT.format(seats=seats)))[0][0]:
-            problems.append(f"{wrong} records differ from a recount of the games")
-        if wrong := (await snapshot.fetch(SCORE_COUNTS))[0][0]:
-            problems.append(f"{wrong} counts of scores differ from the rankings")
-        if wrong := (await snapshot.fetch(HIDDEN))[0][0]:
-            problems.append(f"{wrong} rankings hold someone who is deleted, or should be hidden")
-        for board, due in await snapshot.fetch(LEARNED):
-            classic = await load_weights(snapshot, rules_named(board), Kind.CLASSIC)
-            if (learned := classic.metadata.lessons) != due:
-                problems.append(
-                    f"{board} has learned from {learned} games, but should have from {due}"
-                )
-    return problems
+        hidden = await snapshot.fetch(f"SELECT 1 FROM standings WHERE {HIDDEN}")
+        wrong = {
+            "records differ from a recount of the games": await snapshot.fetch(RECORDS),
+            "scores differ from their ratings": await _wrong_scores(snapshot),
+            "counts of scores differ from the rankings": await snapshot.fetch(SCORE_COUNTS),
+            "rankings hold someone who is deleted, or should be hidden": hidden,
+        }
+        return [f"{len(rows)} {what}" for what, rows in wrong.items() if rows] + [
+            f"{classic.rules.name} has learned from {classic.metadata.lessons} games, "
+            f"but should have from {due}"
+            for classic, due in await _miscounted_weights(snapshot)
+        ]
+
+
+async def mend_discrepancies(database: Database) -> None:
+    """The games, the ratings and the weights stay as they are."""
+    async with database.transaction() as transaction:
+        await transaction.wait_for_turn("mending", "weights")
+        await transaction.execute_many(
+            "INSERT INTO players (id, server, name, listed, won, drawn, lost) "
+            "VALUES ($1, $2, $1, $6, $3, $4, $5) ON CONFLICT (id, server) DO UPDATE SET "
+            "won = players.won + $3, drawn = players.drawn + $4, lost = players.lost + $5",
+            ((*row, int(row[1] != EVERYWHERE)) for row in await transaction.fetch(RECORDS)),
+        )
+        await transaction.execute(f"DELETE FROM standings WHERE NOT EXISTS ({OWNER})")
+        await transaction.execute(f"UPDATE standings SET listed = 0 WHERE {HIDDEN}")
+        await transaction.execute_many(
+            "UPDATE standings SET score = $4 WHERE player = $1 AND ladder = $2 AND score = $3",
+            await _wrong_scores(transaction),
+        )
+        await transaction.execute_many(
+            "INSERT INTO score_counts VALUES ($1, $2, $3) "
+            "ON CONFLICT (ladder, score) DO UPDATE SET players = score_counts.players + $3",
+            await transaction.fetch(SCORE_COUNTS),
+        )
+        for classic, due in await _miscounted_weights(transaction):
+            metadata = replace(classic.metadata, lessons=due)
+            await save_weights(transaction, classic._replace(metadata=metadata))

@@ -1,6 +1,6 @@
 """A person's data: downloading it, deleting it, and choosing who sees it."""
 
 from bot.context import Feature
-from bot.features.privacy.service import tidy_deletions
+from bot.features.privacy.store import drop_expired_tombstones
 
-FEATURE = Feature(tidy=lambda context: tidy_deletions(context.games))
+FEATURE = Feature(tidy=lambda context: drop_expired_tombstones(context.database, context.clock()))

@@ -1,47 +1,50 @@
 """/privacy: deleting one's data, joining the ranking of everyone, and being left in peace."""
 
+import asyncio
 import io
 
 import discord
 from discord import ButtonStyle, app_commands
 
-from bot.chat.client import Extension, Interaction
+from bot.chat.client import Client, Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId, Layout, button, card
+from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
 from bot.chat.options import words
 from bot.features.privacy.download import downloads
-from bot.features.privacy.service import forget
+from bot.features.privacy.service import begin_deletion, finish_deletion
+from bot.players.deletions import being_erased, refuse_if_erasing
 from bot.players.person import EVERYWHERE
-from bot.players.servers import KEPT_AFTER_REMOVAL
 from bot.players.store import is_do_not_disturb, load_record, set_do_not_disturb
 from bot.ratings.enrolment import join_global
-from bot.runtime.clock import DAY
+from bot.runtime.clock import SECOND
 from bot.runtime.queues import PersonLimiter
+
+# A deletion that began this long ago is taken up by any process.
+LEFT_UNFINISHED = 5 * SECOND
 
 _erasing = PersonLimiter()
 
 
 async def _menu(exchange: Exchange) -> Layout:
     tr = exchange.tr
+    await refuse_if_erasing(exchange.database, exchange.person.id)
     record = await load_record(exchange.database, exchange.person.id, EVERYWHERE)
     listed = bool(record and record.listed)
     quiet = await is_do_not_disturb(exchange.database, exchange.person.id)
-    lines = [
-        tr("privacy.summary", days=KEPT_AFTER_REMOVAL // DAY),
-        tr.bold(tr("privacy.listed" if listed else "privacy.unlisted")),
-        tr.bold(tr("privacy.quiet" if quiet else "privacy.reachable")),
-    ]
     listing = ButtonId("listing", step=int(not listed))
     peace = ButtonId("quiet", step=int(not quiet))
-    switches = [
-        button(tr("button.leave" if listed else "button.join"), listing),
-        button(tr("button.allow_pings" if quiet else "button.stop_pings"), peace),
+    switches: list[Part] = [
+        tr("privacy.listed" if listed else "privacy.unlisted"),
+        [button(tr("button.leave" if listed else "button.join"), listing)],
+        tr("privacy.quiet" if quiet else "privacy.reachable"),
+        [button(tr("button.allow_pings" if quiet else "button.stop_pings"), peace)],
     ]
     data = [
         button(tr("button.download"), ButtonId("download")),
         button(tr("button.delete"), ButtonId("delete"), ButtonStyle.red),
     ]
-    return card(*lines, switches, data)
+    heading = tr.heading(tr("privacy.title"))
+    return card(heading, tr("privacy.summary"), data, discord.ui.Separator(), *switches)
 
 
 @app_commands.command(description=words("command.privacy"))
@@ -70,24 +73,49 @@ async def on_delete(exchange: Exchange, key: ButtonId) -> None:
         button(tr("button.confirm"), ButtonId("erase"), ButtonStyle.red),
         button(tr("button.cancel"), ButtonId("privacy")),
     ]
-    await exchange.update(card(tr("privacy.confirm"), buttons))
+    lines = tr.heading(tr("privacy.ask")), tr("privacy.confirm"), tr.small(tr("privacy.stays"))
+    await exchange.update(card(*lines, buttons, accent=Accent.BAD))
+
+
+async def _finish(client: Client, player: str) -> None:
+    async with _erasing.take(player):
+        await client.before_deletion(player)
+        await finish_deletion(client.context.games, player, client.display.show)
+
+
+async def finish_cut_short(client: Client) -> None:
+    context = client.context
+    for player in await being_erased(context.database, context.clock() - LEFT_UNFINISHED):
+        await _finish(client, player)
 
 
 async def on_erase(exchange: Exchange, key: ButtonId) -> None:
-    async with _erasing.take(exchange.person.id):
-        await exchange.interaction.client.before_deletion(exchange.person.id)
-        ended = await forget(exchange.context.games, exchange.person)
-    await exchange.update(card(exchange.tr("privacy.deleted")))
-    for game in ended:
-        await exchange.display.show(game)
+    """A bot that is stopping answers at once, and leaves the rest to `finish_cut_short`."""
+    client, tr = exchange.interaction.client, exchange.tr
+    await begin_deletion(exchange.context.games, exchange.person.id)
+    work = asyncio.create_task(_finish(client, exchange.person.id))
+    try:
+        while not work.done():
+            await asyncio.wait([work], timeout=0.5)
+            if not client.is_connected():
+                break
+    finally:
+        work.cancel()
+        await asyncio.wait([work])
+    if work.cancelled():
+        await exchange.update(card(tr("refused.being_deleted")))
+    else:
+        work.result()
+        await exchange.update(card(tr.heading(tr("privacy.deleted")), accent=Accent.GOOD))
 
 
 async def on_download(exchange: Exchange, key: ButtonId) -> None:
     largest = exchange.interaction.filesize_limit
     async with downloads(exchange.context).of(exchange.person.id, largest) as (name, data):
-        words = exchange.tr("privacy.packed_file" if name.endswith(".gz") else "privacy.file")
+        tr, file = exchange.tr, discord.ui.File[Layout](f"attachment://{name}")
+        packed = tr.small(tr("privacy.packed_file")) if name.endswith(".gz") else ""
         await exchange.send(
-            card(words, discord.ui.File(f"attachment://{name}")),
+            card(tr.heading(tr("privacy.file")), file, packed, accent=Accent.GOOD),
             file=discord.File(io.BytesIO(data), name),
             private=True,
         )
@@ -103,4 +131,5 @@ EXTENSION = Extension(
         "erase": on_erase,
         "download": on_download,
     },
+    every_second={"Finishing deletions": finish_cut_short},
 )

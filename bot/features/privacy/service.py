@@ -2,30 +2,55 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from bot.db.database import Writer
 from bot.errors import RefusedError
-from bot.features.privacy.store import drop_expired_tombstones, erase_portion, erase_the_rest
+from bot.features.privacy.store import erase_portion, erase_the_rest
 from bot.games.game import Game
 from bot.games.service import GameService, OutOfDateError
-from bot.games.store import open_games_of
+from bot.games.store import games_since, open_games_of
 from bot.players import deletions
-from bot.players.person import Person
-from bot.runtime.clock import MINUTE, Clock
+from bot.players.person import DELETED, Person
+from bot.runtime.clock import Clock
+
+# Brings a game's message up to date.
+Show = Callable[[Game], Awaitable[object]]
 
 
-async def forget(service: GameService, person: Person) -> list[Game]:
-    """Leaves the person's open games, and erases them. Returns those games, without them."""
+async def forget(service: GameService, person: Person) -> None:
+    """A whole deletion, where there are no messages."""
+    await begin_deletion(service, person.id)
+    await finish_deletion(service, person.id)
+
+
+async def begin_deletion(service: GameService, player: str) -> None:
+    """From here on it will be done, whatever happens to this process."""
     async with service.database.transaction() as transaction:
-        await deletions.note_deletion(transaction, person.id, service.clock(), done=False)
-    games = await open_games_of(service.database, person.id)
-    for game in games:
+        await deletions.note_deletion(transaction, player, service.clock(), done=False)
+
+
+async def finish_deletion(service: GameService, player: str, show: Show | None = None) -> None:
+    """Leaves the person's open games, and erases them. It can be cut short and called again."""
+    database = service.database
+    tombstone = (await deletions.load_tombstones(database, [player])).get(player)
+    if not tombstone or not tombstone.erasing:
+        return
+    for game in await open_games_of(database, player):
         with suppress(OutOfDateError, RefusedError):
-            await service.resign(game.id, person)
-    await _erase(service.database, person.id, service.clock)
-    await service.database.scrub()
-    return [(await service.load(game.id))._replace(place=game.place) for game in games]
+            await service.resign(game.id, Person(player, ""))
+    if show:  # now, since erasing a game also erases where its message is
+        ended = await games_since(database, player, tombstone.deleted_at or 0)
+        await asyncio.gather(*(show(_without(player, game)) for game in ended))
+    await _erase(database, player, service.clock)
+    await database.scrub()
+
+
+def _without(player: str, game: Game) -> Game:
+    side = game.side_of(player)
+    assert side
+    return game.seated(side, Person(DELETED, ""))._replace(shown=-1)
 
 
 async def _erase(database: Writer, player: str, clock: Clock) -> None:
@@ -41,12 +66,5 @@ async def _erase(database: Writer, player: str, clock: Clock) -> None:
     async with database.transaction() as transaction:
         tombstone = (await deletions.hold_people(transaction, [player]))[player]
         if tombstone.erasing:
-            await erase_the_rest(transaction, player, tombstone.alias)
+            await erase_the_rest(transaction, player, tombstone.alias, clock())
             await deletions.note_deletion(transaction, player, clock(), done=True)
-
-
-async def tidy_deletions(service: GameService) -> None:
-    """Finishes those that a crash cut short, and forgets those of long ago."""
-    for player in await deletions.being_erased(service.database, service.clock() - MINUTE):
-        await forget(service, Person(player, ""))
-    await drop_expired_tombstones(service.database, service.clock())

@@ -55,8 +55,8 @@ async def erase_portion(transaction: Transaction, player: str, now: int) -> bool
     return full or len(rows) == PORTION
 
 
-async def erase_the_rest(transaction: Transaction, player: str, alias: str) -> None:
-    """Only the guards against cheating stay, under the alias: quotas and removals."""
+async def erase_the_rest(transaction: Transaction, player: str, alias: str, now: int) -> None:
+    """Only the guards against cheating stay, under the alias: quotas, cooldowns and removals."""
     await lock_players(transaction, [player])
     await rename_quotas(transaction, player, alias)
     await transaction.execute(
@@ -65,6 +65,13 @@ async def erase_the_rest(transaction: Transaction, player: str, alias: str) -> N
         player,
         alias,
     )
+    await transaction.execute(
+        "INSERT INTO cooldowns SELECT $2, server, last_started, last_started + cooldown "
+        "FROM players JOIN servers ON servers.id = server "
+        "WHERE players.id = $1 AND last_started + cooldown > $3 ON CONFLICT (alias, server) "
+        "DO UPDATE SET started_at = excluded.started_at, ends_at = excluded.ends_at",
+        player, alias, now,
+    )  # fmt: skip
     standings = await standings_of(transaction, player)
     await save_standings(transaction, standings, dict.fromkeys(standings))
     for table, key in (await personal_tables(transaction)).items():
@@ -73,6 +80,9 @@ async def erase_the_rest(transaction: Transaction, player: str, alias: str) -> N
 
 async def drop_expired_tombstones(database: Writer, now: int) -> None:
     """A deleted person's quotas go once they have all run out, and the date of it later."""
+    if await database.fetch("SELECT 1 FROM cooldowns WHERE ends_at < $1 LIMIT 1", now):
+        async with database.transaction() as transaction:
+            await transaction.execute("DELETE FROM cooldowns WHERE ends_at < $1", now)
     rows = await database.fetch(
         "SELECT alias FROM deletions WHERE erasing IS NULL AND (deleted_at < $2 OR "
         "deleted_at < $1 AND EXISTS (SELECT 1 FROM allowances WHERE player = alias))",

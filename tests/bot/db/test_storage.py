@@ -5,16 +5,18 @@ import json
 import shutil
 import sqlite3
 from argparse import Namespace
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
+import asyncpg
 import pytest
+from filelock import FileLock
 
 from bot.cli.backups import backup, restore
 from bot.db.database import placeholders
 from bot.db.key_values import load_value, save_value
 from bot.db.schema import connect, connect_to, migrate, migrations, open_database, stored_format
-from bot.errors import BadDatabaseError
+from bot.errors import BadDatabaseError, TinkertoeError
 from bot.features.events.service import scores_of
 from bot.features.events.store import latest_event
 from bot.features.operations.backups import move_everything
@@ -71,6 +73,33 @@ async def test_a_migration_is_all_or_nothing_and_a_newer_format_is_refused(datab
     await migrate(database, [*migrations(), NEXT])
     with pytest.raises(BadDatabaseError, match=r"newer Tinkertoe.*Upgrade"):
         await migrate(database, migrations())
+
+
+@pytest.mark.parametrize("name", ["shard-0", "shard-4095", "trainer"])
+async def test_a_lease_as_either_release_takes_it_stops_a_migration(settings, name):
+    async with connect(settings) as older, AsyncExitStack() as serving:
+        await migrate(older, migrations()[:1])
+        if settings.database_url:
+            session = await asyncpg.connect(settings.database_url)
+            serving.push_async_callback(session.close)
+            await session.execute(
+                f"SELECT pg_advisory_lock(hashtextextended('tinkertoe {name}', 0))"
+            )
+        else:
+            serving.enter_context(FileLock(settings.data_dir / "locks" / f"{name}.lock"))
+        with pytest.raises(TinkertoeError, match=r"older Tinkertoe is still running.*Stop it"):
+            await migrate(older, migrations())
+        assert await stored_format(older) == 1 and not list(settings.data_dir.glob("*format*"))
+    async with open_database(settings) as database:
+        assert await stored_format(database) == len(migrations())
+
+
+async def test_the_first_releases_bot_stops_a_restore(tmp_path):
+    with (
+        FileLock(tmp_path / "locks" / "shard-0.lock"),
+        pytest.raises(TinkertoeError, match="stop it first"),
+    ):
+        await restore(Settings(tmp_path), Namespace(file=SAMPLES / "format-1.db"))
 
 
 async def test_a_migration_takes_a_backup_first(tmp_path):
@@ -181,24 +210,6 @@ async def test_a_damaged_database_is_refused_untouched_and_restore_is_the_way_ou
     tinkertoe("restore", "good.db")
     assert await released_keys(tinkertoe) == expected["games"]
     assert [file.read_bytes() for file in tinkertoe.data.glob("*replaced*.db")] == [damaged]
-
-
-@pytest.mark.parametrize(
-    ("change", "problem"),
-    [
-        ("UPDATE players SET won = won + 1", "recount"),
-        ("DELETE FROM score_counts", "counts of scores"),
-        ("INSERT OR IGNORE INTO lessons SELECT id, '', 0 FROM games", "should have"),
-        ("UPDATE weights SET checksum = 0 WHERE kind = 'safe'", "damaged"),
-    ],
-)
-async def test_doctor_notices(tinkertoe, change, problem):
-    install_sample(tinkertoe, 1)
-    async with open_database(Settings(tinkertoe.data)):
-        pass
-    with closing(sqlite3.connect(tinkertoe.database)) as connection, connection:
-        connection.execute(change)
-    assert problem in tinkertoe("doctor", status=1).stderr
 
 
 async def test_a_read_only_transaction_sees_one_moment(database):

@@ -7,7 +7,7 @@ import pytest
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
 from bot.features.privacy import store as privacy
-from bot.features.privacy.service import forget, tidy_deletions
+from bot.features.privacy.service import begin_deletion, finish_deletion, forget
 from bot.games.duels import accept, rematch
 from bot.games.game import Status
 from bot.games.service import NewGame, OutOfDateError
@@ -97,9 +97,33 @@ async def test_a_long_history_goes_in_portions_and_a_crash_is_made_good(table, m
         await forget(table.service, ANN)
     assert len(await table.database.fetch("SELECT 1 FROM games WHERE x = 'deleted'")) == 14
     assert await find_discrepancies(table.database) == []
-    table.now += 2 * MINUTE
-    await tidy_deletions(table.service)
+    await finish_deletion(table.service, ANN.id)
     await assert_gone(table)
+
+
+async def test_a_deletion_that_is_taken_up_again_takes_the_name_off_the_boards_it_ended(table):
+    async def crash(_):
+        raise StorageUnavailableError
+
+    await table.duel(X_WINS)
+    running = await table.duel(X_WINS[:2])
+    for attempt in range(2):
+        table.now += MINUTE * (1 + attempt)
+        await begin_deletion(table.service, ANN.id)
+        with pytest.raises(StorageUnavailableError):
+            await finish_deletion(table.service, ANN.id, crash)
+    await finish_deletion(table.service, ANN.id, table.show)
+    (shown,) = table.shown
+    assert (shown.id, shown.place, shown.outcome.winner) == (running.id, HERE, "o")
+    assert "Ann" not in str(shown)
+
+
+async def test_a_deletion_that_is_over_is_not_taken_up_again(table):
+    await forget(table.service, ANN)
+    table.now += SECOND
+    game = await table.start()
+    await finish_deletion(table.service, ANN.id)
+    assert (await table.service.load(game.id)).status is Status.RUNNING
 
 
 async def test_what_is_kept_under_an_alias_expires(table):
@@ -107,5 +131,5 @@ async def test_what_is_kept_under_an_alias_expires(table):
     await forget(table.service, ANN)
     for days, aliases in (29, 4), (2, 1), (60, 0):
         table.now += days * DAY
-        await tidy_deletions(table.service)
+        await table.context.tidy()
         assert (await everything_stored(table.database)).count("~") == aliases

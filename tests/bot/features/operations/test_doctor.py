@@ -1,0 +1,76 @@
+"""What `doctor` notices, and what `--mend` puts right."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+import pytest
+
+from bot.cli.doctor import doctor
+from bot.db.leases import TIDIER
+from bot.errors import TinkertoeError
+from bot.features.operations.backups import back_up_if_due
+from bot.features.privacy.service import begin_deletion
+from bot.runtime.clock import HOUR, wall_clock
+from bot.runtime.workers import run_here
+from bot.training.queue import learn_everything
+from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, sqlite_only
+
+CHECK, MEND = (Namespace(discord=False, mend=mend) for mend in (False, True))
+DAMAGE = {
+    "UPDATE players SET won = won + 1, lost = 0": "recount of the games",
+    "DELETE FROM score_counts": "counts of scores",
+    "UPDATE standings SET score = score + 100000": "scores differ from their ratings",
+    "UPDATE standings SET listed = 1": "should be hidden",
+    "INSERT INTO standings VALUES ('gone', '0/all/0', 0, 1, 1500, 350, 0.06, 1, 0, 0, 800)": "deleted",
+}
+
+
+async def change(database, sql):
+    async with database.transaction() as transaction:
+        await transaction.execute(sql)
+
+
+async def rankings(database):
+    tables = "players", "standings", "score_counts WHERE players <> 0"
+    return [sorted(map(tuple, await database.fetch(f"SELECT * FROM {name}"))) for name in tables]
+
+
+async def test_each_miscount_is_noticed_and_mended_to_what_it_was(table, settings):
+    await table.duel(X_WINS), await table.duel(DRAW, BEN, CAT)
+    right = await rankings(table.database)
+    for sql, problem in DAMAGE.items():
+        await change(table.database, sql)
+        with pytest.raises(TinkertoeError, match=f"{problem}.*--mend"):
+            await doctor(settings, CHECK)
+        await doctor(settings, MEND)
+        assert await rankings(table.database) == right
+
+
+async def test_a_miscount_of_learned_games_is_mended_and_damaged_weights_are_not(table, settings):
+    await table.duel(X_WINS)
+    await change(table.database, "DELETE FROM lessons")
+    with pytest.raises(TinkertoeError, match="learned from 0 games, but should have from 1"):
+        await doctor(settings, CHECK)
+    await doctor(settings, MEND)
+    await table.duel(DRAW)
+    await learn_everything(table.database)
+    await change(table.database, "UPDATE weights SET checksum = 0 WHERE kind = 'habits'")
+    with pytest.raises(TinkertoeError, match="damaged"):
+        await doctor(settings, MEND)
+
+
+@sqlite_only
+async def test_jobs_that_are_not_being_done_are_named(table, settings):
+    settings, lease = replace(settings, backup_hours=1), table.database.lease(TIDIER)
+    await back_up_if_due(settings, run_here, wall_clock() - 2 * HOUR)
+    await doctor(settings, CHECK)
+    await lease.hold()
+    with pytest.raises(TinkertoeError, match="backup is late"):
+        await doctor(settings, CHECK)
+    await back_up_if_due(settings, run_here, wall_clock())
+    await doctor(settings, CHECK)
+    table.now = wall_clock() - HOUR
+    await begin_deletion(table.service, ANN.id)
+    with pytest.raises(TinkertoeError, match="1 deletions"):
+        await doctor(settings, CHECK)
+    await lease.release()
