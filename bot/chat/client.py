@@ -98,7 +98,7 @@ class Client(discord.AutoShardedClient):
         self._metrics = metrics
         self._claim_shards = claim_shards
         self._events: OrderedDict[int, None] = OrderedDict()
-        self._in_hand = 0
+        self._in_hand: set[asyncio.Task[Any]] = set()
         self._stopping = False
 
     @property
@@ -178,7 +178,9 @@ class Client(discord.AutoShardedClient):
         """Whatever goes wrong inside, the person gets one private answer."""
         exchange = Exchange(interaction, self.context, self.display, private)
         started, outcome = time.monotonic(), "failed"
-        self._in_hand += 1
+        task = asyncio.current_task()
+        assert task
+        self._in_hand.add(task)
         try:
             yield exchange
             outcome = "answered"
@@ -195,6 +197,9 @@ class Client(discord.AutoShardedClient):
             if leaves_unanswered(error):
                 exchange.answered = False
             await exchange.refuse("error.blocked")
+        except asyncio.CancelledError:
+            await exchange.refuse("error.stopping")
+            raise
         except Exception:
             log.exception("An interaction failed")
             await exchange.refuse("error.unexpected")
@@ -202,7 +207,7 @@ class Client(discord.AutoShardedClient):
             await exchange.settle()
             # An interaction refers to itself, so its message would wait for the garbage collector.
             interaction.message = None
-            self._in_hand -= 1
+            self._in_hand.discard(task)
             self._metrics.count(outcome, time.monotonic() - started)
 
     @asynccontextmanager
@@ -215,7 +220,7 @@ class Client(discord.AutoShardedClient):
             yield exchange
 
     async def finish_in_hand(self, seconds: float) -> None:
-        """Stops listening, and waits for the interactions that have already come in."""
+        """Stops listening, and waits for the interactions in hand. Slow ones are refused."""
         self._stopping = True
         deadline = time.monotonic() + seconds
         for shard in self.own_shards.ids:
@@ -224,8 +229,11 @@ class Client(discord.AutoShardedClient):
         await asyncio.sleep(0.05)
         while self._in_hand and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
-        for task in closing:
+        self.display.retries.cancel_all()
+        for task in (*closing, *self._in_hand):
             task.cancel()
+        if self._in_hand:
+            await asyncio.wait(self._in_hand, timeout=0.4)
 
 
 Interaction = discord.Interaction[Client]

@@ -1,7 +1,5 @@
 """Reaching a game's message when there is no click to answer."""
 
-import asyncio
-import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -9,19 +7,17 @@ from typing import Any, NamedTuple
 
 import discord
 
-from bot.chat.faults import DISCORD_FAULTS, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, code_of, is_refusal
+from bot.chat.faults import UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, Retries, deliver
 from bot.chat.game_message import countdown, game_view, translator_for
-from bot.chat.layouts import Layout
+from bot.chat.layouts import Layout, card
 from bot.context import Feature
 from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery
 from bot.games.game import Game
-
-log = logging.getLogger(__name__)
+from bot.runtime.clock import wall_clock
 
 # Seconds. A token lasts 15 minutes.
 TOKEN_LIFE = 14 * 60
-LONGEST_REQUEST = 20
 # Discord bans an address that is refused too often, so a channel that says no is left alone.
 LEFT_ALONE = 10 * 60
 
@@ -54,6 +50,7 @@ class Display:
         features: Sequence[Feature],
     ) -> None:
         self.view = partial(game_view, features=features)
+        self.retries = Retries()
         self._channel = channel
         self._receipts = receipts
         self._tokens: dict[str, Token] = {}
@@ -65,6 +62,7 @@ class Display:
             self.keep_token(game, interaction, original)
         else:
             self._tokens.pop(game.id, None)
+        self.retries.cancel(game.place.message)
         self._receipts.note(game)
 
     def keep_token(self, game: Game, interaction: discord.Interaction[Any], original: bool) -> None:
@@ -75,41 +73,97 @@ class Display:
         return token if token and time.monotonic() - token.since < TOKEN_LIFE else None
 
     async def show(self, game: Game, by_token: bool = True) -> Delivery:
-        token = self.token(game) if by_token else None
-        if game.finished_at is not None or not by_token:
-            self._tokens.pop(game.id, None)
-        delivery = await self.replace(game, token, self.view(game))
-        if delivery is Delivery.SHOWN:
-            place = game.place._replace(message=token.message) if token else game.place
-            self._receipts.note(game._replace(place=place))
+        """A board that nobody has seen yet, and that cannot be edited just now, is owed.
+
+        The last answer's token says which message is the game's, unless `by_token` is false.
+        """
+        token = self.token(game)
+        if token and by_token:
+            game = game._replace(place=game.place._replace(message=token.message))
+        elif token and token.message != game.place.message:
+            del self._tokens[game.id]
+        self.retries.cancel(game.place.message)
+        delivery = await self._show(game)
+        if not delivery.is_final and game.shown < game.revision:
+            self.owe(game)
         return delivery
 
-    async def replace(self, game: Game, token: Token | None, view: Layout) -> Delivery:
-        """Edits the game's message: by token if it can, else by its channel."""
+    def owe(self, game: Game) -> None:
+        """Brings this game's message up to date, as soon as Discord lets it."""
+        self.retries.start(game.place.message, partial(self._show_latest, game))
+
+    async def _show_latest(self, game: Game) -> Delivery:
+        """It looks again after each edit, since a move may have come in meanwhile."""
+        delivery, revision = Delivery.SHOWN, -1
+        while delivery is Delivery.SHOWN:
+            latest = await self._receipts.load(game.id)
+            if latest is None or latest.revision == revision:
+                break
+            revision, deadline = latest.revision, wall_clock() + latest.move_time
+            latest = latest._replace(place=game.place, deadline=deadline)
+            delivery = await self._show(latest)
+        return delivery
+
+    async def _show(self, game: Game) -> Delivery:
+        delivery = await self._edit(game, self.token(game), self.view(game))
+        if game.finished_at is not None and delivery.is_final:
+            self._tokens.pop(game.id, None)
+            self._receipts.note(game)  # even if it is gone: it is owed no longer
+        elif delivery is Delivery.SHOWN:
+            self._receipts.note(game)
+        return delivery
+
+    async def replace(self, game: Game, token: Token | None, view: Layout) -> None:
+        """Puts something else in the game's message."""
+        self.retries.cancel(game.place.message)
+        attempt = partial(self._edit, game, token, view)
+        if not (await attempt()).is_final:
+            self.retries.start(game.place.message, attempt)
+
+    async def _edit(self, game: Game, token: Token | None, view: Layout) -> Delivery:
+        """Nothing in an archived thread can be edited, so it is opened again if the bot may."""
+        delivery = await self._edit_once(game, token, view)
+        if delivery is Delivery.ARCHIVED:
+            # The public way needs the whole thread, and an archived one is not cached.
+            thread = self._channel(game.place.channel)
+            reopening = partial(thread._state.http.edit_channel, thread.id, archived=False)
+            if await self._by_channel(thread.id, "unarchive", reopening) is Delivery.SHOWN:
+                return await self._edit_once(game, token, view)
+        return delivery
+
+    async def _edit_once(self, game: Game, token: Token | None, view: Layout) -> Delivery:
+        """By token if it can, else by its channel."""
         place, delivery = game.place, Delivery.GONE
         if token:
-            delivery, code = await self._attempt(game, token.edit(view))
+            delivery, code = await deliver(token.edit(view), f"edit the board of game {game.id}")
             if delivery is Delivery.SHOWN or code in (UNKNOWN_CHANNEL, UNKNOWN_MESSAGE):
                 return delivery
         if not place.message or place.private:
             return delivery
         message = self._channel(place.channel).get_partial_message(place.message)
-        by_channel = await self._by_channel(game, "edit", lambda: message.edit(view=view))
+        by_channel = await self._by_channel(place.channel, "edit", lambda: message.edit(view=view))
         return delivery if by_channel is Delivery.GONE else by_channel
 
-    async def remind(self, game: Game) -> None:
+    async def remind(self, game: Game) -> Delivery:
         """A mention notifies only in a new message."""
-        person = game.player(game.turn).id
-        text = translator_for(game)(
-            "game.reminder", name=f"<@{person}>", when=countdown(game.deadline)
-        )
-        mentions = mentioning(person)
+        person, tr = game.player(game.turn).id, translator_for(game)
+        view = card(tr("game.reminder", name=f"<@{person}>", when=countdown(game.deadline)))
         if token := self.token(game):
-            sending = token.interaction.followup.send(text, allowed_mentions=mentions)
-            if (await self._attempt(game, sending))[0] is not Delivery.GONE:
-                return
-        channel = self._channel(game.place.channel)
-        await self._by_channel(game, "send", lambda: channel.send(text, allowed_mentions=mentions))
+            sending = token.interaction.followup.send(
+                view=view, allowed_mentions=mentioning(person)
+            )
+            delivery, _ = await deliver(sending, f"remind a player of game {game.id}")
+            if delivery is not Delivery.GONE:
+                return delivery
+        nonce = f"{game.id[-20:]}/{game.revision}"
+        return await self.post(game.place.channel, view, nonce, person)
+
+    async def post(self, channel: int, view: Layout, nonce: str, *pinged: str) -> Delivery:
+        """A new message. For a few minutes, Discord drops a repeat that has the same `nonce`."""
+        target, mentions = self._channel(channel), mentioning(*pinged)
+        return await self._by_channel(
+            channel, "post", lambda: target.send(view=view, allowed_mentions=mentions, nonce=nonce)
+        )
 
     def forget_old(self) -> None:
         now = time.monotonic()
@@ -117,21 +171,11 @@ class Display:
         self._refusals = {k: at for k, at in self._refusals.items() if now - at < LEFT_ALONE}
 
     async def _by_channel(
-        self, game: Game, right: str, request: Callable[[], Awaitable[object]]
+        self, channel: int, action: str, request: Callable[[], Awaitable[object]]
     ) -> Delivery:
-        if (game.place.channel, right) in self._refusals:
+        if (channel, action) in self._refusals:
             return Delivery.GONE
-        delivery, code = await self._attempt(game, request())
+        delivery, code = await deliver(request(), f"{action} in channel {channel}")
         if delivery is Delivery.GONE and code != UNKNOWN_MESSAGE:
-            self._refusals[game.place.channel, right] = time.monotonic()
+            self._refusals[channel, action] = time.monotonic()
         return delivery
-
-    async def _attempt(self, game: Game, request: Awaitable[object]) -> tuple[Delivery, int]:
-        """How it went, and Discord's code for a failure."""
-        try:
-            async with asyncio.timeout(LONGEST_REQUEST):
-                await request
-        except DISCORD_FAULTS as error:
-            log.warning("Could not reach the board of game %s: %s", game.id, error)
-            return Delivery.GONE if is_refusal(error) else Delivery.FAILED, code_of(error)
-        return Delivery.SHOWN, 0

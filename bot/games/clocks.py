@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from bot.db.database import Reader, Transaction, Writer
+from bot.db.database import Reader, Row, Transaction, Writer
 from bot.games.game import NO_ROUTE, Game
+from bot.games.store import games_since, load_games
 from bot.players.servers import Shards
 
 # Terminal games whose process died go with shard 0.
-OPEN_ON_SHARDS = (
-    "finished_at IS NULL AND (CASE WHEN route < 0 THEN 0 ELSE route END) % $1 = ANY($2)"
-)
+ON_SHARDS = "(CASE WHEN route < 0 THEN 0 ELSE route END) % $1 = ANY($2)"
+OPEN_ON_SHARDS = f"finished_at IS NULL AND {ON_SHARDS}"
 
 
 async def overdue_games(reader: Reader, shards: Shards, now: int, count: int) -> list[str]:
@@ -47,27 +47,54 @@ async def postpone(database: Writer, game_id: str, deadline: int) -> None:
         )
 
 
-async def claim_reminders(database: Writer, shards: Shards, now: int) -> list[str]:
-    """The duels with under a quarter of a move's time left. Each move is returned only once."""
-    rows = await database.fetch(
+async def due_reminders(reader: Reader, shards: Shards, now: int) -> Sequence[Row]:
+    """The duels with under a quarter of a move's time left, and no reminder of this move yet."""
+    return await reader.fetch(
         f"SELECT id, revision FROM games WHERE {OPEN_ON_SHARDS} AND level IS NULL "
         "AND status = 'running' AND reminded < revision AND shown = revision "
-        "AND deadline > $3 AND deadline - move_time / 4 <= $3 ORDER BY id",
+        "AND deadline > $3 AND deadline - move_time / 4 <= $3",
         shards.total, list(shards.ids), now,
     )  # fmt: skip
-    if rows:
-        async with database.transaction() as transaction:
-            await transaction.execute_many("UPDATE games SET reminded = $2 WHERE id = $1", rows)
-    return [game_id for game_id, _ in rows]
+
+
+async def mark_reminded(database: Writer, game: Game) -> None:
+    async with database.transaction() as transaction:
+        await transaction.execute(
+            "UPDATE games SET reminded = $2 WHERE id = $1", game.id, game.revision
+        )
+
+
+async def unshown_games(reader: Reader, shards: Shards, since: int) -> list[Game]:
+    """Those whose public message is behind, if they are open or have ended since then."""
+    behind = f"SELECT id FROM games WHERE {ON_SHARDS} AND shown < revision AND message <> 0"
+    rows = await reader.fetch(
+        f"{behind} AND finished_at IS NULL UNION ALL {behind} AND finished_at >= $3",
+        shards.total, list(shards.ids), since,
+    )  # fmt: skip
+    games = filter(None, await load_games(reader, [game_id for (game_id,) in rows]))
+    return [game for game in games if not (game.place.private or await _is_replaced(reader, game))]
+
+
+async def _is_replaced(reader: Reader, game: Game) -> bool:
+    """A rematch against the bot takes over the message."""
+    if not (game.level and game.finished_at and (people := game.people())):
+        return False
+    return any(
+        later.place.message == game.place.message and later.started_at > game.started_at
+        for later in await games_since(reader, people[0][1].id, game.finished_at)
+    )
 
 
 async def mark_shown(database: Writer, games: Sequence[Game]) -> None:
     """Notes that these revisions reached their messages, with the deadlines that they showed."""
     async with database.transaction() as transaction:
         await transaction.execute_many(
-            "UPDATE games SET shown = $2, channel = $3, message = $4, private = $5, "
+            "UPDATE games SET shown = $2, "
+            # Deleting a player's data forgets where their games were shown.
+            "channel = CASE WHEN finished_at IS NULL THEN $3 ELSE channel END, "
+            "message = CASE WHEN finished_at IS NULL THEN $4 ELSE message END, private = $5, "
             "deadline = CASE WHEN revision = $2 AND deadline < $6 THEN $6 ELSE deadline END "
-            "WHERE id = $1 AND shown <= $2 AND finished_at IS NULL",
+            "WHERE id = $1 AND shown <= $2",
             sorted(map(_receipt, games)),
         )
 
@@ -85,10 +112,11 @@ class Receipts:
         self._unsaved: dict[str, Game] = {}
 
     def note(self, game: Game) -> None:
-        if game.finished_at is not None:
-            self._unsaved.pop(game.id, None)
-        elif game.revision >= self._unsaved.get(game.id, game).revision:
+        if game.revision >= self._unsaved.get(game.id, game).revision:
             self._unsaved[game.id] = game
+
+    async def load(self, game_id: str) -> Game | None:
+        return (await load_games(self._database, [game_id]))[0]
 
     async def save(self) -> None:
         if games := list(self._unsaved.values()):

@@ -3,28 +3,43 @@
 import asyncio
 import logging
 from enum import Enum, auto
+from itertools import starmap
 from typing import Protocol
 
-from bot.errors import StorageUnavailableError
-from bot.games.clocks import Receipts, claim_reminders, overdue_games, postpone
+from bot.errors import StorageUnavailableError, TinkertoeError
+from bot.games.clocks import (
+    Receipts,
+    due_reminders,
+    mark_reminded,
+    overdue_games,
+    postpone,
+    unshown_games,
+)
 from bot.games.game import NO_ROUTE, Game, Status
 from bot.games.outages import Outages
 from bot.games.service import GameService
 from bot.games.store import load_games
 from bot.players.store import is_do_not_disturb
-from bot.runtime.clock import HOUR, MINUTE, Task, repeat
+from bot.runtime.clock import DAY, HOUR, MINUTE, Task, repeat
 from learner.board import Outcome, Termination
 
 log = logging.getLogger(__name__)
 
 AT_ONCE = 20
 SET_ASIDE = HOUR
+# How long after its end a game's last board is still worth showing.
+STILL_OWED = DAY
 
 
 class Delivery(Enum):
     SHOWN = auto()
     GONE = auto()  # deleted, or out of the bot's reach
+    ARCHIVED = auto()  # still there, in a thread that the bot cannot open again
     FAILED = auto()  # for now
+
+    @property
+    def is_final(self) -> bool:
+        return self in (Delivery.SHOWN, Delivery.GONE)
 
 
 class Boards(Protocol):
@@ -32,7 +47,9 @@ class Boards(Protocol):
 
     async def show(self, game: Game) -> Delivery: ...
 
-    async def remind(self, game: Game) -> None: ...
+    def owe(self, game: Game) -> None: ...
+
+    async def remind(self, game: Game) -> Delivery: ...
 
 
 class Timekeeper:
@@ -43,13 +60,15 @@ class Timekeeper:
         self._boards = boards
         self._receipts = receipts
         self._outages = outages
+        self._caught_up: set[int] = set()
 
     def tasks(self) -> list[Task]:
         return [
             repeat("Watching the clock", self._watch, 0.5),
             repeat("Noting boards", self._receipts.save, 0.2),
             repeat("Timing games", self.sweep, 0.5),
-            repeat("Reminding players", self.remind, 0.5),
+            repeat("Reminding players", self.remind, 0.5, longest_rest=10),
+            repeat("Catching up on boards", self.catch_up, 0.5),
         ]
 
     async def _watch(self) -> None:
@@ -73,11 +92,31 @@ class Timekeeper:
 
     async def remind(self) -> None:
         """Pings each player in a duel who has used most of their time, once a move."""
-        database, shards = self._service.database, self._outages.running
-        for game_id in await claim_reminders(database, shards, self._service.clock()):
-            game = await self._service.load(game_id)
-            if not await is_do_not_disturb(database, game.player(game.turn).id):
-                await self._boards.remind(game)
+        service = self._service
+        due = await due_reminders(service.database, self._outages.running, service.clock())
+        deliveries = await asyncio.gather(*starmap(self._remind, due))
+        if Delivery.FAILED in deliveries:
+            raise TinkertoeError("Discord did not take a reminder")
+
+    async def _remind(self, game_id: str, revision: int) -> Delivery:
+        """It is noted only afterwards, so that neither a failure nor a restart loses it."""
+        database, game = self._service.database, await self._service.load(game_id)
+        if game.revision != revision:
+            return Delivery.GONE
+        quiet = await is_do_not_disturb(database, game.player(game.turn).id)
+        delivery = Delivery.GONE if quiet else await self._boards.remind(game)
+        if delivery is not Delivery.FAILED:
+            await mark_reminded(database, game)
+        return delivery
+
+    async def catch_up(self) -> None:
+        """Once for each shard: the boards that the last run stored, and did not live to show."""
+        service, running = self._service, self._outages.running
+        if new := sorted(set(running.ids) - self._caught_up):
+            since = service.clock() - STILL_OWED
+            for game in await unshown_games(service.database, running._replace(ids=new), since):
+                self._boards.owe(game)
+            self._caught_up.update(new)
 
     async def _settle(self, game_id: str) -> None:
         service = self._service
@@ -108,7 +147,7 @@ class Timekeeper:
         elif not game.has_moved(game.turn):
             status = Status.UNPLAYED
         # Showing the board once more is how to find out whether it was still there to click.
-        elif (delivery := await self._boards.show(game)) is Delivery.SHOWN:
+        elif (delivery := await self._boards.show(game)) is not Delivery.GONE:
             status, outcome = Status.FINISHED, Outcome(game.turn.other, Termination.TIMEOUT)
         else:
             status = Status.ABANDONED
@@ -117,7 +156,7 @@ class Timekeeper:
             await postpone(self._service.database, game.id, retry)
         elif self._outages.running.serve(game.place.route):
             closed = await self._service.close(game, status, outcome)
-            if delivery is Delivery.SHOWN:
+            if delivery is not Delivery.GONE:
                 await self._boards.show(closed)
 
     async def _show_if_changed(self, game: Game) -> None:

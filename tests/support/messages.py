@@ -10,7 +10,7 @@ from tests.support.gateway import BOT_USER
 DISCS = (
     dict.fromkeys(["red", *"🔴⭕❤🟥🛑🔺"], "x")
     | dict.fromkeys(["yellow", *"🟨🔶⭐🟡💛🌟"], "o")
-    | dict.fromkeys(["hole", *"⚪▪"], ".")
+    | dict.fromkeys(["hole", *"🔹⚪▪"], ".")
 )
 DISC = re.compile(rf"(?:<:)?({'|'.join(DISCS)})(?:\w*:\d+>|\ufe0f)? ?")
 GRID_LINE = re.compile(rf"(?m)^(?:#+ )?(?:{DISC.pattern}){{4,}}$")

@@ -55,14 +55,27 @@ class Pending:
 
 @dataclass
 class Fault:
+    """Requests whose path has `route` wait `delay`, then fail if there is a status.
+
+    The first `skip` pass. One that is `done` fails after its effect, as when a proxy gives up.
+    """
+
     route: str
-    status: int
-    code: int
-    times: float
-    delay: float
-    method: str
-    done: bool
-    retry_after: float
+    status: int = 0
+    code: int = 0
+    times: float = 1
+    delay: float = 0
+    method: str = ""
+    skip: int = 0
+    done: bool = False
+    retry_after: float = 0.2
+
+    def strikes(self, request):
+        if not (self.times and self.route in request.path and self.method in request.method):
+            return False
+        self.skip -= 1
+        self.times -= self.skip < 0
+        return self.skip < 0
 
 
 class StandIn:
@@ -121,15 +134,8 @@ class StandIn:
     def channel_permissions(self):
         return self.bot_permissions | self.bot_overwrite
 
-    def fail(
-        self, route, status=0, code=0, times=1, delay=0.0, method="", done=False, retry_after=0.2
-    ):
-        """The next requests whose path has `route` wait `delay`, then fail if there is a status.
-
-        One that is `done` fails only after it has had its effect, as behind a proxy that gave up.
-        """
-        fault = Fault(route, status, code, times, delay, method, done, retry_after)
-        self._faults.append(fault)
+    def fail(self, *arguments, **options):
+        self._faults.append(fault := Fault(*arguments, **options))
         return fault
 
     def heal(self):
@@ -158,8 +164,7 @@ class StandIn:
         retry_after = 0
         try:
             for fault in self._faults:
-                if fault.times and fault.route in request.path and fault.method in request.method:
-                    fault.times -= 1
+                if fault.strikes(request):
                     await asyncio.sleep(fault.delay)
                     if fault.done:
                         await handler(request)

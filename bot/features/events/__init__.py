@@ -2,6 +2,7 @@
 
 from bot.context import Feature
 from bot.features.events.service import score_games
+from bot.features.events.text import game_lines
 from bot.games.results import Step, any_change
 
-FEATURE = Feature(steps=[Step(any_change, score_games)])
+FEATURE = Feature(steps=[Step(any_change, score_games)], game_lines=game_lines)

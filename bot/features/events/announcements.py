@@ -2,26 +2,24 @@
 
 import asyncio
 import io
-import logging
 from collections.abc import Awaitable
 from contextlib import suppress
+from functools import partial
 
 import discord
 
 from bot.chat.client import Client
-from bot.chat.display import LONGEST_REQUEST, mentioning
-from bot.chat.faults import DISCORD_FAULTS, UNKNOWN_CHANNEL, code_of, is_refusal
+from bot.chat.display import mentioning
+from bot.chat.faults import MISSING_ACCESS, UNKNOWN_CHANNEL, code_of, deliver, is_refusal
+from bot.chat.layouts import Accent, card, picture
 from bot.errors import TinkertoeError
+from bot.features.events import text
 from bot.features.events.rules import Event, EventTable, JobState
 from bot.features.events.service import claim_ended, note_holder, scores_of
 from bot.features.events.store import Holder, delete_holder, held_by, holders_of, save_job_states
-from bot.features.events.text import result, with_table
+from bot.games.deadlines import Delivery
 from bot.locales.translator import Translator
 from bot.players.store import is_do_not_disturb
-
-log = logging.getLogger(__name__)
-
-MISSING_ACCESS = 50001
 
 
 async def announce_ended(client: Client) -> None:
@@ -49,35 +47,31 @@ async def _wind_up(client: Client, event: Event) -> None:
 
 async def _run(event: Event, job: Awaitable[None]) -> JobState:
     """Discord bans an address that is refused too often, so a refusal is final."""
-    try:
-        async with asyncio.timeout(LONGEST_REQUEST):
-            await job
-    except DISCORD_FAULTS as error:
-        log.warning("Could not wind up the event on server %d: %s", event.server, error)
-        return JobState.FAILED if is_refusal(error) else JobState.WAITING
-    return JobState.DONE
+    delivery, _ = await deliver(job, f"wind up the event on server {event.server}")
+    over = {Delivery.SHOWN: JobState.DONE, Delivery.GONE: JobState.FAILED}
+    return over.get(delivery, JobState.WAITING)
 
 
 async def _announce(client: Client, scores: EventTable) -> None:
     event, context = scores.event, client.context
-    tr, channel = (
-        Translator(event.locale, markdown=True),
-        client.get_partial_messageable(event.channel),
-    )
+    tr = Translator(event.locale, markdown=True)
     winners = [total.player for total in scores.winners]
     mentioned = [each for each in winners if not await is_do_not_disturb(context.database, each)]
-    report = with_table(tr, scores, result(tr, scores, mentioned))
+    report, rows = text.podium(tr, scores), text.rows(tr, scores, mentioned)
 
     async def post(*files: discord.File) -> None:
+        shown = (picture(file.filename, report.alt_text) for file in files)
+        view = card(report.text, *shown, *rows, *text.mishaps(tr, event), accent=Accent.GOLD)
         # If this process dies before it has saved, the nonce makes Discord drop the repeat.
-        mentions = mentioning(*mentioned)
-        await channel.send(report.text, files=files, allowed_mentions=mentions, nonce=event.id)
+        await client.get_partial_messageable(event.channel).send(
+            view=view, files=files, allowed_mentions=mentioning(*mentioned), nonce=event.id
+        )
 
     if not winners:
         return await post()
     try:
         png = await context.painter.on_behalf_of(event.id)(report.draw)
-        await post(discord.File(io.BytesIO(png), "event.png", description=report.alt_text))
+        await post(discord.File(io.BytesIO(png), "event.png"))
     except TinkertoeError:
         await post()
     except discord.HTTPException as error:
@@ -91,10 +85,9 @@ async def _member(client: Client, holder: Holder) -> discord.Member:
     return await guild.fetch_member(int(holder.player))
 
 
-async def _take_back(client: Client, holder: Holder) -> None:
+async def _remove_role(client: Client, holder: Holder) -> None:
     with suppress(discord.NotFound):  # they have left, or the role is gone
         await (await _member(client, holder)).remove_roles(discord.Object(holder.role))
-    await delete_holder(client.context.database, holder)
 
 
 async def hand_over(client: Client, event: Event, winner: str) -> None:
@@ -103,13 +96,17 @@ async def hand_over(client: Client, event: Event, winner: str) -> None:
     if await note_holder(database, new, event):
         await (await _member(client, new)).add_roles(discord.Object(event.role))
         for old in set(await holders_of(database, event.server, event.role)) - {new}:
-            await _take_back(client, old)
+            await _remove_role(client, old)
+            await delete_holder(database, old)
 
 
 async def take_back_roles(client: Client, player: str) -> None:
     """Before a person's data is deleted, since afterwards nobody knows that they hold one."""
+
+    async def attempt(holder: Holder) -> Delivery:
+        what = f"take back a role on server {holder.server}"
+        return (await deliver(_remove_role(client, holder), what))[0]
+
     for holder in await held_by(client.context.database, player):
-        try:
-            await _take_back(client, holder)
-        except DISCORD_FAULTS as error:
-            log.warning("Could not take back a role on server %d: %s", holder.server, error)
+        if not (await attempt(holder)).is_final:
+            client.display.retries.start(holder, partial(attempt, holder))

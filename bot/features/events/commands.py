@@ -1,24 +1,28 @@
 """/event: a contest on one server, which its managers start."""
 
+import unicodedata
+
 import discord
-from discord import app_commands
+from discord import app_commands, ui
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
+from bot.chat.layouts import Accent, card
 from bot.chat.options import board_choices, words
 from bot.errors import RefusedError
 from bot.features.events import text
 from bot.features.events.announcements import announce_ended, take_back_roles
-from bot.features.events.rules import LONGEST, Event, JobState, parse_length
+from bot.features.events.lengths import LONGEST, parse_length, suggest_lengths
+from bot.features.events.rules import Event
 from bot.features.events.service import scores_of, sitting_out, start_event
-from bot.features.events.store import (
-    end_event,
-    latest_event,
-)
+from bot.features.events.store import end_event, latest_event
 from bot.locales.translator import Translator, language_for
 from bot.players.person import LONGEST_NAME, clean_name
 from bot.runtime.clock import DAY
 from learner.board import BOARDS
+
+# Letters and signs that are drawn as nothing.
+BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
 
 group = app_commands.Group(
     name="event",
@@ -28,6 +32,13 @@ group = app_commands.Group(
         guild=True, dm_channel=False, private_channel=False
     ),
 )
+
+
+def _name(typed: str) -> str:
+    name = " ".join(map(clean_name, typed.split())).strip()
+    if not any(unicodedata.category(c)[0] in "LNPS" and c not in BLANKS for c in name):
+        raise RefusedError("refused.event_name")
+    return name
 
 
 def _length(typed: str) -> int:
@@ -64,7 +75,8 @@ def _obstacles(tr: Translator, interaction: Interaction, role: discord.Role | No
     """What would keep the bot from announcing the winners, or from giving the role."""
     guild = interaction.client.get_guild(interaction.guild_id or 0)
     # A server can have the commands without the bot user, which then can do nothing by itself.
-    granted = interaction.app_permissions if guild else discord.Permissions.none()
+    granted = discord.Permissions(interaction.app_permissions.value if guild else 0)
+    granted.manage_roles = bool(guild and guild.me.guild_permissions.manage_roles)
     needed, lines = _needed(interaction, role), []
     missing = [tr(f"permission.{name}") for name, on in needed & ~granted if on]
     if missing and not granted.administrator:
@@ -73,6 +85,23 @@ def _obstacles(tr: Translator, interaction: Interaction, role: discord.Role | No
     if guild and role and not (guild.me.top_role and guild.me.top_role > role):
         lines.append(tr("event.role_above", role=role.mention))
     return lines
+
+
+def _require_giveable(interaction: Interaction, role: discord.Role) -> None:
+    """Otherwise a manager could win, through the bot, a role that is out of their own reach."""
+    # Only a member is told the order of a server's roles.
+    if not (guild := interaction.client.get_guild(interaction.guild_id or 0)):
+        link = _link(interaction, _needed(interaction, role))
+        raise RefusedError("refused.role_needs_member", link=link)
+    if role.is_default() or role.managed:
+        raise RefusedError("refused.role_fixed")
+    manager = interaction.user
+    # In a channel, the bit of Manage Roles means only Manage Permissions.
+    may_manage = isinstance(manager, discord.Member) and (
+        manager.guild_permissions.manage_roles and manager.top_role > role
+    )
+    if manager.id != guild.owner_id and not may_manage:
+        raise RefusedError("refused.role_too_high")
 
 
 @group.command(description=words("command.event_start"))
@@ -93,20 +122,14 @@ async def start(
     async with interaction.client.answering(interaction) as exchange:
         if not exchange.is_manager:
             raise RefusedError("refused.not_a_manager")
-        if not (name := clean_name(name).strip()):
-            raise RefusedError("refused.event_name")
         if role:
-            # Only a member is told the order of a server's roles.
-            if not (guild := interaction.client.get_guild(exchange.server)):
-                link = _link(interaction, _needed(interaction, role))
-                raise RefusedError("refused.role_needs_member", link=link)
-            require_giveable(interaction, guild, role)
+            _require_giveable(interaction, role)
         now = exchange.context.clock()
         event = Event(
             id=str(interaction.id),
             server=exchange.server,
             channel=exchange.place.channel,
-            name=name,
+            name=_name(name),
             started_at=now,
             ends_at=now + _length(length),
             board=BOARDS[board].name if board else "",
@@ -115,8 +138,14 @@ async def start(
         )
         await start_event(exchange.database, event)
         tr = exchange.tr
-        lines = [*text.invitation(tr, event), *_obstacles(tr, interaction, role)]
-        await exchange.send("\n".join(lines))
+        lines = [*text.invitation(tr, event), text.small_print(tr)]
+        await exchange.send(card(*lines, *_obstacles(tr, interaction, role), accent=Accent.GOLD))
+
+
+@start.autocomplete("length")
+async def _suggest(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    lengths = suggest_lengths(typed, language_for(interaction.locale, interaction.guild_locale))
+    return [app_commands.Choice(name=length, value=length) for length in lengths]
 
 
 async def _show(exchange: Exchange) -> None:
@@ -124,19 +153,26 @@ async def _show(exchange: Exchange) -> None:
     if not (event := await latest_event(database, exchange.server)):
         raise RefusedError("refused.no_event")
     scores = await scores_of(database, event)
-    own = text.own_place(tr, scores, player)
+    rows, own = text.rows(tr, scores), text.own_place(tr, scores, player)
     if event.ends_at > exchange.context.clock():
         if await sitting_out(database, event, [player]):
-            exchange.private, own = True, [tr("event.sitting_out")]
-        await exchange.send("\n".join([*text.standings(tr, scores), *own]))
-        return
-    lines = [*text.result(tr, scores), *own]
-    if event.announcement is JobState.FAILED:
-        lines.append(tr.small(tr("event.not_announced", channel=f"<#{event.channel}>")))
-    if scores.winners:
-        await exchange.send_picture(text.with_table(tr, scores, lines), "event")
+            exchange.private, own = True, tr("event.sitting_out")
+        view = card(
+            *text.invitation(tr, event),
+            ui.Separator(),
+            *(rows or [tr("event.empty")]),
+            ui.Separator(),
+            own,
+            text.small_print(tr),
+            accent=Accent.GOLD,
+        )
+        await exchange.send(view)
+    elif scores.winners:
+        below = *rows, own and tr.small(own), *text.mishaps(tr, event)
+        await exchange.send_picture(text.podium(tr, scores), "event", *below, accent=Accent.GOLD)
     else:
-        await exchange.send("\n".join(lines))
+        parts = text.verdict(tr, scores), *text.mishaps(tr, event)
+        await exchange.send(card(*parts, accent=Accent.QUIET))
 
 
 @group.command(description=words("command.event_show"))
@@ -159,14 +195,3 @@ async def end(interaction: Interaction) -> None:
 EXTENSION = Extension(
     [group], every_second={"Ending events": announce_ended}, before_deletion=take_back_roles
 )
-
-
-def require_giveable(interaction: Interaction, guild: discord.Guild, role: discord.Role) -> None:
-    """Otherwise a manager could win, through the bot, a role that is out of their own reach."""
-    if role.is_default() or role.managed:
-        raise RefusedError("refused.role_fixed")
-    manager, rights = interaction.user, interaction.permissions
-    may_manage = rights.manage_roles or rights.administrator
-    outranks = isinstance(manager, discord.Member) and manager.top_role and manager.top_role > role
-    if manager.id != guild.owner_id and not (may_manage and outranks):
-        raise RefusedError("refused.role_too_high")

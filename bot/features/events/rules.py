@@ -4,24 +4,20 @@ Each player has a card with room for a fixed number of games, so hours of play e
 goes on the card when it starts and can only add points, so walking away from it is a loss.
 """
 
-import re
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from bot.games.eligibility import Counting
 from bot.games.game import Game
-from bot.runtime.clock import DAY, HOUR, MINUTE
 from learner.board import Side
 
 CARD_SIZE, AGAINST_A_LEVEL, AGAINST_A_PERSON = 30, 10, 2
 # A draw earns a point for each `STEP` that the opponent is rated above `BASE`.
 BASE, STEP = 1000, 100
 PODIUM = 3
-
-SHORTEST, LONGEST = MINUTE, 90 * DAY
-UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
-_UNIT = "minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w"
-_PART = rf"([0-9]{{1,9}}(?:\.[0-9]{{1,9}})?) ?({_UNIT}) ?"
+# Under this name a game keeps its event's name, and each side's points and place or `NoPoints`.
+ANNOTATION = "event"
 
 
 class JobState(StrEnum):
@@ -30,6 +26,20 @@ class JobState(StrEnum):
     WAITING = "waiting"
     DONE = "done"
     FAILED = "failed"
+
+
+class NoPoints(StrEnum):
+    """Why a game earned a player nothing."""
+
+    UNRATED = "unrated"
+    OTHER_BOARD = "other_board"
+    SITTING_OUT = "sitting_out"
+    CARD_FULL = "card_full"
+    SAME_OPPONENT = "same_opponent"
+    TOO_EARLY = "too_early"
+    TOO_LATE = "too_late"
+    SAME_MOVES = "same_moves"
+    LOST = "lost"
 
 
 class Event(NamedTuple):
@@ -47,8 +57,10 @@ class Event(NamedTuple):
     handover: JobState = JobState.WAITING
     announcement: JobState = JobState.WAITING
 
-    def admits(self, game: Game) -> bool:
-        return game.rated and self.board in ("", game.rules.name)
+    def excludes(self, game: Game) -> NoPoints | None:
+        if self.board not in ("", game.rules.name):
+            return NoPoints.OTHER_BOARD
+        return None if game.eligibility.counting is Counting.RATED else NoPoints.UNRATED
 
 
 class CardEntry(NamedTuple):
@@ -82,17 +94,13 @@ class EventTable(NamedTuple):
     def winners(self) -> list[Total]:
         return [total for total in self.table[:PODIUM] if total.points]
 
+    def place_of(self, player: str) -> int:
+        """From 1, or 0 for someone who is not in the table."""
+        return next((n for n, total in enumerate(self.table, 1) if total.player == player), 0)
 
-def parse_length(text: str) -> int:
-    """Milliseconds, from text such as `90m`, `2h` or `1d 12h`. Raises `ValueError`."""
-    text = " ".join(text.lower().split())
-    if not re.fullmatch(f"(?:{_PART})+", text):
-        raise ValueError("not a length")
-    parts = re.findall(_PART, text)
-    length = round(sum(float(count) * UNITS[unit[0]] for count, unit in parts))
-    if not SHORTEST <= length <= LONGEST:
-        raise ValueError("too short or too long")
-    return length
+
+def draw_points(opponent_rating: float) -> int:
+    return max(1, round((opponent_rating - BASE) / STEP))
 
 
 def entered(
@@ -103,7 +111,7 @@ def entered(
     met = sum(entry.opponent == opponent for entry in card)
     if len(card) >= CARD_SIZE or met >= (AGAINST_A_LEVEL if game.level else AGAINST_A_PERSON):
         return None
-    return CardEntry(game.id, opponent, max(1, round((opponent_rating - BASE) / STEP)))
+    return CardEntry(game.id, opponent, draw_points(opponent_rating))
 
 
 def settled(

@@ -3,10 +3,10 @@
 from bot.db.database import Reader, Transaction, Writer
 from bot.errors import RefusedError
 from bot.features.events import rules, store
-from bot.features.events.rules import Event, EventTable
-from bot.features.events.store import Cards, Holder
+from bot.features.events.rules import ANNOTATION, CardEntry, Event, EventTable, NoPoints
+from bot.features.events.store import Holder
 from bot.games.game import Game, Status
-from bot.players.deletions import is_deleted, load_tombstones
+from bot.players.deletions import alias_of, is_deleted, load_tombstones
 from bot.players.person import EVERYWHERE, Listing
 from bot.players.servers import Shards, note_use
 from bot.players.store import load_records
@@ -48,11 +48,15 @@ async def note_holder(database: Writer, holder: Holder, event: Event) -> bool:
     return True
 
 
+async def _any_removed(reader: Reader, event: Event, players: list[str]) -> bool:
+    records = await load_records(reader, [(player, event.server) for player in players])
+    return any(record.listing is Listing.REMOVED for record in records.values())
+
+
 async def sitting_out(reader: Reader, event: Event, players: list[str]) -> bool:
     """Whether any of them was removed by the managers, or threw a card away with their data."""
-    records = await load_records(reader, [(player, event.server) for player in players])
     tombstones = await load_tombstones(reader, players)
-    return any(record.listing is Listing.REMOVED for record in records.values()) or any(
+    return await _any_removed(reader, event, players) or any(
         tombstone.overtook(event.started_at, grace=0) for tombstone in tombstones.values()
     )
 
@@ -61,17 +65,16 @@ async def score_games(transaction: Transaction, games: list[Game], now: int) -> 
     """Puts games that start on their players' cards, and scores those that end."""
     servers = {game.place.server for game in games} - {EVERYWHERE}
     running = await store.running_events(transaction, servers, now) if servers else {}
+    changed = []
     for game in games:
-        event = running.get(game.place.server)
-        if not event or not event.admits(game):
-            continue
-        players = [person.id for _, person in game.people()]
-        cards = await store.load_cards(transaction, event, players)
-        if game.status is Status.RUNNING and not await sitting_out(transaction, event, players):
-            await _enter(transaction, event, game, cards, now)
-        elif game.finished_at is not None:
-            await _settle(transaction, event, game, cards, now)
-    return games
+        if event := running.get(game.place.server):
+            if game.status is Status.RUNNING:
+                changed.append(await _enter(transaction, event, game))
+            elif game.finished_at is not None:
+                changed.append(await _settle(transaction, event, game, now))
+    for event in running.values():
+        changed = await _with_places(transaction, event, changed)
+    return changed
 
 
 async def _opponent_rating(reader: Reader, game: Game, side: Side) -> float:
@@ -83,22 +86,67 @@ async def _opponent_rating(reader: Reader, game: Game, side: Side) -> float:
     return standings.get((player, ladder), Standing()).displayed
 
 
-async def _enter(
-    transaction: Transaction, event: Event, game: Game, cards: Cards, now: int
-) -> None:
+def _note(event: Event, reason: NoPoints) -> dict[str, object]:
+    return {"name": event.name, Side.X: reason, Side.O: reason}
+
+
+async def _enter(transaction: Transaction, event: Event, game: Game) -> Game:
+    """The game is annotated with why it will earn nothing, unless `_settle` finds otherwise."""
+    players = [person.id for _, person in game.people()]
+    is_out = await sitting_out(transaction, event, players)
+    if reason := NoPoints.SITTING_OUT if is_out else event.excludes(game):
+        return game.annotated(ANNOTATION, _note(event, reason))
+    cards, note = (
+        await store.load_cards(transaction, event, players),
+        _note(event, NoPoints.TOO_LATE),
+    )
     for side, person in game.people():
-        rating = await _opponent_rating(transaction, game, side)
-        if entry := rules.entered(cards[person.id], game, side, rating):
-            await store.save_entry(transaction, event, person.id, entry, now)
+        card, rating = cards[person.id], await _opponent_rating(transaction, game, side)
+        if entry := rules.entered(card, game, side, rating):
+            alias = "" if game.level else await alias_of(transaction, entry.opponent)
+            await store.add_entry(transaction, event, person.id, entry, alias)
+        else:
+            is_full = len(card) >= rules.CARD_SIZE
+            note[side] = NoPoints.CARD_FULL if is_full else NoPoints.SAME_OPPONENT
+    return game.annotated(ANNOTATION, note)
 
 
-async def _settle(
-    transaction: Transaction, event: Event, game: Game, cards: Cards, now: int
-) -> None:
+async def _settle(transaction: Transaction, event: Event, game: Game, now: int) -> Game:
+    players = [person.id for _, person in game.people()]
+    cards = await store.load_cards(transaction, event, players)
+    note = game.annotation(ANNOTATION) or _note(event, NoPoints.TOO_EARLY)
     for side, person in game.people():
         card = cards[person.id]
         for entry in (entry for entry in card if entry.game == game.id):
-            if settled := rules.settled(card, entry, game, side):
-                await store.save_entry(transaction, event, person.id, settled, now)
-            else:
+            worth = _marked_down(entry, game)
+            if not (settled := rules.settled(card, worth, game, side)):
                 await store.delete_entry(transaction, event, person.id, game.id)
+                note[side] = NoPoints.SAME_MOVES
+            elif settled.points:
+                await store.save_points(transaction, event, person.id, settled, now)
+                is_void = await _any_removed(transaction, event, players)
+                note[side] = NoPoints.SITTING_OUT if is_void else [settled.points]
+            else:
+                note[side] = NoPoints.LOST
+    return game.annotated(ANNOTATION, note) if game.outcome else game
+
+
+def _marked_down(entry: CardEntry, game: Game) -> CardEntry:
+    """As in the ratings, a bot that was kept too busy to search counts as one still learning."""
+    if not (game.level and game.hurried):
+        return entry
+    rating = bot_rating(game._replace(still_learning=True), game.level).value
+    return entry._replace(draw_points=min(entry.draw_points, rules.draw_points(rating)))
+
+
+async def _with_places(reader: Reader, event: Event, games: list[Game]) -> list[Game]:
+    """Adds a place to the points that were just earned. The table is read once for all of them."""
+    scores, placed = None, []
+    for game in games:
+        note = game.annotation(ANNOTATION) if game.place.server == event.server else None
+        for side, person in game.people():
+            if note and isinstance(note.get(side), list):
+                scores = scores or await scores_of(reader, event)
+                note[side].append(scores.place_of(person.id))
+        placed.append(game.annotated(ANNOTATION, note) if note else game)
+    return placed

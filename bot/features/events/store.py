@@ -100,14 +100,22 @@ async def load_cards(reader: Reader, event: Event, players: list[str]) -> Cards:
     return cards
 
 
-async def save_entry(
+async def add_entry(
+    transaction: Transaction, event: Event, player: str, entry: CardEntry, opponent_alias: str
+) -> None:
+    await transaction.execute(
+        "INSERT INTO event_games VALUES ($1, $2, $3, $4, $5, 0, '', 0, $6)",
+        event.id, player, entry.game, event.server, entry.draw_points, opponent_alias,
+    )  # fmt: skip
+
+
+async def save_points(
     transaction: Transaction, event: Event, player: str, entry: CardEntry, now: int
 ) -> None:
     await transaction.execute(
-        "INSERT INTO event_games VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "
-        "ON CONFLICT (event, player, game) DO UPDATE SET points = $6, line = $7, scored_at = $8",
-        event.id, player, entry.game, event.server, entry.draw_points, entry.points, entry.line,
-        now if entry.points else 0,
+        "UPDATE event_games SET points = $4, line = $5, scored_at = $6 "
+        "WHERE event = $1 AND player = $2 AND game = $3",
+        event.id, player, entry.game, entry.points, entry.line, now,
     )  # fmt: skip
 
 
@@ -120,14 +128,20 @@ async def delete_entry(transaction: Transaction, event: Event, player: str, game
 
 async def load_totals(reader: Reader, event: Event) -> list[Total]:
     """Without the people who are off the server's rankings, or any points won from them."""
+    won_from_the_removed = (
+        "points > 0 AND opponent_alias <> '' AND ("
+        "EXISTS (SELECT 1 FROM removals WHERE alias = opponent_alias AND server = $2) OR "
+        "EXISTS (SELECT 1 FROM games JOIN players ON players.server = $2 AND listed = 0 "
+        "AND players.id = CASE WHEN x = player THEN o ELSE x END WHERE games.id = game))"
+    )
     rows = await reader.fetch(
-        "SELECT player, own.name, SUM(points * COALESCE(other.listed, 1)), COUNT(*), "
-        "MAX(scored_at) FROM event_games e JOIN games g ON g.id = game "
-        "JOIN players own ON own.id = player AND own.server = e.server AND own.listed = 1 "
-        "LEFT JOIN players other ON other.server = e.server "
-        "AND other.id = CASE WHEN g.x = player THEN g.o ELSE g.x END "
-        "WHERE event = $1 GROUP BY player, own.name",
+        "SELECT player, name, total, played, last_scored FROM ("
+        f"SELECT player, SUM(CASE WHEN {won_from_the_removed} THEN 0 ELSE points END) AS total, "
+        "COUNT(*) AS played, MAX(scored_at) AS last_scored FROM event_games "
+        "WHERE event = $1 GROUP BY player"
+        ") AS cards JOIN players ON id = player AND server = $2 AND listed = 1",
         event.id,
+        event.server,
     )
     return [Total(*row) for row in rows]
 

@@ -1,94 +1,127 @@
-"""An event in words: its rules, its table and its result."""
+"""An event in words: its rules, its table, its result, and what one game earned in it."""
 
 from collections.abc import Collection
 from functools import partial
 
-from bot.features.events.picture import Row, draw_table
+from babel import Locale
+
 from bot.features.events.rules import (
     AGAINST_A_LEVEL,
     AGAINST_A_PERSON,
+    ANNOTATION,
     CARD_SIZE,
     Event,
     EventTable,
     JobState,
+    NoPoints,
     Total,
 )
+from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
+from bot.pictures.podium import Finisher, draw_podium
 from bot.runtime.clock import SECOND
 from learner.board import BOARDS
 
 LISTED = 10
+MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
+# Of an event's name, under a game.
+SHOWN_WORDS, SHOWN_LETTERS = 3, 24
 
 
-def _heading(tr: Translator, event: Event) -> str:
-    board = tr.board_name(BOARDS[event.board]) if event.board else tr("event.every_board")
-    return f"🏆 {tr.bold(tr.name(event.name))} · {board}"
-
-
-def invitation(tr: Translator, event: Event) -> list[str]:
-    prize = [tr("event.prize", role=f"<@&{event.role}>")] if event.role else []
-    return [
-        _heading(tr, event),
-        tr("event.running", when=f"<t:{event.ends_at // SECOND}:R>"),
-        tr("event.scoring", most=CARD_SIZE, level=AGAINST_A_LEVEL, person=AGAINST_A_PERSON),
-        *prize,
-        tr.small(tr("event.small_print")),
-    ]
-
-
-def _leaders(scores: EventTable) -> list[Total]:
-    return [total for total in scores.table[:LISTED] if total.points]
+def _ordinal(tr: Translator, place: int) -> str:
+    return tr(f"ordinal.{Locale(tr.language).ordinal_form(place)}", place=tr.number(place))
 
 
 def _name(tr: Translator, total: Total, mentioned: Collection[str]) -> str:
     return f"<@{total.player}>" if total.player in mentioned else tr.name(total.name)
 
 
-def _rows(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
-    return [
-        f"{tr.bold(f'{place}.')} {_name(tr, total, mentioned)} · "
-        f"{tr('event.points', count=total.points)} · {tr('event.games', count=total.games)}"
-        for place, total in enumerate(_leaders(scores), 1)
-    ]
-
-
-def standings(tr: Translator, scores: EventTable) -> list[str]:
-    return [*invitation(tr, scores.event), *(_rows(tr, scores) or [tr("event.empty")])]
-
-
-def own_place(tr: Translator, scores: EventTable, player: str) -> list[str]:
-    return [
-        tr(
-            "event.own_place",
-            name=tr.name(total.name),
-            place=tr.number(place),
-            points=tr("event.points", count=total.points),
-            games=total.games,
-            most=CARD_SIZE,
-        )
-        for place, total in enumerate(scores.table, 1)
-        if total.player == player
-    ]
-
-
-def result(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
-    event, verdict = scores.event, tr("event.no_winner")
-    for winner in scores.winners[:1]:
-        verdict = tr("event.winner", name=_name(tr, winner, mentioned))
-    lines = [_heading(tr, event), tr.bold(verdict), *_rows(tr, scores, mentioned)]
-    if event.handover is JobState.FAILED:
-        lines.append(tr.small(tr("event.role_failed", role=f"<@&{event.role}>")))
+def rows(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
+    lines = []
+    for place, total in enumerate(scores.table[:LISTED], 1):
+        name, points = _name(tr, total, mentioned), tr("event.points", count=total.points)
+        if total.points:
+            medal = MEDALS.get(place)
+            lines.append(
+                f"{medal} {tr.bold(name)} · {points}" if medal else f"#{place} {name} · {points}"
+            )
     return lines
 
 
-def with_table(tr: Translator, scores: EventTable, lines: list[str]) -> Illustrated:
-    header = Row(tr("chart.event_player"), tr("chart.event_games"), tr("chart.event_points"))
-    rows = [Row(t.name, tr.number(t.games), tr.number(t.points)) for t in _leaders(scores)]
-    title, untitled, nameless = (
-        scores.event.name,
-        tr("chart.event"),
-        tr("chart.event_unnamed"),
+def invitation(tr: Translator, event: Event) -> list[str]:
+    board = tr.board_name(BOARDS[event.board]) if event.board else tr("event.every_board")
+    return [
+        tr.heading(f"🏆 {tr.name(event.name)}"),
+        tr("event.running", when=f"<t:{event.ends_at // SECOND}:R>", board=board),
+        *([tr("event.prize", role=f"<@&{event.role}>")] if event.role else []),
+    ]
+
+
+def small_print(tr: Translator) -> str:
+    limits = {"most": CARD_SIZE, "level": AGAINST_A_LEVEL, "person": AGAINST_A_PERSON}
+    return tr.small(tr("event.scoring", **limits))
+
+
+def own_place(tr: Translator, scores: EventTable, player: str) -> str:
+    if not (place := scores.place_of(player)):
+        return ""
+    total = scores.table[place - 1]
+    return tr(
+        "event.own_place",
+        name=tr.name(total.name),
+        place=_ordinal(tr, place),
+        points=tr("event.points", count=total.points),
+        games=total.games,
+        most=CARD_SIZE,
     )
-    draw = partial(draw_table, title, untitled, header, rows, nameless)
-    return Illustrated("\n".join(lines), tr("event.alt"), draw)
+
+
+def verdict(tr: Translator, scores: EventTable) -> str:
+    event = tr.name(scores.event.name)
+    if not scores.winners:
+        return f"{tr.heading(tr('event.over', event=event))}\n{tr('event.no_winner')}"
+    return tr.heading(tr("event.winner", name=tr.name(scores.winners[0].name), event=event))
+
+
+def mishaps(tr: Translator, event: Event) -> list[str]:
+    """What the bot could not do when the event ended."""
+    lines = []
+    if event.handover is JobState.FAILED:
+        lines.append(tr("event.role_failed", role=f"<@&{event.role}>"))
+    if event.announcement is JobState.FAILED:
+        lines.append(tr("event.not_announced", channel=f"<#{event.channel}>"))
+    return list(map(tr.small, lines))
+
+
+def podium(tr: Translator, scores: EventTable) -> Illustrated:
+    finishers = (
+        Finisher(place, total.name, tr.number(total.points))
+        for place, total in enumerate(scores.winners, 1)
+    )
+    return Illustrated(verdict(tr, scores), tr("event.alt"), partial(draw_podium, *finishers))
+
+
+def _earned(tr: Translator, result: str | list[int]) -> tuple[str, str]:
+    """The points, and the place or why there are none."""
+    if isinstance(result, str):
+        return "+0", tr(f"no_points.{result}")
+    points, place = result
+    return f"+{points}", _ordinal(tr, place)
+
+
+def game_lines(tr: Translator, game: Game) -> list[str]:
+    """In a duel it leaves out a player who simply lost, and gives a shared reason once."""
+    if not (game.outcome and game.people() and (note := game.annotation(ANNOTATION))):
+        return []
+    name = " ".join(note["name"].split()[:SHOWN_WORDS])[:SHOWN_LETTERS]
+    name = tr.name(name) + ("" if name == note["name"] else "…")
+    seats = [seat for seat in game.people() if note[seat[0]] != NoPoints.LOST] or game.people()
+    earned = [_earned(tr, note[side]) for side, _ in seats]
+    names = [tr.person(person) for _, person in seats]
+    if len(set(earned)) > 1:
+        both = (f"{who} {points} ({why})" for who, (points, why) in zip(names, earned, strict=True))
+        return [" · ".join([f"🏆 {name}", *both])]
+    points, why = earned[0]
+    whose = f"{names[0]} " if len(seats) == 1 and not game.level else ""
+    return [f"🏆 {whose}{points} · {name} · {why}"]

@@ -5,11 +5,12 @@ from discord import app_commands
 
 from bot.chat.client import Client, Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
+from bot.chat.layouts import Accent, card
 from bot.chat.options import board_choices, level_choices, words
 from bot.errors import RefusedError
+from bot.features.settings import seasons
 from bot.players.servers import ServerSettings, change_server
 from bot.ratings.enrolment import set_removed
-from bot.ratings.text import season_winners
 from bot.runtime.clock import SECOND
 from bot.runtime.config import LONGEST_MOVE_TIMEOUT
 from learner.board import BOARDS
@@ -93,7 +94,7 @@ async def settings(
             level=Level(level or old.level),
             move_time=move_time * SECOND if move_time else old.move_time,
             cooldown=old.cooldown if cooldown is None else cooldown * SECOND,
-            season=old.season + new_season,
+            season=old.season,
         )
 
     async with interaction.client.answering(interaction, private=True) as exchange:
@@ -103,17 +104,22 @@ async def settings(
         current = await change_server(
             exchange.database, exchange.server, change, exchange.context.clock()
         )
-        lines = [tr.bold(tr("settings.title")), _summary(exchange, current)]
-        if new_season:
-            ended = current.season - 1
-            lines += await season_winners(tr, exchange.database, exchange.server, ended)
+        lines = []
         for user, key in ((remove_player, "removed"), (restore_player, "restored")):
             if user:
                 await set_removed(
                     exchange.database, str(user.id), exchange.server, key == "removed"
                 )
                 lines.append(tr(f"settings.{key}", name=tr.person(person_of(user))))
-        await exchange.send("\n".join(lines))
+        if new_season:
+            view = card(*lines, *seasons.question(tr, current.season), accent=Accent.GOLD)
+        else:
+            view = card(tr.heading(tr("settings.title")), *lines, _summary(exchange, current))
+        await exchange.send(view)
 
 
-EXTENSION = Extension([settings])
+EXTENSION = Extension(
+    [settings],
+    {"endseason": seasons.on_end, "keepseason": seasons.on_keep},
+    every_second={"Announcing seasons": seasons.announce_missed},
+)

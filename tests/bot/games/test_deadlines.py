@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.errors import TinkertoeError
 from bot.games.deadlines import Delivery
 from bot.games.game import Place, Status
 from bot.players.servers import Shards, change_server
@@ -64,6 +65,8 @@ async def test_a_move_that_was_never_shown_is_shown_before_any_clock_runs_out(ta
         (False, Delivery.GONE, "abandoned"),
         (True, Delivery.GONE, "abandoned"),
         (True, Delivery.FAILED, "running"),
+        (True, Delivery.ARCHIVED, "finished"),
+        (False, Delivery.ARCHIVED, "abandoned"),
     ],
 )
 async def test_a_board_out_of_reach(table, seen, delivery, status):
@@ -143,3 +146,18 @@ async def test_a_slow_player_in_a_duel_is_reminded_once_a_move_unless_they_want_
     await table.move(game, 3)
     await table.wait(MOVE_TIME * 5 // 6)
     assert len(table.reminded) == 2
+
+
+async def test_a_reminder_that_discord_did_not_take_is_still_due_after_a_restart(
+    table, monkeypatch
+):
+    async def failing(game):
+        return Delivery.FAILED
+
+    await table.duel([0, 1])
+    with monkeypatch.context() as patch, pytest.raises(TinkertoeError, match="reminder"):
+        patch.setattr(table, "remind", failing)
+        await table.wait(MOVE_TIME * 5 // 6)
+    table.restart()
+    await table.wait(MOVE_TIME * 5 // 6)
+    assert len(table.reminded) == 1

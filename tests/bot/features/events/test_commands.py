@@ -4,11 +4,12 @@ import asyncio
 import re
 
 from bot.players.store import set_do_not_disturb
+from tests.support.channels import ATTACH_FILES, SEND_IN_THREADS, SEND_MESSAGES, VIEW_CHANNEL
 from tests.support.faults import opened
 from tests.support.gateway import until
 from tests.support.people import MANAGE_SERVER, Role, User, duel
-from tests.support.roles import ADMIN, BOOSTER, CHAMPION, MANAGE_ROLES, MODERATOR, OWNER
-from tests.support.standin import ATTACH_FILES, GUILD, OTHER_GUILD, SEND_MESSAGES, VIEW_CHANNEL
+from tests.support.roles import ADMIN, BOOSTER, CHAMPION, HELPER, MANAGE_ROLES, MODERATOR, OWNER
+from tests.support.standin import CHANNEL, GUILD, OTHER_GUILD
 from tests.support.table import DRAW, X_WINS
 
 POSTING = VIEW_CHANNEL | SEND_MESSAGES | ATTACH_FILES
@@ -32,23 +33,27 @@ async def hold_event(manager, winner, loser, **options):
 
 
 async def test_winners_are_announced_once_and_the_role_moves(bot, standin, tinkertoe):
-    standin.bot_permissions = POSTING | MANAGE_ROLES
+    await standin.roles.grant(GUILD, POSTING | SEND_IN_THREADS | MANAGE_ROLES)
     mod, ann, ben, cat = moderator(standin), *(User(standin, n) for n in ("Ann", "Ben", "小明"))
     async with opened(tinkertoe) as database:
         await set_do_not_disturb(database, str(cat.id), wanted=True, began=0)
     name = "@everyone **Cup**"
     started = await mod.command("event start", name=name, length="7d", role=Role(CHAMPION))
     assert not started.private and not started.pings and "⚠️" not in started.text
-    await duel(ann, ben, X_WINS)
+    assert "Ann +2 · @everyone" in (await duel(ann, ben, X_WINS)).text
     await duel(cat, ben, DRAW)
-    assert "Ben: place 3, with 1 point. Games used: 2 of" in (await ben.command("event show")).text
+    assert "Ben: 3rd · 1 point · 2 of 30" in (await ben.command("event show")).text
     assert "Ann wins" in (await mod.command("event end")).text
     (first,) = await until(lambda: announcements(standin))
-    assert first.pings == {ann.id, ben.id} and f"<@{ann.id}> wins" in first.text
-    assert "小明" in first.text and first.files[0].startswith(b"\x89PNG")
+    assert first.pings == {ann.id, ben.id} and "Ann wins" in first.text
+    assert "小明" in first.text and first.pictures[0].png.startswith(b"\x89PNG")
     assert standin.roles.holders(CHAMPION) == {ann.id}
 
+    # In a thread that is archived by then, and with a proxy that fails after Discord has posted.
+    thread = standin.threads.open(CHANNEL, mod)
+    standin.fail(f"/channels/{thread}/messages", 502, done=True)
     await hold_event(mod, ben, ann, role=Role(CHAMPION))
+    standin.threads.archived.add(thread)
     await until(lambda: len(announcements(standin)) == 2)
     assert standin.roles.holders(CHAMPION) == {ben.id}
 
@@ -57,12 +62,15 @@ async def test_winners_are_announced_once_and_the_role_moves(bot, standin, tinke
     await until(lambda: len(announcements(standin)) == 3)
     assert "could not" not in announcements(standin)[2].text
     assert cat.id in standin.roles.holders(CHAMPION)
+    standin.fail("/roles/", 503)
     await cat.click(await cat.click(await cat.command("privacy"), "Delete my data"), "Yes, delete")
-    assert cat.id not in standin.roles.holders(CHAMPION)
+    await until(lambda: cat.id not in standin.roles.holders(CHAMPION))
+    assert len(announcements(standin)) == 3
 
 
 async def test_it_names_what_is_missing_and_is_not_refused_again_and_again(bot, standin):
     mod, ann, ben = moderator(standin), User(standin, "Ann"), User(standin, "Ben")
+    standin.bot_overwrite = MANAGE_ROLES  # in a channel, this is only Manage Permissions
     started = await hold_event(mod, ann, ben, role=Role(CHAMPION))
     assert "Send Messages, Attach Files, Manage Roles" in started.text
     assert int(re.search(r"permissions=(\d+)", started.text)[1]) == POSTING | MANAGE_ROLES
@@ -87,12 +95,15 @@ async def test_it_names_what_is_missing_and_is_not_refused_again_and_again(bot, 
     assert "Manage Server" in (await ann.command("event end")).text
     assert "No event is running" in (await mod.command("event end")).text
     assert "such as 90m" in await refusal(mod, length="soon")
-    assert "needs a name" in await refusal(mod, name=" ")
+    for blank in (" ", "\u200b", "\u3164\u2800\ufe0f"):
+        assert "needs a name" in await refusal(mod, name=blank)
+    assert list(await mod.suggestions("event start", length="1h30")) == ["1 hour 30 minutes"]
+    assert len(await mod.suggestions("event start", length="2")) == 4
     for role in (GUILD, BOOSTER):
         assert "Nobody can give" in await refusal(mod, role=Role(role))
     for role in (MODERATOR, ADMIN):
         assert "could give yourself" in await refusal(mod, role=Role(role))
-    mod.rights = MANAGE_SERVER
+    standin.roles.held[GUILD, mod.id] = {HELPER}
     assert "could give yourself" in await refusal(mod, role=Role(CHAMPION))
     assert "be a member" in await refusal(moderator(standin, 5 << 22), role=Role(CHAMPION))
     mod.id = OWNER
@@ -120,7 +131,13 @@ async def test_an_event_ends_by_itself_after_a_restart_on_any_shard(launch, stan
         winners.append((guild, {ann.id}))
     await bot.kill()
     await set_events("ends_at = started_at + 1")
+    faults = (
+        standin.fail(f"/channels/{GUILD + 1}/", 503),
+        standin.fail("/channels/", 429, retry_after=60),
+    )
     await launch().start()
+    await until(lambda: not any(fault.times for fault in faults))
+    await set_events("name = name")
     await until(lambda: len(announcements(standin)) == 2)
 
     # As if it had been killed after posting, and before noting that it had.

@@ -2,36 +2,27 @@ import asyncio
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from bot.errors import RefusedError
 from bot.features.events import rules as events
 from bot.features.events import text as reports
-from bot.features.events.rules import (
-    LONGEST,
-    SHORTEST,
-    UNITS,
-    Event,
-    EventTable,
-    JobState,
-    Total,
-    parse_length,
-)
+from bot.features.events.rules import Event, EventTable, JobState, Total
 from bot.features.events.service import claim_ended, scores_of, start_event
 from bot.features.events.store import latest_event, save_job_states
 from bot.features.privacy.service import forget
+from bot.games.eligibility import Counting
 from bot.games.game import Status
 from bot.locales.translator import LANGUAGES, Translator
-from bot.pictures.canvas import writable
 from bot.players.person import Person
 from bot.players.servers import Shards
 from bot.ratings.enrolment import set_removed
-from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
-from learner.board import BOARDS, Side
+from bot.ratings.rules import bot_rating
+from bot.runtime.clock import HOUR, MINUTE, SECOND
+from learner.board import BOARDS, Outcome, Side, Termination
 from learner.brain import Level
 from tests.support import contests
-from tests.support.table import ANN, BEN, CAT, DRAW, HERE, SERVER, X_WINS
+from tests.support.results import everything_stored
+from tests.support.table import ANN, BEN, CAT, DRAW, HERE, SERVER, X_WINS, sqlite_only
 
 OTHER_WIN, THIRD_WIN = (4, 0, 3, 1, 5), (0, 1, 4, 2, 8)
 
@@ -48,66 +39,76 @@ async def points(table):
     return [(total.name, total.points, total.games) for total in scores.table]
 
 
-@given(st.lists(st.tuples(st.integers(0, 200), st.sampled_from([*UNITS])), max_size=3), st.data())
-def test_a_length_is_the_sum_of_its_parts_if_that_is_in_range(parts, data):
-    gap = data.draw(st.sampled_from(["", " ", "  "]))
-    text = gap + gap.join(f"{count}{gap}{unit}" for count, unit in parts)
-    length = sum(count * UNITS[unit] for count, unit in parts)
-    if SHORTEST <= length <= LONGEST:
-        assert parse_length(text) == parse_length(text.upper()) == length
-    else:
-        with pytest.raises(ValueError, match=r"length|too short"):
-            parse_length(text)
+def line(game):
+    return " ".join(reports.game_lines(Translator(), game)).removeprefix("🏆 ")
 
 
-@given(st.text("0123456789.,-+ \n\0emhdwsy٣²"))
-def test_any_text_is_a_length_in_range_or_is_refused(text):
-    try:
-        length = parse_length(text)
-    except ValueError:
-        return
-    assert SHORTEST <= length <= LONGEST and "-" not in text
-
-
-def test_lengths_as_people_write_them():
-    written = ["1m", "90 minutes", "1.5h", "1 day 12 hours", "2 weeks"]
-    assert list(map(parse_length, written)) == [
-        MINUTE,
-        90 * MINUTE,
-        90 * MINUTE,
-        36 * HOUR,
-        14 * DAY,
-    ]
-    for text in ("", "7", "30s", "0m", "-2h", "1 month", "91d", "1e3m", "9" * 5000 + "m"):
-        with pytest.raises(ValueError, match=r"length|too short"):
-            parse_length(text)
+async def beat(table, level, hurried=False, **options):
+    game = await table.start(level=level, side=Side.X, rules=BOARDS["5x5"], **options)
+    win = Outcome(Side.X, Termination.RESIGNED)
+    game = game._replace(moves=(table.now % 25,), hurried=hurried)
+    return await table.service.close(game, Status.FINISHED, win)
 
 
 async def test_only_rated_games_of_its_server_board_and_time_count(table):
     early = await table.duel(X_WINS[:-1])
     await begin(table, board="3x3")
-    await table.move(early, X_WINS[-1])
-    await table.duel(X_WINS, place=HERE._replace(server=SERVER + 1))
-    await table.duel(X_WINS, rated=False)
-    await table.duel([0, 1], rules=BOARDS["4x4"])
-    await table.play_out(level=Level.EASY)
+    assert line(await table.move(early, X_WINS[-1])) == "+0 · Cup · game began earlier"
+    assert line(await table.duel(X_WINS, place=HERE._replace(server=SERVER + 1))) == ""
+    assert line(await table.duel(X_WINS, rated=False)) == "+0 · Cup · unrated"
+    assert line(await beat(table, Level.HARD)) == "+0 · Cup · another board"
+    assert line(await table.play_out(level=Level.EASY)) == "+0 · Cup · unrated"
     assert await points(table) == []
-    await table.duel(X_WINS, o=CAT)
-    await table.duel(DRAW, x=BEN, o=CAT)
+    assert line(await table.duel(X_WINS, o=CAT)) == "Ann +2 · Cup · 1st"
+    assert line(await table.duel(DRAW, x=BEN, o=CAT)) == "Cup · Ben +1 (2nd) · Cat +1 (3rd)"
     late = await table.duel(OTHER_WIN[:-1], x=BEN, o=CAT)
+    assert line(late) == ""
     table.now += HOUR
-    await table.move(late, OTHER_WIN[-1])
+    assert line(await table.move(late, OTHER_WIN[-1])) == "+0 · Cup · already over"
     assert await points(table) == [("Ann", 2, 1), ("Ben", 1, 2), ("Cat", 1, 3)]
 
 
 async def test_a_friend_counts_twice_and_the_same_moves_once(table):
     await begin(table)
     await table.duel(X_WINS)
-    await table.duel([8 - cell for cell in X_WINS], o=CAT)
-    assert (await points(table))[0] == ("Ann", 2, 1)
+    mirrored = await table.duel([8 - cell for cell in X_WINS], o=CAT)
+    assert (await points(table))[0] == ("Ann", 2, 1) and "same moves" in line(mirrored)
     await table.duel(OTHER_WIN)
-    await table.duel(THIRD_WIN)
+    assert line(await table.duel(THIRD_WIN)) == "+0 · Cup · try another opponent"
     assert (await points(table))[0] == ("Ann", 4, 2)
+
+
+@sqlite_only
+async def test_a_duel_that_is_shown_as_unrated_does_not_score(table):
+    for _ in range(10):
+        await table.duel(DRAW)
+    await begin(table)
+    eleventh = await table.duel(X_WINS)
+    assert eleventh.eligibility.counting is Counting.SAME_PERSON
+    assert await points(table) == [] and "unrated" in line(eleventh)
+
+
+@sqlite_only
+async def test_the_bot_is_worth_its_rating_and_less_when_it_was_hurried(table, monkeypatch):
+    monkeypatch.setattr(table.service._opponent, "still_learning", lambda *_: False)
+    await begin(table)
+    game, hurried = await beat(table, Level.HARD), await beat(table, Level.HARD, True, person=BEN)
+    full, low = (
+        2 * round((bot_rating(game._replace(still_learning=weak), Level.HARD).value - 1000) / 100)
+        for weak in (False, True)
+    )
+    assert await points(table) == [("Ann", full, 1), ("Ben", max(low, 2), 1)] and full > max(low, 2)
+    assert line(game) == f"+{full} · Cup · 1st" and line(hurried).endswith("2nd")
+    lost = await table.service.resign((await table.move(await table.start(side=Side.X), 4)).id, ANN)
+    assert line(lost) == "+0 · Cup · a loss"
+
+
+async def test_equal_points_go_to_fewer_games_and_then_to_whoever_got_there_first(table):
+    await begin(table)
+    for number, winner in enumerate((ANN, CAT, BEN)):
+        await table.duel(X_WINS, winner, Person(str(number), "?"))
+    await table.duel(X_WINS, Person("9", "Dan"), ANN)
+    assert [name for name, _, _ in await points(table)][:4] == ["Cat", "Ben", "Dan", "Ann"]
 
 
 async def test_a_game_takes_its_place_when_it_starts(table, monkeypatch):
@@ -120,7 +121,7 @@ async def test_a_game_takes_its_place_when_it_starts(table, monkeypatch):
     await table.service.close(games[0], Status.ABANDONED)
     assert await points(table) == [("Ann", 0, 2)]
     await table.service.close(await table.duel([0, 1]), Status.CANCELLED)
-    await table.duel(X_WINS, o=CAT)
+    assert line(await table.duel(X_WINS, o=CAT)) == "Ann +0 · Cup · no games left"
     assert ("Ann", 0, 3) in await points(table)
 
 
@@ -156,6 +157,27 @@ async def test_removed_people_neither_score_nor_give_points(table):
     assert sorted(await points(table)) == [("Ann", 0, 1), ("Cat", 0, 1)]
 
 
+@pytest.mark.parametrize("order", ["remove, delete", "delete, remove", "delete, return, remove"])
+async def test_points_from_a_removed_accomplice_stay_gone_whatever_they_delete(table, order):
+    steps = {
+        "remove": lambda: set_removed(table.database, BEN.id, SERVER, True),
+        "delete": lambda: forget(table.service, BEN),
+        "return": lambda: table.play_out(BEN),
+    }
+    await begin(table)
+    await table.duel(X_WINS)
+    for step in order.split(", "):
+        table.now += SECOND
+        await steps[step]()
+    assert await points(table) == [("Ann", 0, 1)]
+    assert "return" in order or BEN.id not in await everything_stored(table.database)
+    table.now += SECOND
+    assert "excluded" in line(await table.play_out(BEN))
+    assert await points(table) == [("Ann", 0, 1)]
+    await set_removed(table.database, BEN.id, SERVER, False)
+    assert await points(table) == [("Ann", 2, 1)]
+
+
 async def test_a_server_runs_one_event_at_a_time(table):
     first = Event("1", SERVER, 1, "Cup", table.now, table.now + HOUR)
     starts = (start_event(table.database, first._replace(id=key)) for key in "123")
@@ -179,18 +201,13 @@ async def test_an_ended_event_goes_to_its_own_shard_until_it_is_wound_up(table):
     assert await claim_ended(database, own, table.now + 2 * MINUTE) == []
 
 
-def test_a_picture_has_no_letters_that_its_font_lacks():
-    names = ["Zoë Ψ Юля", "\U0001d400nn 🎮", "小明", "Ann 小明", "مريم", "🎮!"]
-    assert [writable(name, "?") for name in names] == ["Zoë Ψ Юля", "Ann", "?", "?", "?", "?"]
-
-
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_longest_table_fits_a_message(language):
     event = Event("1", SERVER, 1, "*" * 64, 0, 10**13, role=10**19)
     scores = EventTable(event, [Total(str(10**19 + n), "*" * 32, 780, 30) for n in range(99)])
     tr = Translator(language, markdown=True)
-    lines = reports.standings(tr, scores) + reports.own_place(tr, scores, str(10**19 + 98))
-    assert len("\n".join(lines)) <= 2000
+    lines = *reports.invitation(tr, event), *reports.rows(tr, scores), reports.small_print(tr)
+    assert len("\n".join([*lines, reports.own_place(tr, scores, str(10**19 + 98))])) <= 4000
 
 
 def test_skill_wins_events_and_hours_and_friends_do_not():

@@ -1,0 +1,74 @@
+"""How long an event runs, as people write it in any of the bot's languages."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from itertools import product
+
+from babel.units import format_unit
+
+from bot.locales.translator import LANGUAGES
+from bot.runtime.clock import DAY, HOUR, MINUTE
+
+SHORTEST, LONGEST = MINUTE, 90 * DAY
+UNITS = {"month": 30 * DAY, "week": 7 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+LETTERS = {"w": "week", "d": "day", "h": "hour", "m": "minute", "mins": "minute", "hrs": "hour"}
+# What a last number without a unit counts, as in 1h30.
+SMALLER = {"week": "day", "day": "hour", "hour": "minute"}
+PART = r"([0-9]{1,9}(?:[.,][0-9]{1,9})?) ?([a-z]+|$)\.?,? ?(?:(?:and|y|e|et|und) )?"
+USUAL = "30m", "1h", "2h", "1d", "3d", "1w", "1 month"
+
+
+def _plain(text: str) -> str:
+    """In lower case, without accents, and with single spaces."""
+    letters = unicodedata.normalize("NFD", " ".join(text.lower().split()))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@cache
+def _unit_names() -> dict[str, str]:
+    names = {
+        _plain(format_unit(count, f"duration-{unit}", width, locale=language)).strip("12 ."): unit
+        for unit, count, language in product(UNITS, (1, 2), LANGUAGES)
+        for width in ("long", "short")
+    }
+    return names | LETTERS
+
+
+def parse_length(typed: str) -> int:
+    """Milliseconds, from text such as `90m`, `1h30` or `2 días`. Raises `ValueError`."""
+    # 1M is a month, but 30M could only be minutes.
+    text = _plain(re.sub(r"^\s*([123]) ?M\s*$", r"\1 month", typed))
+    if not re.fullmatch(f"(?:{PART})+", text):
+        raise ValueError("not a length")
+    length, unit = 0.0, ""
+    for count, name in re.findall(PART, text):
+        if not (unit := _unit_names().get(name, "") if name else SMALLER.get(unit, "")):
+            raise ValueError("not a length")
+        length += float(count.replace(",", ".")) * UNITS[unit]
+    if not SHORTEST <= round(length) <= LONGEST:
+        raise ValueError("too short or too long")
+    return round(length)
+
+
+def _in_words(length: int, language: str) -> str:
+    parts = []
+    for unit in ("day", "hour", "minute"):
+        count, length = divmod(length, UNITS[unit])
+        parts += [format_unit(count, f"duration-{unit}", locale=language)] if count else []
+    return " ".join(parts)
+
+
+def suggest_lengths(typed: str, language: str) -> list[str]:
+    """What has been typed, as it is understood; or else what it may be about to become."""
+    number = re.match(r"\s*[0-9]+", typed)
+    guesses = [number[0] + letter for letter in "mhdw"] if number else []
+    for candidates in ([typed], guesses, USUAL):
+        lengths = []
+        for text in candidates:
+            with suppress(ValueError):
+                lengths.append(parse_length(text))
+        if lengths:
+            break
+    return [_in_words(length, language) for length in lengths]

@@ -1,0 +1,84 @@
+"""What the bot owes someone arrives once, whatever Discord or the machine does meanwhile."""
+
+import asyncio
+import math
+
+from tests.support.channels import SEND_IN_THREADS, SEND_MESSAGES
+from tests.support.faults import opened
+from tests.support.gateway import until
+from tests.support.people import User, duel
+from tests.support.standin import CHANNEL
+from tests.support.table import X_WINS
+
+# discord.py itself repeats a request after most other failures.
+FAULTS = {"status": 503}, {"status": 429, "retry_after": 60}
+
+
+def pair_in(standin, channel):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    ann.channel = ben.channel = channel
+    return ann, ben
+
+
+def reminders(standin, board):
+    found = [m for m in standin.messages.values() if m.channel == board.channel]
+    return [message.pings for message in found if "your turn" in message.text and message.pings]
+
+
+async def test_a_loss_on_time_is_shown_after_a_fault_or_in_an_archived_thread(
+    launch, standin, tinkertoe
+):
+    standin.bot_permissions |= SEND_MESSAGES | SEND_IN_THREADS
+    await launch(MOVE_TIMEOUT=4).start()
+    open_thread, locked_thread = (standin.threads.open(CHANNEL) for _ in range(2))
+    pairs = [pair_in(standin, channel) for channel in (1, 2, open_thread, locked_thread)]
+    *boards, locked = await asyncio.gather(*(duel(*pair, [0, 1]) for pair in pairs))
+    standin.expire_tokens()
+    for channel, fault in enumerate(FAULTS, 1):
+        # The first edit only asks whether the board is still there.
+        standin.fail(f"/channels/{channel}/", method="PATCH", skip=1, **fault)
+    standin.fail("/channels/1/", 502, method="POST", done=True)
+    standin.threads.archived.add(locked_thread)
+    standin.threads.locked.add(locked_thread)
+    await until(lambda: reminders(standin, boards[2]))
+    standin.threads.archived.add(open_thread)
+    await until(lambda: all("ran out of time" in board.text for board in boards))
+    assert [reminders(standin, board) for board in boards] == [[{a.id}] for a, _ in pairs[:3]]
+    assert [game["ended"] for game in await tinkertoe.exported()] == ["timeout"] * 4
+    assert locked.free
+    standin.threads.locked.clear(), standin.threads.archived.clear()
+    await until(lambda: "ran out of time" in locked.text)
+
+
+async def test_boards_that_fell_behind_catch_up_after_a_fault_or_a_kill(bot, standin, tinkertoe):
+    ann, ben = pair_in(standin, CHANNEL)
+    resigned, old = await duel(ann, ben, [0, 1]), await ann.command("play", first="me")
+    question = await ann.click(resigned, "Resign")
+    standin.expire_tokens()
+    standin.fail("/channels/", 503, times=2)
+    await ann.click(question, "Yes, resign")
+    await ann.command("resume")
+    await until(lambda: "Ann resigned" in resigned.text and not old.buttons)
+
+    rematch = await ben.click(await ben.play_out(), "Rematch")
+    won, running = await duel(ann, ben, X_WINS[:-1]), await duel(ann, ben, [])
+    standin.fail("/callback", 500, times=math.inf)
+    await ann.send_click(won, won.button(X_WINS[-1]))
+    await ann.send_click(running, running.button(4))
+    async with opened(tinkertoe) as database:
+        stored = "SELECT 1 FROM games WHERE moves IN ('4', '0 3 1 4 2') AND level IS NULL"
+
+        async def both_stored():
+            return len(await database.fetch(stored)) == 2
+
+        await until(both_stored)
+        await bot.kill()
+        async with database.transaction() as transaction:
+            await transaction.execute("UPDATE games SET shown = 0 WHERE level IS NOT NULL")
+        standin.heal()
+        assert won.free and len(running.free) == 9
+        await bot.start()
+        await until(lambda: not won.free and len(running.free) == 8)
+        behind = "SELECT 1 FROM games WHERE shown < revision AND level IS NULL"
+        await until(lambda: database.fetch(f"SELECT 1 WHERE NOT EXISTS ({behind})"))
+    assert rematch.free
