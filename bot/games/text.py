@@ -55,16 +55,6 @@ def leaving_note(tr: Translator, position: Position) -> list[str]:
     return [tr("game.leaving", mark="⏳" if tr.markdown else position.turn)]
 
 
-def better_moves(tr: Translator, rules: Rules, cells: list[int], pictured: bool = False) -> str:
-    """Never a list: the cells' common name, or else one of them."""
-    corners = {0, rules.columns - 1, rules.cells - rules.columns, rules.cells - 1}
-    if corners <= set(cells):
-        return tr("review.any_corner")
-    if len(cells) > 1 and pictured:
-        return tr("review.any_tick")
-    return tr.cell(rules, cells[0])
-
-
 def hint(tr: Translator, game: Game) -> list[str]:
     """For a board of buttons: its rule at the start, and then where the last move went."""
     rules = game.rules
