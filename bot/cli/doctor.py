@@ -61,9 +61,7 @@ async def _check_data(settings: Settings, database: Database) -> list[str]:
                     )
                 elif kind is Kind.SAFE:
                     print(f"{name}: {describe_safe(stored.metadata)}")
-    problems += [
-        f"{each} (`doctor --mend` recounts)" for each in await find_discrepancies(database)
-    ]
+    problems += [f"{each}: run `doctor --mend`" for each in await find_discrepancies(database)]
     return problems + await _check_jobs(settings, database)
 
 

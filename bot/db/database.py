@@ -70,7 +70,7 @@ class Database(Writer, Protocol):
         """Raises `BadDatabaseError` if the file is damaged."""
 
     async def scrub(self) -> bool:
-        """Removes copies of deleted rows, where the database can. False if it must be tried again."""
+        """Removes copies of deleted rows, where the database can. False if it cannot yet."""
 
     async def close(self) -> None: ...
 

@@ -21,7 +21,7 @@ DAMAGE = {
     "DELETE FROM score_counts": "counts of scores",
     "UPDATE standings SET score = score + 100000": "scores differ from their ratings",
     "UPDATE standings SET listed = 1": "should be hidden",
-    "INSERT INTO standings VALUES ('gone', '0/all/0', 0, 1, 1500, 350, 0.06, 1, 0, 0, 800)": "deleted",
+    "INSERT INTO standings VALUES ('x', '0/all/0', 0, 1, 9, 9, 0, 1, 0, 0, 0, 0, 0, 0)": "deleted",
 }
 
 
