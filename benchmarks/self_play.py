@@ -17,7 +17,8 @@ import numpy as np
 import psutil
 
 from benchmarks.common import TRAINING, installation, options, report, train
-from learner import BOARDS
+from bot.training.scheduler import Scheduler
+from learner.variants import VARIANTS
 from tests.support.gateway import until
 from tests.support.people import User
 from tests.support.processes import TINKERTOE, Bot
@@ -83,7 +84,9 @@ async def trickle(tinkertoe, standin, asked):
     train_every_board(tinkertoe, asked)
     async with Bot(standin, tinkertoe, (sys.executable, "-c", HURRIED)) as bot:
         before = cost(bot)
-        for number in range(len(BOARDS)):
+        for number in range(
+            sum(not board.slow for board in Scheduler(VARIANTS.values(), 0).boards)
+        ):
             while len(boards := re.findall(r"(\w+) had its hourly round", bot.log)) <= number:
                 await asyncio.sleep(0.2)
             await asyncio.sleep(5)

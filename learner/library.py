@@ -83,9 +83,8 @@ def train(
 
     The `plain` step is the book's, not divided by |x|². Raises `DivergedError` if it overshoots.
     """
-    _require_games(games, least=0)
     rules, method = _rules(board), classic.Method(features, rate, plain)
-    _require_method(rules, method)
+    _require_training(rules, method, games)
     weights = method.initial_weights(rules)
     classic.train(weights, rules, games, against, np.random.default_rng(seed), method)
     return LinearPlayer(weights, method)
@@ -104,10 +103,9 @@ def learning_curve(
     seed: Seed = None,
 ) -> list[CurvePoint]:
     """Trains as `train` does, and pauses up to 15 times for `test_games` against `opponent`."""
-    _require_games(games, least=0)
     _require_games(test_games, least=1, name="test_games")
     rules, method = _rules(board), classic.Method(features, rate, plain)
-    _require_method(rules, method)
+    _require_training(rules, method, games)
     training_rng, test_rng = np.random.default_rng(seed).spawn(2)
     curve = []
     for stage in train_in_stages(Setup(rules, against, method), games, training_rng):
@@ -142,7 +140,8 @@ def _require_games(games: int, least: int, name: str = "games") -> None:
         raise ValueError(f"{name} must be at least {least}, not {games}")
 
 
-def _require_method(rules: Rules, method: classic.Method) -> None:
+def _require_training(rules: Rules, method: classic.Method, games: int) -> None:
+    _require_games(games, least=0)
     if not 0 < method.rate < math.inf:
         raise ValueError(f"the rate must be a number above 0, not {method.rate}")
     x = method.x(Position(rules), Side.X)

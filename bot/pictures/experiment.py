@@ -110,7 +110,7 @@ def _draw_weights(panel: Panel, stages: Sequence[Stage]) -> None:
     canvas.text((WIDTH / 2, WEIGHTS.bottom + 72), "Training games", SMALL, MUTED, "mm")
     for index, (marker, meaning) in enumerate(zip(WEIGHT_MARKERS, MEANINGS, strict=True)):
         panel.draw_curve([(stage.games, stage.weights[index]) for stage in stages], marker)
-        row, column = divmod(index + 1, 2) if index else (0, 0)
+        row, column = divmod(index + 1, 2) if index else (0, 0)  # the bias has a row to itself
         _draw_key(canvas, column, WEIGHTS.bottom + ROW * (3.2 + row), marker, f"w{index} {meaning}")
 
 

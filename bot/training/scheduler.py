@@ -61,15 +61,18 @@ class BoardSchedule:
         )
 
     @property
+    def slow(self) -> bool:
+        return self.variant.adversary is not None and self.variant.adversary.slow
+
+    @property
     def priority(self) -> tuple[int, ...]:
         """The lowest goes first: boards that people play, then weak ones, then quick ones."""
-        adversary = self.variant.adversary
         return (
             not self.played,
             self.safe.is_strong,
             # A board with no audit is strong after a fixed time, so its players need never wait.
-            self.played and adversary is not None,
-            adversary is not None and adversary.slow,
+            self.played and self.variant.adversary is not None,
+            self.slow,
             self.variant.rules.cells,
         )
 
@@ -77,7 +80,8 @@ class BoardSchedule:
 class Scheduler:
     def __init__(self, variants: Iterable[Variant], now: float) -> None:
         self.boards = [BoardSchedule(variant) for variant in variants]
-        self._rotation = cycle(self.boards)
+        # A round with slow audits costs more than all the others together.
+        self._rotation = cycle(board for board in self.boards if not board.slow)
         self._last_busy = now
 
     def first_in_line(self, now: float) -> BoardSchedule | None:
@@ -90,7 +94,7 @@ class Scheduler:
         return board if board and board.played and not board.safe.is_strong else None
 
     def trickle(self, now: float) -> BoardSchedule | None:
-        """Each board in turn, whenever there has been no round for an hour."""
+        """The quick boards in turn, whenever there has been no round for an hour."""
         if now < self._last_busy + TRICKLE_EVERY:
             return None
         self._last_busy = now

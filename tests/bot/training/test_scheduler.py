@@ -89,7 +89,8 @@ def test_finished_boards_share_one_round_an_hour():
     for now in range(0, 5 * 3600 + 1, 60):
         if board := scheduler.trickle(now):
             turns.append((now, board.variant.name))
-    assert turns == [(hour * TRICKLE_EVERY, name) for hour, name in enumerate(BOARDS, 1)]
+    quick = ["3x3", "4x4", "vanishing", "connect4", "3x3"]
+    assert turns == [(hour * TRICKLE_EVERY, name) for hour, name in enumerate(quick, 1)]
     scheduler.note_round(scheduler.boards[0], SafeMetadata(), now=6 * 3600)
     assert not scheduler.trickle(now=6 * 3600)
 
