@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Thread
 
 from bot.errors import UsageError
+from bot.runtime.disk import write_whole
 
 LONGEST_LINE = 1000
 MOST_SKIPPED = 250_000_000
@@ -51,7 +52,7 @@ read_line = LineReader()
 
 def save_picture(path: Path, png: bytes) -> None:
     try:
-        path.write_bytes(png)
+        write_whole(path, png)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
     print(f"Drew {path}", file=sys.stderr)

@@ -8,6 +8,7 @@ from bot.errors import RefusedError
 from bot.games.game import Game, Place, Series, Status
 from bot.games.service import GameService, NewGame, OutOfDateError, seat_of
 from bot.games.store import games_since
+from bot.players.deletions import refuse_if_erasing
 from bot.players.person import BOT, DELETED, OPEN_SEAT, Person
 from bot.runtime.clock import HOUR
 from learner.board import BOARDS, Rules, Side
@@ -35,6 +36,7 @@ async def accept(
             raise RefusedError("refused.own_challenge")
         if game.player(seat).id not in (person.id, OPEN_SEAT):
             raise RefusedError("refused.not_your_challenge")
+        await refuse_if_erasing(service.database, person.id)
         await service.require_room(person, game.place.server)
         if at:
             game = game.at(at)
