@@ -1,7 +1,7 @@
 """Where a running bot's self-play goes, with default settings.
 
 `fresh` starts with no data and nothing compiled, and times how soon `--board` is strong. With
-`--play`, someone starts a game on it after so many seconds, and the time counts from then.
+`--play`, someone plays a game on it after so many seconds, and the time counts from its start.
 `idle` measures a bot whose boards are all trained, and scales the cost to an hour. `trickle` adds
 the cost of each board's hourly round. `--command` runs another install's `tinkertoe` as a control.
 Writes are counted on Linux only.
@@ -17,14 +17,12 @@ import numpy as np
 import psutil
 
 from benchmarks.common import TRAINING, installation, options, report, train
-from bot.training.scheduler import Scheduler
-from learner.variants import VARIANTS
 from tests.support.gateway import until
 from tests.support.people import User
 from tests.support.processes import TINKERTOE, Bot
 from tests.support.standin import StandIn
 
-HOUR = 3600
+HOUR, HOURLY_BOARDS = 3600, 4
 # Its rounds follow each other within seconds, so that they can be told apart without a long wait.
 HURRIED = """
 from bot.__main__ import main
@@ -50,7 +48,7 @@ async def fresh(tinkertoe, standin, asked):
             await until(lambda: "play" in standin.commands, 60)
             await asyncio.sleep(asked.play)
             started, (before, _) = time.monotonic(), cost(bot)
-            await User(standin).command("play", board=asked.board, level="medium", first="me")
+            await User(standin).play_out(board=asked.board, level="medium")
         strong = re.compile(f"{asked.board} (passed|is strong)")
         while not strong.search(bot.log) and time.monotonic() - started < asked.seconds:
             await asyncio.sleep(0.2)
@@ -84,9 +82,7 @@ async def trickle(tinkertoe, standin, asked):
     train_every_board(tinkertoe, asked)
     async with Bot(standin, tinkertoe, (sys.executable, "-c", HURRIED)) as bot:
         before = cost(bot)
-        for number in range(
-            sum(not board.slow for board in Scheduler(VARIANTS.values(), 0).boards)
-        ):
+        for number in range(HOURLY_BOARDS):
             while len(boards := re.findall(r"(\w+) had its hourly round", bot.log)) <= number:
                 await asyncio.sleep(0.2)
             await asyncio.sleep(5)

@@ -154,7 +154,7 @@ def test_the_prover_agrees_with_the_solver(rng):
         for position in play_game(Position(rules), dict.fromkeys(Side, blocker), rng)[0].history()[
             5:
         ]:
-            assert prover.can_win(position) == solver.can_win(position)
+            assert prover.can_win(position) == solver.can_win(position, rules.cells)
             verdicts.add(prover.can_win(position))
     assert verdicts == {True, False}
 
