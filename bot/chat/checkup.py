@@ -7,7 +7,7 @@ from discord import app_commands
 
 from bot.chat.client import CONTEXTS, INSTALLS, Extension
 from bot.chat.faults import DISCORD_FAULTS
-from bot.chat.registration import command_differences, listed_commands, wanted_commands
+from bot.chat.registration import command_differences, wanted_commands
 from bot.errors import TinkertoeError
 
 PORTAL = "https://discord.com/developers/applications"
@@ -24,7 +24,7 @@ async def check_application(token: str, extensions: Sequence[Extension]) -> tupl
                 tree.add_command(command)
         try:
             await client.login(token)
-            wanted, listed = await wanted_commands(tree), await listed_commands(client)
+            listed = await client.http.get_global_commands(client.application_id or 0)
         except discord.LoginFailure:
             return "the token is rejected", [
                 "Discord rejected DISCORD_TOKEN. "
@@ -38,7 +38,7 @@ async def check_application(token: str, extensions: Sequence[Extension]) -> tupl
         f"{finding}. At {PORTAL}/{application.id}, {mend}."
         for finding, mend in _check_settings(application)
     ]
-    if differences := command_differences(wanted, listed):
+    if differences := command_differences(await wanted_commands(tree), listed):
         problems.append(
             f"The registered commands are not Tinkertoe's ({'; '.join(differences)}). "
             "Stop any other program that has this token, then start `tinkertoe run` again."

@@ -93,15 +93,12 @@ class Display:
         self.retries.start(game.place.message, partial(self._show_latest, game))
 
     async def _show_latest(self, game: Game) -> Delivery:
-        """It looks again after each edit, since a move may have come in meanwhile."""
-        delivery, revision = Delivery.SHOWN, -1
-        while delivery is Delivery.SHOWN:
-            latest = await self._receipts.load(game.id)
-            if latest is None or latest.revision == revision:
-                break
-            revision, deadline = latest.revision, wall_clock() + latest.move_time
-            latest = latest._replace(place=game.place, deadline=deadline)
-            delivery = await self._show(latest)
+        """An open game gets its time again, and may be moved in while its board is on the way."""
+        latest = game if game.finished_at else await self._receipts.load(game)
+        delivery = await self._show(latest._replace(deadline=wall_clock() + game.move_time))
+        if delivery is Delivery.SHOWN and not latest.finished_at:
+            moved_on = (await self._receipts.load(game)).revision != latest.revision
+            return Delivery.FAILED if moved_on else delivery
         return delivery
 
     async def _show(self, game: Game) -> Delivery:
@@ -148,10 +145,9 @@ class Display:
         """A mention notifies only in a new message."""
         person, tr = game.player(game.turn).id, translator_for(game)
         view = card(tr("game.reminder", name=f"<@{person}>", when=countdown(game.deadline)))
+        mentions = mentioning(person)
         if token := self.token(game):
-            sending = token.interaction.followup.send(
-                view=view, allowed_mentions=mentioning(person)
-            )
+            sending = token.interaction.followup.send(view=view, allowed_mentions=mentions)
             delivery, _ = await deliver(sending, f"remind a player of game {game.id}")
             if delivery is not Delivery.GONE:
                 return delivery

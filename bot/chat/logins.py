@@ -10,6 +10,7 @@ from bot.db.database import Writer
 from bot.db.key_values import take_turn
 from bot.errors import StorageUnavailableError
 from bot.runtime.clock import SECOND, wall_clock
+from bot.runtime.disk import write_whole
 
 SPACING = 6000
 FREE_FAILURES = 3
@@ -35,7 +36,7 @@ class CrashCount:
                 wait = max(0, due - max(0, now - last) / SECOND)
         with suppress(OSError):
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            self._file.write_text(json.dumps([self._token, failures + 1, now]))
+            write_whole(self._file, json.dumps([self._token, failures + 1, now]).encode())
         self._pending = True
         return wait
 

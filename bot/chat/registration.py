@@ -67,12 +67,8 @@ async def wanted_commands(tree: app_commands.CommandTree[Any]) -> list[Payload]:
     return wanted
 
 
-async def listed_commands(client: discord.Client) -> list[Any]:
-    """As Discord sends them: discord.py's own models do not keep every field as it came."""
-    return await client.http.get_global_commands(client.application_id or 0)
-
-
-def command_differences(wanted: list[Payload], listed: list[Payload]) -> list[str]:
+def command_differences(wanted: list[Payload], listed: list[Any]) -> list[str]:
+    """`listed` is as Discord sends it, since discord.py's own models lose part of that."""
     ours, theirs = (
         {c["name"]: (_essentials(c), str(c.get("default_member_permissions"))) for c in commands}
         for commands in (wanted, listed)
@@ -94,7 +90,7 @@ async def register_commands(client: Client) -> bool:
     try:
         if not await lease.hold():
             return False
-        listed = await listed_commands(client)
+        listed = await client.http.get_global_commands(application)
         # The digest is of what was last sent. It alone shows a change of translations.
         if await load_value(database, name) != digest or command_differences(wanted, listed):
             listed = await client.http.bulk_upsert_global_commands(application, wanted)

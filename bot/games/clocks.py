@@ -115,8 +115,10 @@ class Receipts:
         if game.revision >= self._unsaved.get(game.id, game).revision:
             self._unsaved[game.id] = game
 
-    async def load(self, game_id: str) -> Game | None:
-        return (await load_games(self._database, [game_id]))[0]
+    async def load(self, game: Game) -> Game:
+        """The game as it now stands, in the same message."""
+        (latest,) = await load_games(self._database, [game.id])
+        return (latest or game)._replace(place=game.place)
 
     async def save(self) -> None:
         if games := list(self._unsaved.values()):

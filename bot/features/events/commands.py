@@ -12,7 +12,7 @@ from bot.chat.options import board_choices, words
 from bot.errors import RefusedError
 from bot.features.events import text
 from bot.features.events.announcements import announce_ended, take_back_roles
-from bot.features.events.lengths import LONGEST, parse_length, suggest_lengths
+from bot.features.events.lengths import LONGEST, parse_length
 from bot.features.events.rules import Event
 from bot.features.events.service import scores_of, sitting_out, start_event
 from bot.features.events.store import end_event, latest_event
@@ -142,12 +142,6 @@ async def start(
         await exchange.send(card(*lines, *_obstacles(tr, interaction, role), accent=Accent.GOLD))
 
 
-@start.autocomplete("length")
-async def _suggest(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    lengths = suggest_lengths(typed, language_for(interaction.locale, interaction.guild_locale))
-    return [app_commands.Choice(name=length, value=length) for length in lengths]
-
-
 async def _show(exchange: Exchange) -> None:
     database, tr, player = exchange.database, exchange.tr, exchange.person.id
     if not (event := await latest_event(database, exchange.server)):
@@ -157,18 +151,11 @@ async def _show(exchange: Exchange) -> None:
     if event.ends_at > exchange.context.clock():
         if await sitting_out(database, event, [player]):
             exchange.private, own = True, tr("event.sitting_out")
-        view = card(
-            *text.invitation(tr, event),
-            ui.Separator(),
-            *(rows or [tr("event.empty")]),
-            ui.Separator(),
-            own,
-            text.small_print(tr),
-            accent=Accent.GOLD,
-        )
+        head, table = text.invitation(tr, event), rows or [tr("event.empty")]
+        view = card(*head, ui.Separator(), *table, own, text.small_print(tr), accent=Accent.GOLD)
         await exchange.send(view)
     elif scores.winners:
-        below = *rows, own and tr.small(own), *text.mishaps(tr, event)
+        below = *rows, own, *text.mishaps(tr, event)
         await exchange.send_picture(text.podium(tr, scores), "event", *below, accent=Accent.GOLD)
     else:
         parts = text.verdict(tr, scores), *text.mishaps(tr, event)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from contextlib import suppress
 from functools import cache
 from itertools import product
 
@@ -17,7 +16,6 @@ LETTERS = {"w": "week", "d": "day", "h": "hour", "m": "minute", "mins": "minute"
 # What a last number without a unit counts, as in 1h30.
 SMALLER = {"week": "day", "day": "hour", "hour": "minute"}
 PART = r"([0-9]{1,9}(?:[.,][0-9]{1,9})?) ?([a-z]+|$)\.?,? ?(?:(?:and|y|e|et|und) )?"
-USUAL = "30m", "1h", "2h", "1d", "3d", "1w", "1 month"
 
 
 def _plain(text: str) -> str:
@@ -50,25 +48,3 @@ def parse_length(typed: str) -> int:
     if not SHORTEST <= round(length) <= LONGEST:
         raise ValueError("too short or too long")
     return round(length)
-
-
-def _in_words(length: int, language: str) -> str:
-    parts = []
-    for unit in ("day", "hour", "minute"):
-        count, length = divmod(length, UNITS[unit])
-        parts += [format_unit(count, f"duration-{unit}", locale=language)] if count else []
-    return " ".join(parts)
-
-
-def suggest_lengths(typed: str, language: str) -> list[str]:
-    """What has been typed, as it is understood; or else what it may be about to become."""
-    number = re.match(r"\s*[0-9]+", typed)
-    guesses = [number[0] + letter for letter in "mhdw"] if number else []
-    for candidates in ([typed], guesses, USUAL):
-        lengths = []
-        for text in candidates:
-            with suppress(ValueError):
-                lengths.append(parse_length(text))
-        if lengths:
-            break
-    return [_in_words(length, language) for length in lengths]

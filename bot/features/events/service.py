@@ -48,15 +48,11 @@ async def note_holder(database: Writer, holder: Holder, event: Event) -> bool:
     return True
 
 
-async def _any_removed(reader: Reader, event: Event, players: list[str]) -> bool:
-    records = await load_records(reader, [(player, event.server) for player in players])
-    return any(record.listing is Listing.REMOVED for record in records.values())
-
-
 async def sitting_out(reader: Reader, event: Event, players: list[str]) -> bool:
     """Whether any of them was removed by the managers, or threw a card away with their data."""
+    records = await load_records(reader, [(player, event.server) for player in players])
     tombstones = await load_tombstones(reader, players)
-    return await _any_removed(reader, event, players) or any(
+    return any(record.listing is Listing.REMOVED for record in records.values()) or any(
         tombstone.overtook(event.started_at, grace=0) for tombstone in tombstones.values()
     )
 
@@ -67,13 +63,9 @@ async def score_games(transaction: Transaction, games: list[Game], now: int) -> 
     running = await store.running_events(transaction, servers, now) if servers else {}
     changed = []
     for game in games:
-        if event := running.get(game.place.server):
-            if game.status is Status.RUNNING:
-                changed.append(await _enter(transaction, event, game))
-            elif game.finished_at is not None:
-                changed.append(await _settle(transaction, event, game, now))
-    for event in running.values():
-        changed = await _with_places(transaction, event, changed)
+        if (event := running.get(game.place.server)) and game.status is not Status.OFFERED:
+            score = _enter if game.status is Status.RUNNING else _settle
+            changed.append(await score(transaction, event, game, now))
     return changed
 
 
@@ -90,21 +82,19 @@ def _note(event: Event, reason: NoPoints) -> dict[str, object]:
     return {"name": event.name, Side.X: reason, Side.O: reason}
 
 
-async def _enter(transaction: Transaction, event: Event, game: Game) -> Game:
+async def _enter(transaction: Transaction, event: Event, game: Game, now: int) -> Game:
     """The game is annotated with why it will earn nothing, unless `_settle` finds otherwise."""
     players = [person.id for _, person in game.people()]
     is_out = await sitting_out(transaction, event, players)
     if reason := NoPoints.SITTING_OUT if is_out else event.excludes(game):
         return game.annotated(ANNOTATION, _note(event, reason))
-    cards, note = (
-        await store.load_cards(transaction, event, players),
-        _note(event, NoPoints.TOO_LATE),
-    )
+    cards = await store.load_cards(transaction, event, players)
+    note = _note(event, NoPoints.TOO_LATE)
     for side, person in game.people():
         card, rating = cards[person.id], await _opponent_rating(transaction, game, side)
         if entry := rules.entered(card, game, side, rating):
             alias = "" if game.level else await alias_of(transaction, entry.opponent)
-            await store.add_entry(transaction, event, person.id, entry, alias)
+            await store.save_entry(transaction, event, person.id, entry, now, alias)
         else:
             is_full = len(card) >= rules.CARD_SIZE
             note[side] = NoPoints.CARD_FULL if is_full else NoPoints.SAME_OPPONENT
@@ -113,21 +103,25 @@ async def _enter(transaction: Transaction, event: Event, game: Game) -> Game:
 
 async def _settle(transaction: Transaction, event: Event, game: Game, now: int) -> Game:
     players = [person.id for _, person in game.people()]
-    cards = await store.load_cards(transaction, event, players)
+    cards, earned = await store.load_cards(transaction, event, players), {}
     note = game.annotation(ANNOTATION) or _note(event, NoPoints.TOO_EARLY)
     for side, person in game.people():
         card = cards[person.id]
-        for entry in (entry for entry in card if entry.game == game.id):
-            worth = _marked_down(entry, game)
-            if not (settled := rules.settled(card, worth, game, side)):
+        for entry in (_marked_down(entry, game) for entry in card if entry.game == game.id):
+            if not (settled := rules.settled(card, entry, game, side)):
                 await store.delete_entry(transaction, event, person.id, game.id)
                 note[side] = NoPoints.SAME_MOVES
             elif settled.points:
-                await store.save_points(transaction, event, person.id, settled, now)
-                is_void = await _any_removed(transaction, event, players)
-                note[side] = NoPoints.SITTING_OUT if is_void else [settled.points]
+                await store.save_entry(transaction, event, person.id, settled, now)
+                earned[side] = settled.points
             else:
                 note[side] = NoPoints.LOST
+    if earned:
+        scores = await scores_of(transaction, event)
+        is_void = not all(map(scores.place_of, players))  # a player was removed meanwhile
+        for side, points in earned.items():
+            place = scores.place_of(game.player(side).id)
+            note[side] = NoPoints.SITTING_OUT if is_void else [points, place]
     return game.annotated(ANNOTATION, note) if game.outcome else game
 
 
@@ -137,16 +131,3 @@ def _marked_down(entry: CardEntry, game: Game) -> CardEntry:
         return entry
     rating = bot_rating(game._replace(still_learning=True), game.level).value
     return entry._replace(draw_points=min(entry.draw_points, rules.draw_points(rating)))
-
-
-async def _with_places(reader: Reader, event: Event, games: list[Game]) -> list[Game]:
-    """Adds a place to the points that were just earned. The table is read once for all of them."""
-    scores, placed = None, []
-    for game in games:
-        note = game.annotation(ANNOTATION) if game.place.server == event.server else None
-        for side, person in game.people():
-            if note and isinstance(note.get(side), list):
-                scores = scores or await scores_of(reader, event)
-                note[side].append(scores.place_of(person.id))
-        placed.append(game.annotated(ANNOTATION, note) if note else game)
-    return placed

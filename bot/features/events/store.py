@@ -100,22 +100,15 @@ async def load_cards(reader: Reader, event: Event, players: list[str]) -> Cards:
     return cards
 
 
-async def add_entry(
-    transaction: Transaction, event: Event, player: str, entry: CardEntry, opponent_alias: str
+async def save_entry(
+    transaction: Transaction, event: Event, player: str, entry: CardEntry, now: int, alias: str = ""
 ) -> None:
+    """`alias` is the opponent's, and is stored only with a new entry."""
     await transaction.execute(
-        "INSERT INTO event_games VALUES ($1, $2, $3, $4, $5, 0, '', 0, $6)",
-        event.id, player, entry.game, event.server, entry.draw_points, opponent_alias,
-    )  # fmt: skip
-
-
-async def save_points(
-    transaction: Transaction, event: Event, player: str, entry: CardEntry, now: int
-) -> None:
-    await transaction.execute(
-        "UPDATE event_games SET points = $4, line = $5, scored_at = $6 "
-        "WHERE event = $1 AND player = $2 AND game = $3",
-        event.id, player, entry.game, entry.points, entry.line, now,
+        "INSERT INTO event_games VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) "
+        "ON CONFLICT (event, player, game) DO UPDATE SET points = $6, line = $7, scored_at = $8",
+        event.id, player, entry.game, event.server, entry.draw_points, entry.points, entry.line,
+        now if entry.points else 0, alias,
     )  # fmt: skip
 
 

@@ -5,17 +5,8 @@ from functools import partial
 
 from babel import Locale
 
-from bot.features.events.rules import (
-    AGAINST_A_LEVEL,
-    AGAINST_A_PERSON,
-    ANNOTATION,
-    CARD_SIZE,
-    Event,
-    EventTable,
-    JobState,
-    NoPoints,
-    Total,
-)
+from bot.features.events import rules
+from bot.features.events.rules import ANNOTATION, CARD_SIZE, Event, EventTable, JobState, NoPoints
 from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
@@ -33,19 +24,12 @@ def _ordinal(tr: Translator, place: int) -> str:
     return tr(f"ordinal.{Locale(tr.language).ordinal_form(place)}", place=tr.number(place))
 
 
-def _name(tr: Translator, total: Total, mentioned: Collection[str]) -> str:
-    return f"<@{total.player}>" if total.player in mentioned else tr.name(total.name)
-
-
 def rows(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
     lines = []
-    for place, total in enumerate(scores.table[:LISTED], 1):
-        name, points = _name(tr, total, mentioned), tr("event.points", count=total.points)
-        if total.points:
-            medal = MEDALS.get(place)
-            lines.append(
-                f"{medal} {tr.bold(name)} · {points}" if medal else f"#{place} {name} · {points}"
-            )
+    for place, total in enumerate((t for t in scores.table[:LISTED] if t.points), 1):
+        name = f"<@{total.player}>" if total.player in mentioned else tr.name(total.name)
+        ranked = f"{MEDALS[place]} {tr.bold(name)}" if place in MEDALS else f"#{place} {name}"
+        lines.append(f"{ranked} · {tr('event.points', count=total.points)}")
     return lines
 
 
@@ -59,22 +43,17 @@ def invitation(tr: Translator, event: Event) -> list[str]:
 
 
 def small_print(tr: Translator) -> str:
-    limits = {"most": CARD_SIZE, "level": AGAINST_A_LEVEL, "person": AGAINST_A_PERSON}
-    return tr.small(tr("event.scoring", **limits))
+    level, person = rules.AGAINST_A_LEVEL, rules.AGAINST_A_PERSON
+    return tr.small(tr("event.scoring", most=CARD_SIZE, level=level, person=person))
 
 
 def own_place(tr: Translator, scores: EventTable, player: str) -> str:
     if not (place := scores.place_of(player)):
         return ""
     total = scores.table[place - 1]
-    return tr(
-        "event.own_place",
-        name=tr.name(total.name),
-        place=_ordinal(tr, place),
-        points=tr("event.points", count=total.points),
-        games=total.games,
-        most=CARD_SIZE,
-    )
+    points, games = tr("event.points", count=total.points), f"{total.games}/{CARD_SIZE}"
+    parts = tr.name(total.name), _ordinal(tr, place), points, tr("event.games", games=games)
+    return tr.small(" · ".join(parts))
 
 
 def verdict(tr: Translator, scores: EventTable) -> str:

@@ -42,7 +42,7 @@ async def test_winners_are_announced_once_and_the_role_moves(bot, standin, tinke
     assert not started.private and not started.pings and "⚠️" not in started.text
     assert "Ann +2 · @everyone" in (await duel(ann, ben, X_WINS)).text
     await duel(cat, ben, DRAW)
-    assert "Ben: 3rd · 1 point · 2 of 30" in (await ben.command("event show")).text
+    assert "Ben · 3rd · 1 point · 2/30" in (await ben.command("event show")).text
     assert "Ann wins" in (await mod.command("event end")).text
     (first,) = await until(lambda: announcements(standin))
     assert first.pings == {ann.id, ben.id} and "Ann wins" in first.text
@@ -97,8 +97,6 @@ async def test_it_names_what_is_missing_and_is_not_refused_again_and_again(bot, 
     assert "such as 90m" in await refusal(mod, length="soon")
     for blank in (" ", "\u200b", "\u3164\u2800\ufe0f"):
         assert "needs a name" in await refusal(mod, name=blank)
-    assert list(await mod.suggestions("event start", length="1h30")) == ["1 hour 30 minutes"]
-    assert len(await mod.suggestions("event start", length="2")) == 4
     for role in (GUILD, BOOSTER):
         assert "Nobody can give" in await refusal(mod, role=Role(role))
     for role in (MODERATOR, ADMIN):

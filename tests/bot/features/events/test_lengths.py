@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.features.events.lengths import LONGEST, SHORTEST, parse_length, suggest_lengths
-from bot.locales.translator import LANGUAGES
+from bot.features.events.lengths import LONGEST, SHORTEST, parse_length
 from bot.runtime.clock import DAY, HOUR, MINUTE
 
 UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
@@ -21,16 +20,13 @@ def test_a_length_is_the_sum_of_its_parts_if_that_is_in_range(parts, data):
             parse_length(text)
 
 
-@given(st.text("0123456789.,-+ \n\0emMhdwsy٣²"), st.sampled_from(LANGUAGES))
-def test_any_text_is_in_range_or_refused_and_gets_suggestions_that_work(text, language):
-    suggestions = suggest_lengths(text, language)
-    assert suggestions and all(map(parse_length, suggestions))
+@given(st.text("0123456789.,-+ \n\0emMhdwsy٣²"))
+def test_any_text_is_a_length_in_range_or_is_refused(text):
     try:
         length = parse_length(text)
     except ValueError:
         return
     assert SHORTEST <= length <= LONGEST and "-" not in text
-    assert list(map(parse_length, suggestions)) == [length - length % MINUTE]
 
 
 @pytest.mark.parametrize(

@@ -216,3 +216,11 @@ def test_skill_wins_events_and_hours_and_friends_do_not():
     cheats = [player for players in contests.CHEATS.values() for player in players]
     assert sum(by_points[player] for player in cheats) == 0
     assert sum(by_wins[player] for player in cheats) >= 16
+
+
+@sqlite_only
+async def test_a_win_over_someone_who_is_removed_meanwhile_is_not_shown_as_points(table):
+    await begin(table)
+    game = await table.duel(X_WINS[:-1])
+    await set_removed(table.database, BEN.id, SERVER, True)
+    assert line(await table.move(game, X_WINS[-1])) == "Ann +0 · Cup · excluded player"
