@@ -34,7 +34,7 @@ def _solver():
 
 
 @cache
-def _scores(columns):
+def exact_scores(columns):
     """By column: above 0 for a win and below for a loss, and the larger the sooner it comes."""
     from bitbully import Board
 
@@ -45,7 +45,7 @@ def solved(rank):
     """A player who takes, at random, one of the moves whose exact score ranks highest."""
 
     def play(position, rng):
-        scores = _scores(tuple(columns_of(position.moves)))
+        scores = exact_scores(tuple(columns_of(position.moves)))
         best = max(map(rank, scores.values()))
         return position.cell_for(pick([c for c in sorted(scores) if rank(scores[c]) == best], rng))
 

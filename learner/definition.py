@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from numpy.random import Generator
 
 from learner.board import Controls, Position, Rules
-from learner.levels import Level, Measured
+from learner.levels import FOUR_IN_A_ROW, Level, Measured, SlipRates
 from learner.match import Player, Score
 from learner.model import Vector, Weights
 from learner.opponents import YARDSTICKS
@@ -54,7 +54,7 @@ class Shortlist(NamedTuple):
 
 
 class Audit(NamedTuple):
-    """How many holes (ways to beat `master`) were found, and lines of play into some of them."""
+    """How many holes (counterexamples: ways to beat `master`) were found, and lines into some."""
 
     holes: int
     findings: list[Line]
@@ -130,7 +130,9 @@ class Variant(ABC):
     rules: Rules
     tuning: Tuning
     measured: Measured
-    # The opponents that its progress is measured against.
+    # What `even` goes by until it has seen people play.
+    slip_rates: SlipRates = FOUR_IN_A_ROW
+    # Baselines: the opponents that its progress is measured against.
     yardsticks: Mapping[str, Player] = field(default_factory=YARDSTICKS.copy)
     # For `learner.patterns`. None if the game brings features of its own.
     shapes: Shapes | None = None
@@ -200,10 +202,10 @@ class Variant(ABC):
         return Shortlist(self.admitted_moves(safe, position, level, effort), careful=True)
 
     def candidates(self, safe: Weights, position: Position, level: Level) -> list[int]:
-        """Every move that `shortlist` might hold. Only `easy` passes up a win or a block."""
+        """Every move that `shortlist` might hold. Only two levels pass up a win or a block."""
         if level is Level.MASTER:
             return sorted(self.admitted_moves(safe, position))
-        return position.legal_moves() if level is Level.EASY else position.options()
+        return position.legal_moves() if level in (Level.EASY, Level.EVEN) else position.options()
 
     def round_limits(self, trained: int, games: int) -> tuple[int, int]:
         """The games in the first round and in the longest, when `games` more are to be played."""
@@ -219,7 +221,7 @@ class Variant(ABC):
     def rehearse(
         self, safe: Weights, appeal: Weights, habits: Vector, games: int, rng: Generator
     ) -> None:
-        """Trains `appeal` in place by games against a person with the learned `habits`."""
+        """Best-response training: fits `appeal` in place by games against the opponent model."""
 
     def own_scores(self, safe: Weights, rng: Generator) -> Mapping[str, Score]:
         """How the weights do by yardsticks that need compiled code, and so are not `Player`s."""

@@ -1,4 +1,4 @@
-"""What people do: linear estimates, fitted by LMS, of the move that a person will make.
+"""Habits, an opponent model: linear estimates, fitted by LMS, of the move that a person makes.
 
 The vector holds the weights and then, for each weight, the number of examples that it has seen.
 The rate of a weight is one over that number, so rare situations are learned as fast as the
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from learner.board import Position, Rules, cells_of
 from learner.keys import keys_after
+from learner.levels import SlipRates
 from learner.model import Indices, Vector, lms_step_sparse
 from learner.patterns import active_slots
 
@@ -33,6 +34,8 @@ SIZE = LATER + 1
 # Examples that a weight acts as if it had seen at the start, and the most that it remembers.
 URGENT_PRIOR, QUIET_PRIOR, MEMORY = 1.0, 100.0, 50_000.0
 LEAST_LIKING = 0.02
+# A published rate counts as this many examples.
+PUBLISHED_PRIOR = 30.0
 
 
 def blank_habits() -> Vector:
@@ -66,8 +69,8 @@ def _incidence(rules: Rules) -> Indices:
     )
 
 
-def urgent_move(position: Position) -> tuple[int, int] | None:
-    """The cells that win or else block, and the weight for noticing them."""
+def _urgent_line(position: Position) -> tuple[int, int, int] | None:
+    """The cells that win or else block, their group of weights, and the index of their line."""
     for group, cells, marks in (
         (TAKES_WIN, position.winning_cells(), position.mine & ~position.leaving()),
         (BLOCKS, position.threats(), position.theirs & ~position.leaving(1)),
@@ -75,8 +78,31 @@ def urgent_move(position: Position) -> tuple[int, int] | None:
         for index, line in enumerate(position.rules.line_masks if cells else ()):
             missing = line & ~marks
             if missing & cells and missing.bit_count() == 1:
-                return cells, group + int(diagonal_lines(position.rules)[index])
+                return cells, group, index
     return None
+
+
+def urgent_move(position: Position) -> tuple[int, int] | None:
+    """The cells that win or else block, and the weight for noticing them."""
+    if not (found := _urgent_line(position)):
+        return None
+    cells, group, line = found
+    return cells, group + int(diagonal_lines(position.rules)[line])
+
+
+def _noticing(
+    habits: Vector, rules: Rules, group: int, line: int, rates: SlipRates | None
+) -> float:
+    """The chance that a person sees the win or the block on this line."""
+    slot = group + int(diagonal_lines(rules)[line])
+    if rates is None:
+        return float(habits[slot])
+    step = rules.lines[line][1] - rules.lines[line][0]
+    block = {1: rates.row, rules.columns: rates.column}.get(step, rates.diagonal)
+    published = 1 - (rates.win if group == TAKES_WIN else block)
+    seen = min(habits[SIZE + slot], MEMORY)
+    noticed = min(habits[slot] * (URGENT_PRIOR + seen), seen)
+    return float((noticed + PUBLISHED_PRIOR * published) / (seen + PUBLISHED_PRIOR))
 
 
 def quiet_features(position: Position, cells: list[int]) -> Indices:
@@ -105,11 +131,15 @@ def _hashes(position: Position, cells: list[int]) -> NDArray[np.int64]:
     return hashes
 
 
-def move_chances(habits: Vector, position: Position) -> dict[int, float]:
-    """The chance that a person plays each free cell."""
-    urgent, noticing = urgent_move(position) or (0, 0)
+def move_chances(
+    habits: Vector, position: Position, published: SlipRates | None = None
+) -> dict[int, float]:
+    """The chance that a person plays each free cell. `published` rates make up for few games."""
+    urgent, group, line = _urgent_line(position) or (0, 0, 0)
     quiet = cells_of(position.free & ~urgent)
-    noticed = 0.0 if not urgent else float(habits[noticing]) if quiet else 1.0
+    noticed = 0.0
+    if urgent:
+        noticed = _noticing(habits, position.rules, group, line, published) if quiet else 1.0
     chances = {cell: noticed / urgent.bit_count() for cell in cells_of(urgent)}
     if quiet:
         liking = np.maximum(1 + habits[quiet_features(position, quiet)].sum(axis=1), LEAST_LIKING)
@@ -143,3 +173,18 @@ def is_slip(position: Position, chosen: int) -> bool:
     """Whether the move passes up a win or a block."""
     urgent = position.winning_cells() or position.threats()
     return bool(urgent) and not urgent >> chosen & 1
+
+
+def blocks_seen(habits: Vector) -> tuple[float, int]:
+    """How many blocks people have made, and how many they had to make."""
+    slots = slice(BLOCKS, BLOCKS + 2)
+    seen = habits[SIZE:][slots]
+    # Each weight is the mean of its examples, and of a prior of 0.
+    return float(min(habits[slots] @ (seen + URGENT_PRIOR), seen.sum())), int(seen.sum())
+
+
+def times_seen(habits: Vector, opening: Position) -> int:
+    """How often people have moved on one of a game's first boards."""
+    slots = quiet_features(opening, opening.legal_moves())[:, 2]
+    # Mirror images share a slot, and each counts there.
+    return int(np.min(habits[SIZE + slots] / np.bincount(slots)[slots]))

@@ -4,7 +4,7 @@ Keys are stored, so they must never change.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2s
 from struct import Struct
 
@@ -39,3 +39,11 @@ def keys_after(position: Position, cells: Sequence[int]) -> list[int]:
     for age, cell in enumerate(position.moves[: -position.rules.memory : -1], 1):
         board ^= codes[age % len(codes)][cell]
     return [min(images.unpack((board ^ codes[0][cell]).to_bytes(images.size))) for cell in cells]
+
+
+@lru_cache(maxsize=8192)
+def keys_along(rules: Rules, moves: tuple[int, ...]) -> tuple[int, ...]:
+    """The key of the board after each move of a game."""
+    # Keys depend on the moves alone, which spares replaying them.
+    starts = (Position(rules, moves[:ply]) for ply in range(len(moves)))
+    return tuple(keys_after(start, [cell])[0] for start, cell in zip(starts, moves, strict=True))

@@ -55,8 +55,9 @@ def refine(
     seed: int = 0,
 ) -> Estimate:
     """The exact score where there is one to be had, or else the estimate after a few more games."""
-    if is_exact(rules) and (moves := _EVEN_CHOICES.get(opponent)):
-        chances = partial(_move_chances, brain, level, effort)
+    # `even` tells a row from a column, so it does not treat all mirror images alike.
+    if is_exact(rules) and level is not Level.EVEN and (moves := _EVEN_CHOICES.get(opponent)):
+        chances = partial(move_chances, brain, level, effort)
         score = exact_score(rules, chances, lambda position: _evenly(moves(position)))
         return Estimate(score, error=0)
     rng = np.random.default_rng([seed, estimate.games])
@@ -102,9 +103,7 @@ def _evenly(cells: list[int]) -> dict[int, float]:
     return dict.fromkeys(cells, 1 / len(cells))
 
 
-def _move_chances(
-    brain: Brain, level: Level, effort: float, position: Position
-) -> dict[int, float]:
+def move_chances(brain: Brain, level: Level, effort: float, position: Position) -> dict[int, float]:
     """What `Brain.choose` does, as chances."""
     if level is Level.CLASSIC:
         return _evenly(brain.candidates(level, position))

@@ -1,4 +1,4 @@
-"""A game that is learned with `learner.patterns`, and whose gate is an audit."""
+"""A game that is learned by an n-tuple network (`learner.patterns`), and whose gate is an audit."""
 
 from dataclasses import dataclass, field
 

@@ -10,11 +10,10 @@ from bot.errors import UsageError
 from bot.players.person import clean_name
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
-from bot.training.memories import MemoryKey, load_memories
+from bot.training.memories import MemoryKey, StoredMemory, load_memories
 from learner.board import Rules, rules_named
 from learner.brain import Brain, Level
 from learner.notation import parse_position
-from learner.personal import Memory
 from learner.variants import variant_of
 
 
@@ -26,14 +25,16 @@ def _level(rules: Rules, asked: str | None) -> Level:
     return Level.CLASSIC
 
 
-async def _load(settings: Settings, rules: Rules, opponent: str | None) -> tuple[Brain, Memory]:
-    in_play, memory = WeightsInPlay([rules]), Memory()
+async def _load(
+    settings: Settings, rules: Rules, opponent: str | None
+) -> tuple[Brain, StoredMemory]:
+    in_play, memory = WeightsInPlay([rules]), StoredMemory()
     if has_database(settings):
         async with open_database(settings) as database:
             await in_play.refresh(database)
             if opponent:
                 key = MemoryKey(clean_name(opponent), rules.name)
-                memory = (await load_memories(database, [key]))[0].unpack()
+                (memory,) = await load_memories(database, [key])
     return in_play.brain(rules), memory
 
 
@@ -41,6 +42,7 @@ async def engine(settings: Settings, arguments: Namespace) -> None:
     rules = rules_named(arguments.board or "3x3")
     level, rng = _level(rules, arguments.level), np.random.default_rng(arguments.seed)
     brain, memory = await _load(settings, rules, arguments.opponent)
+    adjust, strength = memory.unpack().adjust, memory.skill.strength
     while True:
         try:
             if (line := read_line()) is None:
@@ -54,4 +56,5 @@ async def engine(settings: Settings, arguments: Namespace) -> None:
         elif arguments.all:
             print(*sorted(map(rules.number_of, brain.candidates(level, position))), flush=True)
         else:
-            print(rules.number_of(brain.choose(level, position, rng, memory.adjust)), flush=True)
+            cell = brain.choose(level, position, rng, adjust, strength=strength)
+            print(rules.number_of(cell), flush=True)

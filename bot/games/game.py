@@ -21,6 +21,11 @@ from learner.brain import Level
 # The `route` of a game that is not in Discord.
 NO_ROUTE = -1
 
+# The core's own annotations.
+FORFEIT = "forfeit"  # the side that pays for an abandoned game
+LEFT_LOST_LINE = "left_lost_line"  # the number of the move with which the bot last did so
+STRENGTH_CHANGE = "strength_change"  # of `even` for the player: before the game, and after it
+
 
 class Place(NamedTuple):
     """Where a game is shown. `route` modulo the number of shards is the shard that serves it.
@@ -86,8 +91,8 @@ class Game(NamedTuple):
     hurried: bool = False
     eligibility: Eligibility = Eligibility()
     remark: str = ""
-    # What the level `even` played at.
-    strength: float | None = None
+    # What the level `even` plays at, from 0 to 100. It is settled before the first move.
+    strength: int | None = None
     # A JSON object, with a key for each part of the bot that has something to say of this game.
     annotations: str = ""
 

@@ -8,20 +8,24 @@ from weakref import WeakValueDictionary
 
 from bot.db.database import Database
 from bot.errors import RefusedError, StorageUnavailableError
-from bot.games.game import Game, Place, Series, Status
+from bot.games.game import FORFEIT, LEFT_LOST_LINE, Game, Place, Series, Status
 from bot.games.results import Results
 from bot.games.store import count_open_games, load_games
-from bot.players.person import BOT, THE_BOT, Person, PlayerKey, Record
+from bot.players.deletions import start_before_deletion
+from bot.players.person import BOT, DELETED, THE_BOT, Person, PlayerKey, Record
 from bot.players.servers import ServerSettings, load_servers
 from bot.players.store import is_do_not_disturb, load_records
 from bot.runtime.clock import SECOND, Clock
 from bot.runtime.queues import Batcher
 from learner.board import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, Termination
 from learner.brain import Level
+from learner.solver import Solver
 
 Result = TypeVar("Result")
 
 MOST_OPEN_GAMES = 100
+# An abandoned game is decided if one side can force a line within this many moves.
+FORESIGHT = 3
 
 
 class NewGame(NamedTuple):
@@ -43,14 +47,13 @@ class NewGame(NamedTuple):
 class Reply(NamedTuple):
     cell: int
     full_strength: bool = True
+    left_lost_line: bool = False
 
 
 class BotPlayer(Protocol):
     """The bot's side of a game."""
 
-    def still_learning(self, rules: Rules, level: Level) -> bool: ...
-
-    def prepare(self, rules: Rules, level: Level) -> None: ...
+    async def sit_down(self, game: Game) -> Game: ...
 
     async def reply(self, game: Game) -> Reply: ...
 
@@ -110,15 +113,12 @@ class GameService:
             settings, seat = await asyncio.gather(
                 self.server_settings(place.server), self._seat((person.id, place.server))
             )
-            wait = seat.record.last_started + settings.cooldown - self.clock()
-            if 0 < wait <= settings.cooldown:
-                raise RefusedError("refused.cooldown", count=-(-wait // SECOND))
+            if settings.cooldown:
+                await self._require_rest(request, seat, settings.cooldown)
             _require_room(seat)
             side = request.side or Side(seat.record.last_side).other
             rules = request.rules or BOARDS[settings.board]
             level = (request.level or settings.level) if opponent.id == BOT else None
-            if level:
-                self._opponent.prepare(rules, level)
             move_time = settings.move_time or self.move_time
             game = Game(
                 id=request.id,
@@ -129,16 +129,20 @@ class GameService:
                 status=Status.RUNNING if level else Status.OFFERED,
                 starter=side,
                 rated=request.rated and level is not Level.EASY,
-                still_learning=level is not None and self._opponent.still_learning(rules, level),
                 place=place,
                 move_time=move_time,
                 deadline=now + move_time,
                 started_at=request.began or now,
                 series=request.series,
             )
-            if stored := await self._save(await self._with_reply(game)):
-                return stored
-            raise OutOfDateError(await self.load(game.id))
+            if level:
+                game = await self._with_reply(await self._opponent.sit_down(game))
+            if not (stored := await self._save(game)):
+                raise OutOfDateError(await self.load(game.id))
+            if stored.side_of(DELETED):
+                theirs = stored.side_of(person.id)
+                raise RefusedError("refused.no_challenges" if theirs else "refused.being_deleted")
+            return stored
 
     async def move(
         self, game_id: str, revision: int, person: Person, cell: int, at: Place | None = None
@@ -178,6 +182,8 @@ class GameService:
     async def close(self, game: Game, status: Status, outcome: Outcome | None = None) -> Game:
         """Ends a game, unless it has changed since it was loaded. Returns it as it now stands."""
         closed = game.closed(status, self.clock(), outcome)._replace(revision=game.revision + 1)
+        if status is Status.ABANDONED:
+            closed = await asyncio.to_thread(with_forfeit, closed)
         stored = await self._save(closed) if game.finished_at is None else None
         return stored or await self.load(game.id)
 
@@ -195,6 +201,12 @@ class GameService:
     async def require_room(self, person: Person, server: int) -> None:
         _require_room(await self._seat((person.id, server)))
 
+    async def _require_rest(self, request: NewGame, seat: Seat, cooldown: int) -> None:
+        erased = await start_before_deletion(self.database, request.person.id, request.place.server)
+        wait = max(seat.record.last_started, erased) + cooldown - self.clock()
+        if 0 < wait <= cooldown:
+            raise RefusedError("refused.cooldown", count=-(-wait // SECOND))
+
     def _advance(self, game: Game, position: Position) -> Game:
         game = game._replace(moves=position.moves)
         if position.outcome:
@@ -206,6 +218,8 @@ class GameService:
             return game
         reply = await self._opponent.reply(game)
         game = game if reply.full_strength else game._replace(hurried=True)
+        if reply.left_lost_line:
+            game = game.annotated(LEFT_LOST_LINE, len(game.moves) + 1)
         return self._advance(game, game.position.play(reply.cell))
 
     async def _noting_failure(self, query: Awaitable[Result]) -> Result:
@@ -220,6 +234,19 @@ class GameService:
         records = await load_records(self.database.brief, keys)
         counts = await count_open_games(self.database.brief, [player for player, _ in keys])
         return [Seat(records.get(key, Record()), counts.get(key[0], 0)) for key in keys]
+
+
+def with_forfeit(game: Game) -> Game:
+    """Notes who pays for a board that vanished. In a duel either player may have deleted it.
+
+    It searches, so it belongs neither on the event loop nor in a transaction.
+    """
+    solver = Solver(game.rules, budget=10**6)
+    if solver.can_win(game.position, FORESIGHT):
+        return game if game.level else game.annotated(FORFEIT, game.turn.other)
+    if game.level or solver.is_lost(game.position, FORESIGHT):
+        return game.annotated(FORFEIT, game.turn)
+    return game
 
 
 def seat_of(game: Game, person: Person) -> Side:

@@ -25,7 +25,7 @@ class ServerSettings(NamedTuple):
 
     channels: tuple[int, ...] = ()
     board: str = "3x3"
-    level: Level = Level.MEDIUM
+    level: Level = Level.EVEN
     move_time: int = 0
     cooldown: int = 0
     season: int = 1
@@ -47,8 +47,8 @@ async def load_servers(reader: Reader, servers: list[int], lock: str = "") -> li
 async def note_use(transaction: Transaction, servers: Collection[int], now: int) -> None:
     """A server can have the commands without the bot user, so use starts its countdown again."""
     await transaction.execute_many(
-        "INSERT INTO servers (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET removed_at = $2 "
-        "WHERE servers.removed_at < $2",
+        f"INSERT INTO servers (id, level) VALUES ($1, '{ServerSettings().level}') "
+        "ON CONFLICT (id) DO UPDATE SET removed_at = $2 WHERE servers.removed_at < $2",
         ((server, now) for server in sorted(servers) if server != EVERYWHERE),
     )
 
@@ -103,6 +103,7 @@ async def purge_removed_servers(database: Writer, now: int) -> int:
         async with database.transaction() as transaction:
             await transaction.execute_many(
                 "UPDATE games SET server = 0, route = 0, channel = 0, message = 0, "
+                "annotations = '', "
                 f"x_name = {usual_name.format('x')}, "
                 f"o_name = {usual_name.format('o')} WHERE id = $1",
                 games[start : start + 500],

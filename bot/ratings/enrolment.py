@@ -94,19 +94,18 @@ async def join_global(database: Writer, person: Person, wanted: bool, began: int
 
 
 async def set_removed(database: Writer, player: str, server: int, removed: bool) -> None:
-    """Someone with no record there is known only by an alias, so this stores no id or name."""
+    """A removal is also kept under the person's alias, so it outlasts their data."""
     async with database.transaction() as transaction:
         await hold_people(transaction, [player])
         if await load_record(transaction, player, server):
             await _show(transaction, player, server, not removed)
-        else:
-            await transaction.execute(
-                "INSERT INTO removals VALUES ($1, $2) ON CONFLICT DO NOTHING"
-                if removed
-                else "DELETE FROM removals WHERE alias = $1 AND server = $2",
-                await alias_of(transaction, player),
-                server,
-            )
+        await transaction.execute(
+            "INSERT INTO removals VALUES ($1, $2) ON CONFLICT DO NOTHING"
+            if removed
+            else "DELETE FROM removals WHERE alias = $1 AND server = $2",
+            await alias_of(transaction, player),
+            server,
+        )
 
 
 async def restore_guards(
@@ -120,6 +119,3 @@ async def restore_guards(
             await rename_quotas(transaction, tombstone.alias, person.id)
         elif server in tombstone.removed_from:
             await _show(transaction, person.id, server, False)
-            await transaction.execute(
-                "DELETE FROM removals WHERE alias = $1 AND server = $2", tombstone.alias, server
-            )

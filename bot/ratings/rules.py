@@ -3,26 +3,24 @@
 from collections.abc import Mapping
 
 from bot.games.eligibility import Counting, NoGain, RatingChange
-from bot.games.game import Game, Status
+from bot.games.game import FORFEIT, Game, Status
 from bot.players.person import BOT, EVERYWHERE, PlayerKey, Record
 from bot.ratings.glicko import START, Rating
 from bot.ratings.standings import Ladder, Quarter, Standing, Standings, ladders_of, main_ladder
 from bot.runtime.clock import DAY
 from learner.board import Side
 from learner.brain import Level
-from learner.solver import Solver
 from learner.variants import variant_for
 
 BOT_DEVIATION = 50.0
 GLOBAL_LADDERS = 4
-# An abandoned game is decided if one side can force a line within this many moves.
-FORESIGHT = 3
 
 
 def bot_rating(game: Game, level: Level) -> Rating:
-    """By side, so that always moving first earns nothing extra."""
+    """By side, so that always moving first earns nothing extra, and for `even` by its strength."""
     side, measured = Side.X if game.x.id == BOT else Side.O, variant_for(game.rules).measured
-    return Rating(measured.rating(level, side, trained=not game.still_learning), BOT_DEVIATION)
+    trained, strength = not game.still_learning, game.strength or 0
+    return Rating(measured.rating(level, side, trained=trained, strength=strength), BOT_DEVIATION)
 
 
 def worth(opponent: Standing, player: Standing, result: int) -> Rating:
@@ -39,14 +37,6 @@ def worth(opponent: Standing, player: Standing, result: int) -> Rating:
             own._replace(value=2 * START - own.value),
         )
     return Rating(max(round(theirs.value), 0), round(theirs.deviation))
-
-
-def abandoned_by(game: Game) -> Side | None:
-    """Who pays for a board that vanished. In a duel either player may have deleted it."""
-    solver = Solver(game.rules, budget=10**6)
-    if solver.can_win(game.position, FORESIGHT):
-        return None if game.level else game.turn.other
-    return game.turn if game.level or solver.is_lost(game.position, FORESIGHT) else None
 
 
 def ladders_for(game: Game, season: int) -> tuple[Ladder, ...]:
@@ -84,8 +74,9 @@ class Rankings:
 
     def charge(self, game: Game, season: int) -> Game:
         """An abandoned game costs what losing it would, but has no winner and no tally."""
-        if (side := abandoned_by(game)) is None:
+        if not (forfeit := game.annotation(FORFEIT)):
             return game
+        side = Side(forfeit)
         part = game.eligibility.of(side)._replace(no_gain=NoGain.ABANDONED)
         return self._rate(
             game._replace(eligibility=game.eligibility.having(side, part)), season, {side: -1}

@@ -9,7 +9,6 @@ from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
 from bot.ratings.standings import ALL_BOARDS, Ladder, Standing
 from bot.runtime.clock import DAY
 from learner.board import Side
-from learner.brain import Level
 
 
 def rating_lines(tr: Translator, game: Game) -> list[str]:
@@ -22,9 +21,8 @@ def rating_lines(tr: Translator, game: Game) -> list[str]:
 
 
 def _why_unrated(tr: Translator, game: Game) -> str:
+    """A casual game needs no reason: its title says that it is unrated."""
     match game.eligibility.counting:
-        case Counting.CASUAL:
-            return tr("unrated.easy" if game.level is Level.EASY else "unrated.practice")
         case Counting.SAME_PERSON:
             days = SAME_PERSON.period // DAY
             return tr("unrated.same_person", games=SAME_PERSON.limit, days=days)

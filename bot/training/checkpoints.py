@@ -66,8 +66,6 @@ class SafeMetadata(Metadata):
 @dataclass(frozen=True)
 class OpponentMetadata(Metadata):
     lessons: int = 0
-    # By the kind of cell that opened a game: how often a person replied, and went on to lose.
-    openings: Mapping[str, tuple[int, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

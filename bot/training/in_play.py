@@ -7,6 +7,7 @@ from typing import Any
 
 from bot.db.database import Reader
 from bot.training.checkpoints import ClassicMetadata, ResponseMetadata, SafeMetadata
+from bot.training.lost_lines import LostLinesInPlay
 from bot.training.store import Kind, Stored, blank, load_weights, newest_versions
 from learner.board import BOARDS, Rules
 from learner.brain import Brain, Level
@@ -18,11 +19,12 @@ CLASSIC_LEARNED_AFTER = 200
 class WeightsInPlay:
     def __init__(self, boards: Iterable[Rules] = BOARDS.values()) -> None:
         self.boards = list(boards)
+        self.lost_lines = LostLinesInPlay(self.boards)
         self._refreshing = asyncio.Lock()
         self._weights: dict[tuple[Rules, Kind], Stored[Any]] = {
             (rules, kind): blank(rules, kind)
             for rules in self.boards
-            for kind in (Kind.CLASSIC, Kind.SAFE, Kind.APPEAL)
+            for kind in (Kind.CLASSIC, Kind.SAFE, Kind.APPEAL, Kind.HABITS)
             if kind is Kind.CLASSIC or variant_of(rules)
         }
 
@@ -32,6 +34,7 @@ class WeightsInPlay:
             for (rules, kind), stored in self._weights.items():
                 if versions.get((rules.name, kind), 0) != stored.version:
                     self._weights[rules, kind] = await load_weights(reader, rules, kind)
+            await self.lost_lines.refresh(reader)
 
     def classic(self, rules: Rules) -> Stored[ClassicMetadata]:
         return self._weights[rules, Kind.CLASSIC]
@@ -46,7 +49,9 @@ class WeightsInPlay:
         classic = self.classic(rules).vector
         if not variant_of(rules):
             return replace(Brain.blank(rules), classic=classic)
-        return Brain(classic, self.safe(rules).vector, self.appeal(rules).vector)
+        kinds = Kind.SAFE, Kind.APPEAL, Kind.HABITS
+        safe, appeal, habits = (self._weights[rules, kind].vector for kind in kinds)
+        return Brain(classic, safe, appeal, habits, self.lost_lines.by_board[rules])
 
     def still_learning(self, rules: Rules, level: Level) -> bool:
         """Only training counts, since people can teach `classic` anything."""

@@ -10,11 +10,11 @@ from bot.games.game import Game
 from bot.players.person import BOT
 from bot.training import queue_store
 from bot.training.checkpoints import ClassicMetadata, OpponentMetadata
+from bot.training.lost_lines import beat_master
 from bot.training.queue_store import Effect, QueuedGame
 from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
 from learner import classic, habits
-from learner.board import Outcome, Rules, Side, Termination
-from learner.brain import Level
+from learner.board import Rules, Side
 from learner.variants import variant_of
 
 BATCH = 500
@@ -81,7 +81,7 @@ class OnlineWeights:
 
     def learn(self, queued: QueuedGame) -> Effect:
         game = queued.game
-        return Effect(self._teach_classic(game), self._teach_habits(queued), _beat_master(game))
+        return Effect(self._teach_classic(game), self._teach_habits(queued), beat_master(game))
 
     def _teach_classic(self, game: Game) -> list[float]:
         assert game.outcome
@@ -98,24 +98,12 @@ class OnlineWeights:
 
     def _teach_habits(self, queued: QueuedGame) -> int:
         game, teachers = queued
-        assert game.outcome
         if not self.habits:
             return 0
         moves = zip(game.position.history(), game.moves, strict=False) if teachers else ()
         studied = [(position, cell) for position, cell in moves if position.turn in teachers]
         for position, cell in studied:
             habits.observe(self.habits.vector, position, cell)
-        openings = dict(self.habits.metadata.openings)
-        if Side.O in teachers and game.has_moved(Side.O):
-            opening = str(habits.cell_kinds(game.rules)[game.moves[0]])
-            replies, lost = openings.get(opening, (0, 0))
-            openings[opening] = replies + 1, lost + (game.outcome.winner is Side.X)
-        metadata = OpponentMetadata(self.habits.metadata.lessons + 1, openings)
+        metadata = OpponentMetadata(self.habits.metadata.lessons + 1)
         self.habits = self.habits._replace(metadata=metadata)
         return len(studied)
-
-
-def _beat_master(game: Game) -> bool:
-    side = game.side_of(BOT)
-    beaten = side is not None and game.outcome == Outcome(side.other, Termination.LINE)
-    return beaten and game.level is Level.MASTER

@@ -113,7 +113,8 @@ async def remove_drills(transaction: Transaction, rules: Rules, lines: Sequence[
 
 
 async def clear_drills_and_effects(transaction: Transaction, rules: Rules) -> None:
-    await transaction.execute("DELETE FROM drills WHERE board = $1", rules.name)
+    for table in ("drills", "lost_lines"):
+        await transaction.execute(f"DELETE FROM {table} WHERE board = $1", rules.name)
     await transaction.execute(
         "DELETE FROM lesson_effects WHERE (SELECT board FROM games WHERE id = game) = $1",
         rules.name,

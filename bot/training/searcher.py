@@ -2,15 +2,17 @@
 
 import asyncio
 import logging
+import math
 import time
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from bot.errors import TinkertoeError
+from bot.runtime.queues import Batcher
 from bot.runtime.workers import IDLE_LIFE, Runner
 from learner.board import Position, Rules
 from learner.brain import Brain, Level
@@ -37,6 +39,7 @@ class Searched(NamedTuple):
 class Question(NamedTuple):
     level: Level
     position: Position
+    wanted_until: float
 
 
 @dataclass
@@ -68,7 +71,7 @@ def _search(
         return None
     variant, rng, answers = variant_for(rules), np.random.default_rng(seed), []
     end = time.monotonic() + seconds
-    for number, (level, position) in enumerate(questions):
+    for number, (level, position, _) in enumerate(questions):
         started = time.monotonic()
         allowed = (end - started) / (len(questions) - number)
         in_time = len(questions) == 1 or loaded.seconds <= allowed
@@ -92,52 +95,54 @@ class Searcher:
         self._rng = rng
         self._weights: dict[Rules, Weights] = {}
         self._labels: dict[Rules, int] = {}
-        self._waiting: dict[Rules, dict[asyncio.Future[Searched | None], Question]] = {}
-        self._batch_began = 0.0
+        self._answer = Batcher[Question, Searched | None](self._answer_batch)
+        self._batch_began = math.inf
         self._ready_until: dict[Rules, float] = {}
-        self._task: asyncio.Task[None] | None = None
+        self._warming: dict[Rules, asyncio.Task[Searched | None]] = {}
 
     def prepare(self, brain: Brain, rules: Rules) -> None:
         """Has the process start and load the weights, ahead of the first move."""
-        if self._weights.get(rules) is not brain.safe:
-            self._weights[rules], self._labels[rules] = brain.safe, self._draw()
-        self._waiting.setdefault(rules, {})
-        if self._task is None or self._task.done():
-            self._batch_began = time.monotonic()
-            self._task = asyncio.create_task(self._answer_all())
+        self._use(brain, rules)
+        if rules not in self._warming or self._warming[rules].done():
+            unwanted = Question(Level.MASTER, Position(rules), wanted_until=0)
+            self._warming[rules] = asyncio.create_task(self._answer(unwanted))
 
     async def shortlist(self, brain: Brain, level: Level, position: Position) -> Searched:
-        self.prepare(brain, position.rules)
+        self._use(brain, position.rules)
         now = time.monotonic()
         patience = PATIENCE if now < self._ready_until.get(position.rules, 0) else PATIENCE_AT_START
         # A batch that is already this late is waiting for the compiler, and nobody joins it.
         if not _is_forced(position) and now - self._batch_began < patience:
-            answer = asyncio.Future[Searched | None]()
-            self._waiting[position.rules][answer] = Question(level, position)
-            await asyncio.wait([answer], timeout=patience)
-            answer.cancel()
-            if not answer.cancelled() and (searched := answer.result()):
-                return searched
+            with suppress(TimeoutError):
+                async with asyncio.timeout(patience):
+                    if searched := await self._answer(Question(level, position, now + patience)):
+                        return searched
         return Searched(brain.shortlist(level, position, self._rng, effort=0), _is_forced(position))
+
+    def _use(self, brain: Brain, rules: Rules) -> None:
+        if self._weights.get(rules) is not brain.safe:
+            self._weights[rules], self._labels[rules] = brain.safe, self._draw()
 
     def _draw(self) -> int:
         return int(self._rng.integers(2**63))
 
-    async def _answer_all(self) -> None:
-        """A batch is all that one board has waiting. The boards take turns."""
-        while self._waiting:
-            seconds, rules = BATCH_TIME / len(self._waiting), next(iter(self._waiting))
-            batch = {a: asked for a, asked in self._waiting.pop(rules).items() if not a.done()}
-            self._batch_began = time.monotonic()
-            try:
-                found = await self._ask(rules, list(batch.values()), seconds)
+    async def _answer_batch(self, batch: list[Question]) -> list[Searched | None]:
+        """The boards share the time equally."""
+        self._batch_began = time.monotonic()
+        boards = dict.fromkeys(question.position.rules for question in batch)
+        answers: dict[Question, Searched] = {}
+        wanted = [question for question in batch if question.wanted_until > self._batch_began]
+        try:
+            for rules in boards:
+                questions = [question for question in wanted if question.position.rules == rules]
+                found = await self._ask(rules, questions, BATCH_TIME / len(boards))
+                answers |= dict(zip(questions, found or (), strict=False))
                 self._ready_until[rules] = time.monotonic() + IDLE_LIFE
-            except TinkertoeError as error:
-                log.warning("Moving without a search, because %s", error)
-                found = None
-            for answer, searched in zip_longest(batch, found or ()):
-                if not answer.done():
-                    answer.set_result(searched)
+        except TinkertoeError as error:
+            log.warning("Moving without a search, because %s", error)
+        finally:
+            self._batch_began = math.inf
+        return [answers.get(question) for question in batch]
 
     async def _ask(
         self, rules: Rules, questions: list[Question], seconds: float

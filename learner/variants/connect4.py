@@ -9,7 +9,7 @@ from learner.board import Position, Rules, cells_of
 from learner.connect4 import patterns
 from learner.connect4.patterns import COLUMNS, ROWS, Patterns, columns_of
 from learner.definition import Practice, Tuning, Variant, Verdict
-from learner.levels import BySide, Level, Measured, Strength
+from learner.levels import BySide, Level, Measured, SlipRates, Strength
 from learner.match import Score
 from learner.model import Vector, Weights
 
@@ -111,6 +111,8 @@ VARIANT = ConnectFour(
     tuning=Tuning(
         margin=0.02, round_games=200_000, easy_care=0.38, medium_care=0.55, hard_care=0.9
     ),
+    # Counted in 989 public games, at github.com/JonathanGin52/JonathanGin52.
+    slip_rates=SlipRates(win=0.10, row=0.25, column=0.19, diagonal=0.34),
     measured=Measured(
         minimax_wins={"random": 1.0, "blocker": 1.0},
         # Trained, `hard` and `master` always beat the reference player, so each is rated by its
@@ -120,6 +122,13 @@ VARIANT = ConnectFour(
             Level.MEDIUM: Strength(trained=BySide(1830, 1630), untrained=BySide(1430, 1400)),
             Level.HARD: Strength(trained=BySide(2180, 1980), untrained=BySide(1470, 1360)),
             Level.MASTER: Strength(trained=BySide(2390, 2190), untrained=BySide(1800, 1740)),
+            Level.EVEN: Strength(trained=BySide(1250, 1250), untrained=BySide(1250, 1200)),
+        },
+        even={
+            0: Strength(trained=BySide(740, 700), untrained=BySide(920, 570)),
+            40: Strength(trained=BySide(1570, 1570), untrained=BySide(1480, 1430)),
+            60: Strength(trained=BySide(2150, 1960), untrained=BySide(1480, 1430)),
+            80: Strength(trained=BySide(2280, 2170), untrained=BySide(1490, 1470)),
         },
     ),
 )

@@ -23,6 +23,13 @@ VARIANT = PatternVariant(
             Level.MEDIUM: Strength(trained=BySide(1650, 1600), untrained=BySide(1360, 1280)),
             Level.HARD: Strength(trained=BySide(1820, 1740), untrained=BySide(1360, 1280)),
             Level.MASTER: Strength(trained=BySide(1970, 1900), untrained=BySide(1630, 1570)),
+            Level.EVEN: Strength(trained=BySide(1320, 1250), untrained=BySide(1310, 1200)),
+        },
+        even={
+            0: Strength(trained=BySide(580, 580), untrained=BySide(830, 800)),
+            40: Strength(trained=BySide(1520, 1490), untrained=BySide(1310, 1290)),
+            60: Strength(trained=BySide(1900, 1810), untrained=BySide(1380, 1290)),
+            80: Strength(trained=BySide(1960, 1900), untrained=BySide(1380, 1360)),
         },
     ),
 )

@@ -29,6 +29,13 @@ VARIANT = PatternVariant(
             Level.MEDIUM: Strength(trained=BySide(1530, 1490), untrained=BySide(1490, 1470)),
             Level.HARD: Strength(trained=BySide(1530, 1510), untrained=BySide(1490, 1470)),
             Level.MASTER: Strength(trained=BySide(1540, 1520), untrained=BySide(1490, 1480)),
+            Level.EVEN: Strength(trained=BySide(1450, 1430), untrained=BySide(1450, 1430)),
+        },
+        even={
+            0: Strength(trained=BySide(1200, 1180), untrained=BySide(1270, 1220)),
+            40: Strength(trained=BySide(1510, 1500), untrained=BySide(1490, 1470)),
+            60: Strength(trained=BySide(1530, 1510), untrained=BySide(1490, 1480)),
+            80: Strength(trained=BySide(1530, 1520), untrained=BySide(1490, 1480)),
         },
     ),
 )

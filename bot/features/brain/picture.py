@@ -1,22 +1,32 @@
-"""Heat maps of a board's first moves."""
+"""Heat maps of a board's first moves, and `classic`'s weights as bars."""
 
 from typing import NamedTuple
 
-from PIL import ImageColor
+from bot.pictures.canvas import (
+    BLUE,
+    BODY,
+    INK,
+    MARGIN,
+    MUTED,
+    ORANGE,
+    PANEL,
+    PAPER,
+    SMALL,
+    WIDTH,
+    Canvas,
+    tint,
+)
 
-from bot.pictures.canvas import BLUE, INK, MARGIN, MUTED, ORANGE, PAPER, WIDTH, Canvas
-
-TOP, GAP, LARGEST_TILE = 136, 3, 118
-# Room for a map's caption below it, and for the next map's title.
-BELOW, ABOVE = 64, 52
-PALE = "#eef0f3"
+GAP, LARGEST_TILE = 4, 130
+# Room above a map for its title and caption, and the height of a bar's row.
+HEADING, ROW = 116, 84
 
 
 class Tile(NamedTuple):
-    """`value` is from −1 to 1."""
+    """On a map, `value` is from −1 to 1, or None for a mark."""
 
-    value: float = 0
-    label: str = "?"
+    value: float | None
+    label: str
 
 
 class HeatMap(NamedTuple):
@@ -25,40 +35,39 @@ class HeatMap(NamedTuple):
     tiles: list[Tile]
 
 
-def _heat(value: float) -> str:
-    ends = ImageColor.getrgb(PALE), ImageColor.getrgb(BLUE if value > 0 else ORANGE)
-    mixed = (pale + (deep - pale) * min(abs(value), 1) for pale, deep in zip(*ends, strict=True))
-    return "#" + "".join(f"{round(part):02x}" for part in mixed)
-
-
-def _draw_map(
-    canvas: Canvas,
-    heat: HeatMap,
-    columns: int,
-    pitch: float,
-    middle: float,
-    top: float,
-    room: float,
-) -> None:
-    canvas.text((middle, top - 26), heat.title, 26, INK, "mm", bold=True, room=room)
-    for index, (value, label) in enumerate(heat.tiles):
-        x, y = middle + (index % columns - columns / 2) * pitch, top + index // columns * pitch
-        canvas.box((x + GAP, y + GAP), (x + pitch - GAP, y + pitch - GAP), _heat(value), 8)
-        colour = PAPER if abs(value) > 0.7 else INK
-        canvas.text((x + pitch / 2, y + pitch / 2), label, 30, colour, "mm", room=pitch - 12)
-    bottom = top + len(heat.tiles) // columns * pitch
-    canvas.text((middle, bottom + 28), heat.caption, 22, MUTED, "mm", room=room)
-
-
-def draw_heat_maps(title: str, columns: int, maps: list[HeatMap]) -> bytes:
+def draw_heat_maps(columns: int, maps: list[HeatMap]) -> bytes:
     """Side by side, unless the tiles would be too narrow for their labels."""
-    across = len(maps) if columns <= 5 else 1
+    across = len(maps) if columns <= 3 else 1
     room = (WIDTH - MARGIN) / across - MARGIN
     pitch = min(room / columns, LARGEST_TILE)
-    height = len(maps[0].tiles) // columns * pitch + BELOW + ABOVE
-    canvas = Canvas(round(TOP - ABOVE + height * len(maps) / across), title)
-    for index, heat in enumerate(maps):
-        row, column = divmod(index, across)
-        middle = MARGIN + room / 2 + column * (room + MARGIN)
-        _draw_map(canvas, heat, columns, pitch, middle, TOP + row * height, room)
+    height = HEADING + len(maps[0].tiles) // columns * pitch
+    canvas = Canvas(round(height * len(maps) / across + MARGIN))
+    for number, (title, caption, tiles) in enumerate(maps):
+        middle = MARGIN + room / 2 + number % across * (room + MARGIN)
+        top = HEADING + number // across * height
+        canvas.text((middle, top - 72), title, BODY, INK, "mm", bold=True, room=room)
+        canvas.text((middle, top - 30), caption, SMALL, MUTED, "mm", room=room)
+        for index, (value, label) in enumerate(tiles):
+            x, y = middle + (index % columns - columns / 2) * pitch, top + index // columns * pitch
+            fill, ink = (INK, PAPER) if value is None else (_heat(value), INK)
+            canvas.box((x + GAP, y + GAP), (x + pitch - GAP, y + pitch - GAP), fill, 12)
+            centre = x + pitch / 2, y + pitch / 2
+            canvas.text(centre, label, BODY, ink, "mm", bold=True, room=pitch - 20)
+    return canvas.png()
+
+
+def _heat(value: float) -> str:
+    return tint(BLUE if value > 0 else ORANGE, 0.5 * abs(value) ** 0.7, PANEL)
+
+
+def draw_weights(title: str, bars: list[tuple[str, Tile]]) -> bytes:
+    canvas, room = Canvas(HEADING - 20 + ROW * len(bars), title), WIDTH - 2 * MARGIN
+    longest = max(1.0, *(abs(tile.value or 0) for _, tile in bars))
+    for row, (name, (value, label)) in enumerate(bars):
+        y, weight = HEADING + ROW * row, value or 0
+        canvas.text((MARGIN, y), name, SMALL, room=room - 130)
+        canvas.text((WIDTH - MARGIN, y), label, SMALL, anchor="rm", bold=True)
+        end, colour = MARGIN + room * abs(weight) / longest, BLUE if weight > 0 else ORANGE
+        canvas.box((MARGIN, y + 22), (WIDTH - MARGIN, y + 38), PANEL)
+        canvas.box((MARGIN, y + 22), (end, y + 38), colour)
     return canvas.png()

@@ -1,85 +1,133 @@
-"""What /brain says, and that it is true."""
+"""What /brain and the line under a game say, and that it is true of the stored weights."""
 
 import io
 import re
 
 import numpy as np
+import pytest
 from PIL import Image
 
-from bot.features.brain.text import brain as brain_report
+from bot.features.brain.lessons import game_lines
+from bot.features.brain.text import brain_report
 from bot.locales.translator import LANGUAGES, Translator
-from bot.players.person import Person
 from bot.training.in_play import WeightsInPlay
+from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
 from bot.training.store import Kind, load_weights
+from learner import habits
 from learner.board import BOARDS, Position, Rules
 from learner.brain import Level
+from tests.bot.training.test_lost_lines import beat
+from tests.support.people import User
 from tests.support.results import teach
 from tests.support.small_game import WIDE, defined
-from tests.support.table import X_WINS, sqlite_only
+from tests.support.table import ANN, BEN, sqlite_only
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 
 
-async def report_on(table, rules, game=None, language="en"):
-    await (in_play := WeightsInPlay([rules])).refresh(table.database)
-    return await brain_report(Translator(language), table.database, in_play, rules, game)
+async def report_on(table, rules=THREE, game=None, person=ANN, language="en"):
+    in_play, tr = WeightsInPlay([rules]), Translator(language)
+    return await brain_report(tr, table.database, in_play, rules, person.id, game)
 
 
-async def test_brain_shows_what_that_one_game_changed(table):
-    five = BOARDS["5x5"]
-    mine = await teach(table, 1, rules=five, level=Level.MEDIUM)
-    after = (await load_weights(table.database, five, Kind.CLASSIC)).vector
-    await teach(table, 1, rules=five)
-    text = (await report_on(table, five, mine)).text
-    changes = [float(change) for change in re.findall(r"\(([-+][\d.]+)\)", text)]
-    assert np.allclose(changes, after - 0.5, atol=0.006)
-    assert f"I studied {(len(mine.moves) + 1) // 2} moves" in text and "Nothing yet" not in text
-    assert "last game" not in (await report_on(table, five)).text
+async def memory_of(table, person=ANN):
+    return (await load_memories(table.database, [MemoryKey(person.id, "3x3")]))[0]
+
+
+async def test_what_it_says_of_its_strength_is_what_it_stored_and_plays_at(table):
+    said = set()
+    for _ in range(10):
+        game = await table.play_out()
+        after = (await memory_of(table)).skill.strength
+        lines, text = game_lines(Translator(), game), (await report_on(table, game=game)).text
+        assert f"at strength {after} of 100" in text
+        assert (f"from {game.strength} to {after}." in text) == (after != game.strength)
+        way = "stronger" if after > game.strength else "gentler"
+        assert lines == [f"Next time, {way}: strength {after}."] * (after != game.strength)
+        said.add(way if lines else "nothing")
+    assert said == {"stronger", "gentler", "nothing"}
+    assert (await table.start()).strength == after
 
 
 @sqlite_only
-async def test_brain_counts_how_each_kind_of_opening_went(table):
-    for rules, x_wins, place in (
-        (THREE, X_WINS, "in a corner"),
-        (CONNECT4, (35, 36, 28, 29, 21, 22, 14), "on an edge"),
-    ):
-        for number in range(5):
-            await table.duel(x_wins, o=Person(f"{rules.name}-{number}", "Someone"), rules=rules)
+async def test_what_it_knows_of_you_is_yours_alone(table):
+    await table.play_out()
+    count = len((await memory_of(table)).unpack().traces)
+    assert re.search(f"I remember your repl(y|ies) in {count} ", (await report_on(table)).text)
+    stranger = (await report_on(table, person=BEN)).text
+    assert "remember" not in stranger and "strength 20 of" in stranger
+
+
+@sqlite_only
+async def test_a_game_at_classic_shows_its_weights_and_the_one_that_moved_most(table):
+    game = await teach(table, 1, level=Level.CLASSIC)
+    weights = (await load_weights(table.database, THREE, Kind.CLASSIC)).vector
+    most, report = np.abs(weights - 0.5).argmax(), await report_on(table, game=game)
+    step = re.search(rf"moved w{most} \(.*\) most: ([-+][\d.]+)\.", report.text)[1]
+    assert float(step) == pytest.approx(weights[most] - 0.5, abs=0.006)
+    shown = re.findall(r"w\d \(.*?\): ([-+][\d.]+)", report.alt_text)
+    assert list(map(float, shown)) == pytest.approx(weights, abs=0.006)
+
+
+@sqlite_only
+async def test_a_game_at_another_level_tells_what_that_level_learned(table):
+    game = await teach(table, 1, level=Level.MEDIUM)
+    text = (await report_on(table, game=game)).text
+    assert f"gave me {(len(game.moves) + 1) // 2} human moves" in text and "w0" not in text
+    assert "last game" not in (await report_on(table)).text
+    game = await beat(table)
+    assert "now leaves that line" in (await report_on(table, game=game)).text
+
+
+@sqlite_only
+async def test_what_it_says_of_people_is_what_they_did(table):
+    for number in range(20):
+        x, o = (ANN._replace(id=f"{side}{number}") for side in "xo")
+        # O has one threat to block, and misses it in a quarter of the games.
+        game = await table.duel((4, 0, 1, 7) if number % 4 else (4, 0, 1, 8), x, o)
+        await table.service.resign(game.id, x)
+        assert "Where people start" not in (await report_on(table)).alt_text
         await learn_everything(table.database)
-        assert f"{place}, people lost 100% of 5 games" in (await report_on(table, rules)).text
+    report = await report_on(table)
+    people = (await load_weights(table.database, THREE, Kind.HABITS)).vector
+    centre = habits.move_chances(people, Position(THREE))[4]
+    assert "People missed 25% of 20 blocks." in report.text and "With people: 20" in report.text
+    assert f"Where people start: the highest is row 1, column 1 ({centre:.0%})." in report.alt_text
 
 
 @sqlite_only
-async def test_heat_maps_wait_for_enough_games_and_their_words_name_the_best(table, training):
-    assert "no practice yet" in (await report_on(table, THREE)).alt_text
+async def test_a_map_of_values_waits_until_they_differ(table, training):
+    blank = await report_on(table)
+    assert "still learning" in blank.text and blank.alt_text.startswith("Classic")
     await training.train_patterns(THREE, 20_000)
-    await teach(table, 6, level=Level.MASTER)
-    await training.rehearse(THREE)
-    few = await report_on(table, THREE)
-    assert "too few games" in few.alt_text and "%" not in few.alt_text
-    await teach(table, 30, level=Level.MASTER)
-    await training.rehearse(THREE)
-    await table.in_play.refresh(table.database)
-    appeal = np.round(table.in_play.brain(THREE).appeal_of(Position(THREE), list(range(9))), 2)
-    best = Translator().cells(THREE, np.flatnonzero(appeal == appeal.max()).tolist())
-    enough = await report_on(table, THREE)
-    assert f"people: the best is {best} ({appeal.max():.0%})" in enough.alt_text
-    assert enough.draw() != few.draw()
+    trained = await report_on(table)
+    assert "no mistakes" in trained.text and "Practice games: 20,000" in trained.text
+    # Only the centre holds against a corner.
+    assert re.match(
+        r"Each reply to X: the highest is row 1, column 1 \([45]\d%\)", trained.alt_text
+    )
+    assert trained.draw() != blank.draw()
 
 
 @sqlite_only
-async def test_brain_suits_a_board_of_any_shape_in_every_language(table):
+async def test_it_suits_a_board_of_any_shape_in_every_language(table, training):
+    await training.train_patterns(CONNECT4, 10_000)
+    assert re.match(r"Each first move: .* column \d", (await report_on(table, CONNECT4)).alt_text)
     with defined(WIDE):
+        await training.train_patterns(WIDE.rules, 2000)
         for rules in (WIDE.rules, CONNECT4, Rules(9, 5), Rules(3, 3, columns=8)):
             for language in LANGUAGES:
                 report = await report_on(table, rules, language=language)
-                assert len(report.alt_text) <= 1024 and len(report.text) <= 2000
+                assert len(report.alt_text) <= 1024 and "{" not in report.text
             assert Image.open(io.BytesIO(report.draw())).height < 1000
 
 
-@sqlite_only
-async def test_connect_fours_best_opening_is_named_by_its_column(table, training):
-    await training.train_patterns(CONNECT4, 1000)
-    report = await report_on(table, CONNECT4)
-    assert re.search(r"perfect player: the best is column \d", report.alt_text)
+async def test_it_follows_the_board_last_played_in_few_words(bot, standin):
+    user = User(standin)
+    board = await user.command("play", board="4x4", first="me")
+    await user.click(board, board.free[0])
+    await user.click(board, board.free[0])
+    await user.click(await user.click(board, "Resign"), "Yes, resign")
+    answer = await user.command("brain")
+    assert "4x4" in answer.text and "from 20 to 8" in answer.text and len(answer.words) <= 60

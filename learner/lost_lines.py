@@ -1,0 +1,120 @@
+"""Never the same loss twice: `master` leaves the lines that it has lost (book learning).
+
+It leaves a line as soon as another move looks as sound. If none does, it leaves where the best
+other move has the highest V, and before the last ten moves if it can.
+
+A line binds only while the weights would still play it to its end. Weights that cannot be beaten
+play no lost line to its end, so no stored game can talk them out of a sound move.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from learner.board import Position, Rules
+from learner.definition import Line
+from learner.keys import keys_after, keys_along
+from learner.levels import Level
+from learner.model import Weights
+from learner.registry import variant_for
+
+# V is trusted this much less with each move of a lost game, and a whole point less in its last.
+HINDSIGHT, LAST_MOVES = 0.05, 10
+# A search may admit a move that the weights alone put this far below their best. Where no audit
+# vouches for them, it may admit any move after the opening.
+SEARCH_SLACK, OPENING_PLIES = 0.4, 12
+
+
+class Choice(NamedTuple):
+    """One of the loser's turns in a lost line, as the weights see it now."""
+
+    ply: int
+    # V after each move that it could make, by the key of that board.
+    values: dict[int, float]
+    # Whether it might make the line's move again.
+    repeats: bool
+
+
+def _losers_plies(line: Line) -> range:
+    return range(len(line) % 2, len(line), 2)
+
+
+def _lateness(line: Line, ply: int) -> float:
+    """What to take off V for leaving here: the later it is, the likelier the game is lost."""
+    return HINDSIGHT * ply + (len(line) - ply <= LAST_MOVES)
+
+
+class LostLines:
+    """One board's lost games, the oldest first. Each ends with the winner's move."""
+
+    def __init__(self, rules: Rules, lines: Iterable[Line] = ()) -> None:
+        self.rules = rules
+        self.lines = tuple(lines)
+        # By the board after the loser's move, then after the reply: the latest game, and the ply.
+        self._through: dict[int, dict[int, tuple[Line, int]]] = defaultdict(dict)
+        for line in self.lines:
+            keys = keys_along(rules, line)
+            for ply in _losers_plies(line):
+                self._through[keys[ply]][keys[ply + 1]] = line, ply
+        self._judged_by: Weights | None = None
+        self._choices: dict[Line, list[Choice]] = {}
+
+    def steer(self, safe: Weights, position: Position, admitted: list[int]) -> list[int]:
+        """The admitted moves that follow no lost line, or else the best way out of those lines."""
+        if not self.lines or position.winning_cells():
+            return admitted
+        keys = keys_after(position, admitted)
+        ahead = [self._binding(safe, key) for key in keys]
+        if fresh := [cell for cell, lines in zip(admitted, ahead, strict=True) if not lines]:
+            return fresh
+        late = min(_lateness(*place) for lines in ahead for place in lines)
+        worth, cells = {}, position.options()
+        values = variant_for(self.rules).move_values(safe, position, cells)
+        for cell, key, value in zip(cells, keys_after(position, cells), values, strict=True):
+            later = [self._best_exit(safe, *place) for place in self._binding(safe, key)]
+            # A move is worth no more than its own V, unless it was admitted, perhaps by a search.
+            own = math.inf if cell in admitted else value - late
+            worth[cell] = min([own, *later])
+        return [cell for cell in cells if worth[cell] == max(worth.values())]
+
+    def _binding(self, safe: Weights, key: int) -> list[tuple[Line, int]]:
+        """The lost lines through this board that the weights would follow from it to their end."""
+        return [
+            (line, ply)
+            for line, ply in self._through.get(key, {}).values()
+            if all(choice.repeats for choice in self._choices_after(safe, line, ply))
+        ]
+
+    def _best_exit(self, safe: Weights, line: Line, ply: int) -> float:
+        """The worth of leaving the line after this ply, for a board that it has not lost from."""
+        return max(
+            (
+                value - _lateness(line, choice.ply)
+                for choice in self._choices_after(safe, line, ply)
+                for key, value in choice.values.items()
+                if key not in self._through
+            ),
+            default=-math.inf,
+        )
+
+    def _choices_after(self, safe: Weights, line: Line, ply: int) -> list[Choice]:
+        if safe is not self._judged_by:
+            self._judged_by, self._choices = safe, {}
+        if line not in self._choices:
+            history = Position.after(self.rules, line).history()
+            self._choices[line] = [_choice(safe, history[p], line[p]) for p in _losers_plies(line)]
+        return [choice for choice in self._choices[line] if choice.ply > ply]
+
+
+def _choice(safe: Weights, position: Position, played: int) -> Choice:
+    variant, cells, ply = variant_for(position.rules), position.options(), len(position.moves)
+    values = variant.move_values(safe, position, cells).tolist()
+    slack = 0.0
+    if variant.searches(Level.MASTER):
+        slack = SEARCH_SLACK if variant.adversary or ply < OPENING_PLIES else math.inf
+    return Choice(
+        ply,
+        dict(zip(keys_after(position, cells), values, strict=True)),
+        played in variant.admitted_moves(safe, position, effort=0, slack=slack),
+    )

@@ -1,0 +1,73 @@
+"""Games that `master` lost: every process leaves them, and says so."""
+
+import json
+
+from bot.features.brain.lessons import game_lines
+from bot.games.game import Game, Status
+from bot.locales.translator import Translator
+from bot.players.person import THE_BOT
+from bot.training import lost_lines
+from bot.training.queue_store import clear_drills_and_effects
+from learner.board import BOARDS, Position, Side
+from learner.brain import Level
+from tests.support.table import ANN, BEN, Table, sqlite_only
+
+THREE = BOARDS["3x3"]
+FORK, OTHER_FORK = (4, 1, 0, 8, 6, 3, 2), (4, 0, 8, 1, 2, 5, 6)
+
+
+async def beat(table, moves=FORK, level=Level.MASTER):
+    table.now += 1
+    outcome = Position.after(THREE, moves).outcome
+    game = Game(f"won{table.now}", THREE, level, ANN, THE_BOT, Status.FINISHED, moves, outcome)
+    return (await table.context.results.save([game._replace(finished_at=table.now)]))[0]
+
+
+async def replies(table, games=12):
+    starts = [await table.start(BEN, level=Level.MASTER, side=Side.X) for _ in range(games)]
+    return [await table.move(game, 4) for game in starts]
+
+
+async def edges_played(table):
+    return sum(game.moves[1] % 2 for game in await replies(table))
+
+
+async def test_it_leaves_the_line_at_once_for_everyone_until_the_board_is_reset(table):
+    other = Table(table.database)
+    other._ids = iter(range(100, 200))
+    await beat(table, level=Level.HARD)
+    assert await edges_played(table)
+    await beat(table)
+    assert not await edges_played(table)
+    await other.in_play.refresh(table.database)
+    assert not await edges_played(other)
+    async with table.database.transaction() as transaction:
+        await clear_drills_and_effects(transaction, THREE)
+    await other.in_play.refresh(table.database)
+    assert await edges_played(other)
+
+
+@sqlite_only
+async def test_it_says_so_after_the_loss_and_on_the_move_that_leaves(table):
+    tr = Translator()
+    assert not any(game_lines(tr, game) for game in await replies(table))
+    assert game_lines(tr, await beat(table, level=Level.HARD)) == []
+    assert game_lines(tr, await beat(table)) == ["I won’t repeat this line."]
+    games = await replies(table)
+    said = [game for game in games if game_lines(tr, game) == ["Avoiding an earlier loss."]]
+    assert 0 < len(said) < len(games)
+    assert game_lines(tr, await table.move(said[0], 1)) == []
+
+
+async def test_only_the_latest_are_kept(table, monkeypatch):
+    monkeypatch.setattr(lost_lines, "MOST_LINES", 1)
+    await beat(table)
+    await beat(table, OTHER_FORK)
+    assert table.in_play.brain(THREE).lost_lines.lines == (THREE.canonical(OTHER_FORK),)
+
+
+def test_the_engine_leaves_an_imported_loss(tinkertoe):
+    game = {"id": "1", "board": "3x3", "level": "master", "x": "ben", "o": "bot", "moves": FORK}
+    game |= {"result": "x", "ended": "line", "finished_at": "2026-01-01T10:00:00Z"}
+    tinkertoe("import", "-", stdin=json.dumps(game))
+    assert tinkertoe("engine", "--level", "master", "--all", stdin="4\n").stdout == "0 2 6 8\n"
