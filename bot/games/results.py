@@ -45,10 +45,10 @@ class Results:
         self._steps = steps
         self._clock = clock
 
-    async def save(self, games: Sequence[Game]) -> list[Game | None]:
+    async def save(self, games: Sequence[Game], within: Writer | None = None) -> list[Game | None]:
         """Each game as it was stored, or None if someone else had changed it meanwhile."""
         now = self._clock()
-        async with self._database.transaction() as transaction:
+        async with (within or self._database).transaction() as transaction:
             claims = await claim_games(transaction, games)
             stored = {claim.game.id: claim.game for claim in claims if claim}
             changes = [c for c in claims if c and c.old_status is not c.game.status]

@@ -4,6 +4,8 @@ import json
 import re
 import unicodedata
 from datetime import UTC, datetime
+from enum import StrEnum
+from typing import TypeVar
 
 from bot.games.eligibility import Counting, Eligibility, NoGain, PlayerResult
 from bot.games.game import Game, Json, Status, game_to_json
@@ -12,11 +14,14 @@ from bot.ratings.glicko import Rating, bounded
 from bot.runtime.clock import DAY, SECOND, from_datetime
 from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, rules_named
 from learner.brain import Level
+from learner.notation import parse_game
 
 KEYS = ("id", "board", "level", "x", "o", "moves", "result", "ended", "finished_at")
 LONGEST_GAME = 3650 * DAY
 # A float above this has lost its last digits, as Discord ids do in a spreadsheet.
 LARGEST_EXACT = 2**53
+
+Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def exported(game: Game) -> Json:
@@ -51,14 +56,14 @@ def game_from_json(value: object) -> Game:
     data = {key.strip().lower(): item for key, item in value.items()}
     if missing := [key for key in KEYS if key not in data]:
         raise ValueError(f"missing {', '.join(missing)}")
-    rules = rules_named(_word(data["board"]).replace("×", "x"))
+    rules = rules_named(_word(data["board"]))
     x, o = (_person(data, side) for side in Side)
     if x.id == o.id != DELETED:
         raise ValueError("x and o are the same player")
-    level = _level(_word(data["level"]), against_bot=THE_BOT in (x, o))
+    level = _level(_choice(data, "level", Level), against_bot=THE_BOT in (x, o))
     if rules.name not in BOARDS and level is not Level.CLASSIC:
         raise ValueError(f"only the classic level plays on {rules.name}")
-    final = Position.from_numbers(rules, _moves(data["moves"]))
+    final = _final_position(rules, data["moves"])
     finished_at = _moment(_text(data, "finished_at")) + _amount(data, "finished_ms", SECOND - 1)
     return Game(
         id=_text(data, "id"),
@@ -114,6 +119,14 @@ def _flag(data: Json, key: str, default: bool = False) -> bool:
     return meanings[word]
 
 
+def _choice(data: Json, key: str, choices: type[Choice]) -> Choice | None:
+    if (word := _word(data.get(key))) in ("null", ""):
+        return None
+    if word not in list(choices):
+        raise ValueError(f"{key} must be one of {', '.join(choices)}")
+    return choices(word)
+
+
 def _amount(data: Json, key: str, most: int) -> int:
     number = _whole(data.get(key) or 0)
     if number is None or not 0 <= number <= most:
@@ -121,11 +134,14 @@ def _amount(data: Json, key: str, most: int) -> int:
     return number
 
 
-def _moves(value: object) -> list[int]:
-    numbers = list(map(_whole, value)) if isinstance(value, list) else [None]
+def _final_position(rules: Rules, moves: object) -> Position:
+    # A spreadsheet turns "4453" into a number.
+    if isinstance(moves, str) or (rules.gravity and type(moves) is int):
+        return parse_game(rules, str(moves))
+    numbers = list(map(_whole, moves)) if isinstance(moves, list) else [None]
     if None in numbers:
-        raise ValueError("moves must be a list of whole numbers")
-    return [number or 0 for number in numbers]
+        raise ValueError('moves must be a list of whole numbers, or text such as "3 3 4"')
+    return Position.from_numbers(rules, [number or 0 for number in numbers])
 
 
 def _person(data: Json, side: Side) -> Person:
@@ -140,14 +156,12 @@ def _person(data: Json, side: Side) -> Person:
     return Person(key, name, name)
 
 
-def _level(word: str, against_bot: bool) -> Level | None:
-    if not against_bot:
-        if word not in ("null", ""):
-            raise ValueError("level must be null between two people")
-        return None
-    if word not in list(Level):
+def _level(level: Level | None, against_bot: bool) -> Level | None:
+    if level and not against_bot:
+        raise ValueError("level must be null between two people")
+    if against_bot and not level:
         raise ValueError(f"level must be one of {', '.join(Level)} against the bot")
-    return Level(word)
+    return level
 
 
 def _outcome(result: str, ended: str, final: Position) -> Outcome:
@@ -191,23 +205,18 @@ def _verdict(eligibility: Eligibility) -> Json:
 
 def _eligibility(data: Json) -> Eligibility:
     """Without `counting`, the game is judged afresh."""
-    if data.get("counting") is None:
+    if not (counting := _choice(data, "counting", Counting)):
         return Eligibility()
-    if data["counting"] not in list(Counting):
-        raise ValueError(f"counting must be one of {', '.join(Counting)}")
     x, o = (_player_result(data, side) for side in Side)
-    return Eligibility(Counting(data["counting"]), judged=True, x=x, o=o)
+    return Eligibility(counting, judged=True, x=x, o=o)
 
 
 def _player_result(data: Json, side: Side) -> PlayerResult:
-    no_gain = data.get(f"{side}_no_gain")
-    if no_gain not in (None, *NoGain):
-        raise ValueError(f"{side}_no_gain must be one of {', '.join(NoGain)}")
     try:
         faced = tuple(
-            bounded(Rating(round(value), round(deviation)))
-            for value, deviation in data.get(f"{side}_faced", ())
+            bounded(Rating(round(float(value)), round(float(deviation))))
+            for value, deviation in data.get(f"{side}_faced") or ()
         )
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"{side}_faced must be a list of [rating, deviation]") from None
-    return PlayerResult(no_gain=no_gain and NoGain(no_gain), faced=faced)
+    return PlayerResult(no_gain=_choice(data, f"{side}_no_gain", NoGain), faced=faced)

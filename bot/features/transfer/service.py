@@ -1,14 +1,18 @@
 """Importing finished games: every line is checked first, then they are stored as if just played."""
 
+import asyncio
 import json
 import re
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from hashlib import blake2b
-from itertools import islice
-from typing import IO
+from itertools import chain, islice
+from typing import IO, NamedTuple
 
 from bot.context import Context
-from bot.db.database import Database
+from bot.db.database import COMMAND_PATIENCE, Row, Transaction, Writer
+from bot.db.leases import PLAYING
 from bot.errors import UsageError
 from bot.features.transfer.json_format import game_from_json
 from bot.games.game import Game
@@ -16,9 +20,11 @@ from bot.games.results import Results
 from bot.games.store import load_games
 from bot.players.person import BOT, DELETED
 from bot.runtime.clock import DAY, SECOND, to_datetime
-from bot.training.queue import BATCH, learn_everything
+from bot.training.queue import learn_everything
 
 CHUNK = 100
+# Seconds, and kilobytes of changed pages that wait in memory meanwhile.
+LONGEST_TRANSACTION, CACHE = COMMAND_PATIENCE / 2, 64_000
 # The clock that dated a game may be wrong. One dated ahead holds up its players' quotas.
 LEEWAY = 30 * DAY
 
@@ -49,9 +55,21 @@ def _same_game(stored: Game, game: Game) -> bool:
     return same_players and (stored.rules, stored.moves) == (game.rules, game.moves)
 
 
-async def _store(database: Database, results: Results, games: list[Game]) -> int:
+class Joined(NamedTuple):
+    """A writer whose transactions are all parts of one, which is open."""
+
+    whole: Transaction
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        return await self.whole.fetch(sql, *values)
+
+    def transaction(self, read_only: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        return nullcontext(self.whole)
+
+
+async def _store(database: Writer, results: Results, games: list[Game]) -> int:
     """Another installation may have used an id for another game; that one gets a longer id."""
-    saved = await results.save(games)
+    saved = await results.save(games, database)
     refused = [game for game, ok in zip(games, saved, strict=True) if not ok]
     holders = await load_games(database, [game.id for game in refused])
     renamed = [
@@ -59,18 +77,30 @@ async def _store(database: Database, results: Results, games: list[Game]) -> int
         for game, holder in zip(refused, holders, strict=True)
         if holder and not _same_game(holder, game)
     ]
-    return sum(map(bool, saved + (await results.save(renamed) if renamed else [])))
+    saved += await results.save(renamed, database) if renamed else []
+    await learn_everything(database)
+    return sum(map(bool, saved))
 
 
 async def import_games(context: Context, games: Iterable[Game]) -> int:
-    """Stores and learns the games that are new, and returns how many those were."""
-    database, results = context.database, context.results
-    games, stored, waiting = iter(games), 0, 0
-    while chunk := list(islice(games, CHUNK)):
-        stored += await _store(database, results, chunk)
-        if (waiting := waiting + len(chunk)) >= BATCH:
-            await learn_everything(database)
-            waiting = 0
+    """Stores and learns the games that are new, and returns how many those were.
+
+    SQLite writes each changed page at every commit, so commits are rare while nobody is playing.
+    """
+    database, games, stored = context.database, iter(games), 0
+    chunks = iter(lambda: list(islice(games, CHUNK)), [])
+    for first in chunks:
+        if isinstance(database.location, str) or await database.any_leased(PLAYING):
+            stored += await _store(database.brief, context.results, first)
+            continue
+        async with database.brief.transaction() as transaction:
+            await transaction.execute(f"PRAGMA cache_size = -{CACHE}")
+            until = time.monotonic() + LONGEST_TRANSACTION
+            for chunk in chain([first], chunks):
+                stored += await _store(Joined(transaction), context.results, chunk)
+                if time.monotonic() > until or await database.any_leased(PLAYING):
+                    break
+        await asyncio.sleep(0.12)  # a command that waits for the lock looks every 0.1 s
     await learn_everything(database)
     await context.tidy()
     return stored
