@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import signal
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
@@ -11,7 +11,7 @@ from bot.app.tasks import PeriodicTasks
 from bot.app.wiring import Learning, build_context, load_extensions
 from bot.chat.client import Client
 from bot.chat.display import Display
-from bot.db.database import CLICK_PATIENCE, Database
+from bot.db.database import CLICK_PATIENCE, Lease
 from bot.db.schema import connect, open_database
 from bot.errors import TinkertoeError
 from bot.games.clocks import Receipts
@@ -54,25 +54,25 @@ async def cancel_all(tasks: Sequence[asyncio.Task[object]]) -> None:
     await asyncio.wait(tasks, timeout=0.5)
 
 
-async def open_for_serving(settings: Settings, stack: AsyncExitStack) -> Database:
-    """Checks and migrates with a command's patience, and then connects with a click's."""
-    async with open_database(settings, check=True):
-        pass
-    return await stack.enter_async_context(connect(settings, CLICK_PATIENCE))
-
-
 class Application:
-    """Load `learning`, log `client` in, run `periodic.tasks()`, and `close` at the end."""
+    """`open` it, log `client` in, run `periodic.tasks()`, and `close` it. `stack` does the rest."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        database: Database,
-        stack: AsyncExitStack,
-        claim_shards: Callable[[Shards], Awaitable[None]],
-    ) -> None:
+    def __init__(self, settings: Settings, stack: AsyncExitStack, if_served: str) -> None:
+        """`if_served` is what to say if another process serves the same data and shards."""
+        self._settings, self._stack, self._if_served = settings, stack, if_served
+        self.claims: dict[int, Lease] = {}
         self.metrics = Metrics()
-        self.learning = learning = Learning(settings, database, stack)
+
+    async def open(self) -> None:
+        """Checks and migrates with a command's patience, and then connects with a click's."""
+        settings, stack = self._settings, self._stack
+        async with open_database(settings, check=True):
+            pass
+        database = await stack.enter_async_context(connect(settings, CLICK_PATIENCE))
+        self._database = database
+        await self._claim(Shards(ids=settings.shard_ids or range(settings.shard_count or 1)))
+        learning = Learning(settings, database, stack)
+        await learning.load()
         workers = {
             "searcher": Worker("searcher", timeout=180),  # it may have to compile the search
             "measurer": Worker("measurer", timeout=300, nice=5),
@@ -88,10 +88,18 @@ class Application:
             lambda key: self.client.get_partial_messageable(key), self._receipts, context.features
         )
         self.client: Client = Client(
-            load_extensions(), context, display, outages, self.metrics, claim_shards
+            load_extensions(), context, display, outages, self.metrics, self._claim
         )
         timekeeper = Timekeeper(context.games, display, self._receipts, outages)
         self.periodic = PeriodicTasks(settings, self.client, timekeeper, learning, self._workers)
+
+    async def _claim(self, shards: Shards) -> None:
+        if wanted := sorted(set(shards.ids) - self.claims.keys()):
+            lease = self._database.lease(*(f"shard-{shard}" for shard in wanted))
+            self._stack.push_async_callback(lease.release)
+            if not await lease.hold():
+                raise TinkertoeError(self._if_served)
+            self.claims |= dict.fromkeys(wanted, lease)
 
     async def close(self) -> None:
         await self.client.finish_in_hand(2.2)

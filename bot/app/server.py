@@ -7,13 +7,11 @@ from contextlib import AsyncExitStack, suppress
 
 import discord
 
-from bot.app.application import Application, first_of, open_for_serving, until_signal
+from bot.app.application import Application, first_of, until_signal
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.logins import CrashCount, budget_wait
 from bot.chat.registration import invite_link
-from bot.db.database import Lease
 from bot.errors import StorageUnavailableError, TinkertoeError, UsageError
-from bot.players.servers import Shards
 from bot.runtime.clock import repeat, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.metrics import endpoint
@@ -23,6 +21,10 @@ log = logging.getLogger(__name__)
 REJECTED = (
     "Discord rejected DISCORD_TOKEN. "
     "Reset the token on the developer portal's Bot page, and copy it again."
+)
+ALREADY_SERVED = (
+    "another `tinkertoe run` is already serving this data on these shards. "
+    "Stop it first, or give each process its own SHARD_IDS."
 )
 AUTHENTICATION_FAILED = 4004
 HEALTHY_AFTER = 60.0
@@ -39,8 +41,7 @@ class Server:
     def __init__(self, settings: Settings, stack: AsyncExitStack) -> None:
         self._settings = settings
         self._stack = stack
-        self._claims: list[Lease] = []
-        self._claimed: set[int] = set()
+        self._app = Application(settings, stack, ALREADY_SERVED)
         self._logging_in = False
         self._started = time.monotonic()
         first_shard = (settings.shard_ids or [0])[0]
@@ -49,14 +50,10 @@ class Server:
         )
 
     async def run(self) -> None:
-        settings, stack = self._settings, self._stack
-        self._database = await open_for_serving(settings, stack)
-        await self._claim(Shards(ids=settings.shard_ids or range(settings.shard_count or 1)))
-        self._app = app = Application(settings, self._database, stack, self._claim)
-        self._client = app.client
+        settings, stack, app = self._settings, self._stack, self._app
+        await app.open()
         app.client.shard_count = settings.shard_count  # type: ignore[assignment]
         app.client.shard_ids = list(settings.shard_ids) if settings.shard_ids else None
-        await app.learning.load()
         if settings.metrics_port:
             await stack.enter_async_context(
                 endpoint(settings.metrics_port, app.metrics, app.periodic.gauges)
@@ -64,29 +61,16 @@ class Server:
         stack.push_async_callback(self._shut_down)
         await first_of([self._talk_to_discord(), self._keep_claims()])
 
-    async def _claim(self, shards: Shards) -> None:
-        if not (wanted := sorted(set(shards.ids) - self._claimed)):
-            return
-        lease = self._database.lease(*(f"shard-{shard}" for shard in wanted))
-        self._stack.push_async_callback(lease.release)
-        if not await lease.hold():
-            raise TinkertoeError(
-                "another `tinkertoe run` is already serving this data on these shards. "
-                "Stop it first, or give each process its own SHARD_IDS."
-            )
-        self._claims.append(lease)
-        self._claimed.update(wanted)
-
     async def _keep_claims(self) -> None:
         while True:
             await asyncio.sleep(1)
-            for lease in self._claims:
+            for lease in set(self._app.claims.values()):
                 with suppress(StorageUnavailableError):
                     if not await lease.hold():
                         raise TinkertoeError("another `tinkertoe run` has taken over these shards")
 
     async def _talk_to_discord(self) -> None:
-        client = self._client
+        client = self._app.client
         try:
             await self._log_in()
             print(f"Add the bot to a server: {invite_link(client)}", flush=True)
@@ -102,13 +86,13 @@ class Server:
             raise TinkertoeError(f"cannot reach Discord: {error}") from None
 
     async def _log_in(self) -> None:
-        client, settings = self._client, self._settings
+        client, shards = self._app.client, len(self._app.claims)
         await _pause(self._crashes.begin(wall_clock()), "the last runs ended early")
         self._logging_in = True
-        await client.login(settings.token)
+        await client.login(self._settings.token)
         limits = await client.fetch_session_start_limits()
         client.login_concurrency = limits.max_concurrency
-        wait = budget_wait(limits.total, limits.remaining, limits.reset_after, len(self._claimed))
+        wait = budget_wait(limits.total, limits.remaining, limits.reset_after, shards)
         await _pause(wait, f"only {limits.remaining} of today's logins are left")
         self._started = time.monotonic()
 
@@ -118,7 +102,7 @@ class Server:
             self._crashes.clear()
 
     async def _shut_down(self) -> None:
-        client = self._client
+        client = self._app.client
         if client.is_connected():
             self._crashes.clear()
         await self._app.close()

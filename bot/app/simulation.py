@@ -6,8 +6,8 @@ only after a click. Every use of its private names is in this file.
 
 import asyncio
 import base64
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
 from contextvars import Context, copy_context
 from datetime import UTC, datetime
 from functools import partial
@@ -16,7 +16,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import discord
 from aiohttp import web
-from simcord import ChannelHandle, Env, MemberActor
+from simcord import ChannelHandle, Env, MemberActor, SetupError
 from simcord._clock import Clock
 from simcord._runtime import _BOT_SCOPE
 from simcord.backend.cdn import CDN_BASE
@@ -24,6 +24,8 @@ from simcord.preview import Preview
 from simcord.preview._media import MediaInfo, MediaWorker
 from simcord.preview._pages import _Page
 from simcord.preview._server import PreviewServer
+
+from bot.errors import UsageError
 
 # Seconds that the page waits for an answer: as long as Discord would take one.
 LONGEST_ACTION = 900
@@ -36,20 +38,16 @@ BOARD_STYLE = """
 """
 
 
-@asynccontextmanager
-async def simulated_discord(client: discord.Client, name: str) -> AsyncIterator[Env]:
-    """Logs the client in. Until `start_clock`, every run hands out the same ids."""
+async def log_in(client: discord.Client, name: str, stack: AsyncExitStack) -> Env:
     world = Env(client, shard_count=1, settle_timeout=LONGEST_ACTION)
     world.backend.bot_user.name = name
     world.backend.subscribers.append(partial(_stop_thinking, world))
     loop = asyncio.get_running_loop()
     loop.set_task_factory(_task_on_real_time)
-    try:
-        await world.start()
-        yield world
-    finally:
-        await world.shutdown()
-        loop.set_task_factory(None)
+    stack.callback(loop.set_task_factory, None)
+    await world.start()
+    stack.push_async_callback(world.shutdown)
+    return world
 
 
 def _task_on_real_time(
@@ -72,10 +70,6 @@ def _stop_thinking(world: Env, event: str, payload: Mapping[str, Any]) -> None:
                 interaction.complete_deferred()
 
 
-def start_clock(world: Env) -> None:
-    world.backend.clock = WallClock()
-
-
 class WallClock(Clock):
     def now(self) -> datetime:
         return datetime.now(UTC)
@@ -95,23 +89,14 @@ class LivePreview(Preview):
     """
 
     def __init__(
-        self, world: Env, channel: ChannelHandle, seats: Sequence[MemberActor], port: int
+        self, world: Env, channel: ChannelHandle, seats: tuple[MemberActor, ...], port: int
     ) -> None:
         super().__init__(
-            world,
-            channel,
-            tuple(seats),
-            layout="channel",
-            display="responsive",
-            width=960,
-            height=720,
-            locale="en-US",
-            timezone=_local_zone(),
-            presentation_time=None,
-            assets=None,
-            port=port,
-        )
-        self._server = StyledServer(self, port)
+            world, channel, seats, port=port, layout="channel", display="responsive",
+            width=960, height=720, locale="en-US", timezone=_local_zone(),
+            presentation_time=None, assets=None,
+        )  # fmt: skip
+        self._server = PageServer(self, port)
         self._media_worker = PatientDecoder()
         self._requests_shown: dict[str, int] = {}
         self._newest_shown: dict[str, int | None] = {}
@@ -154,7 +139,16 @@ class LivePreview(Preview):
                 self._explicit_assets[urls[request.json["name"]]] = "emoji.png", picture
 
 
-class StyledServer(PreviewServer):
+class PageServer(PreviewServer):
+    async def start(self) -> None:
+        try:
+            await super().start()
+        except SetupError:
+            raise UsageError(
+                f"port {self._requested_port} is busy, or closed to this user. "
+                "Choose another with --port, or leave that out to get a free one."
+            ) from None
+
     async def _static(self, request: web.Request) -> web.Response:
         response: web.Response = await super()._static(request)
         if request.path == "/preview.css":

@@ -10,7 +10,7 @@ NO_TOKEN = """DISCORD_TOKEN is not set. To get a token:
   1. Open https://discord.com/developers/applications and choose New Application.
   2. On its Bot page, choose Reset Token and copy it.
   3. Put DISCORD_TOKEN=<the token> in a file named .env, here (see .env.example).
-To try the bot without Discord: tinkertoe play"""
+To try the bot without Discord: tinkertoe demo, or tinkertoe play"""
 
 
 def check_token(token: str) -> None:
