@@ -82,7 +82,7 @@ async def may_ping(service: GameService, challenge: Game) -> bool:
 
 
 # As they are offered: the default first, and the textbook's learner last.
-LEVELS = sorted(Level, key=lambda level: (level is Level.CLASSIC, level != "even"))
+LEVELS = sorted(Level, key=lambda level: (level is Level.CLASSIC, level is not Level.EVEN))
 NEXT_LEVEL = {
     Level.EASY: Level.MEDIUM,
     Level.CLASSIC: Level.MEDIUM,

@@ -137,7 +137,7 @@ def test_an_import_round_trips_and_counts_each_game_once(tinkertoe, settings):
     assert "learned: 0." in tinkertoe("import", "games.jsonl").stdout
     first, second = map(json.loads, tinkertoe("export").stdout.splitlines())
     assert first | GAME == first and second | same_id == second | {"id": "g1"}
-    assert "Games with people: 2." in tinkertoe("brain").stdout
+    assert "learned from 2 games" in tinkertoe("weights").stdout
 
 
 @pytest.mark.parametrize(
