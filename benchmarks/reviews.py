@@ -1,61 +1,89 @@
-"""How long a review takes on each board, and how good its estimates are on Connect Four."""
+"""How often a review of Connect Four names the deciding move, as a perfect solver finds it.
 
+The control judges what it cannot prove by the weights alone, with no search. `--data` is a
+DATA_DIR with trained weights; without it, some are trained first. Needs the extra `perfect`.
+"""
+
+import shutil
 import time
 
 import numpy as np
 
 from benchmarks.common import installation, options, report, stored_brain, train
-from learner.board import BOARDS, Position, Side
-from learner.match import play_game
-from learner.opponents import blocker
-from learner.review import CLEARLY_WORSE, review_game
-from learner.variants import variant_for
-from tests.support.discord_rules import SHARED_DATA
+from benchmarks.connect4_players import _scores, beginner
+from learner import BOARDS, Level, Position, Side, blocker
+from learner.connect4.patterns import COLUMNS, columns_of
+from learner.match import pick, play_game
+from learner.review import analyse, learned_estimates, review_game
+
+RULES = BOARDS["connect4"]
+LEVELS = Level.EASY, Level.MEDIUM, Level.HARD, Level.MASTER
 
 
-def time_reviews(rules, count, rng):
-    seconds, proved = [], 0
-    for _ in range(count + 1):
-        final, _ = play_game(Position(rules), dict.fromkeys(Side, blocker), rng)
+def won_games(brain, count, rng):
+    players, games = [beginner, blocker, *map(brain.player, LEVELS)], []
+    while len(games) < count:
+        final, outcome = play_game(Position(RULES), {s: pick(players, rng) for s in Side}, rng)
+        games += [final] if outcome.winner else []
+    return games
+
+
+def results(final, ply):
+    """By column, with best play."""
+    scores = _scores(tuple(columns_of(final.moves[:ply])))
+    return {column: np.sign(score) for column, score in scores.items()}
+
+
+def deciding_ply(final):
+    turns = range(len(final.moves) - 2, -1, -2)
+    return next((ply for ply in turns if max(results(final, ply).values()) >= 0), None)
+
+
+def with_search(final, safe):
+    return analyse(final, safe=safe).deciding
+
+
+def without_search(final, safe):
+    found = review_game(final, 40_000, learned_estimates(safe, final)).turning_point(final.turn)
+    return found if found and found.side is final.turn else None
+
+
+def measure(judge, games, safe):
+    judge(games[0], safe)  # loads the compiled code
+    named, blameless, ill_advised, seconds = [], [], [], []
+    for final in games:
         started = time.process_time()
-        review = review_game(final)
+        found = judge(final, safe)
         seconds.append(time.process_time() - started)
-        proved += any(mistake.proved for mistake in review.mistakes)
+        if (truth := deciding_ply(final)) is not None:
+            named.append(bool(found) and found.ply == truth)
+        if found:
+            worths = results(final, found.ply)
+            best = max(worths.values())
+            blameless.append(worths[found.played % COLUMNS] == best)
+            ill_advised.append(best >= 0 > min(worths[cell % COLUMNS] for cell in found.better))
     report(
-        board=rules.name,
-        first_review_seconds=seconds[0],
-        median_seconds=float(np.median(seconds[1:])),
-        longest_seconds=max(seconds[1:]),
-        with_a_proved_mistake=proved / len(seconds),
-    )
-
-
-def check_estimates(rules, safe):
-    """On early positions of known value: how many of the moves that look like mistakes are."""
-    looks_wrong, is_wrong = [], []
-    for line in (SHARED_DATA / "connect4-positions.txt").read_text().splitlines():
-        name, columns, results = line.split()
-        if name in ("L1_R2", "L1_R3"):
-            position = Position.from_numbers(rules, map(int, columns))
-            cells = position.legal_moves()
-            values = variant_for(rules).move_values(safe, position, cells)
-            truths = np.array(["LDW".index(results[rules.number_of(cell)]) for cell in cells])
-            looks_wrong += list(values.max() - values >= CLEARLY_WORSE)
-            is_wrong += list(truths < truths.max())
-    report(
-        called_mistakes=int(sum(looks_wrong)),
-        of_which_real=float(np.mean(is_wrong, where=looks_wrong)),
-        among_all_moves=float(np.mean(is_wrong)),
+        judge=judge.__name__,
+        with_a_deciding_move=len(named),
+        names_it=float(np.mean(named)),
+        blames_a_move_that_lost_nothing=sum(blameless) / len(games),
+        advises_a_losing_move=sum(ill_advised) / len(games),
+        seconds=float(np.mean(seconds)),
+        longest=max(seconds),
     )
 
 
 def main():
-    chosen = options(__doc__, reviews=10, training=200_000, seed=1)
-    for rules in BOARDS.values():
-        time_reviews(rules, chosen.reviews, np.random.default_rng(chosen.seed))
+    given = options(__doc__, games=300, data="", training=2_000_000, seed=1)
     with installation() as tinkertoe:
-        train(tinkertoe, "connect4", chosen.seed, chosen.training)
-        check_estimates(BOARDS["connect4"], stored_brain(tinkertoe, BOARDS["connect4"]).safe)
+        if given.data:
+            shutil.copytree(given.data, tinkertoe.data)
+        else:
+            train(tinkertoe, RULES.name, given.seed, given.training)
+        brain = stored_brain(tinkertoe, RULES)
+    games = won_games(brain, given.games, np.random.default_rng(given.seed))
+    for judge in (with_search, without_search):
+        measure(judge, games, brain.safe)
 
 
 if __name__ == "__main__":

@@ -105,10 +105,12 @@ def survives(position: Position, cell: int) -> bool:
         return True
     if after.winning_cells():
         return False
-    # Only a cell on a line that is two short makes a threat. Where marks fall or vanish, a quiet
-    # move can win too: one that uncovers a threat, or leaves the other side no safe move.
-    rules = position.rules
-    replies = after.free if rules.gravity or rules.keep else after.free & _dangers(position)[1]
+    rules, replies = position.rules, after.free
+    if not rules.keep:
+        waiting, forking = _dangers(position._replace(mine=after.theirs))
+        # A quiet move wins only by uncovering a threat, or by leaving just one column to play.
+        if not waiting and replies.bit_count() > 2:
+            replies &= forking
     return not any(_is_trapped(after.play(reply)) for reply in cells_of(replies))
 
 

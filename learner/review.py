@@ -36,7 +36,7 @@ class Moment(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    """`lead` is what each position was worth to X. `moments` are the most telling first.
+    """`lead` is what each position was worth to X. The first of `moments` is the most telling.
 
     `deciding` is the loser's last move that turned a win or a draw into a loss. When not
     `exact`, some moves were judged by estimates.
@@ -122,4 +122,5 @@ def _most_telling(
     telling = [m for m in moments if m is deciding or m.allowed or m.passed_up]
     # With nothing quick to show, a game that nobody lost still has its last proved mistake.
     telling = telling or [moment for moment in moments if moment.proved][:1]
-    return sorted(telling, key=weight, reverse=True)[:MOST_MOMENTS]
+    shown = sorted(telling, key=weight, reverse=True)[:MOST_MOMENTS]
+    return shown[:1] + sorted(shown[1:], key=lambda moment: moment.ply)

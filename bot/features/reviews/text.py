@@ -13,7 +13,8 @@ from learner.board import Controls, Position, Rules, Side
 from learner.chances import is_forked, is_open_three
 from learner.review import Analysis, Moment
 
-MOST_NAMED = 4
+MOST_NAMED = 3
+CORNERS = {0, 2, 6, 8}
 RESULTS = {1: "win", 0: "draw", -1: "loss"}
 # What the bot can say of its own moves.
 OF_EITHER = (*MISSED.values(), Topic.FORK)
@@ -74,15 +75,20 @@ def _fault(tr: Translator, moment: Moment) -> str:
 def name_moves(tr: Translator, rules: Rules, cells: list[int]) -> str:
     """Columns count from 1 in the terminal too, as they do on solver sites."""
     if rules.controls is Controls.COLUMNS:
-        *some, last = sorted(str(rules.number_of(cell) + 1) for cell in cells)
-        columns = tr("review.either", some=", ".join(some), last=last) if some else last
-        return tr("place.column", column=columns)
-    corners = {0, rules.columns - 1, rules.cells - rules.columns, rules.cells - 1}
-    common = corners if corners <= set(cells) else set()
-    names = [tr("review.corner")] if common else []
-    names += [tr.cell(rules, cell) for cell in cells if cell not in common]
-    more = [tr("review.more", count=len(names) - MOST_NAMED)] if len(names) > MOST_NAMED else []
-    return "; ".join(names[:MOST_NAMED] + more)
+        columns = sorted(str(rules.number_of(cell) + 1) for cell in cells)
+        return tr("place.column", column=_either(tr, columns))
+    if rules.cells == 9:
+        corners = CORNERS if set(cells) >= CORNERS else set()
+        names = [tr(f"review.cell.{cell}") for cell in cells if cell not in corners]
+        return _either(tr, [tr("review.corner"), *names] if corners else names)
+    names = [tr.cell(rules, cell) for cell in cells[:MOST_NAMED]]
+    more = [tr("review.more", count=len(cells) - MOST_NAMED)] if len(cells) > MOST_NAMED else []
+    return "; ".join(names + more)
+
+
+def _either(tr: Translator, names: list[str]) -> str:
+    *some, last = names
+    return tr("review.either", some=", ".join(some), last=last) if some else last
 
 
 def remark_lines(tr: Translator, game: Game) -> list[str]:

@@ -13,10 +13,10 @@ async def test_a_review_names_the_mistake_privately_and_lets_one_try_again(bot, 
         assert review.pictures[0].alt_text and "Proved" in review.text
         assert review.text.startswith("### Move 2 decided the game")
         assert (
-            "Ben played row 2, column 1. That allowed a forced win in 3. "
-            "To hold the draw: row 2, column 2."
+            "Ben played middle left. That allowed a forced win in 3. "
+            "To hold the draw: the centre."
         ) in review.text
-    for cell, verdict in ((8, "I would play row 2, column 2"), (4, "That is the move")):
+    for cell, verdict in ((8, "I would play the centre"), (4, "That is the move")):
         retry = await ben.click(review, "Try move 2")
         assert retry.private and retry is not review and retry.board == "x........"
         await ben.click(retry, cell)

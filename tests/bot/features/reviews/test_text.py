@@ -44,8 +44,8 @@ def test_the_picture_ticks_the_better_moves_and_no_others():
 
 
 def test_better_moves_are_named_as_briefly_as_they_can_be():
-    assert name_moves(TR, SMALL, [0, 2, 4, 6, 8]) == "any corner; row 2, column 2"
-    assert name_moves(TR, BOARDS["5x5"], list(range(6))).endswith("column 4; or 2 more")
+    assert name_moves(TR, SMALL, [0, 2, 4, 6, 8]) == "any corner or the centre"
+    assert name_moves(TR, BOARDS["5x5"], list(range(6))).endswith("column 3; or 3 more")
 
 
 @pytest.mark.parametrize("board", ["3x3", "4x4", "vanishing"])
