@@ -186,21 +186,14 @@ def _if_enough(count: Count) -> Count | None:
 def _costly_openings(
     own: Sequence[Played], others: Sequence[Played], safe: Weights | None
 ) -> list[Finding]:
-    """Openings that the person still favours, and loses with more than with their others."""
+    """Unsound openings that the person still favours, and loses with more than with others."""
     mine, theirs = _losses_by_opening(own), _losses_by_opening(others)
     findings = []
     for opening in sorted(_losses_by_opening(own[:LATELY])):
         rest = _total(count for other, count in mine.items() if other != opening)
-        # One side is harder than the other, so other openings on this side must do better too.
-        rivals = _total(
-            count
-            for other, count in (*mine.items(), *theirs.items())
-            if other.side is opening.side and other != opening
-        )
         if (
             _is_favourite(own[0].rules, opening, mine, theirs)
             and _is_worse(mine[opening], rest, OPENING_DOUBT)
-            and mine[opening].rate >= rivals.rate + LEAST_GAP
             and _is_unsound(opening, own, safe)
         ):
             shown = _if_enough(_on_side(theirs, opening.side))

@@ -1,5 +1,6 @@
 """Chances: the moments of a game when some moves were plainly right, and others plainly wrong."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
@@ -7,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from learner.board import Position, Rules, Side, cells_of, mask_of
+from learner.solver import Solver
 
 
 class Skill(StrEnum):
@@ -101,10 +103,8 @@ def is_open_three(forked: Position) -> bool:
 def survives(position: Position, cell: int) -> bool:
     """Whether the opponent cannot force a line within two moves of this one."""
     after = position.play(cell)
-    if after.outcome:
-        return True
-    if after.winning_cells():
-        return False
+    if after.outcome or after.winning_cells():
+        return bool(after.outcome)
     rules, replies = position.rules, after.free
     if not rules.keep:
         waiting, forking = _dangers(position._replace(mine=after.theirs))
@@ -181,14 +181,7 @@ def _dangers(position: Position) -> tuple[int, int]:
 @lru_cache(maxsize=256)
 def _doomed_first_moves(position: Position) -> int:
     """On a small board, most forks begin here: a threat, the block that it forces, and the fork."""
-    return mask_of(cell for cell in position.legal_moves() if _forces_fork(position.play(cell)))
-
-
-def _forces_fork(position: Position) -> bool:
-    for cell in position.legal_moves():
-        pressed = position.play(cell)
-        for block in cells_of(0 if pressed.outcome else pressed.threats()):
-            blocked = pressed.play(block)
-            if not blocked.outcome and any(is_forked(blocked.play(c)) for c in blocked.options()):
-                return True
-    return False
+    if position.rules.line > 3 or position.rules.keep:
+        return 0
+    solver = Solver(position.rules, budget=sys.maxsize)
+    return mask_of(c for c in position.legal_moves() if solver.can_win(position.play(c), 3))

@@ -52,15 +52,12 @@ def first_missed_win(games: Iterable[tuple[Position, Side]], used: list[Position
 
 
 def invent_puzzle(rng: Generator, used: Collection[Position] = ()) -> Puzzle:
-    """A win that a simulated beginner missed, for days when no person has missed one."""
-    seen = set(map(_look, used))
+    """For a day when no person has missed a win."""
     while True:
         rules = list(BOARDS.values())[pick(range(len(BOARDS)), rng)]
-        for _ in range(MOST_GAMES):
-            final, _ = play_game(Position(rules), dict.fromkeys(Side, blocker), rng)
-            puzzle = missed_win(final, Side.X) or missed_win(final, Side.O)
-            if puzzle and _look(puzzle.position) not in seen:
-                return puzzle
+        puzzle = puzzle_on(rules, pick(range(SHORTEST, LONGEST + 1), rng), rng, used)
+        if puzzle.moves_to_win >= SHORTEST:
+            return puzzle
 
 
 def hardest(rules: Rules) -> int:

@@ -3,7 +3,7 @@
 It loads no compiler. `losing_slip` and `alertness` take microseconds, so they can serve a click.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from learner.board import Position, Rules, Side
@@ -59,22 +59,22 @@ class Tactics:
         return [c for c in options if self.can_win(position.play(c), moves + 1) is False]
 
     def can_win(self, position: Position, within: int) -> bool | None:
+        return self._ask(self._solver.can_win, position, within)
+
+    def _is_lost(self, position: Position, within: int) -> bool | None:
+        if not within:
+            return bool(position.winning_line())
+        return self._ask(self._solver.is_lost, position, within)
+
+    def _ask(self, question: Callable[..., bool], position: Position, within: int) -> bool | None:
         """None if the budget was too small to tell."""
         allowed = self._solver.budget = min(self._budget, BUDGET_EACH)
         try:
-            return self._solver.can_win(position, within)
+            return question(position, within)
         except OutOfBudgetError:
             return None
         finally:
             self._budget -= allowed - max(self._solver.budget, 0)
-
-    def _is_lost(self, position: Position, within: int) -> bool | None:
-        if position.outcome or not within:
-            return bool(position.winning_line())
-        for cell in self._solver.likely_moves(position):
-            if not (loses := self.can_win(position.play(cell), within)):
-                return loses
-        return True
 
 
 def losing_slip(history: Sequence[Position]) -> Slip | None:

@@ -5,11 +5,12 @@ from argparse import Namespace
 
 from bot.cli.rankings import chosen_player
 from bot.db.schema import open_database
-from bot.features.coach.service import advise, last_board
+from bot.features.coach.service import advise
 from bot.features.coach.store import count_played
 from bot.features.coach.text import advice_lines
+from bot.games.store import recent_games_of
 from bot.locales.translator import Translator
-from bot.players.person import clean_name
+from bot.players.person import EVERYWHERE, clean_name
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
@@ -21,14 +22,13 @@ from learner.board import BOARDS, Rules
 async def coach(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         player = await chosen_player(database, arguments.player)
-        rules = BOARDS.get(arguments.board) or await last_board(database, player) or BOARDS["3x3"]
+        last = await recent_games_of(database, player, EVERYWHERE, 1)
+        rules = BOARDS.get(arguments.board) or (last[0].rules if last else BOARDS["3x3"])
         await (in_play := WeightsInPlay([rules])).refresh(database)
         advice = await advise(database, Lender(run_here, in_play), player, rules)
         if not arguments.json:
-            print(
-                *advice_lines(Translator(), advice, clean_name(arguments.player or player)),
-                sep="\n",
-            )
+            name = clean_name(arguments.player or player)
+            print(*advice_lines(Translator(), advice, name), sep="\n")
             return
         findings = advice.findings
         figures = {

@@ -16,7 +16,7 @@ from learner.review import Analysis, Moment, analyse
 
 
 async def review(settings: Settings, arguments: Namespace) -> None:
-    in_play = WeightsInPlay(map(BOARDS.__getitem__, _boards(arguments.board)))
+    in_play = WeightsInPlay()
     if has_database(settings):
         async with open_database(settings) as database:
             await in_play.refresh(database)
@@ -38,14 +38,9 @@ async def review(settings: Settings, arguments: Namespace) -> None:
             _answer(final, in_play, arguments)
 
 
-def _boards(asked: str | None) -> tuple[str, str]:
-    """For moves with spaces between them, and for the spelling of solver sites."""
-    return asked or "3x3", asked or "connect4"
-
-
 def _game(text: str, board: str | None) -> Position:
-    spaced, unspaced = map(BOARDS.__getitem__, _boards(board))
-    final = parse_game(unspaced if counts_from_one(unspaced, text) else spaced, text)
+    likely = "connect4" if counts_from_one(BOARDS["connect4"], text) else "3x3"
+    final = parse_game(BOARDS[board or likely], text)
     if not final.moves:
         raise ValueError("the game has no moves")
     return final

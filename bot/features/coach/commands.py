@@ -27,11 +27,10 @@ async def coach(interaction: Interaction, board: str | None = None) -> None:
         player, tr = exchange.person.id, exchange.tr
         rules = await board_or_default(exchange, board)
         advice = await service.advise(exchange.database, _lender(exchange), player, rules)
-        start = button(
-            tr("button.practise"), ButtonId("practise", rules.name, FIRST), ButtonStyle.blurple
-        )
-        rows = [[start]] if advice.can_practise else []
-        await exchange.send(card(*advice_lines(tr, advice, exchange.person.name), *rows))
+        key = ButtonId("practise", rules.name, FIRST)
+        start = button(tr("button.practise"), key, ButtonStyle.blurple)
+        row = [start] if advice.can_practise else []
+        await exchange.send(card(*advice_lines(tr, advice, exchange.person.name), row))
 
 
 async def on_practise(exchange: Exchange, key: ButtonId) -> None:

@@ -11,8 +11,6 @@ from bot.db.database import Reader, Writer
 from bot.errors import RefusedError
 from bot.features.coach import store
 from bot.features.coach.store import Try
-from bot.games.store import recent_games_of
-from bot.players.person import EVERYWHERE
 from bot.runtime.workers import Runner
 from bot.training.lending import Lender
 from learner.blind_spots import Finding, assess
@@ -38,11 +36,6 @@ class Exercise(NamedTuple):
 
     position: Position
     left: int
-
-
-async def last_board(reader: Reader, player: str) -> Rules | None:
-    games = await recent_games_of(reader, player, EVERYWHERE, 1)
-    return games[0].rules if games else None
 
 
 async def advise(reader: Reader, lender: Lender, player: str, rules: Rules) -> Advice:

@@ -1,15 +1,15 @@
-"""Puzzles, in words."""
+"""Puzzles in words, and the picture of a solution."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from bot.db.database import Reader
-from bot.features.puzzles.picture import draw_solution
 from bot.features.puzzles.service import Progress
 from bot.features.puzzles.store import State, load_attempt
 from bot.games.text import leaving_note, special_rules
 from bot.locales.translator import Translator
-from bot.pictures.canvas import Illustrated
+from bot.pictures.canvas import MARGIN, Canvas, Illustrated
+from bot.pictures.diagram import Grid, draw_board
 from bot.players.person import Person
 from bot.runtime.clock import DAY, SECOND
 from learner.board import Position
@@ -38,7 +38,13 @@ def solution(tr: Translator, start: Position, line: Sequence[int]) -> Illustrate
         for number, cell in enumerate(line)
     ]
     text = "\n".join([tr.heading(tr("puzzle.failed")), *moves])
-    return Illustrated(text, tr("puzzle.solution"), partial(draw_solution, start, list(line)))
+    return Illustrated(text, tr("puzzle.solution"), partial(_draw_solution, start, line))
+
+
+def _draw_solution(start: Position, line: Sequence[int]) -> bytes:
+    canvas = Canvas(Grid(start.rules).bottom + MARGIN)
+    draw_board(canvas, Position.after(start.rules, [*start.moves, *line]), skipped=len(start.moves))
+    return canvas.png()
 
 
 def daily_notes(tr: Translator, progress: Progress, now: int) -> list[str]:

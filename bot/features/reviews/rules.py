@@ -5,13 +5,13 @@ It is chosen within a click, so it rests only on the quick, proved part of the a
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from bot.games.game import Game
 from learner.board import Position, Rules, Side
 from learner.chances import BLOCKS, Skill, is_forked, threat_direction
-from learner.turning_points import Alertness, Tactics, alertness, losing_slip
+from learner.turning_points import Tactics, alertness, losing_slip
 
 
 class Topic(StrEnum):
@@ -29,10 +29,6 @@ class Topic(StrEnum):
     GIFT = "gift"
     FORK = "fork"
     BLOCKED_ALL = "blocked_all"
-    NEW_LINE = "new_line"
-    NO_THREATS = "no_threats"
-    NO_MOVES = "no_moves"
-    LENGTH = "length"
 
 
 class Remark(NamedTuple):
@@ -47,14 +43,11 @@ class Remark(NamedTuple):
 
     @classmethod
     def from_text(cls, text: str) -> "Remark":
-        if not text:
-            return cls()
-        topic, side, number = text.split()
-        return cls(Topic(topic), Side(side), int(number))
+        """Some topics that earlier releases stored are no longer worth saying."""
+        topic, *rest = text.split(" ")
+        return cls(Topic(topic), Side(rest[0]), int(rest[1])) if topic in list(Topic) else cls()
 
 
-# Stored by earlier releases, and no longer said.
-RETIRED = (Topic.NEW_LINE, Topic.NO_THREATS, Topic.NO_MOVES, Topic.LENGTH)
 # Fewer blocks than this happen in nearly every draw.
 MANY_BLOCKS = 3
 # The lines of the board that a proof may read: a few milliseconds, and only for a repeated game.
@@ -81,14 +74,11 @@ class Loss(NamedTuple):
     moves: tuple[int, ...] = ()
 
 
-def _tactics(rules: Rules) -> Tactics:
-    return Tactics(rules, PROOF_BUDGET // len(rules.lines))
-
-
 @lru_cache(maxsize=1024)
 def _was_avoidable(rules: Rules, moves: tuple[int, ...]) -> bool:
     """Whether the last move is proved to lose quickly, where another did not."""
-    tactics, before = _tactics(rules), Position.after(rules, moves[:-1])
+    tactics = Tactics(rules, PROOF_BUDGET // len(rules.lines))
+    before = Position.after(rules, moves[:-1])
     allowed = tactics.soonest_win(before.play(moves[-1]))
     return bool(allowed and tactics.escapes(before, allowed))
 
@@ -96,7 +86,8 @@ def _was_avoidable(rules: Rules, moves: tuple[int, ...]) -> bool:
 @lru_cache(maxsize=1024)
 def _was_sound(rules: Rules, moves: tuple[int, ...]) -> bool:
     """Whether the last move is proved not to lose."""
-    return _tactics(rules).can_win(Position.after(rules, moves), rules.cells) is False
+    tactics = Tactics(rules, PROOF_BUDGET // len(rules.lines))
+    return tactics.can_win(Position.after(rules, moves), rules.cells) is False
 
 
 class Story:
@@ -133,10 +124,10 @@ class Story:
             yield Remark(MISSED[slip.skill], winner.other, slip.ply + 1)
         if winner is game.turn.other and is_forked(self._history[-1]):
             yield Remark(Topic.FORK, winner, len(game.moves))  # the loser saw it, and gave up
-        for side, seen in self._alertness.items():
-            if seen.passed_up and side is not winner:
-                yield Remark(Topic.MISSED_WIN, side, seen.passed_up[-1] + 1)
-        for side, _ in game.people():
+        for side in Side:
+            if side is not winner and (passed_up := alertness(self._history, side).passed_up):
+                yield Remark(Topic.MISSED_WIN, side, passed_up[-1] + 1)
+        for side, _ in [] if winner else game.people():
             if (blocks := len(self._flawless_blocks(side))) >= MANY_BLOCKS:
                 yield Remark(Topic.BLOCKED_ALL, side, blocks)
 
@@ -158,21 +149,17 @@ class Story:
             and (side is Side.X) == (plies % 2 == 1)
             and self._spelling(plies - 1) == rules.canonical(loss.moves[:-1])
             and self._spelling(plies) != loss.moves
-            and not self._alertness[side].unblocked
+            and not alertness(self._history, side).unblocked
             and _was_sound(rules, self._spelling(plies))
         ):
             yield Remark(Topic.DODGED_FORK, side, plies)
 
     def _flawless_blocks(self, side: Side) -> list[int]:
         """The plies of its blocks, if it left no threat open. Giving up may leave one."""
-        seen, final = self._alertness[side], self._history[-1]
+        seen, final = alertness(self._history, side), self._history[-1]
         left_open = not final.outcome and (final.threats() or final.winning_cells())
         lost_on_board = final.outcome and final.outcome.winner is side.other
         return [] if seen.unblocked or left_open or lost_on_board else seen.blocked
 
     def _spelling(self, plies: int) -> tuple[int, ...]:
         return self._game.rules.canonical(self._game.moves[:plies])
-
-    @cached_property
-    def _alertness(self) -> dict[Side, Alertness]:
-        return {side: alertness(self._history, side) for side in Side}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from bot.features.reviews.picture import draw_review
-from bot.features.reviews.rules import MISSED, RETIRED, Remark, Topic
+from bot.features.reviews.rules import MISSED, Remark, Topic
 from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
@@ -28,8 +28,8 @@ def review_report(
     colours = "discs" if rules.controls is Controls.COLUMNS else "letters"
     sides = {side: tr(f"review.side.{colours}.{side}") for side in Side}
     names = sides | {side: tr.person(person) for side, person in players.items()}
-    lines = [tr.heading(_main_fact(tr, analysis))]
-    lines += (_sentence(tr, moment, names[moment.position.turn]) for moment in moments)
+    told = [_sentence(tr, moment, names[moment.position.turn]) for moment in moments]
+    lines = [tr.heading(_main_fact(tr, analysis)), *told[:1], *map(tr.small, told[1:])]
     certain = all(moment.proved for moment in moments) if moments else analysis.exact
     lines.append(tr.small(tr("review.proved" if certain else "review.estimate")))
     winning = {side: tr("review.winning", side=sides[side]) for side in Side}
@@ -94,7 +94,7 @@ def _either(tr: Translator, names: list[str]) -> str:
 def remark_lines(tr: Translator, game: Game) -> list[str]:
     """None where there is nothing to say."""
     topic, side, number = Remark.from_text(game.remark)
-    if topic is None or topic in RETIRED:
+    if topic is None:
         return []
     person = game.player(side)
     if person.id == BOT and topic in OF_EITHER:

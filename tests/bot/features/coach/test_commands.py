@@ -17,7 +17,7 @@ async def test_a_mistake_is_remarked_on_and_practised_privately_across_a_restart
     advice = await ben.command("coach")
     assert advice.private and "Diagonals you didn't block: 1 of 1" in advice.text
     practice = await ben.click(advice, "Practise my mistakes")
-    assert practice.private and practice is not advice and "You are O" in practice.text
+    assert practice.private and practice is not advice and "Where do you play" in practice.text
 
     def block():
         return 8 - next(cell for cell in (0, 2, 6, 8) if practice.board[cell] == "x")

@@ -19,7 +19,7 @@ async def test_the_puzzle_is_a_real_miss_and_the_same_for_everyone(bot, standin)
     assert mine.private and "real game" in mine.text and "Win in 3" in mine.text
     assert mine.board == theirs.board == ".o..x...."
     await ben.click(theirs, 7)
-    assert "does not win" in theirs.text and "5. X row" in theirs.text and theirs.pictures
+    assert "does not win" in theirs.text and "\n5. " in theirs.text and theirs.pictures
     assert (await ben.command("puzzle")).labels == ["Another"]
     await ann.click(mine, 0)
     await ann.click(mine, 6)

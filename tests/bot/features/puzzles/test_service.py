@@ -78,7 +78,7 @@ async def test_only_a_solved_puzzle_is_shared_and_only_once(puzzles):
 
 def test_a_vanishing_puzzle_gives_the_rules():
     puzzle = Puzzle(Position.after(BOARDS["vanishing"], [0, 1]), 3)
-    assert "oldest" in "".join(task_lines(VOICE, puzzle))
+    assert "keep 3 marks" in "".join(task_lines(VOICE, puzzle))
 
 
 async def test_a_wrong_move_ends_the_streak_and_is_shown_the_winning_line(table, puzzles):

@@ -13,8 +13,7 @@ async def test_a_review_names_the_mistake_privately_and_lets_one_try_again(bot, 
         assert review.pictures[0].alt_text and "Proved" in review.text
         assert review.text.startswith("### Move 2 decided the game")
         assert (
-            "Ben played middle left. That allowed a forced win in 3. "
-            "To hold the draw: the centre."
+            "Ben played middle left. That allowed a forced win in 3. To hold the draw: the centre."
         ) in review.text
     for cell, verdict in ((8, "I would play the centre"), (4, "That is the move")):
         retry = await ben.click(review, "Try move 2")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bot.features.reviews.rules import RETIRED, Loss, Remark, Story, Topic
+from bot.features.reviews.rules import Loss, Remark, Story, Topic
 from bot.features.reviews.text import remark_lines
 from bot.games.game import Game, Status
 from bot.games.store import load_games
@@ -136,7 +136,7 @@ async def test_every_remark_is_true(table):
             assert len(lines) == bool(game.remark) and "remark." not in "".join(lines)
         words = "".join(remark_lines(Translator(), game)).split()
         assert len(words) <= 10
-    assert {topic_of(game) for game in stored} == {None, *Topic} - set(RETIRED)
+    assert {topic_of(game) for game in stored} == {None, *Topic}
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
