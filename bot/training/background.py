@@ -74,11 +74,8 @@ class BackgroundLearner:
                 boards = self._boards
                 await self._rehearse()
             trained = [await self._train_classic(rules) for rules in boards]
-            if board := self._scheduler.first_in_line(time.monotonic()):
+            if board := self._scheduler.take_turn(time.monotonic()):
                 await self._play_round(board)
-            elif board := self._scheduler.trickle(time.monotonic()):
-                await self._play_round(board)
-                log.info("%s had its hourly round of self-play", board.variant.name)
             return any(trained) or board is not None
         return False
 
@@ -130,11 +127,9 @@ class BackgroundLearner:
                 games = next(classic_rounds(metadata.trained, CLASSIC_ROUND))
                 await self._training.train_classic(rules, games)
             return bool(begun)
-        if (
-            metadata.lessons > metadata.lessons_checked
-            and time.monotonic() >= self._next_check[rules]
-        ):
-            await self._training.mend_classic(rules, CLASSIC_ROUND)
+        unchecked = metadata.lessons > metadata.lessons_checked
+        if unchecked and time.monotonic() >= self._next_check[rules]:
+            await self._training.train_classic(rules, CLASSIC_ROUND, only_if_harmed=True)
             self._next_check[rules] = time.monotonic() + CHECK_EVERY
         return False
 
@@ -145,4 +140,6 @@ class BackgroundLearner:
         if after.is_strong and not board.safe.is_strong:
             event = "passed its audit with no holes" if board.variant.adversary else "is strong"
             log.info("%s %s, after %d games", rules.name, event, after.trained)
-        self._scheduler.note_round(board, after, time.monotonic())
+        elif not board.can_gain:
+            log.info("%s had its hourly round of self-play", rules.name)
+        board.note_round(after, time.monotonic())

@@ -90,9 +90,8 @@ def train_patterns(
     curves: Mapping[str, list[Point]] = draft.metadata.curves
     if verdict.passed:
         won = _master_wins(rules, verdict.candidate)
-        curve = curves.get(Level.MASTER) or [
-            (safe.metadata.trained, _master_wins(rules, safe.vector, ROUGH))
-        ]
+        if not (curve := curves.get(Level.MASTER)):
+            curve = [(safe.metadata.trained, _master_wins(rules, safe.vector, ROUGH))]
         curves = {Level.MASTER: extend_curve(curve, (trained, won))}
         metadata = SafeMetadata(trained, verdict.holes, verdict.score, verdict.strong, won)
         promoted = safe._replace(vector=verdict.candidate, metadata=metadata)

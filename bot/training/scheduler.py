@@ -82,7 +82,7 @@ class Scheduler:
         self.boards = [BoardSchedule(variant) for variant in variants]
         # A round with slow audits costs more than all the others together.
         self._rotation = cycle(board for board in self.boards if not board.slow)
-        self._last_busy = now
+        self._last_turn = now
 
     def first_in_line(self, now: float) -> BoardSchedule | None:
         due = [board for board in self.boards if board.can_gain and board.rests_until <= now]
@@ -93,13 +93,10 @@ class Scheduler:
         board = self.first_in_line(now)
         return board if board and board.played and not board.safe.is_strong else None
 
-    def trickle(self, now: float) -> BoardSchedule | None:
-        """The quick boards in turn, whenever there has been no round for an hour."""
-        if now < self._last_busy + TRICKLE_EVERY:
-            return None
-        self._last_busy = now
-        return next(self._rotation, None)
-
-    def note_round(self, board: BoardSchedule, after: SafeMetadata, now: float) -> None:
-        board.note_round(after, now)
-        self._last_busy = now
+    def take_turn(self, now: float) -> BoardSchedule | None:
+        """The first in line. With none, the quick boards share one round an hour."""
+        board = self.first_in_line(now)
+        if not board and now >= self._last_turn + TRICKLE_EVERY:
+            board = next(self._rotation, None)
+        self._last_turn = now if board else self._last_turn
+        return board

@@ -27,7 +27,6 @@ from bot.training.store import (
 )
 from learner.board import Rules
 from learner.definition import Progress
-from learner.match import Player
 from learner.opponents import SPARRING, teacher_for
 from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
 from learner.variants import variant_of
@@ -36,7 +35,6 @@ from learner.variants import variant_of
 CLASSIC_ENOUGH = 2000
 
 Result = TypeVar("Result")
-ClassicJob = Callable[[Stored[ClassicMetadata], rounds.Assignment], Stored[ClassicMetadata]]
 
 
 async def until_stored(step: Callable[[], Awaitable[Result]]) -> Result:
@@ -61,21 +59,15 @@ class TrainingSteps:
         return int(self._rng.integers(2**63))
 
     async def games_trained(self, rules: Rules, kind: Kind) -> int:
-        if kind is Kind.CLASSIC:
-            return (await peek_metadata(self._database, rules, kind, ClassicMetadata)).trained
+        """Both kinds that train keep their count under the same key."""
         return (await peek_metadata(self._database, rules, kind, DraftMetadata)).trained
 
-    async def train_classic(self, rules: Rules, games: int, against: str | None = None) -> None:
-        opponent = SPARRING.get(against) if against else teacher_for(rules)
-        await self._work_on_classic(rules, rounds.train_classic, games, opponent)
-
-    async def mend_classic(self, rules: Rules, games: int) -> None:
-        await self._work_on_classic(rules, rounds.mend_classic, games, teacher_for(rules))
-
-    async def _work_on_classic(
-        self, rules: Rules, job: ClassicJob, games: int, opponent: Player | None
+    async def train_classic(
+        self, rules: Rules, games: int, against: str | None = None, only_if_harmed: bool = False
     ) -> None:
+        opponent = SPARRING.get(against) if against else teacher_for(rules)
         before = await load_weights(self._database, rules, Kind.CLASSIC)
+        job = rounds.mend_classic if only_if_harmed else rounds.train_classic
         after = await self._run(job, before, rounds.Assignment(games, opponent, self._seed()))
         async with self._database.transaction() as transaction:
             await transaction.wait_for_turn("weights")
@@ -116,9 +108,8 @@ class TrainingSteps:
             return
         appeal = await load_weights(self._database, rules, Kind.APPEAL)
         habits = await load_weights(self._database, rules, Kind.HABITS)
-        done = (
-            appeal.metadata.games_rehearsed if appeal.metadata.safe_version == safe_version else 0
-        )
+        last = appeal.metadata
+        done = last.games_rehearsed if last.safe_version == safe_version else 0
         games = min(REHEARSALS_PER_GAME * (habits.metadata.lessons - done), MOST_REHEARSALS)
         if games <= 0:
             return
@@ -129,9 +120,8 @@ class TrainingSteps:
             rounds.rehearse, rules, safe.vector, appeal.vector, habits.vector, games, self._seed()
         )
         metadata = ResponseMetadata(habits.metadata.lessons, safe.version)
-        async with saving_weights(
-            self._database, appeal._replace(vector=vector, metadata=metadata)
-        ):
+        rehearsed = appeal._replace(vector=vector, metadata=metadata)
+        async with saving_weights(self._database, rehearsed):
             pass
 
 

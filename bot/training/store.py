@@ -161,13 +161,9 @@ async def load_weights(reader: Reader, rules: Rules, kind: Kind) -> Stored[Any]:
 async def peek_metadata(
     reader: Reader, rules: Rules, kind: Kind, metadata: type[Described]
 ) -> Described:
-    """The newest notes, without the cost of loading their weights, and so unchecked."""
-    rows = await reader.fetch(
-        "SELECT notes FROM weights WHERE board = $1 AND kind = $2 ORDER BY version DESC",
-        rules.name,
-        kind,
-    )
-    for (text,) in rows:
+    """The newest metadata, without the cost of loading their weights, and so unchecked."""
+    query = "SELECT notes FROM weights WHERE board = $1 AND kind = $2 ORDER BY version DESC"
+    for (text,) in await reader.fetch(query, rules.name, kind):
         with suppress(ValueError, TypeError):
             return metadata.from_json(text)
     return metadata()

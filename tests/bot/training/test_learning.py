@@ -208,7 +208,7 @@ async def test_self_play_undoes_harm_to_classic_and_keeps_what_does_none(table, 
     usual = await against_beginner(table, Level.CLASSIC)
     await teach(table, 1, level=Level.CLASSIC)
     taught = (await brain_in_play(table)).classic
-    await training.mend_classic(THREE, 500)
+    await training.train_classic(THREE, 500, only_if_harmed=True)
     assert np.array_equal((await brain_in_play(table)).classic, taught)
     for _ in range(60):
         game = await table.start(level=Level.EASY)

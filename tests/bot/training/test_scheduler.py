@@ -86,13 +86,13 @@ def test_luck_does_not_wake_a_flat_curve(noise):
 
 def test_finished_boards_share_one_round_an_hour():
     scheduler, turns = Scheduler(VARIANTS.values(), now=0), []
+    for board in scheduler.boards:
+        finish(board)
     for now in range(0, 5 * 3600 + 1, 60):
-        if board := scheduler.trickle(now):
+        if board := scheduler.take_turn(now):
             turns.append((now, board.variant.name))
     quick = ["3x3", "4x4", "vanishing", "connect4", "3x3"]
     assert turns == [(hour * TRICKLE_EVERY, name) for hour, name in enumerate(quick, 1)]
-    scheduler.note_round(scheduler.boards[0], SafeMetadata(), now=6 * 3600)
-    assert not scheduler.trickle(now=6 * 3600)
 
 
 def test_a_board_that_gets_nowhere_rests_longer_each_time_until_a_loss():
