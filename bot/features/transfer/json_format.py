@@ -13,7 +13,7 @@ from bot.players.person import BOT, DELETED, LONGEST_NAME, NOT_PEOPLE, THE_BOT, 
 from bot.ratings.glicko import Rating, bounded
 from bot.runtime.clock import DAY, SECOND, from_datetime
 from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, rules_named
-from learner.brain import Level
+from learner.levels import FIRST_STRENGTH, FULL_STRENGTH, Level
 from learner.notation import parse_game
 
 KEYS = ("id", "board", "level", "x", "o", "moves", "result", "ended", "finished_at")
@@ -37,6 +37,7 @@ def exported(game: Game) -> Json:
     }
     unrated = {"rated": False} if _can_be_rated(game.rules, game.level) and not game.rated else {}
     given = {key: value for key, value in extras.items() if value}
+    given |= {} if game.strength is None else {"strength": game.strength}
     return game_to_json(game) | given | unrated | _verdict(game.eligibility)
 
 
@@ -77,6 +78,7 @@ def game_from_json(value: object) -> Game:
         rated=_flag(data, "rated", default=True) and _can_be_rated(rules, level),
         still_learning=_flag(data, "still_learning"),
         hurried=_flag(data, "hurried"),
+        strength=_strength(data, level),
         started_at=finished_at - _amount(data, "lasted_ms", LONGEST_GAME),
         finished_at=finished_at,
         eligibility=_eligibility(data),
@@ -162,6 +164,14 @@ def _level(level: Level | None, against_bot: bool) -> Level | None:
     if against_bot and not level:
         raise ValueError(f"level must be one of {', '.join(Level)} against the bot")
     return level
+
+
+def _strength(data: Json, level: Level | None) -> int | None:
+    if data.get("strength") in (None, ""):
+        return FIRST_STRENGTH if level is Level.EVEN else None
+    if level is not Level.EVEN:
+        raise ValueError("only the level even has a strength")
+    return _amount(data, "strength", FULL_STRENGTH)
 
 
 def _outcome(result: str, ended: str, final: Position) -> Outcome:

@@ -18,6 +18,7 @@ from bot.features.transfer.service import read_games
 from bot.players.person import clean_name
 from bot.runtime.config import NAMES, Settings, load_settings
 from learner.board import BOARDS, Position
+from learner.levels import FIRST_STRENGTH
 from tests.support.results import GAME, lines
 
 ENV = "# Settings\nDISCORD_TOKEN=abc.def\nSELF_PLAY_CPU=0.25\n"
@@ -143,7 +144,7 @@ json_values = st.recursive(
 @given(
     st.text()
     | st.dictionaries(
-        st.sampled_from([*KEYS, "x_name", "rated", "lasted_ms", "counting", "x_faced"]),
+        st.sampled_from([*KEYS, "x_name", "rated", "lasted_ms", "counting", "x_faced", "strength"]),
         json_values,
         max_size=2,
     ).map(lambda changes: json.dumps(GAME | changes))
@@ -166,6 +167,7 @@ def test_an_import_line_survives_a_round_trip_or_is_refused(line):
         {"o": "Bot", "lasted_ms": 5.0},
         {"result": "Draw", "ended": "FULL ", "level": "Master", "board": "3×3"},
         {"moves": [4.0, "0", 8, 2, 1, 7, 3, 5, 6]},
+        {"moves": "4 0 8 2 1 7 3 5 6", "board": "Tic-Tac-Toe", "counting": ""},
         {"finished_at": "2026-12-25 11:00:00+01:00"},
     ],
 )
@@ -192,8 +194,12 @@ def test_an_array_of_any_length_is_the_same_as_its_lines(count, indent):
         (lines(GAME | {"moves": [4.5]}), "whole numbers"),
         (lines(GAME | {"rated": "perhaps"}), "true or false"),
         (lines(GAME | {"board": "connect4", "moves": [0] * 7}), "column 0 is full"),
+        (lines(GAME | {"board": "connect4", "moves": "4444444"}), "move 7: column 4 is full"),
+        (lines(GAME | {"board": "connect4", "moves": [7]}), "count from 0"),
+        (lines(GAME | {"strength": 50}), "only the level even"),
+        (lines(GAME | {"level": "even", "strength": 101}), "from 0 to 100"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_a_bad_game_is_refused_with_its_cause(text, cause):
     with pytest.raises(UsageError, match=cause):
@@ -233,6 +239,25 @@ def test_connect_four_moves_are_columns_in_files_and_cells_inside():
     stacked = GAME | {"board": "connect4", "moves": [3, 3, 4], "result": "x", "ended": "resigned"}
     (game,) = read(lines(stacked))
     assert game.moves == (38, 31, 39) and exported(game) == stacked
+
+
+@pytest.mark.parametrize("moves", ["4453", 4453, "3 3 4 2"])
+def test_connect_four_as_solver_sites_spell_it(moves):
+    game = GAME | {"board": "connect4", "moves": [3, 3, 4, 2], "result": "x", "ended": "resigned"}
+    assert read(lines(game | {"board": "Connect Four", "moves": moves})) == read(lines(game))
+
+
+def test_the_ratings_faced_may_be_text():
+    game = GAME | {"counting": "rated", "x_faced": [[1500, 350]]}
+    assert read(lines(game | {"counting": "Rated", "x_faced": [["1500", "350.0"]]})) == read(
+        lines(game)
+    )
+
+
+@pytest.mark.parametrize(("given", "kept"), [(0, 0), ("73", 73), (None, FIRST_STRENGTH)])
+def test_the_strength_of_even_is_kept(given, kept):
+    (game,) = read(lines(GAME | {"level": "even", "strength": given}))
+    assert game.strength == exported(game)["strength"] == kept
 
 
 def test_names_lose_only_what_cannot_be_shown():

@@ -15,14 +15,17 @@ from bot.chat.exchange import PersonalShare
 from bot.cli.backups import backup, restore
 from bot.db.files import using
 from bot.db.key_values import load_value, save_value
+from bot.db.leases import TRAINER, Understudy
 from bot.db.schema import connect, open_database
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.features.operations.backups import back_up_if_due, scheduled_backups
+from bot.players.deletions import note_deletion
 from bot.runtime import disk as compiled
 from bot.runtime.clock import HOUR, MINUTE
 from bot.runtime.config import Settings
 from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import run_here
+from tests.support.faults import opened
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
 from tests.support.table import X_WINS
@@ -112,7 +115,7 @@ async def test_a_long_read_holds_up_neither_reads_nor_writes_nor_a_deletion(loca
         async with database.transaction(read_only=True) as snapshot:
             await load_value(snapshot, "note")
             await note(database, "new")
-            await database.scrub()
+            assert not await database.scrub()
             assert await load_value(database, "note") == "new"
             assert await load_value(snapshot, "note") == "a secret"
         await database.scrub()
@@ -143,6 +146,30 @@ async def test_scheduled_backups_come_when_due_and_the_newest_are_kept(local):
     with pytest.raises(BadDatabaseError):
         await back_up_if_due(local, run_here, NOW + 99 * HOUR)
     assert scheduled_backups(local.backup_dir) == kept
+
+
+async def test_the_periodic_jobs_go_on_whoever_trains(launch, tinkertoe):
+    async with opened(tinkertoe) as database:
+        async with database.transaction() as transaction:
+            await note_deletion(transaction, "long gone", 0, done=True)
+        lease = database.lease(TRAINER)
+        assert await lease.hold()
+        await launch(BACKUP_HOURS=1).start()
+
+        async def are_done():
+            tidied = not await database.fetch("SELECT * FROM deletions")
+            return tidied and scheduled_backups(tinkertoe.data / "backups")
+
+        await until(are_done, 30)
+        await lease.release()
+
+
+async def test_a_terminal_trains_only_while_no_bot_does(database):
+    terminal, bot = Understudy(database), database.lease(TRAINER)
+    assert await terminal.hold() and await bot.hold() and not await terminal.hold()
+    await bot.release()
+    await until(terminal.hold)
+    await terminal.release()
 
 
 async def test_postgres_works_through_pgbouncer_in_session_mode(postgres, tmp_path):

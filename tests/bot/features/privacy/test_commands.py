@@ -1,9 +1,14 @@
 """/privacy, in Discord."""
 
 import json
+import signal
 
+import pytest
+
+from tests.support.faults import opened
 from tests.support.gateway import until
-from tests.support.people import User, duel
+from tests.support.people import User, answer_to, duel
+from tests.support.results import everything_stored
 from tests.support.table import X_WINS
 
 
@@ -35,3 +40,29 @@ async def test_privacy_opt_in_download_and_delete(bot, standin, tinkertoe):
     for part in tinkertoe.data.glob("tinkertoe.db*"):
         assert str(ann.id).encode() not in part.read_bytes() and b"Annabel" not in part.read_bytes()
     await tinkertoe.call("doctor")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+async def test_a_deletion_that_is_cut_short_ends_by_itself(bot, standin, tinkertoe, ending):
+    ann, ben = User(standin, "Annabel"), User(standin, "Ben")
+    board = await duel(ann, ben, [4, 0])
+    last_move = list(standin.interactions)[-1]
+    menu = await ann.command("privacy")
+    await ann.click(menu, "Delete my data")
+    slow = standin.fail(last_move, status=503, delay=3, times=9)
+    pending = await ann.send_click(menu, menu.button("Yes, delete"))
+    await until(lambda: slow.times < 9)
+    note = await ann.command("play")
+    assert note.private and "being deleted" in note.text
+    if await bot.stop(ending) == 0:
+        assert "being deleted" in (await answer_to(pending)).text
+    assert "Annabel" in board.text and "closed" not in bot.log
+    standin.heal()
+    await bot.start()
+    await until(lambda: "(deleted player)" in board.text and "Annabel" not in board.text)
+    async with opened(tinkertoe) as database:
+
+        async def is_erased():
+            return str(ann.id) not in await everything_stored(database)
+
+        await until(is_erased)

@@ -12,10 +12,11 @@ from bot.games.duels import accept, rematch
 from bot.games.game import Status
 from bot.games.service import NewGame, OutOfDateError
 from bot.players.deletions import is_deleted
-from bot.players.person import ANYONE, DELETED
+from bot.players.person import ANYONE
+from bot.players.servers import change_server
 from bot.players.store import load_record
 from bot.ratings.enrolment import join_global
-from bot.runtime.clock import DAY, MINUTE, SECOND
+from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
 from tests.support.results import WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS
 
@@ -63,8 +64,9 @@ async def test_whatever_races_with_a_deletion_leaves_nothing(table):
 
 async def test_a_challenge_that_a_deletion_overtook_is_cancelled_without_them(table):
     await forget(table.service, ANN)
-    game = await table.start(BEN, opponent=ANN)
-    assert game.status is Status.CANCELLED and game.side_of(DELETED)
+    with pytest.raises(RefusedError, match="no_challenges"):
+        await table.start(BEN, opponent=ANN)
+    await assert_gone(table)
     table.now += SECOND
     assert (await table.start(BEN, opponent=ANN)).status is Status.OFFERED
 
@@ -133,3 +135,29 @@ async def test_what_is_kept_under_an_alias_expires(table):
         table.now += days * DAY
         await table.context.tidy()
         assert (await everything_stored(table.database)).count("~") == aliases
+
+
+async def test_while_a_deletion_goes_on_they_start_and_accept_nothing(table):
+    offer = await table.start(BEN, opponent=ANYONE)
+    await begin_deletion(table.service, ANN.id)
+    for attempt in table.start(), accept(table.service, offer.id, ANN):
+        with pytest.raises(RefusedError, match="being_deleted"):
+            await attempt
+    assert (await table.service.load(offer.id)).status is Status.OFFERED
+
+
+async def test_deleting_does_not_shorten_a_cooldown_and_keeps_it_no_longer(table):
+    await change_server(table.database, SERVER, lambda old: old._replace(cooldown=HOUR), table.now)
+    await table.start()
+    for _ in range(2):
+        table.now += 29 * MINUTE
+        await forget(table.service, ANN)
+        await table.context.tidy()
+        table.now += SECOND
+        with pytest.raises(RefusedError, match="cooldown"):
+            await table.start()
+    await assert_gone(table)
+    table.now += 2 * MINUTE
+    await table.start()
+    await table.context.tidy()
+    assert not await table.database.fetch("SELECT * FROM cooldowns")

@@ -4,11 +4,15 @@ import gzip
 import io
 import json
 import random
+import sqlite3
 import tracemalloc
+from contextlib import closing
 
 import pytest
+from filelock import FileLock
 
 from bot.app.wiring import build_context
+from bot.db.files import lease_file
 from bot.db.schema import open_database
 from bot.errors import RefusedError
 from bot.features.privacy.download import Downloads
@@ -17,12 +21,14 @@ from bot.features.transfer.json_format import exported
 from bot.features.transfer.service import import_games, read_games
 from bot.games.store import finished_games, insert_games
 from bot.players.person import DELETED
+from bot.ratings.service import age_standings
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
+from bot.training.queue_store import count_queued
 from learner.brain import Level
 from tests.support.results import GAME, lines
-from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS
+from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, sqlite_only
 
 LATER = 2_000_000_000_000
 
@@ -42,7 +48,26 @@ async def test_games_that_share_an_id_and_moves_are_both_kept_if_the_players_dif
     assert [game.o.id async for game in finished_games(database)] == ["bot", "5678"]
 
 
-async def global_tables(database):
+@sqlite_only
+async def test_an_import_commits_rarely_until_somebody_plays(database, monkeypatch):
+    monkeypatch.setattr("bot.features.transfer.service.CHUNK", 2)
+    committed = []
+
+    def games(bot):
+        for number, game in enumerate(read(*(GAME | {"id": f"g{n}"} for n in range(9)))):
+            committed.append(onlooker.execute("SELECT COUNT(*) FROM games").fetchone()[0])
+            if number == 4:
+                bot.acquire()
+            yield game
+
+    with closing(sqlite3.connect(database.path)) as onlooker:
+        bot = FileLock(lease_file(database.path, "shard-0"))
+        assert await import_games(build_context(database, WeightsInPlay()), games(bot)) == 9
+    assert committed == [0, 0, 0, 0, 0, 0, 6, 6, 8] and await count_queued(database) == 0
+
+
+async def global_tables(database, now):
+    await age_standings(database, now)
     standings = await database.fetch("SELECT * FROM standings WHERE server = 0")
     records = await database.fetch(
         "SELECT id, name, won, drawn, lost FROM players WHERE server = 0"
@@ -64,7 +89,9 @@ async def test_an_export_gives_an_empty_database_the_same_global_tables(table, t
     games = [exported(game) async for game in finished_games(table.database)]
     async with open_database(Settings(tmp_path / "empty")) as empty:
         assert await imported(empty, *games) == 40
-        assert await global_tables(empty) == await global_tables(table.database)
+        assert await global_tables(empty, table.now) == await global_tables(
+            table.database, table.now
+        )
         assert [exported(game) async for game in finished_games(empty)] == games
 
 
