@@ -6,14 +6,14 @@ from pathlib import Path
 
 from bot.features.coach import service as coaching
 from bot.features.coach.store import load_tries
-from bot.features.coach.text import advice_lines
+from bot.features.coach.text import advice_lines, verdict_lines
 from bot.features.privacy.service import forget
 from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
 from bot.training.lending import Lender
-from learner.board import BOARDS
+from learner.board import BOARDS, Position
 from learner.chances import Skill
-from learner.practice import judge, spelling
+from learner.practice import Answer, judge, spelling
 from tests.support.pupils import CARELESS, EVEN, Pupil, as_stored, games_of, planted
 from tests.support.table import BEN, X_WINS, sqlite_only
 
@@ -116,6 +116,15 @@ async def test_an_old_practice_button_does_not_bring_a_deleted_person_back(table
     await coaching.answer(table.database, lender(table), BEN.id, position, cell, table.now)
     assert not await load_tries(table.database, BEN.id, SMALL)
     assert await coaching.next_exercise(table.database, run_here, BEN.id, SMALL) is None
+
+
+def test_only_a_proved_answer_is_called_right_and_a_near_miss_is_told_apart():
+    position, tr = Position.after(SMALL, [0, 4, 8]), Translator()
+    assert verdict_lines(tr, position, 1, Answer(True, Skill.FORK, 1 << 1))[0] == "Right!"
+    estimated = verdict_lines(tr, position, 1, Answer(True, Skill.FORK, 1 << 1, proved=False))
+    assert estimated[0] == "That looks right" and "estimate" in estimated[-1]
+    near, forked = (verdict_lines(tr, position, c, Answer(False, Skill.FORK, 2)) for c in (3, 2))
+    assert "no plain fault" in near[1] and "fork" in forked[1]
 
 
 def test_the_command_reads_imported_games(tinkertoe, rng):

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from bot.features.privacy.service import forget
@@ -99,10 +101,13 @@ async def test_neither_a_later_days_puzzle_nor_an_extra_one_repeats_the_days(tab
         dailies.append((await puzzles.today()).puzzle)
     assert len({look(puzzle.position) for puzzle in dailies}) == 30
     table.now += DAY
-    edge = Puzzle(Position.after(BOARDS["3x3"], [4, 1]), 3)
-    await offer_puzzle(table.database, DailyPuzzle(table.now // DAY, edge, False))
-    extras = [await puzzles.extra(ANN.id, BOARDS["3x3"], 3) for _ in range(60)]
-    assert look(edge.position) not in {look(puzzle.position) for puzzle in extras}
+    extras = [await puzzles.extra(ANN.id, BOARDS["3x3"], 3) for _ in range(100)]
+    counts = Counter(look(puzzle.position) for puzzle in extras)
+    likeliest = max(extras, key=lambda puzzle: counts[look(puzzle.position)])
+    table.now += DAY
+    await offer_puzzle(table.database, DailyPuzzle(table.now // DAY, likeliest, False))
+    extras = [await puzzles.extra(ANN.id, BOARDS["3x3"], 3) for _ in range(100)]
+    assert look(likeliest.position) not in {look(puzzle.position) for puzzle in extras}
 
 
 async def test_deleting_ones_data_does_not_earn_a_second_attempt(table, puzzles):

@@ -22,6 +22,9 @@ async def test_a_review_names_the_mistake_privately_and_lets_one_try_again(bot, 
         assert verdict in retry.text and retry.board == "x...o...." and not retry.free
     for odd in ("retry:3x3/0/0:0:0", "retried:3x3/0/:0:0", "retry:9/z/1:0:0", "retry::0:0"):
         assert "button" in (await ben.press(review, f"ttt:{odd}")).text
+    forked = await duel(ann, ben, [4, 1, 0, 8, 6])
+    await ben.click(await ben.click(forked, "Resign"), "Yes, resign")
+    assert "Move 2 decided the game" in (await ben.command("review")).text
     running = await duel(ann, ben, [0, 3])
     forged = running.button(0).replace("move", "review")
     assert not (await ann.press(running, forged)).files
