@@ -6,8 +6,9 @@ from pathlib import Path
 
 from bot.cli.streams import save_picture
 from bot.db.schema import open_database
+from bot.features.charts.json_format import win_rate_json
 from bot.features.charts.scoreboard import Scoreboard
-from bot.features.charts.text import win_rate, win_rate_json
+from bot.features.charts.text import win_rate
 from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
@@ -23,9 +24,12 @@ async def winrate(settings: Settings, arguments: Namespace) -> None:
     rules, level = BOARDS[arguments.board or "3x3"], arguments.level and Level(arguments.level)
     async with open_database(settings) as database:
         await (in_play := WeightsInPlay([rules])).refresh(database)
-        scores = await Scoreboard(in_play, run_here).scores(rules, PATIENCE)
-        report = await win_rate(Translator(), database, rules, scores, level)
-        figures = await win_rate_json(database, rules, scores, level)
-    print(json.dumps(figures) if arguments.json else report.text)
-    if arguments.out or not arguments.json:
-        save_picture(arguments.out or Path("winrate.png"), report.draw())
+        if arguments.json:
+            print(json.dumps(await win_rate_json(database, in_play, rules, level, PATIENCE)))
+            if not arguments.out:
+                return
+        record = await Scoreboard(in_play, run_here, PATIENCE).record(database, rules, level)
+        report = await win_rate(Translator(), database, rules, record, level)
+    if not arguments.json:
+        print(report.alt_text)
+    save_picture(arguments.out or Path("winrate.png"), report.draw())

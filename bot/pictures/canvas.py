@@ -74,10 +74,6 @@ class Canvas:
     def line(self, spots: Sequence[Spot], colour: str, width: int) -> None:
         self._draw.line(_fine(*spots), colour, width * FINENESS, joint="curve")
 
-    def dashes(self, left: float, right: float, y: float) -> None:
-        for x in range(int(left), int(right), 16):
-            self.line([(x, y), (min(x + 9, right), y)], INK, 2)
-
     def box(self, corner: Spot, opposite: Spot, colour: str, radius: int = 0) -> None:
         self._draw.rounded_rectangle(_fine(corner, opposite), radius * FINENESS, colour)
 

@@ -1,19 +1,8 @@
 """The first three of a ranking."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
-from bot.pictures.canvas import (
-    BODY,
-    MARGIN,
-    MEDALS,
-    PAPER,
-    WIDTH,
-    Canvas,
-    shortened,
-    tint,
-    writable,
-)
+from bot.pictures.canvas import BODY, MEDALS, PAPER, WIDTH, Canvas, shortened, writable
 
 HEIGHT, STEP_WIDTH, GAP = 420, 236, 14
 STEP_TOPS = 168, 224, 264
@@ -38,12 +27,11 @@ def _draw_step(canvas: Canvas, x: float, finisher: Finisher) -> None:
         foot = top - (76 if name else 20)
         canvas.shape([(x + right, foot + down) for right, down in CROWN], medal)
     size = 72 if finisher.place == 1 else 56
-    canvas.text((x, top + size * 0.8), finisher.score, size, medal, "mm", True, STEP_WIDTH - MARGIN)
-    canvas.dot((x, HEIGHT - 44), 24, tint(medal, 0.9))
+    canvas.text((x, top + size * 0.8), finisher.score, size, medal, "mm", True, STEP_WIDTH - GAP)
+    canvas.dot((x, HEIGHT - 44), 24, medal)
     canvas.text((x, HEIGHT - 44), str(finisher.place), BODY, PAPER, "mm", bold=True)
 
 
-@lru_cache(maxsize=64)
 def draw_podium(*finishers: Finisher) -> bytes:
     """Give the best first. A name that cannot be written is left out, and known by its place."""
     canvas = Canvas(HEIGHT)

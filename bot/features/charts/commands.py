@@ -25,11 +25,11 @@ async def winrate(
 ) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         rules = await board_or_default(exchange, board)
-        scores = await _scoreboard(exchange.context).scores(rules)
-        report = await win_rate(
-            exchange.tr, exchange.database, rules, scores, Level(level) if level else None
-        )
-        await exchange.send_picture(report, "winrate")
+        only = Level(level) if level else None
+        record = await _scoreboard(exchange.context).record(exchange.database, rules, only)
+        report = await win_rate(exchange.tr, exchange.database, rules, record, only)
+        headline, _, small_print = report.text.partition("\n")
+        await exchange.send_picture(report._replace(text=headline), "winrate", small_print)
 
 
 EXTENSION = Extension([winrate])

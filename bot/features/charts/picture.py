@@ -1,6 +1,7 @@
-"""The win-rate chart: each level now, the learning curves, and results against people."""
+"""The win-rate chart: the learning curve, and under it the results against people."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.pictures.canvas import (
@@ -8,141 +9,161 @@ from bot.pictures.canvas import (
     GREEN,
     GREY,
     INK,
-    MARGIN,
     MUTED,
     ORANGE,
-    PAPER,
+    PANEL,
     RULE,
+    SMALL,
+    TITLE,
     WIDTH,
     Canvas,
+    Spot,
     text_width,
 )
-from bot.pictures.curves import (
-    AXIS_LEFT,
-    LABEL,
-    Curves,
-    Frame,
-    draw_curves,
-    draw_grid,
-    draw_legend,
-    short,
-)
+from bot.pictures.curves import Frame, short, smooth
 
-RIGHT = WIDTH - MARGIN - 10
-# Won, drawn and lost are told apart by their order, and by dark, light and striped.
+LEFT, RIGHT = 40, WIDTH - 40
+# The heights of a panel's parts.
+CAPTION, CURVE, COLUMNS, BAR, LINE, FOOT = 140, 350, 148, 44, 44, 20
+# Won, drawn and lost always stand in this order, so colour is not their only sign.
 FILLS = BLUE, GREY, ORANGE
 
 
-class Bar(NamedTuple):
-    label: str
-    won: int
-    drawn: int
-    lost: int
-
-
-class PeoplePanel(NamedTuple):
+class Caption(NamedTuple):
     title: str
-    summary: str
-    results: list[str]
-    bars: list[Bar]
-    counts_label: str
-
-
-class LevelBar(NamedTuple):
-    """`from_people` is the part of `won` that games with people added."""
-
-    level: str
-    won: float
-    label: str
-    from_people: float = 0
-
-
-class NowPanel(NamedTuple):
-    title: str
-    bars: list[LevelBar]
-    people_label: str
-    # What flawless play that sets no traps would win.
-    flawless: float | None
-    flawless_label: str
+    note: str
+    figure: str
 
 
 class PracticePanel(NamedTuple):
-    title: str
-    curves: Curves
-    games_label: str
+    caption: Caption
+    won: float
+    curve: Sequence[tuple[int, float]]
+    axis: str
+    # Names a last stretch, from the curve's end to `won`.
+    taught: str = ""
+    # Names a flat line at `won`, and the curve, where that is another level's.
+    levels: Sequence[str] = ()
 
 
-def _block(canvas: Canvas, frame: Frame, fill: str) -> None:
-    canvas.box(frame[:2], frame[2:], fill)
-    for y in range(int(frame.top) + 6, int(frame.bottom) - 2, 7) if fill == ORANGE else ():
-        canvas.line([(frame.left, y), (frame.right, y)], PAPER, 1)
+class PeoplePanel(NamedTuple):
+    """Without `columns`, one bar shows the `total`."""
+
+    caption: Caption
+    total: Sequence[int]
+    legend: Sequence[str]
+    columns: Sequence[Sequence[int]]
+    span: Sequence[str]
+    note: str
+
+    @property
+    def height(self) -> int:
+        lines = 2 if self.columns or self.note else 1
+        return CAPTION + (COLUMNS if self.columns else BAR) + 12 + lines * LINE + FOOT
 
 
-def _draw_key(canvas: Canvas, x: float, y: float, name: str, fill: str) -> float:
-    """Returns where the next one starts."""
-    _block(canvas, Frame(x, y - 11, x + 22, y + 11), fill)
-    canvas.text((x + 30, y), name, LABEL)
-    return x + text_width(name, LABEL) + 56
+def _draw_caption(canvas: Canvas, top: float, caption: Caption) -> None:
+    room = RIGHT - LEFT - text_width(caption.figure, 88, bold=True) - 20
+    canvas.text((LEFT, top + 54), caption.title, TITLE, bold=True, room=room)
+    canvas.text((LEFT, top + 98), caption.note, SMALL, MUTED, room=room)
+    canvas.text((RIGHT, top + 74), caption.figure, 88, BLUE, "rm", bold=True)
 
 
-def _draw_now(canvas: Canvas, panel: NowPanel) -> None:
-    canvas.text((MARGIN, 100), panel.title, 28, bold=True)
-    left, width, top, pitch = MARGIN + 120, RIGHT - MARGIN - 190, 124, 32
-    for index, (level, won, label, from_people) in enumerate(panel.bars):
-        y = top + pitch * (index + 0.5)
-        canvas.text((MARGIN, y), level, 24, room=112)
-        for share, fill in ((1, RULE), (won, GREEN), (won - from_people, BLUE)):
-            canvas.box((left, y - 11), (left + width * share, y + 11), fill)
-        if from_people:
-            x = left + width * (won - from_people)
-            canvas.line([(x, y - 11), (x, y + 11)], PAPER, 3)
-        canvas.text((RIGHT + 10, y), label, 24, INK, "rm", bold=True)
-    bottom, x = top + pitch * len(panel.bars), float(MARGIN)
-    if any(bar.from_people for bar in panel.bars):
-        x = _draw_key(canvas, x, bottom + 24, panel.people_label, GREEN)
-    if panel.flawless is not None:
-        mark = left + width * panel.flawless
-        canvas.line([(mark, top - 2), (mark, bottom + 2)], INK, 3)
-        canvas.line([(x + 4, bottom + 11), (x + 4, bottom + 37)], INK, 3)
-        canvas.text((x + 16, bottom + 24), panel.flawless_label, LABEL, room=RIGHT - x - 6)
+def _draw_bar(canvas: Canvas, top: float, parts: Sequence[float], fills: Sequence[str]) -> None:
+    left, gap = float(LEFT), 6
+    room = RIGHT - LEFT - gap * (sum(map(bool, parts)) - 1)
+    for part, fill in zip(parts, fills, strict=True):
+        if width := room * part / sum(parts):
+            canvas.box((left, top), (left + width, top + BAR), fill, 10)
+            left += width + gap
 
 
-def _draw_practice(canvas: Canvas, panel: PracticePanel) -> None:
-    canvas.text((MARGIN, 362), panel.title, 28, bold=True)
-    draw_legend(canvas, 398, list(panel.curves))
-    draw_curves(canvas, Frame(AXIS_LEFT, 430, RIGHT, 610), panel.curves)
-    canvas.text(((AXIS_LEFT + RIGHT) / 2, 662), panel.games_label, LABEL, MUTED, "mm")
+def _draw_legend(canvas: Canvas, y: float, names: Sequence[str], fills: Sequence[str]) -> None:
+    x, widths = float(LEFT), [text_width(name, SMALL) + 60 for name in names]
+    squeeze = min(1, (RIGHT - LEFT + 28) / sum(widths))
+    for name, fill, width in zip(names, fills, widths, strict=True):
+        canvas.dot((x + 11, y), 11, fill)
+        canvas.text((x + 32, y), name, SMALL, room=width * squeeze - 59)
+        x += width * squeeze
 
 
-def _draw_people(canvas: Canvas, panel: PeoplePanel) -> None:
-    canvas.text((MARGIN, 706), panel.title, 28, bold=True)
-    frame = Frame(AXIS_LEFT, 824, RIGHT, 950)
-    canvas.text((MARGIN, 740), panel.summary, 24, MUTED)
-    draw_grid(canvas, frame)
-    x: float = MARGIN
-    for name, fill in zip(panel.results, FILLS, strict=True):
-        x = _draw_key(canvas, x, 774, name, fill)
-    if panel.bars:
-        canvas.text((RIGHT, 774), panel.counts_label, LABEL, MUTED, "rm", room=RIGHT - x)
-    pitch = (frame.right - frame.left) / max(len(panel.bars), 1)
-    half = min(pitch * 0.4, 60)
-    for index, (label, *counts) in enumerate(panel.bars):
-        x = frame.left + pitch * (index + 0.5)
-        below, games = 0, sum(counts)
+def _draw_curve(canvas: Canvas, panel: PracticePanel) -> None:
+    """The axis is logarithmic, with one step at its start for "no games yet"."""
+    end, most_games = RIGHT - 14, panel.curve[-1][0]
+    frame = Frame(LEFT + 84, CAPTION + 16, end - 90 * bool(panel.taught), CAPTION + CURVE - 108)
+    first = math.log10(min(games for games, _ in panel.curve if games)) - 1
+    highest = max(panel.won, *(won for _, won in panel.curve))
+    ceiling = next(ceiling for ceiling in (0.1, 0.3, 0.6, 1) if highest <= ceiling)
+
+    def at(games: int, won: float) -> Spot:
+        along = (math.log10(games) - first) / (math.log10(most_games) - first) if games else 0
+        return frame.left + along * (frame.right - frame.left), frame.y(won / ceiling)
+
+    for share in (0, ceiling / 2, ceiling):
+        y = at(0, share)[1]
+        canvas.line([(frame.left, y), (end, y)], RULE, 2)
+        canvas.text((frame.left - 16, y), f"{share:.0%}", SMALL, MUTED, "rm")
+    powers = (10**power for power in range(1, len(str(most_games))))
+    ticks = [games for games in powers if frame.left + 50 < at(games, 0)[0] < frame.right - 90]
+    for games in (0, *ticks, most_games):
+        canvas.text((at(games, 0)[0], frame.bottom + 30), short(games), SMALL, MUTED, "mm")
+    canvas.text((RIGHT, frame.bottom + 70), panel.axis, SMALL, MUTED, "rm")
+
+    spots, now = smooth([at(*point) for point in panel.curve]), (end, at(0, panel.won)[1])
+    colour = GREY if panel.levels else BLUE
+    canvas.fade(spots, frame.bottom, colour)
+    canvas.line(spots, colour, 7)
+    canvas.dot(spots[0], 9, colour)
+    if panel.taught:
+        canvas.fade([spots[-1], now], frame.bottom, GREEN)
+        canvas.line([spots[-1], now], GREEN, 7)
+        canvas.dot(spots[-1], 9, colour)
+        _draw_legend(canvas, frame.bottom + 70, [panel.taught], [GREEN])
+    if panel.levels:
+        canvas.line([(frame.left, now[1]), now], BLUE, 7)
+        _draw_legend(canvas, frame.bottom + 70, panel.levels, [BLUE, GREY])
+    canvas.dot(now, 15, GREEN if panel.taught else BLUE)
+    canvas.dot(now, 7, INK)
+
+
+def _draw_columns(canvas: Canvas, top: float, columns: Sequence[Sequence[int]]) -> None:
+    pitch = (RIGHT - LEFT + 10) / len(columns)
+    for index, counts in enumerate(columns):
+        left, bottom = LEFT + index * pitch, top + COLUMNS
         for count, fill in zip(counts, FILLS, strict=True):
-            if count:
-                top, bottom = frame.y((below + count) / games), frame.y(below / games)
-                _block(canvas, Frame(x - half, top, x + half, bottom), fill)
-                below += count
-        if games:
-            canvas.text((x, frame.top - 16), short(games), LABEL, INK, "mm")
-        if index % math.ceil((text_width(label, LABEL) + 24) / pitch) == 0:
-            canvas.text((x, frame.bottom + 24), label, LABEL, MUTED, "mm")
+            if tall := COLUMNS * count / sum(counts):
+                gap = min(3, tall / 2)
+                canvas.box((left, bottom - tall + gap), (left + pitch - 10, bottom), fill, 5)
+                bottom -= tall
 
 
-def draw_win_rate(title: str, now: NowPanel, practice: PracticePanel, people: PeoplePanel) -> bytes:
-    canvas = Canvas(1000, title)
-    _draw_now(canvas, now)
-    _draw_practice(canvas, practice)
-    _draw_people(canvas, people)
+def _draw_people(canvas: Canvas, top: int, panel: PeoplePanel) -> None:
+    canvas.box((0, top), (WIDTH, top + panel.height), PANEL)
+    _draw_caption(canvas, top, panel.caption)
+    last_line = top + panel.height - FOOT - LINE / 2
+    if panel.columns:
+        _draw_columns(canvas, top + CAPTION, panel.columns)
+        under = top + CAPTION + COLUMNS + 28
+        canvas.text((LEFT, under), panel.span[0], SMALL, MUTED)
+        canvas.text((RIGHT, under), panel.span[1], SMALL, MUTED, "rm")
+        canvas.text((WIDTH / 2, under), panel.note, SMALL, MUTED, "mm", room=400)
+        _draw_legend(canvas, last_line, panel.legend, FILLS)
+    else:
+        _draw_bar(canvas, top + CAPTION, panel.total, FILLS)
+        _draw_legend(canvas, top + CAPTION + BAR + 34, panel.legend, FILLS)
+        canvas.text((LEFT, last_line), panel.note, SMALL, MUTED, room=RIGHT - LEFT)
+
+
+def draw_win_rate(practice: PracticePanel, people: PeoplePanel | None) -> bytes:
+    """A part with too little to show is drawn as one bar, or left out."""
+    has_curve = len(practice.curve) > 1
+    fold = CAPTION + (CURVE if has_curve else BAR + LINE)
+    canvas = Canvas(fold + (people.height if people else 0))
+    _draw_caption(canvas, 0, practice.caption)
+    if has_curve:
+        _draw_curve(canvas, practice)
+    else:
+        _draw_bar(canvas, CAPTION, (practice.won, 1 - practice.won), (BLUE, RULE))
+    if people:
+        _draw_people(canvas, fold, people)
     return canvas.png()

@@ -20,6 +20,16 @@ class ResultCount(NamedTuple):
     lost: int
 
 
+class Totals(NamedTuple):
+    won: int
+    drawn: int
+    lost: int
+
+
+def totals(counts: Sequence[ResultCount]) -> Totals:
+    return Totals(*(sum(getattr(count, result) for count in counts) for result in Totals._fields))
+
+
 async def _add(transaction: Transaction, rows: Sequence[Row], width: int) -> None:
     sums: dict[tuple[str, str, int], list[int]] = defaultdict(lambda: [0, 0, 0])
     for board, level, moment, *counts in rows:

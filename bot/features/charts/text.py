@@ -1,215 +1,94 @@
-"""The bot's win rate: against simulated players now and as it trained, and against people."""
+"""The bot's win rate in a sentence, and the words on its chart."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
 from functools import partial
-from typing import TypeVar
+from itertools import groupby
+
+from babel.dates import format_skeleton
 
 from bot.db.database import Reader
-from bot.features.charts.picture import (
-    Bar,
-    LevelBar,
-    NowPanel,
-    PeoplePanel,
-    PracticePanel,
-    draw_win_rate,
-)
-from bot.features.charts.scoreboard import ByYardstick, Scores, leaves_out_search
-from bot.features.charts.store import ResultCount, load_result_counts
+from bot.features.charts.picture import Caption, PeoplePanel, PracticePanel, draw_win_rate
+from bot.features.charts.scoreboard import FIXED_LEVELS, PracticeRecord
+from bot.features.charts.store import ResultCount, load_result_counts, totals
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
-from bot.pictures.curves import Curves
-from bot.runtime.clock import DAY, MINUTE, to_datetime
-from bot.training.checkpoints import DraftMetadata
-from bot.training.rounds import BEGINNER
-from bot.training.store import Kind, peek_metadata
+from bot.runtime.clock import DAY, to_datetime
 from learner.board import Rules
 from learner.brain import Level
-from learner.match import Score
-from learner.measure import PRECISION, Point
-from learner.variants import variant_for
+from learner.measure import PRECISION
 
-MOST_BARS = 12
-# Periods that people read easily, in minutes.
-PERIODS = (1, 5, 15, 60, 180, 360, 1440, 2 * 1440, 7 * 1440, 30 * 1440, 91 * 1440, 365 * 1440)
-JSON_NAMES = {BEGINNER: "beginner"}
-
-Figure = TypeVar("Figure")
+# A column of fewer games shows only luck, and fewer columns show no trend.
+COLUMN_GAMES, FEWEST_COLUMNS, MOST_COLUMNS = 5, 4, 12
 
 
-def _totals(result_counts: Sequence[ResultCount]) -> tuple[int, int, int]:
-    return (
-        sum(t.won for t in result_counts),
-        sum(t.drawn for t in result_counts),
-        sum(t.lost for t in result_counts),
+def in_columns(counts: list[ResultCount]) -> list[list[ResultCount]]:
+    """Cuts a history into stretches of about equal games, so that quiet days leave no gaps."""
+    games, before = sum(totals(counts)), 0
+    wanted = min(games // COLUMN_GAMES, MOST_COLUMNS)
+    columns: dict[int, list[ResultCount]] = defaultdict(list)
+    for _, run in groupby(counts, lambda count: count.moment):
+        at_once = list(run)
+        columns[before * wanted // games] += at_once
+        before += sum(totals(at_once))
+    return list(columns.values()) if len(columns) >= FEWEST_COLUMNS else []
+
+
+def _span(tr: Translator, first: int, last: int) -> tuple[str, ...]:
+    days = (last - first) // DAY
+    skeleton, zone = ("yMMM", "") if days > 300 else ("MMMd", "") if days else ("Hm", " UTC")
+    moments = map(to_datetime, (first, last))
+    return tuple(format_skeleton(skeleton, moment, locale=tr.language) + zone for moment in moments)
+
+
+def _people_panel(tr: Translator, counts: list[ResultCount]) -> PeoplePanel:
+    """`even` aims to stay level, so its games would hide a trend."""
+    fixed, total = [count for count in counts if count.level in FIXED_LEVELS], totals(counts)
+    columns, games = in_columns(fixed), sum(total)
+    share = tr.percent(total.won / games)
+    return PeoplePanel(
+        Caption(tr("chart.people"), tr("chart.wins_in", count=games), share),
+        total,
+        [tr(f"chart.result.{result}", count=count) for result, count in total._asdict().items()],
+        [totals(column) for column in columns],
+        _span(tr, fixed[0].moment, fixed[-1].moment) if columns else (),
+        "" if fixed == counts else tr("chart.without_even" if columns else "chart.even"),
     )
 
 
-def _bars(result_counts: list[ResultCount]) -> list[Bar]:
-    if not result_counts:
-        return []
-    first, last = result_counts[0].moment, result_counts[-1].moment
-    widths = (minutes * MINUTE for minutes in PERIODS)
-    width = next(
-        (w for w in widths if last // w - first // w < MOST_BARS), (last - first) // 10 + 1
-    )
-    style = "%Y-%m" if width >= 30 * DAY else "%m-%d" if width >= DAY else "%H:%M"
-    if width < DAY and first // DAY != last // DAY:
-        style = "%m-%d %H:%M"
-    return [
-        Bar(
-            f"{to_datetime(period * width):{style}}",
-            *_totals([counted for counted in result_counts if counted.moment // width == period]),
-        )
-        for period in range(first // width, last // width + 1)
-    ]
+def _practice_panel(tr: Translator, rules: Rules, record: PracticeRecord) -> PracticePanel:
+    title, won = tr("chart.practice", board=tr.board_name(rules)), tr.percent(record.won)
+    caption = Caption(title, tr(f"chart.against.{record.yardstick}"), won)
+    panel = PracticePanel(caption, record.won, record.curve, tr("chart.training_games"))
+    if record.is_held_back:
+        return panel._replace(levels=(tr(f"level.{record.level}"), tr("level.master")))
+    if record.curve and tr.percent(record.curve[-1][1]) != won:
+        return panel._replace(taught=tr("chart.taught"))
+    return panel
 
 
-def _shares(tr: Translator, result_counts: Sequence[ResultCount]) -> str:
-    counts = _totals(result_counts)
-    won, drawn, lost = (tr.percent(count / sum(counts)) for count in counts)
-    return tr("winrate.shares", games=tr.number(sum(counts)), won=won, drawn=drawn, lost=lost)
-
-
-def _levels(only: Level | None) -> list[Level]:
-    return [only] if only else list(reversed(Level))
-
-
-def _people_lines(
-    tr: Translator, result_counts: list[ResultCount], summary: str, by_level: bool
-) -> list[str]:
-    lines = [tr("winrate.people", summary=summary)]
-    for level in reversed(Level) if by_level else ():
-        if played := [counted for counted in result_counts if counted.level == level]:
-            lines.append(f"- {tr(f'level.{level}')}: {_shares(tr, played)}")
-    return lines
-
-
-def _own_yardstick(tr: Translator, name: str, curve: list[Point]) -> str:
-    """Late gains are small, so they are given to a tenth of a point, beside an earlier figure."""
-    *earlier, (games, won) = [point for point in curve if name in point[1]]
-    said = tr(f"winrate.against.{name}", won=tr.number(100 * won[name], 1))
-    if not (halfway := [point for point in earlier if 0 < point[0] <= games / 2]):
-        return said
-    games, won = halfway[-1]
-    return f"{said} {tr('winrate.earlier', count=games, won=tr.number(100 * won[name], 1))}"
-
-
-def _now_lines(
-    tr: Translator, scores: Scores, draft: DraftMetadata, levels: list[Level]
-) -> list[str]:
-    lines = [tr("winrate.now")]
-    for level in levels:
-        won = {name: tr.percent(score.won) for name, score in scores.levels[level].items()}
-        lines.append(f"- {tr(f'level.{level}')}: {tr('winrate.level', **won)}")
-    if Level.MASTER not in levels:
-        return lines
-    if not scores.safe.trained:
-        return [*lines, tr("winrate.no_training")]
-    alone, now = scores.master_alone[BEGINNER].won, scores.levels[Level.MASTER][BEGINNER].won
-    story = [tr("winrate.alone", count=scores.safe.trained, won=tr.percent(alone))]
-    if scores.games_rehearsed:
-        story.append(tr("winrate.added", count=scores.games_rehearsed, won=tr.percent(now)))
-    story += (_own_yardstick(tr, n, scores.master_curve(draft)) for n in scores.own_yardsticks)
-    return [*lines, " ".join(story)]
-
-
-def _small_print(tr: Translator, rules: Rules, error: float) -> str:
-    points = round(100 * max(error, PRECISION))
-    notes = [
-        tr("winrate.beginner"),
-        tr("winrate.close", count=points) if error else tr("winrate.exact"),
-    ]
-    if leaves_out_search(rules):
-        notes.append(tr("winrate.without_search"))
-    return tr.small(" ".join(notes))
-
-
-def _now_panel(tr: Translator, rules: Rules, scores: Scores, levels: list[Level]) -> NowPanel:
-    bars = []
-    for level in levels:
-        won = scores.levels[level][BEGINNER].won
-        added = won - scores.master_alone[BEGINNER].won if level is Level.MASTER else 0
-        bars.append(LevelBar(tr(f"level.{level}"), won, tr.percent(won), max(added, 0)))
-    flawless = variant_for(rules).measured.minimax_wins.get(BEGINNER)
-    return NowPanel(tr("chart.now"), bars, tr("chart.added"), flawless, tr("chart.flawless"))
-
-
-def _curves(tr: Translator, scores: Scores, draft: DraftMetadata, levels: list[Level]) -> Curves:
-    """`easy` to `hard` share `master`'s weights, so its curve is theirs."""
-
-    def against(name: str, curve: list[Point]) -> list[tuple[int, float]]:
-        return [(games, won[name]) for games, won in curve if name in won]
-
-    curves = {}
-    if levels != [Level.CLASSIC]:
-        curves[tr("level.master")] = against(BEGINNER, scores.master_curve(draft))
-    if Level.CLASSIC in levels:
-        curves[tr("level.classic")] = against(BEGINNER, scores.classic_curve())
-    for name in scores.own_yardsticks if levels != [Level.CLASSIC] else ():
-        curves[tr(f"chart.against.{name}")] = against(name, scores.master_curve(draft))
-    return {name: curve for name, curve in curves.items() if curve}
+def _headline(tr: Translator, subject: str, record: PracticeRecord) -> str:
+    start = record.curve[0][1] if record.curve and not record.is_held_back else record.won
+    key = "winrate.up" if round(start, 2) < round(record.won, 2) else "winrate.now"
+    return tr(key, subject=subject, won=tr.percent(record.won), start=tr.percent(start))
 
 
 async def win_rate(
-    tr: Translator, reader: Reader, rules: Rules, scores: Scores, only: Level | None
+    tr: Translator, reader: Reader, rules: Rules, record: PracticeRecord, only: Level | None
 ) -> Illustrated:
-    levels, draft = _levels(only), await peek_metadata(reader, rules, Kind.DRAFT, DraftMetadata)
-    result_counts = [
-        counted
-        for counted in await load_result_counts(reader, rules.name)
-        if counted.level in levels
-    ]
-    title = tr("winrate.title", board=tr.board(rules))
-    summary = _shares(tr, result_counts) if result_counts else tr("winrate.no_games")
-    lines = [
-        tr.bold(title),
-        *_now_lines(tr, scores, draft, levels),
-        *_people_lines(tr, result_counts, summary, by_level=not only),
-        _small_print(tr, rules, scores.error),
-    ]
-    now = _now_panel(tr, rules, scores, levels)
-    searches = variant_for(rules).searches(Level.MASTER)
-    practice = PracticePanel(
-        tr("chart.training"),
-        _curves(tr, scores, draft, levels),
-        tr("chart.training_games_no_search" if searches else "chart.training_games"),
-    )
-    results = [tr(f"chart.{result}") for result in ("won", "drawn", "lost")]
-    people = PeoplePanel(
-        tr("chart.people"), summary, results, _bars(result_counts), tr("chart.counts")
-    )
-    wins = ", ".join(f"{bar.level} {bar.label}" for bar in now.bars)
-    alt_text = tr("winrate.alt", title=title, wins=wins, summary=summary)
+    """The text does not repeat the picture. The alternative text tells all of it."""
+    counts = [c for c in await load_result_counts(reader, rules.name) if only in (None, c.level)]
+    practice = _practice_panel(tr, rules, record)
+    people = _people_panel(tr, counts) if counts else None
+    level = f", {tr(f'level.{only}')}" if only is record.level else ""
+    headline = _headline(tr, tr.board_name(rules) + level, record)
+    notes = [] if record.trained else [tr("winrate.no_training")]
+    if record.error > PRECISION:
+        notes.append(tr("winrate.rough", count=round(100 * record.error)))
+    results = ", ".join(people.legend) if people else tr("winrate.no_games")
+    against_people = tr("winrate.people", results=results)
+    small_print = " ".join(notes if people else [*notes, against_people])
     return Illustrated(
-        "\n".join(lines), alt_text, partial(draw_win_rate, title, now, practice, people)
+        tr.heading(headline) + (f"\n{tr.small(small_print)}" if small_print else ""),
+        "\n".join([f"{headline} ({practice.caption.note}).", *notes, against_people]),
+        partial(draw_win_rate, practice, people),
     )
-
-
-async def win_rate_json(
-    reader: Reader, rules: Rules, scores: Scores, only: Level | None
-) -> dict[str, object]:
-    def named(by_yardstick: Mapping[str, Figure]) -> dict[str, Figure]:
-        return {JSON_NAMES.get(name, name): figure for name, figure in by_yardstick.items()}
-
-    def shares(scored: ByYardstick) -> object:
-        return named({name: score._asdict() for name, score in scored.items()})
-
-    def points(curve: list[Point]) -> object:
-        return [{"games": games, "won": named(won)} for games, won in curve]
-
-    result_counts, levels = await load_result_counts(reader, rules.name), _levels(only)
-    draft = await peek_metadata(reader, rules, Kind.DRAFT, DraftMetadata)
-    counts = {level: _totals([t for t in result_counts if t.level == level]) for level in levels}
-    return {
-        "board": rules.name,
-        "error": scores.error,
-        "search_left_out": leaves_out_search(rules),
-        "now": {level: shares(scores.levels[level]) for level in levels},
-        "self_play_alone": {Level.MASTER: shares(scores.master_alone)},
-        "games": {"self_play": scores.safe.trained, "people": scores.games_rehearsed},
-        "curves": {
-            Level.MASTER: points(scores.master_curve(draft)),
-            Level.CLASSIC: points(scores.classic_curve()),
-        },
-        "people": {level: dict(zip(Score._fields, counts[level], strict=True)) for level in levels},
-    }

@@ -1,24 +1,37 @@
 """/leaderboard and /stats."""
 
+from contextlib import suppress
+
 import discord
-from discord import app_commands
+from discord import app_commands, ui
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
-from bot.chat.layouts import Accent, ButtonId, Layout, button, card
+from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
 from bot.chat.options import board_choices, choices, words
 from bot.errors import RefusedError
 from bot.features.rankings.stats import Audience, record_of
-from bot.features.rankings.text import table_of
+from bot.features.rankings.text import podium_of, table_of
 from bot.players.person import EVERYWHERE
 from bot.players.store import load_record
 from bot.ratings.enrolment import refresh_name
 from bot.ratings.leaderboards import load_page
 from bot.ratings.standings import ALL_BOARDS, ALL_TIME, Ladder, Quarter
+from bot.runtime.workers import WorkerError
 from learner.board import BOARDS
 
 
-async def _page(exchange: Exchange, ladder: Ladder, number: int) -> Layout:
+def _ruled(text: str) -> list[Part]:
+    """Its paragraphs, with a rule between them."""
+    parts: list[Part] = []
+    for paragraph in text.split("\n\n"):
+        parts += [ui.Separator(), paragraph]
+    return parts[1:]
+
+
+async def _page(
+    exchange: Exchange, ladder: Ladder, number: int
+) -> tuple[Layout, discord.File | None]:
     await refresh_name(exchange.database, exchange.person, exchange.server)
     page = await load_page(exchange.database, ladder, number, exchange.person.id)
     # The id names no server, so a button can only ever show the one that it is pressed in.
@@ -28,7 +41,13 @@ async def _page(exchange: Exchange, ladder: Ladder, number: int) -> Layout:
         for label, to in (("button.previous", page.number - 1), ("button.next", page.number + 1))
     ]
     text = await table_of(exchange.tr, exchange.database, ladder, page, caller=True)
-    return card(text, turns if page.pages > 1 else [], accent=Accent.GOLD)
+    parts, file = _ruled(text), None
+    if podium := podium_of(exchange.tr, page):
+        # The text says it all, so a painter that is busy or broken costs only the picture.
+        with suppress(RefusedError, WorkerError):
+            shown, file = await exchange.paint(podium, "podium")
+            parts[1:2] = [ui.Separator(visible=False), shown]  # for the rule under the title
+    return card(*parts, turns if page.pages > 1 else [], accent=Accent.GOLD), file
 
 
 async def _season(exchange: Exchange, server: int, period: str | None, asked: int | None) -> int:
@@ -68,8 +87,8 @@ async def leaderboard(
     async with interaction.client.reporting(interaction) as exchange:
         server = exchange.server if scope == "server" else EVERYWHERE
         ladder = Ladder(server, board, await _season(exchange, server, period, season))
-        view = await _page(exchange, ladder, page)
-        await exchange.send(view)
+        view, file = await _page(exchange, ladder, page)
+        await exchange.send(view, file=file)
 
 
 def _commanded_by(exchange: Exchange) -> str:
@@ -83,11 +102,11 @@ async def on_page(exchange: Exchange, key: ButtonId) -> None:
     match key.subject.split("/"):
         case [here, board, season, *caller] if board in (ALL_BOARDS, *BOARDS) and season.isdigit():
             ladder = Ladder(exchange.server if here == "1" else EVERYWHERE, board, int(season))
-            view = await _page(exchange, ladder, key.step)
+            view, file = await _page(exchange, ladder, key.step)
             if exchange.person.id in (caller or [_commanded_by(exchange)]):
-                await exchange.update(view)
+                await exchange.update(view, file)
             else:
-                await exchange.send(view, private=True)
+                await exchange.send(view, file=file, private=True)
         case _:
             raise RefusedError("refused.unknown_button")
 
@@ -106,9 +125,8 @@ async def stats(interaction: Interaction, player: discord.User | None = None) ->
             if not (record and record.listed):
                 raise RefusedError("refused.private_record")
         await refresh_name(database, person, server)
-        await exchange.send(
-            await record_of(exchange.tr, exchange.context, database, person, server, audience)
-        )
+        text = await record_of(exchange.tr, exchange.context, database, person, server, audience)
+        await exchange.send(card(*_ruled(text), accent=Accent.GOLD))
 
 
 EXTENSION = Extension([leaderboard, stats], {"page": on_page})

@@ -17,6 +17,8 @@ from learner.brain import Level
 
 RECENT_GAMES = 5
 RESULTS = {1: "won", 0: "drawn", -1: "lost"}
+SIGNS = {1: "✅", 0: "🤝", -1: "❌"}
+# Without `even`, which has no strength of its own.
 WEAKEST_FIRST = (Level.EASY, Level.CLASSIC, Level.MEDIUM, Level.HARD, Level.MASTER)
 
 
@@ -34,6 +36,7 @@ async def record_of(
     server: int,
     audience: Audience,
 ) -> str:
+    """In paragraphs: the rating and results, what the person achieved, and their last games."""
     record = await load_record(reader, person.id, server) or Record()
     known_as = person.account if server == EVERYWHERE else person.name
     name = tr.name(known_as or record.name or person.id)
@@ -43,33 +46,45 @@ async def record_of(
             added += await feature.stats_lines(tr, reader, person.id, context.clock())
     if not record.streak:
         return "\n".join([tr("stats.none", name=name), *added])
-    games = record.won + record.drawn + record.lost
-    lines = [
-        tr.bold(name),
-        tr("stats.record", games=games, won=record.won, drawn=record.drawn, lost=record.lost),
-        tr(f"stats.streak.{RESULTS[record.last_result]}", games=record.streak),
-    ]
-    if record.most_wins_in_a_row:
-        lines.append(tr("stats.best_streak", games=record.most_wins_in_a_row))
+    games, standing = record.won + record.drawn + record.lost, []
     if entry := await load_entry(reader, Ladder(server), person.id):
         place = f" · #{entry.place}" if entry.place else ""
-        lines.append(tr("stats.rating", rating=shown_rating(entry.standing)) + place)
-    lines += await _beaten(tr, reader, person.id, server) + added
+        standing = [tr("stats.rating", rating=tr.bold(shown_rating(entry.standing) + place))]
+    results = tr("stats.record", games=games, won=record.won, drawn=record.drawn, lost=record.lost)
+    paragraphs = [
+        [tr.heading(name), *standing, results],
+        [*_streaks(tr, record), *await _beaten(tr, reader, person.id, server), *added],
+    ]
     if audience is not Audience.STRANGERS:
-        lines += await _recent(tr, reader, person.id, server, audience)
-    return "\n".join(lines)
+        paragraphs.append(await _recent(tr, reader, person.id, server, audience))
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _signed(tr: Translator, sign: str, line: str) -> str:
+    return f"{sign} {line}" if tr.markdown else line
+
+
+def _streaks(tr: Translator, record: Record) -> list[str]:
+    """One game is no streak."""
+    now, best = record.streak, record.most_wins_in_a_row
+    lines = []
+    if now > 1:
+        streak = tr(f"stats.streak.{RESULTS[record.last_result]}", games=now)
+        lines.append(_signed(tr, "🔥" if record.last_result > 0 else "🔁", streak))
+    if best > 1:
+        lines.append(_signed(tr, "⭐", tr("stats.best_streak", games=best)))
+    return lines
 
 
 async def _beaten(tr: Translator, reader: Reader, player: str, server: int) -> list[str]:
     victories = await load_victories(reader, player, server)
-    victories.sort(key=lambda victory: WEAKEST_FIRST.index(victory.level))
-    best = {victory.board: victory.level for victory in victories}
+    best = {won.board: level for level in WEAKEST_FIRST for won in victories if won.level is level}
     levels = ", ".join(
         f"{tr(f'level.{best[name]}')} ({tr.board_name(rules)})"
         for name, rules in BOARDS.items()
         if name in best
     )
-    return [tr("stats.beaten", levels=levels)] if levels else []
+    return [_signed(tr, "🏅", tr("stats.beaten", levels=levels))] if levels else []
 
 
 async def _recent(
@@ -79,19 +94,19 @@ async def _recent(
     records = await load_records(reader, ((p.id, server) for g in games for _, p in g.people()))
     by_account = server == EVERYWHERE and audience is not Audience.HOST
     names = {key: r.account if by_account else r.name for (key, _), r in records.items()}
-    return [tr("stats.recent"), *(_game(tr, game, player, names) for game in games)]
+    return [tr.small(tr("stats.recent")), *(_game(tr, game, player, names) for game in games)]
 
 
 def _game(tr: Translator, game: Game, player: str, names: dict[str, str]) -> str:
     side = game.side_of(player)
     assert side and game.outcome
     opponent = game.player(side.other)
-    if opponent.id in NOT_PEOPLE:
+    if opponent.id == BOT:
+        name = tr(f"level.{game.level}")
+    elif opponent.id in NOT_PEOPLE:
         name = tr.person(opponent)
     else:
-        name = shown_name(tr, names.get(opponent.id, ""))
-    if opponent.id == BOT:
-        name += f" ({tr(f'level.{game.level}')})"
-    board, mark = tr.board_name(game.rules), tr.mark(game.rules, side)
-    result = RESULTS[game.outcome.value_for(side)]
-    return "- " + tr(f"stats.{result}", opponent=name, board=board, mark=mark)
+        name = tr.bold(shown_name(tr, names.get(opponent.id, "")))
+    result = game.outcome.value_for(side)
+    line = tr(f"stats.{RESULTS[result]}", opponent=name)
+    return _signed(tr, SIGNS[result], f"{line} · {tr.board_name(game.rules)}")

@@ -1,14 +1,19 @@
-"""A ladder's table, and the winners of its seasons."""
+"""A ladder's table, its podium, and the winners of its seasons."""
+
+from functools import partial
 
 from bot.db.database import Reader
 from bot.locales.translator import Translator
+from bot.pictures.canvas import Illustrated
+from bot.pictures.podium import Finisher, draw_podium
 from bot.players.person import EVERYWHERE
-from bot.ratings.leaderboards import Page, load_entries
+from bot.ratings.leaderboards import Entry, Page, load_entries
 from bot.ratings.standings import ALL_BOARDS, ALL_TIME, ESTABLISHED_AFTER, Ladder
-from bot.ratings.text import shown_name, shown_rating, table_row
+from bot.ratings.text import shown_name, shown_rating
 from learner.board import rules_named
 
 PAST_SEASONS = 3
+MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 
 
 def _season(tr: Translator, ladder: Ladder) -> str:
@@ -31,28 +36,57 @@ async def _past_winners(tr: Translator, reader: Reader, ladder: Ladder) -> list[
     return lines
 
 
-async def table_of(tr: Translator, reader: Reader, ladder: Ladder, page: Page, caller: bool) -> str:
-    """`caller` is whether somebody asked whose own place should be given."""
-    title = [
-        tr.bold(tr("ranking.everyone" if ladder.server == EVERYWHERE else "ranking.server")),
-        tr("ranking.all_boards")
-        if ladder.board == ALL_BOARDS
-        else tr.board_name(rules_named(ladder.board)),
-        _season(tr, ladder),
-    ]
-    lines = [" · ".join(title), *(table_row(tr, entry) for entry in page.entries)]
-    if not page.entries:
-        lines.append(tr("ranking.empty"))
-    if caller and page.own and page.own.place:
-        lines += ["", tr("ranking.own", row=table_row(tr, page.own))]
-    elif caller and page.own and ladder.server == EVERYWHERE:
-        lines += ["", tr("ranking.own_hidden", rating=shown_rating(page.own.standing))]
-    elif caller and page.entries:
-        lines += ["", tr("ranking.not_ranked")]
+def _row(tr: Translator, entry: Entry, is_own: bool) -> str:
+    place, name, standing = entry.place, shown_name(tr, entry.name), entry.standing
+    rating = shown_rating(standing)
+    record = tr("ranking.record", won=standing.won, drawn=standing.drawn, lost=standing.lost)
+    if not tr.markdown:
+        return f"#{place} {name} · {rating} · {record}"
+    # Discord would renumber a list written as "1.", and so lose ties and later pages.
+    badge = MEDALS.get(place) or tr.bold(f"#{place}")
+    if is_own or place in MEDALS:
+        return f"{badge} {tr.bold(name)} · {tr.bold(rating)} `{record}`{' 👈' if is_own else ''}"
+    return tr.small(f"{badge} {name} · {tr.bold(rating)} · {record}")
+
+
+def _rows(tr: Translator, page: Page) -> list[str]:
+    """A caller who is on another page stands apart, at the end."""
+    own = page.entries.index(page.own) if page.own in page.entries else None
+    rows = [_row(tr, entry, index == own) for index, entry in enumerate(page.entries)]
+    if own is None and page.own and page.own.place:
+        rows += ["", _row(tr, page.own, is_own=True)]
+    return rows or [tr("ranking.empty")]
+
+
+def _notes(tr: Translator, ladder: Ladder, page: Page, caller: bool) -> list[str]:
+    notes = [tr("ranking.page", page=page.number, pages=page.pages)] if page.pages > 1 else []
+    if any(entry and entry.standing.provisional for entry in (*page.entries, page.own)):
+        notes.append(tr("ranking.provisional", games=ESTABLISHED_AFTER))
+    if caller and not (page.own and page.own.place):
+        if page.own and ladder.server == EVERYWHERE:
+            notes.append(tr("ranking.own_hidden", rating=shown_rating(page.own.standing)))
+        elif page.entries:
+            notes.append(tr("ranking.not_ranked"))
     if caller and ladder.server == EVERYWHERE:
-        lines.append(tr.small(tr("ranking.opt_in")))
-    lines += await _past_winners(tr, reader, ladder)
-    if page.entries:
-        footer = tr("ranking.footer", page=page.number, pages=page.pages, games=ESTABLISHED_AFTER)
-        lines.append(tr.small(footer))
-    return "\n".join(lines)
+        notes.append(tr("ranking.opt_in"))
+    return [" ".join(notes)] if notes else []
+
+
+async def table_of(tr: Translator, reader: Reader, ladder: Ladder, page: Page, caller: bool) -> str:
+    """In paragraphs, of which the first is its title. `caller`: somebody asked for their place."""
+    title = tr("ranking.everyone" if ladder.server == EVERYWHERE else "ranking.server")
+    is_all = ladder.board == ALL_BOARDS
+    board = tr("ranking.all_boards") if is_all else tr.board_name(rules_named(ladder.board))
+    notes = [*await _past_winners(tr, reader, ladder), *_notes(tr, ladder, page, caller)]
+    lines = [tr.heading(title), tr.small(f"{board} · {_season(tr, ladder)}"), "", *_rows(tr, page)]
+    return "\n".join([*lines, "", *map(tr.small, notes)]).rstrip()
+
+
+def podium_of(tr: Translator, page: Page) -> Illustrated | None:
+    if page.number > 1 or not page.entries:
+        return None
+    top = [
+        Finisher(place, name, str(standing.displayed))
+        for place, name, standing in page.entries[: len(MEDALS)]
+    ]
+    return Illustrated("", tr("ranking.alt"), partial(draw_podium, *top))

@@ -1,10 +1,32 @@
 """Leaderboards and records, in Discord."""
 
+import io
 import re
+from types import SimpleNamespace
 
+from PIL import Image
+
+from bot.errors import RefusedError
+from bot.features.rankings.commands import _page
+from bot.features.rankings.text import podium_of
+from bot.locales.translator import Translator
+from bot.pictures.canvas import MEDALS
+from bot.ratings.glicko import Rating
+from bot.ratings.leaderboards import Entry, Page
+from bot.ratings.standings import Ladder, Standing
 from tests.support.people import MANAGE_SERVER, User, duel
+from tests.support.results import WINS, record
 from tests.support.standin import OTHER_GUILD
-from tests.support.table import X_WINS
+from tests.support.table import ANN, SERVER, X_WINS, sqlite_only
+
+
+def places(table):
+    return re.findall(r"(?m)^(?:-# )?\**([🥇🥈🥉]|#\d+)", table.text)
+
+
+def own_row(table):
+    (row,) = (line for line in table.text.splitlines() if "👈" in line)
+    return row
 
 
 async def test_the_leaderboard_has_pages_and_the_callers_own_place(bot, standin):
@@ -13,10 +35,12 @@ async def test_the_leaderboard_has_pages_and_the_callers_own_place(bot, standin)
         await user.resign(await user.command("play", first="me"))
     await duel(users[0], users[1], X_WINS)
     ranking = await users[1].command("leaderboard")
-    assert "Page 1 of 2" in ranking.text and "You: #12" in ranking.text
-    assert re.findall(r"(?m)^#(\d+)", ranking.text) == ["1"] + ["2"] * 9
+    assert "Page 1 of 2" in ranking.text and own_row(ranking).startswith("**#12**")
+    assert places(ranking) == ["🥇"] + ["🥈"] * 9 + ["#12"] and len(ranking.pictures) == 1
     await users[1].click(ranking, "Next")
-    assert re.findall(r"(?m)^#(\d+)", ranking.text) == ["2", "12"]
+    assert places(ranking) == ["🥈", "#12"] and own_row(ranking) and not ranking.pictures
+    await users[1].click(ranking, "Previous")
+    assert len(ranking.pictures) == 1
     assert "Nobody is ranked" in (await users[0].command("leaderboard", board="4x4")).text
     assert (
         "Nobody is ranked" in (await User(standin, guild=OTHER_GUILD).command("leaderboard")).text
@@ -30,15 +54,15 @@ async def test_seasons_keep_their_winners_and_a_cheater_can_be_removed(bot, stan
         User(standin, "Ben"),
     )
     await duel(ann, ben, X_WINS)
-    await owner.command("settings", new_season=True)
+    await owner.click(await owner.command("settings", new_season=True), "Yes, end the season")
     text = (await ann.command("leaderboard")).text
     assert "season 2" in text and "Nobody is ranked" in text and "Winner of season 1: Ann" in text
-    assert "#2 **Ben**" in (await ann.command("leaderboard", season=1)).text
+    assert "🥈 **Ben**" in (await ann.command("leaderboard", season=1)).text
     await owner.command("settings", remove_player=ann)
     text = (await ben.command("leaderboard", period="all")).text
-    assert "Ann" not in text and "You: #1 **Ben**" in text
+    assert "Ann" not in text and "🥇 **Ben**" in text
     await owner.command("settings", restore_player=ann)
-    assert "#1 **Ann**" in (await ben.command("leaderboard", period="all")).text
+    assert "🥇 **Ann**" in (await ben.command("leaderboard", period="all")).text
 
 
 async def test_the_board_the_table_and_its_buttons(bot, standin):
@@ -50,7 +74,7 @@ async def test_the_board_the_table_and_its_buttons(bot, standin):
     after = re.search(r"P10: 800 → (\d+) · #1\n", board.text)[1]
 
     table = await ann.command("leaderboard")
-    assert f"#1 **P10** · {after}?" in table.text and "You: #1 **Boss**" in table.text
+    assert f"🥇 **P10** · **{after}?**" in table.text and own_row(table).startswith("🥇 **Boss**")
     copy = await german.click(table, "Next")
     assert copy is not table and copy.private and "Seite 2" in copy.text and "Page 1" in table.text
     assert await german.click(copy, "Zurück") is copy
@@ -59,8 +83,49 @@ async def test_the_board_the_table_and_its_buttons(bot, standin):
     await ann.click(await ann.command("privacy"), "Join the global ranking")
     ann.name = "Renamed"
     text = (await ann.command("leaderboard", scope="everyone")).text
-    assert "#1 **Renamed**" in text and "Boss" not in text
+    assert "🥇 **Renamed**" in text and "Boss" not in text
 
     for options, cause in ({}, "no season 99"), ({"scope": "everyone"}, "numbered seasons"):
         note = await ann.command("leaderboard", season=99, **options)
         assert note.private and cause in note.text
+
+
+async def test_an_older_page_button_still_shows_its_table(bot, standin):
+    ann = User(standin, "Ann")
+    await duel(ann, User(standin, "Ben"), X_WINS)
+    table = await ann.command("leaderboard", board="4x4")
+    table = await ann.press(table, "ttt:page:1/all/1:1:0")
+    assert places(table) == ["🥇", "🥈"] and own_row(table).startswith("🥇 **Ann**")
+
+
+async def test_a_record_leads_with_the_rating_and_one_game_is_no_streak(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    await duel(ann, ben, X_WINS)
+    text = (await ann.command("stats")).text
+    assert re.match(r"### Ann\nAll-time rating: \*\*\d+\? · #1", text)
+    assert "Beat **Ben** · 3x3" in text and "treak" not in text
+    await duel(ann, ben, X_WINS)
+    assert "Streak: 2 lost in a row" in (await ann.command("stats", player=ben)).text
+
+
+def test_the_podium_has_the_tables_figures_and_shared_places():
+    standings = [Standing(Rating(mean, 50)) for mean in (1500, 1500, 1400, 1300)]
+    entries = list(map(Entry, (1, 1, 3, 4), ("Ann", "小明", "Cy", "Di"), standings))
+    podium = podium_of(Translator(), Page(1, 1, entries, None))
+    assert podium.draw.args == ((1, "Ann", "1400"), (1, "小明", "1400"), (3, "Cy", "1300"))
+    picture = Image.open(io.BytesIO(podium.draw()))
+    colours = {"#{:02x}{:02x}{:02x}".format(*colour) for _, colour in picture.getcolors(2**20)}
+    assert [medal in colours for medal in MEDALS] == [True, False, True]
+
+
+@sqlite_only
+async def test_a_busy_painter_costs_only_the_picture(table):
+    async def paint(report, name):
+        raise RefusedError("refused.busy")
+
+    await record(table, ANN, WINS[:1])
+    exchange = SimpleNamespace(
+        database=table.database, person=ANN, server=SERVER, tr=Translator(), paint=paint
+    )
+    view, file = await _page(exchange, Ladder(SERVER), 1)
+    assert file is None and f"#1 {ANN.name}" in str(view.to_components())
