@@ -25,7 +25,7 @@ def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):
         "#1 =1+1" in tinkertoe("leaderboard").stdout
         and "Games: 1" in tinkertoe("stats", "=1+1").stdout
     )
-    assert "(games: 1)" in tinkertoe("winrate", "--out", "chart.png").stdout
+    assert "1 won, 0 drawn, 0 lost" in tinkertoe("winrate", "--out", "chart.png").stdout
     with (
         Image.open(tinkertoe.directory / "chart.png") as chart,
         Image.open(tinkertoe.directory / "empty.png") as empty,
