@@ -1,5 +1,6 @@
 """What a running bot does besides answering."""
 
+import asyncio
 import gc
 import logging
 from collections.abc import Awaitable, Callable, Sequence
@@ -39,11 +40,11 @@ class PeriodicTasks:
         self._client = client
         self._timekeeper = timekeeper
         self._learning = learning
-        self._learner = learning.background
         self._workers = workers
         self._database = client.context.database
         self._clock = client.context.clock
-        self._tidier = False
+        # Only a bot asks for this lease, so no other command can keep its jobs from being done.
+        self._lease = self._database.lease(TIDIER)
         self._last_report = self._clock()
         self._report_every = MINUTE
 
@@ -60,7 +61,7 @@ class PeriodicTasks:
             repeat("Collecting garbage", self._collect_young_garbage, 1),
             repeat("Tidying", self._tidy, 30),
             repeat("Reporting", self.report, 5),
-            self._keep_lease(),
+            self._release_at_the_end(),
             self._in_one_process("Tidying the records", self._client.context.tidy, 5),
             self._in_one_process("Ageing ratings", self._age, 5),
             self._in_one_process("Deleting removed servers", self._purge, 5),
@@ -78,7 +79,7 @@ class PeriodicTasks:
     async def gauges(self) -> Gauges:
         gauges: Gauges = {
             "discord_up": self._client.is_connected(),
-            "trains": self._learner.leading,
+            "trains": self._learning.background.leading,
         }
         try:
             async with self._database.transaction() as transaction:
@@ -107,27 +108,17 @@ class PeriodicTasks:
             )
             self._last_report, self._report_every = now, HOUR
 
-    async def _keep_lease(self) -> None:
-        """Only a bot asks for this lease, so no other command can keep its jobs from being done."""
-        lease = self._database.lease(TIDIER)
-
-        async def hold() -> None:
-            try:
-                self._tidier = await lease.hold()
-            except StorageUnavailableError:
-                self._tidier = False
-                raise
-
+    async def _release_at_the_end(self) -> None:
         try:
-            await repeat("Taking the lease for tidying", hold, 1)
+            await asyncio.Event().wait()
         finally:
-            await lease.release()
+            await self._lease.release()
 
     def _in_one_process(
         self, name: str, job: Callable[[], Awaitable[object]], every: float, longest_rest: float = 2
     ) -> Task:
         async def step() -> object:
-            return self._tidier and await job()
+            return await self._lease.hold() and await job()
 
         return repeat(name, step, every, longest_rest)
 
@@ -151,9 +142,9 @@ class PeriodicTasks:
         client = self._client
         if client.membership_changed and client.is_ready() and client.is_connected():
             client.membership_changed = False
-            database, present = client.context.database, {guild.id for guild in client.guilds}
+            present = {guild.id for guild in client.guilds}
             try:
-                await note_membership(database, client.own_shards, present, wall_clock())
+                await note_membership(self._database, client.own_shards, present, wall_clock())
             except StorageUnavailableError:
                 client.membership_changed = True
                 raise
@@ -165,7 +156,7 @@ class PeriodicTasks:
             await worker.stop_if_idle()
 
     async def _age(self) -> bool:
-        return await age_standings(self._database, wall_clock())
+        return await age_standings(self._database, self._clock())
 
     async def _purge(self) -> None:
         # Not before the servers are noted: one may have added the bot again while it was down.

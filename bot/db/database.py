@@ -60,19 +60,22 @@ class Database(Writer, Protocol):
     async def any_leased(self, names: Sequence[str]) -> bool:
         """Whether any process holds a lease on one of these names."""
 
+    async def close(self) -> None: ...
+
+    # The rest is upkeep of a file, which a server does for itself.
+
     async def prepare(self) -> None:
         """Called once the database is known to be ours, and not before."""
 
     async def back_up(self, version: int) -> None:
-        """Keeps a copy in this format, where the database can."""
+        """Keeps a copy in this format."""
 
     async def check(self) -> None:
         """Raises `BadDatabaseError` if the file is damaged."""
 
     async def scrub(self) -> bool:
-        """Removes copies of deleted rows, where the database can. False if it cannot yet."""
-
-    async def close(self) -> None: ...
+        """Removes copies of deleted rows. False if it cannot yet."""
+        return True
 
 
 def placeholders(count: int) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import asyncpg
 
-from bot.db.database import STREAMED_ROWS, Location, Row, Transaction, Writer
+from bot.db.database import STREAMED_ROWS, Database, Row, Transaction
 from bot.errors import StorageUnavailableError, UsageError
 
 POOL_SIZE = 6
@@ -101,11 +101,10 @@ class _Statements:
         return [column.name for column in query.get_attributes()]
 
 
-class Postgres:
+class Postgres(Database):
     def __init__(self, url: str, patience: float, pool: asyncpg.Pool[Any]) -> None:
-        self.location: Location = url
-        self.brief: Writer = self
-        self._url = url
+        self.location = self._url = url
+        self.brief = self
         self._patience = patience
         self._pool = pool
 
@@ -166,19 +165,6 @@ class Postgres:
 
     async def any_leased(self, names: Sequence[str]) -> bool:
         return bool(await self.fetch(HELD, list(names)))
-
-    async def prepare(self) -> None:
-        """The server needs nothing."""
-
-    async def back_up(self, version: int) -> None:
-        """Backups are the host's, with pg_dump. A migration that fails is rolled back whole."""
-
-    async def check(self) -> None:
-        """The server checks its own files."""
-
-    async def scrub(self) -> bool:
-        """The server's vacuum does this in its own time."""
-        return True
 
     async def close(self) -> None:
         try:

@@ -58,63 +58,51 @@ class _Threaded(aiosqlite.Connection):
         super().__init__(connect, STREAMED_ROWS)
 
 
-class _Connection:
-    """Opens on first use, and again after a failure: a file opened read-only stays that way."""
-
-    def __init__(self, path: Path, patience: float) -> None:
-        self._path = path
-        self._patience = patience
-        self._raw: _Threaded | None = None
-
-    @asynccontextmanager
-    async def use(self) -> AsyncIterator[_Threaded]:
-        try:
-            yield self._raw or await self._open()
-        except (sqlite3.Error, OSError) as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
-                raise damaged(self._path, error) from error
-            if not isinstance(error, sqlite3.OperationalError | OSError):
-                raise
-            failure = unavailable(f"cannot use {self._path}", self._path, error)
-            await self.close()
-            raise failure from error
-
-    async def _open(self) -> _Threaded:
-        create_file(self._path)
-        raw = _Threaded(self._path, self._patience)
-        await raw
-        self._raw = raw
-        await self._raw.executescript(f"{DURABLE}; PRAGMA secure_delete = ON")
-        return self._raw
-
-    async def close(self) -> None:
-        raw, self._raw = self._raw, None
-        if raw:
-            with suppress(sqlite3.Error):
-                await raw.close()
-
-
 class _Pool:
     """Lends the connection that was used last, so the others open only when they are needed."""
 
     def __init__(self, path: Path, patience: float, size: int) -> None:
-        self._all = [_Connection(path, patience) for _ in range(size)]
-        self._free = list(self._all)
+        self._path = path
+        self._patience = patience
+        self._open: set[_Threaded] = set()
+        self._free: list[_Threaded] = []
         self._queue = asyncio.Semaphore(size)
 
     @asynccontextmanager
     async def use(self) -> AsyncIterator[_Threaded]:
         async with self._queue:
-            connection = self._free.pop()
+            raw = None
             try:
-                async with connection.use() as raw:
-                    yield raw
+                if self._free:
+                    raw = self._free.pop()
+                else:
+                    create_file(self._path)
+                    await (raw := _Threaded(self._path, self._patience))
+                    self._open.add(raw)
+                    await raw.executescript(f"{DURABLE}; PRAGMA secure_delete = ON")
+                yield raw
+            except (sqlite3.Error, OSError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
+                    raise damaged(self._path, error) from error
+                if not isinstance(error, sqlite3.OperationalError | OSError):
+                    raise
+                failure = unavailable(f"cannot use {self._path}", self._path, error)
+                if raw:  # a file that was opened read-only would stay that way
+                    await self._close(raw)
+                raise failure from error
             finally:
-                self._free.append(connection)
+                if raw in self._open:
+                    self._free.append(raw)
+
+    async def _close(self, raw: _Threaded) -> None:
+        self._open.discard(raw)
+        with suppress(sqlite3.Error):
+            await raw.close()
 
     async def close(self) -> None:
-        for connection in self._all:
-            await connection.close()
+        self._free.clear()
+        for raw in list(self._open):
+            await self._close(raw)
 
 
 class _Statements:
@@ -145,9 +133,8 @@ class _Statements:
         return [name for (name,) in rows if not name.startswith("sqlite_")]
 
     async def column_names(self, table: str) -> list[str]:
-        return [
-            name for (name,) in await self.fetch("SELECT name FROM pragma_table_info($1)", table)
-        ]
+        rows = await self.fetch("SELECT name FROM pragma_table_info($1)", table)
+        return [name for (name,) in rows]
 
 
 class _BriefStatements(_Statements):
@@ -243,9 +230,8 @@ class Sqlite(_Access):
         return not busy
 
     async def close(self) -> None:
-        await self._brief_reader.close()
-        await self._reader.close()
-        await self._writer.close()
+        for pool in (self._brief_reader, self._reader, self._writer):
+            await pool.close()
 
 
 class FileLease:

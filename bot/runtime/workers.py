@@ -44,11 +44,8 @@ async def run_here(
     return job(*args, **kwargs)
 
 
-async def run_in_thread(
-    job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-) -> Result:
-    """For a job that starts an event loop of its own."""
-    return await asyncio.to_thread(job, *args, **kwargs)
+# For a job that starts an event loop of its own.
+run_in_thread = cast(Runner, asyncio.to_thread)
 
 
 class SharedRunner:

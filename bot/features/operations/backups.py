@@ -51,24 +51,15 @@ async def _count(reader: Reader, table: str) -> int:
     return int((await reader.fetch(f"SELECT COUNT(*) FROM {table}"))[0][0])
 
 
-async def _copy_table(source: Reader, target: Transaction, table: str) -> None:
-    """Pages through an SQLite table by its primary key."""
-    columns = await source.fetch("SELECT name, pk FROM pragma_table_info($1)", table)
-    names = [name for name, _ in columns]
-    key = [name for name, rank in sorted(columns, key=lambda column: column[1]) if rank]
-    select, order = (
-        f"SELECT {', '.join(names)} FROM {table}",
-        f"ORDER BY {', '.join(key)} LIMIT {CHUNK}",
-    )
-    rows = await source.fetch(f"{select} {order}")
-    while rows:
-        await target.execute_many(
-            f"INSERT INTO {table} ({', '.join(names)}) VALUES ({placeholders(len(names))})", rows
-        )
-        rows = await source.fetch(
-            f"{select} WHERE ({', '.join(key)}) > ({placeholders(len(key))}) {order}",
-            *(rows[-1][names.index(name)] for name in key),
-        )
+async def _copy_table(source: Transaction, target: Transaction, table: str) -> None:
+    names, rows = await source.column_names(table), []
+    insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({placeholders(len(names))})"
+    async for row in source.stream(f"SELECT * FROM {table}"):
+        rows.append(row)
+        if len(rows) == CHUNK:
+            await target.execute_many(insert, rows)
+            rows = []
+    await target.execute_many(insert, rows)
 
 
 async def move_everything(source: Database, target: Database) -> dict[str, int]:

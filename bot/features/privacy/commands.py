@@ -10,7 +10,8 @@ from bot.chat.client import Client, Extension, Interaction
 from bot.chat.exchange import Exchange
 from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
 from bot.chat.options import words
-from bot.features.privacy.download import downloads
+from bot.errors import RefusedError
+from bot.features.privacy.download import MEGABYTE, data_file
 from bot.features.privacy.service import begin_deletion, finish_deletion
 from bot.players.deletions import being_erased, refuse_if_erasing
 from bot.players.person import EVERYWHERE
@@ -23,6 +24,8 @@ from bot.runtime.queues import PersonLimiter
 LEFT_UNFINISHED = 5 * SECOND
 
 _erasing = PersonLimiter()
+# One file at a time, so that nobody waits for more than one of another's.
+_downloading = PersonLimiter(1, "refused.download_running")
 
 
 async def _menu(exchange: Exchange) -> Layout:
@@ -110,8 +113,13 @@ async def on_erase(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_download(exchange: Exchange, key: ButtonId) -> None:
+    context, player = exchange.context, exchange.person.id
     largest = exchange.interaction.filesize_limit
-    async with downloads(exchange.context).of(exchange.person.id, largest) as (name, data):
+    async with _downloading.take(player, request=object()):
+        made = await context.packer(data_file, context.database.location, player, largest)
+        if not made:
+            raise RefusedError("refused.download_too_large", megabytes=largest // MEGABYTE)
+        name, data = made
         tr, file = exchange.tr, discord.ui.File[Layout](f"attachment://{name}")
         packed = tr.small(tr("privacy.packed_file")) if name.endswith(".gz") else ""
         await exchange.send(

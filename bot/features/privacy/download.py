@@ -5,19 +5,12 @@ import gzip
 import io
 import json
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from functools import cache
-from typing import NamedTuple
 
-from bot.context import Context
 from bot.db.database import Location, Transaction
 from bot.db.schema import connect_to
-from bot.errors import RefusedError
 from bot.features.privacy.store import personal_tables, stream_rows
 from bot.games.game import Game, game_to_json
 from bot.games.store import stream_games
-from bot.runtime.queues import PersonLimiter
-from bot.runtime.workers import Runner, run_in_thread
 
 NAME = "tinkertoe-data.json"
 MEGABYTE = 2**20
@@ -26,26 +19,8 @@ LARGEST_UNCOMPRESSED = 10 * MEGABYTE
 _to_json = json.JSONEncoder(ensure_ascii=False, default=bytes.hex).encode
 
 
-class DataFile(NamedTuple):
-    name: str
-    data: bytes
-
-
-class Downloads:
-    """Each person has one at a time, so nobody waits for more than one of another's."""
-
-    def __init__(self, location: Location, run: Runner = run_in_thread) -> None:
-        self._location = location
-        self._run = run
-        self._limiter = PersonLimiter(1, "refused.download_running")
-
-    @asynccontextmanager
-    async def of(self, player: str, largest: int) -> AsyncIterator[DataFile]:
-        """Send the file inside the block: until it ends, the player cannot ask for another."""
-        async with self._limiter.take(player, request=object()):
-            if not (file := await self._run(data_file, self._location, player, largest)):
-                raise RefusedError("refused.download_too_large", megabytes=largest // MEGABYTE)
-            yield file
+# A name, and the contents.
+DataFile = tuple[str, bytes]
 
 
 def data_file(location: Location, player: str, largest: int) -> DataFile | None:
@@ -62,8 +37,8 @@ async def _pack(location: Location, player: str, largest: int) -> DataFile | Non
                 if packed.tell() > largest:
                     break
     if size <= min(largest, LARGEST_UNCOMPRESSED):
-        return DataFile(NAME, gzip.decompress(packed.getvalue()))
-    return DataFile(f"{NAME}.gz", packed.getvalue()) if packed.tell() <= largest else None
+        return NAME, gzip.decompress(packed.getvalue())
+    return (f"{NAME}.gz", packed.getvalue()) if packed.tell() <= largest else None
 
 
 async def _document(snapshot: Transaction, player: str) -> AsyncIterator[str]:
@@ -88,8 +63,3 @@ def _own_game(game: Game, player: str) -> dict[str, object]:
     name = game.x.name if game.x.id == player else game.o.name
     own = {"status": game.status, "server": str(game.place.server), "name": name}
     return game_to_json(game) | own
-
-
-@cache
-def downloads(context: Context) -> Downloads:
-    return Downloads(context.database.location, context.packer)

@@ -14,7 +14,9 @@ from learner.board import Side
 async def stream_rows(
     snapshot: Transaction, table: str, key: str, player: str
 ) -> AsyncIterator[dict[str, object]]:
-    columns = [name for name in await snapshot.column_names(table) if name != key] or [key]
+    names = await snapshot.column_names(table)
+    # An alias there is someone else's.
+    columns = [name for name in names if name != key and not name.endswith("alias")] or [key]
     query = f"SELECT {', '.join(columns)} FROM {table} WHERE {key} = $1"
     async for row in snapshot.stream(query, player):
         yield dict(zip(columns, row, strict=True))

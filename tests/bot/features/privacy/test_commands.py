@@ -24,7 +24,9 @@ async def test_privacy_opt_in_download_and_delete(bot, standin, tinkertoe):
     text = (await stranger.command("leaderboard")).text
     assert "Annabel" in text and "Ben" not in text
 
-    file = await ann.click(menu, "Download my data")
+    presses = [await ann.send_click(menu, menu.button("Download my data")) for _ in range(2)]
+    file, again = [await answer_to(press) for press in presses]
+    assert "already making your file" in again.text
     data = json.loads(file.files[0])
     assert file.private and len(data["games"]) == 2 and data["players"][0]["name"] == ann.name
 

@@ -1,5 +1,6 @@
 """Games in and out: `export`, `import`, and a person's download."""
 
+import asyncio
 import gzip
 import io
 import json
@@ -14,8 +15,7 @@ from filelock import FileLock
 from bot.app.wiring import build_context
 from bot.db.files import lease_file
 from bot.db.schema import open_database
-from bot.errors import RefusedError
-from bot.features.privacy.download import Downloads
+from bot.features.privacy.download import data_file
 from bot.features.privacy.service import forget
 from bot.features.transfer.json_format import exported
 from bot.features.transfer.service import import_games, read_games
@@ -96,8 +96,7 @@ async def test_an_export_gives_an_empty_database_the_same_global_tables(table, t
 
 
 async def download(database, player, largest=2**23):
-    async with Downloads(database.location).of(player, largest) as file:
-        return file
+    return await asyncio.to_thread(data_file, database.location, player, largest)
 
 
 async def with_games(database, numbers):
@@ -117,15 +116,14 @@ async def test_a_download_has_the_persons_rows_and_games_the_newest_first(table)
     assert name.endswith(".json") and found["id"] == ANN.id
     assert [game["id"] for game in found["games"]] == [games[1].id, games[0].id]
     assert {row["name"] for row in found["players"]} == {"Ann"} and b"Ben" not in data
-    assert json.loads((await download(table.database, "nobody")).data)["games"] == []
+    assert json.loads((await download(table.database, "nobody"))[1])["games"] == []
 
 
-async def test_a_large_download_is_compressed_or_says_why_not(database):
+async def test_a_large_download_is_compressed_if_that_is_enough(database):
     await with_games(database, range(600))
     name, data = await download(database, "1234", largest=20_000)
     assert name.endswith(".gz") and len(json.loads(gzip.decompress(data))["games"]) == 600
-    with pytest.raises(RefusedError, match="too_large"):
-        await download(database, "1234", largest=len(data) - 1)
+    assert await download(database, "1234", largest=len(data) - 1) is None
 
 
 async def test_a_download_never_holds_all_its_games(database):
@@ -137,13 +135,3 @@ async def test_a_download_never_holds_all_its_games(database):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
-
-
-async def test_a_person_has_one_download_at_a_time(database):
-    downloads = Downloads(database.location)
-    async with downloads.of(ANN.id, 9999), downloads.of(BEN.id, 9999):
-        with pytest.raises(RefusedError, match="running"):
-            async with downloads.of(ANN.id, 9999):
-                pass
-    async with downloads.of(ANN.id, 9999) as file:
-        assert file.data
