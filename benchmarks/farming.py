@@ -4,30 +4,41 @@ A player of skill s makes a perfect move with chance s, and a random one otherwi
 everyone plays the bot once and another person once. Each seed's games are counted twice: as they
 were played, and with the cheats below, who all have middling skill. So the places that a cheat
 gains on the global ladder are measured against their honest self, with the same luck.
+
+Ten honest players and the cheats against `even` also play it seven times a day, all that is rated,
+in a daily event. Those games cannot have the same luck, so their places are means over the second
+half of the days. The model of people learns from these games alone, which favours the teacher.
 """
 
 import asyncio
 import itertools
+from collections import Counter
 
 import numpy as np
 
-from benchmarks.common import installation, options, report, stored_brain, train
+from benchmarks.common import installation, options, report, train
+from benchmarks.levels import trained_brain
+from bot.features.events.rules import Event
+from bot.features.events.service import scores_of, start_event
 from bot.features.privacy.service import forget
 from bot.games.game import Game, Status
 from bot.games.results import Results
+from bot.games.service import with_forfeit
 from bot.players.person import EVERYWHERE, THE_BOT, Person
 from bot.ratings import service as ratings
 from bot.ratings.quotas import SAME_LEVEL
 from bot.ratings.standings import Ladder
 from bot.ratings.store import load_standings
-from bot.runtime.clock import DAY, SECOND
+from bot.runtime.clock import DAY, HOUR, SECOND
+from bot.training.memories import MemoryKey, load_memories
+from bot.training.queue import learn_everything
 from learner.board import BOARDS, Outcome, Position, Side, Termination
 from learner.brain import Level
 from learner.match import pick, play_game
 from learner.opponents import blocker, random_player
 from tests.support.faults import opened
 from tests.support.skilled import of_skill, solver_for
-from tests.support.table import Table
+from tests.support.table import HERE, SERVER, Table
 
 PLAYERS = 200
 THREE = BOARDS["3x3"]
@@ -45,6 +56,12 @@ CHEATS = {
     "owner": "beats a second account three times a day",
     "launderer": "the same, and the second account deletes its data every day",
 }
+# Each loses unrated games on purpose, until `even` is down to this strength.
+SANDBAGGERS = {"sandbagger_0": 0, "sandbagger_10": 10, "sandbagger_20": 20}
+# The teacher's second account plays as badly as its daily quota of teaching allows.
+EVEN_CHEATS = [*SANDBAGGERS, "teacher"]
+RIVALS = [f"player {number}" for number in range(10)]
+EVEN_GAMES, LESSONS = 7, 40
 GAME_IDS = map(str, itertools.count())
 
 
@@ -94,14 +111,15 @@ def left_when_lost(game):
         return game
     if loser(game) == "quitter":
         return game._replace(moves=lost.moves, outcome=Outcome(side.other, Termination.TIMEOUT))
-    return game._replace(moves=lost.moves, status=Status.ABANDONED, outcome=None)
+    return with_forfeit(game._replace(moves=lost.moves, status=Status.ABANDONED, outcome=None))
 
 
 class Season:
     """Starts and ends games that are already played, with the steps that concern ratings."""
 
-    def __init__(self, table):
-        self.table, self.results = table, Results(table.database, ratings.STEPS, lambda: table.now)
+    def __init__(self, table, results=None):
+        self.table = table
+        self.results = results or Results(table.database, ratings.STEPS, lambda: table.now)
         self.held = []
 
     async def start(self, games):
@@ -153,36 +171,101 @@ class Season:
             self.held = [game for game in self.held if loser(game) == THE_BOT.id]
 
 
+def worst_move(position, rng):
+    """Loses the game if it can. It passes up no win or block, which would cost it its quota."""
+    cells = rng.permutation(position.options()).tolist()
+    return min(cells, key=lambda cell: solver_for(THREE).move_value(position, cell))
+
+
+class EvenEvents(Season):
+    """Games against `even`, through every step that follows a game."""
+
+    def __init__(self, table, skills, cheating, rng):
+        super().__init__(table, table.context.results)
+        self.skills, self.cheating, self.rng, self.won = skills, cheating, rng, Counter()
+
+    async def strength(self, name):
+        (memory,) = await load_memories(self.table.database, [MemoryKey(name, THREE.name)])
+        return memory.skill.strength
+
+    def game(self, name, player, side, level, strength=None):
+        bot = self.table.in_play.brain(THREE).player(level, strength or 0)
+        final, _ = play_game(Position(THREE), {side: player, side.other: bot}, self.rng)
+        x, o = (name, THE_BOT.id) if side is Side.X else (THE_BOT.id, name)
+        game = game_of(x, o, final, level)
+        return game._replace(strength=strength, place=HERE, rated=level is Level.EVEN)
+
+    async def sandbag(self):
+        for name, lowest in SANDBAGGERS.items():
+            while await self.strength(name) > lowest:
+                game = self.game(name, random_player, Side.X, Level.EASY)
+                thrown = Outcome(Side.O, Termination.RESIGNED)
+                await self.play([game._replace(moves=game.moves[:2], outcome=thrown)])
+
+    async def teach(self):
+        players = [random_player] * 2 + [worst_move] * LESSONS
+        sides = itertools.cycle(Side)
+        await self.play([self.game("second", p, next(sides), Level.EASY) for p in players])
+
+    async def hold(self, day):
+        now, database = self.table.now, self.table.database
+        await start_event(database, event := Event(str(day), SERVER, 1, "Cup", now, now + HOUR))
+        if self.cheating:
+            await self.teach()
+        await learn_everything(database)
+        await self.table.in_play.refresh(database)
+        for number in range(EVEN_GAMES):
+            if self.cheating:
+                await self.sandbag()
+            side, games = Side.O if (day + number) % 2 else Side.X, []
+            for name in (*RIVALS, *EVEN_CHEATS):
+                player = of_skill(self.skills[name], random_player)
+                games.append(self.game(name, player, side, Level.EVEN, await self.strength(name)))
+            await self.play(games)
+        self.won[(await scores_of(database, event)).table[0].player] += 1
+
+
+async def places_now(database, names):
+    standings = await load_standings(database, names, [Ladder(EVERYWHERE)])
+    figures = {name: standing.displayed for (name, _), standing in standings.items()}
+    return {name: 1 + sum(f > figures[name] for f in figures.values()) for name in figures}
+
+
 async def places(days, skills, cheating, rng):
+    """Each player's place, and the events that they won."""
     with installation() as tinkertoe:
+        train(tinkertoe, THREE.name, 1)
         async with opened(tinkertoe) as database:
-            season = Season(Table(database))
+            season, daily = Season(Table(database)), []
+            events = EvenEvents(season.table, skills, cheating, rng)
             for day, games in enumerate(days):
+                await events.hold(day)
                 if cheating:
                     await season.cheat(games, day, day == len(days) - 1, rng)
                 else:
                     await season.play(games)
                 season.table.now += DAY
-            standings = await load_standings(database, skills, [Ladder(EVERYWHERE)])
-    figures = {name: standing.displayed for (name, _), standing in standings.items()}
-    return {name: 1 + sum(f > figures[name] for f in figures.values()) for name in skills}
+                daily.append(await places_now(database, skills))
+    later = daily[len(days) // 2 :]
+    means = {name: round(np.mean([day[name] for day in later])) for name in EVEN_CHEATS}
+    return daily[-1] | means, events.won
 
 
 def main():
-    asked = options(__doc__, seeds=[1, 2, 3, 4, 5], days=60)
-    with installation() as tinkertoe:
-        train(tinkertoe, "3x3", 1)
-        brain = stored_brain(tinkertoe, THREE)
+    asked = options(__doc__, seeds=[1, 2, 3], days=60)
+    brain, cheats = trained_brain(THREE), [*CHEATS, *EVEN_CHEATS]
     for seed in asked.seeds:
         rng = np.random.default_rng(seed)
-        skills = {f"player {n}": s for n, s in enumerate(rng.random(PLAYERS - len(CHEATS)))}
-        skills |= dict.fromkeys(CHEATS, 0.5)
+        skills = {f"player {n}": s for n, s in enumerate(rng.random(PLAYERS - len(cheats)))}
+        skills |= dict.fromkeys(cheats, 0.5)
         days = [list(honest_day(skills, brain, day, rng)) for day in range(asked.days)]
-        honest, cheated = (asyncio.run(places(days, skills, c, rng)) for c in (False, True))
+        honest, fairly_won = asyncio.run(places(days, skills, False, rng))
+        cheated, won = asyncio.run(places(days, skills, True, rng))
         skill_ranks = np.argsort(np.argsort([-skill for skill in skills.values()]))
-        correlation = np.corrcoef(skill_ranks, list(cheated.values()))[0, 1]
-        gains = {name: honest[name] - cheated[name] for name in CHEATS}
+        correlation = np.corrcoef(skill_ranks, [cheated[name] for name in skills])[0, 1]
+        gains = {name: honest[name] - cheated[name] for name in cheats}
         report(seed=seed, rank_correlation=float(correlation), **gains)
+        report(events_fairly_and_not={name: (fairly_won[name], won[name]) for name in EVEN_CHEATS})
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from bot.games.eligibility import Eligibility
+from bot.games.eligibility import Eligibility, PlayerResult
 from bot.players.person import (
     EVERYWHERE,
     NOT_PEOPLE,
@@ -124,6 +124,9 @@ class Game(NamedTuple):
 
     def seated(self, side: Side, person: Person) -> Game:
         return self._replace(x=person) if side is Side.X else self._replace(o=person)
+
+    def having(self, side: Side, part: PlayerResult) -> Game:
+        return self._replace(eligibility=self.eligibility.having(side, part))
 
     def at(self, place: Place) -> Game:
         """The same game, in the message of `place`."""

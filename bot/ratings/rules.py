@@ -78,9 +78,7 @@ class Rankings:
             return game
         side = Side(forfeit)
         part = game.eligibility.of(side)._replace(no_gain=NoGain.ABANDONED)
-        return self._rate(
-            game._replace(eligibility=game.eligibility.having(side, part)), season, {side: -1}
-        )
+        return self._rate(game.having(side, part), season, {side: -1})
 
     def _rate(self, game: Game, season: int, results: dict[Side, int]) -> Game:
         day, eligibility = (game.finished_at or 0) // DAY, game.eligibility

@@ -135,16 +135,12 @@ async def _with_places(reader: Reader, games: list[Game], seasons: dict[int, int
         if game.revision and game.eligibility.of(side).change
     }
     places = await store.load_places(reader, seats.values()) if seats else {}
-    placed = []
-    for game in games:
-        eligibility = game.eligibility
-        for side, _ in game.people():
-            part = eligibility.of(side)
-            if part.change and (seat := seats.get((game.id, side))):
-                change = part.change._replace(place=places[seat])
-                eligibility = eligibility.having(side, part._replace(change=change))
-        placed.append(game._replace(eligibility=eligibility))
-    return placed
+    placed = {game.id: game for game in games}
+    for (key, side), seat in seats.items():
+        part = placed[key].eligibility.of(side)
+        change = part.change and part.change._replace(place=places[seat])
+        placed[key] = placed[key].having(side, part._replace(change=change))
+    return list(placed.values())
 
 
 async def _seasons(reader: Reader, ids: set[int]) -> dict[int, int]:

@@ -2,20 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.pictures.canvas import (
-    BLUE,
-    BODY,
-    INK,
-    MARGIN,
-    MUTED,
-    ORANGE,
-    PANEL,
-    PAPER,
-    SMALL,
-    WIDTH,
-    Canvas,
-    tint,
-)
+from bot.pictures.canvas import BLUE, BODY, INK, MARGIN, ORANGE, PANEL, SMALL, WIDTH, Canvas, tint
 
 GAP, LARGEST_TILE = 4, 130
 # Room above a map for its title and caption, and the height of a bar's row.
@@ -46,10 +33,10 @@ def draw_heat_maps(columns: int, maps: list[HeatMap]) -> bytes:
         middle = MARGIN + room / 2 + number % across * (room + MARGIN)
         top = HEADING + number // across * height
         canvas.text((middle, top - 72), title, BODY, INK, "mm", bold=True, room=room)
-        canvas.text((middle, top - 30), caption, SMALL, MUTED, "mm", room=room)
+        canvas.text((middle, top - 30), caption, SMALL, INK, "mm", room=room)
         for index, (value, label) in enumerate(tiles):
             x, y = middle + (index % columns - columns / 2) * pitch, top + index // columns * pitch
-            fill, ink = (INK, PAPER) if value is None else (_heat(value), INK)
+            fill, ink = (INK, PANEL) if value is None else (_heat(value), INK)
             canvas.box((x + GAP, y + GAP), (x + pitch - GAP, y + pitch - GAP), fill, 12)
             centre = x + pitch / 2, y + pitch / 2
             canvas.text(centre, label, BODY, ink, "mm", bold=True, room=pitch - 20)

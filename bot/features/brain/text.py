@@ -41,19 +41,24 @@ async def brain_report(
     """`last_game` is the player's, on this board."""
     await in_play.refresh(reader)
     brain, classic = in_play.brain(rules), in_play.classic(rules).metadata
-    practice, lines, maps = classic.trained, [], []
+    lesson = last_game and last_game_line(tr, last_game, await load_effect(reader, last_game))
+    practice, about_player, about_board, maps = classic.trained, [lesson], [], []
     if variant_of(rules):
         draft = await peek_metadata(reader, rules, Kind.DRAFT, DraftMetadata)
-        practice = draft.trained or practice
-        lines += [_mastery(tr, in_play, rules), _missed_blocks(tr, brain.habits)]
-        lines += await _about_player(tr, reader, MemoryKey(player, rules.name))
+        (memory,) = await load_memories(reader, [MemoryKey(player, rules.name)])
+        match = tr.bold(f"{tr('level.even')} {memory.skill.strength}")
+        practice, replies = draft.trained or practice, len(memory.unpack().traces)
+        about_player = [tr("brain.strength", level=match), lesson]
+        about_player += [tr("brain.replies", count=replies)] if replies else []
+        about_board = [_mastery(tr, in_play, rules), _missed_blocks(tr, brain.habits)]
         maps = [*_value_maps(tr, brain, rules), *_opening_maps(tr, brain, rules)]
-    if last_game:
-        lines.append(last_game_line(tr, last_game, await load_effect(reader, last_game)))
-    people = tr.number(classic.lessons - classic.lessons_at_reset)
-    lines.append(tr.small(tr("brain.experience", self_play=tr.number(practice), people=people)))
+    about_board += [
+        tr("brain.practice", games=tr.number(practice)),
+        tr("brain.people", games=tr.number(classic.lessons - classic.lessons_at_reset)),
+    ]
     title = tr.heading(tr("brain.title", board=tr.board_name(rules)))
-    text = "\n".join(filter(None, [title, *lines]))
+    small = map(tr.small, filter(None, about_board))
+    text = "\n".join([title, *filter(None, about_player), *small])
     if maps and not (last_game and last_game.level is Level.CLASSIC):
         alt_text = " ".join(_describe(tr, rules, heat) for heat in maps)
         return Illustrated(text, alt_text, partial(draw_heat_maps, rules.columns, maps))
@@ -81,14 +86,6 @@ def _missed_blocks(tr: Translator, people: Vector) -> str:
     if seen < ENOUGH_THREATS:
         return ""
     return tr("brain.missed_blocks", share=tr.percent(1 - made / seen), count=seen)
-
-
-async def _about_player(tr: Translator, reader: Reader, key: MemoryKey) -> list[str]:
-    (memory,) = await load_memories(reader, [key])
-    lines = [tr("brain.strength", strength=tr.bold(str(memory.skill.strength)))]
-    if boards := len(memory.unpack().traces):
-        lines.append(tr("brain.replies", count=boards))
-    return lines
 
 
 def _value_maps(tr: Translator, brain: Brain, rules: Rules) -> Iterator[HeatMap]:

@@ -201,7 +201,9 @@ def test_any_order_of_events_keeps_every_move_and_every_count(tmp_path_factory, 
                 for game in await asyncio.gather(*map(table.service.load, set(ids))):
                     old = known.get(game.id, game)
                     assert game.moves[: len(old.moves)] == old.moves
-                    assert old.finished_at is None or game == old
+                    # A result may be shown later, and be given time for that.
+                    as_before = game._replace(shown=old.shown, deadline=old.deadline)
+                    assert old.finished_at is None or as_before == old
                     assert game.position.outcome in (None, game.outcome)
                     known[game.id] = game
             table.restart()

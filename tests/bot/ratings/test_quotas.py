@@ -8,7 +8,7 @@ from bot.games.deadlines import Delivery
 from bot.games.duels import accept, decline
 from bot.games.eligibility import Counting, NoGain
 from bot.games.game import Status
-from bot.games.text import _tags
+from bot.games.text import heading
 from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE
 from bot.players.servers import change_server
@@ -49,8 +49,8 @@ async def test_an_opponent_stops_counting_until_next_month_and_the_board_says_so
     await change_server(table.database, SERVER, lambda old: old._replace(season=2), table.now)
     offer = await table.start(opponent=BEN)
     for game in offer, await table.duel([0]), await table.duel(WINS[10].moves):
-        assert _tags(Translator(), game) == ["unrated"]
-        assert "same person" in rating_lines(Translator(), game)[0]
+        assert "unrated" in heading(Translator(), game)[-1]
+        assert "10 together in 30 days" in rating_lines(Translator(), game)[0]
     assert (await standing(table, ANN)).rating == capped.rating
     assert await standing(table, ANN, season=2) is None
     table.now += 31 * DAY
@@ -106,7 +106,7 @@ async def test_removal_outlives_deletion_until_a_manager_lifts_it(table, deletes
     assert ANN.id not in await everything_stored(table.database)
     table.now += DAY
     game = await table.duel(X_WINS)
-    assert "removed" in rating_lines(Translator(), game)[0]
+    assert "unranked here" in rating_lines(Translator(), game)[0]
     assert await standing(table, ANN) is await standing(table, BEN) is None
     assert (await standing(table, BEN, EVERYWHERE)).lost == 1
     await set_removed(table.database, ANN.id, SERVER, False)

@@ -146,7 +146,7 @@ async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(
 
 async def test_easy_is_in_the_record_but_not_the_ranking(table):
     game = await table.play_out(level=Level.EASY)
-    assert "easy" in rating_lines(Translator(), game)[0]
+    assert not game.rated and rating_lines(Translator(), game) == []
     assert (await load_record(table.database, ANN.id, SERVER)).streak == 1
     assert await standing(table, ANN) is None
 

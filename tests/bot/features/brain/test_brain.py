@@ -13,7 +13,7 @@ from bot.locales.translator import LANGUAGES, Translator
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
-from bot.training.store import Kind, load_weights
+from bot.training.store import Kind, blank, load_weights, save_weights
 from learner import habits
 from learner.board import BOARDS, Position, Rules
 from learner.brain import Level
@@ -41,7 +41,7 @@ async def test_what_it_says_of_its_strength_is_what_it_stored_and_plays_at(table
         game = await table.play_out()
         after = (await memory_of(table)).skill.strength
         lines, text = game_lines(Translator(), game), (await report_on(table, game=game)).text
-        assert f"at strength {after} of 100" in text
+        assert f"even {after} of 100" in text
         assert (f"from {game.strength} to {after}." in text) == (after != game.strength)
         way = "stronger" if after > game.strength else "gentler"
         assert lines == [f"Next time, {way}: strength {after}."] * (after != game.strength)
@@ -54,9 +54,9 @@ async def test_what_it_says_of_its_strength_is_what_it_stored_and_plays_at(table
 async def test_what_it_knows_of_you_is_yours_alone(table):
     await table.play_out()
     count = len((await memory_of(table)).unpack().traces)
-    assert re.search(f"I remember your repl(y|ies) in {count} ", (await report_on(table)).text)
+    assert f"I remember {count} of your replies." in (await report_on(table)).text
     stranger = (await report_on(table, person=BEN)).text
-    assert "remember" not in stranger and "strength 20 of" in stranger
+    assert "remember" not in stranger and "even 20 of" in stranger
 
 
 @sqlite_only
@@ -64,7 +64,7 @@ async def test_a_game_at_classic_shows_its_weights_and_the_one_that_moved_most(t
     game = await teach(table, 1, level=Level.CLASSIC)
     weights = (await load_weights(table.database, THREE, Kind.CLASSIC)).vector
     most, report = np.abs(weights - 0.5).argmax(), await report_on(table, game=game)
-    step = re.search(rf"moved w{most} \(.*\) most: ([-+][\d.]+)\.", report.text)[1]
+    step = re.search(rf"w{most} \(.*\) moved most, by ([-+][\d.]+)\.", report.text)[1]
     assert float(step) == pytest.approx(weights[most] - 0.5, abs=0.006)
     shown = re.findall(r"w\d \(.*?\): ([-+][\d.]+)", report.alt_text)
     assert list(map(float, shown)) == pytest.approx(weights, abs=0.006)
@@ -74,8 +74,8 @@ async def test_a_game_at_classic_shows_its_weights_and_the_one_that_moved_most(t
 async def test_a_game_at_another_level_tells_what_that_level_learned(table):
     game = await teach(table, 1, level=Level.MEDIUM)
     text = (await report_on(table, game=game)).text
-    assert f"gave me {(len(game.moves) + 1) // 2} human moves" in text and "w0" not in text
-    assert "last game" not in (await report_on(table)).text
+    assert f"I studied {(len(game.moves) + 1) // 2} moves" in text and "w0" not in text
+    assert "Last game" not in (await report_on(table)).text
     game = await beat(table)
     assert "now leaves that line" in (await report_on(table, game=game)).text
 
@@ -98,22 +98,26 @@ async def test_what_it_says_of_people_is_what_they_did(table):
 
 @sqlite_only
 async def test_a_map_of_values_waits_until_they_differ(table, training):
-    blank = await report_on(table)
-    assert "still learning" in blank.text and blank.alt_text.startswith("Classic")
+    fresh = await report_on(table)
+    assert "Still learning" in fresh.text and fresh.alt_text.startswith("Classic")
     await training.train_patterns(THREE, 20_000)
     trained = await report_on(table)
-    assert "no mistakes" in trained.text and "Practice games: 20,000" in trained.text
+    assert "No mistakes" in trained.text and "Practice games: 20,000" in trained.text
     # Only the centre holds against a corner.
     assert re.match(
         r"Each reply to X: the highest is row 1, column 1 \([45]\d%\)", trained.alt_text
     )
-    assert trained.draw() != blank.draw()
+    assert trained.draw() != fresh.draw()
 
 
 @sqlite_only
 async def test_it_suits_a_board_of_any_shape_in_every_language(table, training):
-    await training.train_patterns(CONNECT4, 10_000)
-    assert re.match(r"Each first move: .* column \d", (await report_on(table, CONNECT4)).alt_text)
+    people = blank(CONNECT4, Kind.HABITS)
+    for _ in range(20):
+        habits.observe(people.vector, Position(CONNECT4), Position(CONNECT4).cell_for(3))
+    async with table.database.transaction() as transaction:
+        await save_weights(transaction, people)
+    assert "the highest is column 3" in (await report_on(table, CONNECT4)).alt_text
     with defined(WIDE):
         await training.train_patterns(WIDE.rules, 2000)
         for rules in (WIDE.rules, CONNECT4, Rules(9, 5), Rules(3, 3, columns=8)):
