@@ -175,12 +175,13 @@ def is_slip(position: Position, chosen: int) -> bool:
     return bool(urgent) and not urgent >> chosen & 1
 
 
-def blocks_seen(habits: Vector) -> tuple[float, int]:
-    """How many blocks people have made, and how many they had to make."""
+def missed_blocks(habits: Vector) -> tuple[int, int]:
+    """How many blocks people have missed, and how many they had to make."""
     slots = slice(BLOCKS, BLOCKS + 2)
     seen = habits[SIZE:][slots]
     # Each weight is the mean of its examples, and of a prior of 0.
-    return float(min(habits[slots] @ (seen + URGENT_PRIOR), seen.sum())), int(seen.sum())
+    made = habits[slots] @ (seen + URGENT_PRIOR)
+    return max(round(seen.sum() - made), 0), int(seen.sum())
 
 
 def times_seen(habits: Vector, opening: Position) -> int:

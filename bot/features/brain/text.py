@@ -82,10 +82,9 @@ def _mastery(tr: Translator, in_play: WeightsInPlay, rules: Rules) -> str:
 
 
 def _missed_blocks(tr: Translator, people: Vector) -> str:
-    made, seen = habits.blocks_seen(people)
-    if seen < ENOUGH_THREATS:
-        return ""
-    return tr("brain.missed_blocks", share=tr.percent(1 - made / seen), count=seen)
+    missed, seen = habits.missed_blocks(people)
+    line = tr("brain.missed_blocks", missed=tr.number(missed), blocks=tr.number(seen))
+    return line if seen >= ENOUGH_THREATS else ""
 
 
 def _value_maps(tr: Translator, brain: Brain, rules: Rules) -> Iterator[HeatMap]:

@@ -1,5 +1,8 @@
 """Allowances, and the ways round them that must not work."""
 
+import asyncio
+import threading
+
 import pytest
 
 from bot.features.operations.recount import find_discrepancies
@@ -19,8 +22,9 @@ from bot.ratings.text import rating_lines
 from bot.runtime.clock import DAY
 from learner.board import Side
 from learner.brain import Level
+from learner.solver import Solver
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS
+from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS, sqlite_only
 
 DAN = CAT._replace(id="404040404", name="Dan")
 
@@ -172,6 +176,22 @@ async def test_only_the_one_who_was_losing_pays_for_a_duel_that_vanished(table, 
     for person in ANN, BEN:
         after = await standing(table, person, EVERYWHERE)
         assert after.displayed < 800 if person is pays else after is None
+
+
+@sqlite_only
+async def test_the_search_for_who_pays_holds_up_no_other_game(table, monkeypatch):
+    searching, played = threading.Event(), threading.Event()
+
+    def slow_search(*_):
+        searching.set()
+        return played.wait(10)
+
+    monkeypatch.setattr(Solver, "can_win", slow_search)
+    closing = asyncio.create_task(table.service.close(await table.duel([4]), Status.ABANDONED))
+    await asyncio.to_thread(searching.wait, 10)
+    assert (await table.play_out(DAN)).outcome and not closing.done()
+    played.set()
+    assert (await closing).eligibility.x.no_gain is NoGain.ABANDONED
 
 
 async def test_beating_new_accounts_pays_a_regular_little(table):

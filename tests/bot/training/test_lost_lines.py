@@ -2,11 +2,15 @@
 
 import json
 
+from bot.db.database import join_numbers
+from bot.db.schema import connect, migrate, migrations, open_database
 from bot.features.brain.lessons import game_lines
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
 from bot.players.person import THE_BOT
+from bot.players.servers import load_servers
 from bot.training import lost_lines
+from bot.training.in_play import WeightsInPlay
 from bot.training.queue_store import clear_drills_and_effects
 from learner.board import BOARDS, Position, Side
 from learner.brain import Level
@@ -64,6 +68,38 @@ async def test_only_the_latest_are_kept(table, monkeypatch):
     await beat(table)
     await beat(table, OTHER_FORK)
     assert table.in_play.brain(THREE).lost_lines.lines == (THREE.canonical(OTHER_FORK),)
+
+
+async def test_an_upgrade_finds_the_lost_games_and_the_servers_that_chose_no_level(settings):
+    # The columns of format 2 that have no default.
+    columns = (
+        "id, board, level, starter, rated, still_learning, server, route, channel, message, "
+        "locale, move_time, shown, started_at, x, x_name, o, o_name, status, result, ended, "
+        "finished_at, moves, deadline, revision"
+    )
+    games = [
+        ("lost", "master", "ann", "bot", FORK),
+        ("again", "master", "ann", "bot", FORK),
+        ("won", "master", "bot", "ann", OTHER_FORK),
+        ("hard", "hard", "ann", "bot", OTHER_FORK),
+    ]
+    async with connect(settings) as older:
+        await migrate(older, migrations()[:2])
+        async with older.transaction() as transaction:
+            await transaction.execute_many(
+                f"INSERT INTO games ({columns}) VALUES ($1, '3x3', $2, 'x', 1, 0, 0, 0, 0, 0, "
+                "'en', 0, 0, 0, $3, '', $4, '', 'finished', 'x', 'line', 1, $5, 0, 0)",
+                [(*game, join_numbers(moves)) for *game, moves in games],
+            )
+            await transaction.execute_many(
+                "INSERT INTO servers (id, board, level) VALUES ($1, $2, $3)",
+                [(1, "3x3", "medium"), (2, "4x4", "medium"), (3, "3x3", "hard")],
+            )
+    async with open_database(settings) as database:
+        await (in_play := WeightsInPlay([THREE])).refresh(database)
+        assert in_play.brain(THREE).lost_lines.lines == (FORK,)
+        servers = await load_servers(database, [1, 2, 3])
+        assert [server.level for server in servers] == ["even", "medium", "hard"]
 
 
 def test_the_engine_leaves_an_imported_loss(tinkertoe):

@@ -92,7 +92,7 @@ async def test_what_it_says_of_people_is_what_they_did(table):
     report = await report_on(table)
     people = (await load_weights(table.database, THREE, Kind.HABITS)).vector
     centre = habits.move_chances(people, Position(THREE))[4]
-    assert "People missed 25% of 20 blocks." in report.text and "With people: 20" in report.text
+    assert "People missed 5 of 20 blocks." in report.text and "With people: 20" in report.text
     assert f"Where people start: the highest is row 1, column 1 ({centre:.0%})." in report.alt_text
 
 
