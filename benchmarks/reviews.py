@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 from benchmarks.common import installation, options, report, stored_brain, train
-from benchmarks.connect4_players import _scores, beginner
+from benchmarks.connect4_players import beginner, exact_scores
 from learner import BOARDS, Level, Position, Side, blocker
 from learner.connect4.patterns import COLUMNS, columns_of
 from learner.match import pick, play_game
@@ -30,7 +30,7 @@ def won_games(brain, count, rng):
 
 def results(final, ply):
     """By column, with best play."""
-    scores = _scores(tuple(columns_of(final.moves[:ply])))
+    scores = exact_scores(tuple(columns_of(final.moves[:ply])))
     return {column: np.sign(score) for column, score in scores.items()}
 
 

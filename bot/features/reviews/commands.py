@@ -27,11 +27,11 @@ async def _send_review(exchange: Exchange, game: Game | None) -> None:
     solve = Lender(context.solver.on_behalf_of(exchange.person.id), context.in_play)
     analysis = await solve(game.rules, analyse, game.position, winner.other if winner else None)
     report = review_report(tr, game.position, analysis, {side: game.player(side) for side in Side})
-    retries = [
-        button(tr("button.retry", move=moment.ply + 1), _key_of(moment), ButtonStyle.blurple)
-        for moment in analysis.moments
-        if game.rules.name in BOARDS
-    ]
+    moments = analysis.moments if game.rules.name in BOARDS else []
+    retries = []
+    for moment in sorted(moments, key=lambda moment: moment.ply):
+        style = ButtonStyle.blurple if moment is moments[0] else ButtonStyle.grey
+        retries.append(button(tr("button.retry", move=moment.ply + 1), _key_of(moment), style))
     await exchange.send_picture(report, "review", retries)
 
 

@@ -29,6 +29,9 @@ def review_report(
     sides = {side: tr(f"review.side.{colours}.{side}") for side in Side}
     names = sides | {side: tr.person(person) for side, person in players.items()}
     told = [_sentence(tr, moment, names[moment.position.turn]) for moment in moments]
+    for index, moment in enumerate(moments):
+        if moment is not analysis.deciding:  # the heading has that one's number
+            told[index] = f"{tr.bold(tr('review.at_move', move=moment.ply + 1))} · {told[index]}"
     lines = [tr.heading(_main_fact(tr, analysis)), *told[:1], *map(tr.small, told[1:])]
     certain = all(moment.proved for moment in moments) if moments else analysis.exact
     lines.append(tr.small(tr("review.proved" if certain else "review.estimate")))
@@ -48,14 +51,13 @@ def _main_fact(tr: Translator, analysis: Analysis) -> str:
 
 def _sentence(tr: Translator, moment: Moment, name: str) -> str:
     rules = moment.position.rules
-    opening = tr.bold(tr("review.at_move", move=moment.ply + 1))
     played = tr("review.played", name=name, played=name_moves(tr, rules, [moment.played]))
     if moment.proved or moment.passed_up:
         advice = f"review.keeps.{RESULTS[moment.kept]}"
     else:
         advice = "review.probably_wins" if moment.kept == 1 else "review.probably_better"
     better = tr(advice, better=name_moves(tr, rules, moment.better))
-    return f"{opening} · {played} {_fault(tr, moment)} {better}"
+    return f"{played} {_fault(tr, moment)} {better}"
 
 
 def _fault(tr: Translator, moment: Moment) -> str:

@@ -18,7 +18,7 @@ def test_games_from_stdin_are_each_answered_on_a_line_and_nothing_is_stored(tink
 def test_a_game_is_reviewed_in_words_with_columns_from_1_and_drawn(tinkertoe, tmp_path):
     out = tmp_path / "review.png"
     done = tinkertoe("review", "3 5 1 3 2 0 4", "--board", "Connect Four", "--out", out)
-    assert "Move 4 · Yellow played column 4." in done.stdout
+    assert "Yellow played column 4." in done.stdout
     assert out.read_bytes().startswith(b"\x89PNG")
 
 

@@ -27,7 +27,8 @@ def reviewed(rules, game):
 
 def test_an_open_three_is_named_with_the_moves_that_stop_it():
     text = reviewed(FALLING, "4624315").text
-    assert "**Move 4** · Yellow played column 4. That allowed three in a row with both ends" in text
+    assert text.startswith("### Move 4 probably decided the game\nYellow played column 4.")
+    assert "That allowed three in a row with both ends open." in text
     assert "I would play column 1, 3 or 5." in text and "estimate" in text
 
 
@@ -41,6 +42,11 @@ def test_the_picture_ticks_the_better_moves_and_no_others():
     lit = ImageColor.getrgb(tint(GREEN, 0.25))
     ticked = [c for c in range(9) if picture.getpixel(Grid(SMALL).spot(c, 0, 0.4)) == lit]
     assert ticked == [0, 2, 6, 8]
+
+
+def test_a_lesser_moment_is_small_and_has_its_own_number():
+    lines = reviewed(SMALL, "4 1 7 0 2 6 3 5 8").text.splitlines()
+    assert lines[0] == "### 2 moves to learn from" and lines[2].startswith("-# **Move ")
 
 
 def test_better_moves_are_named_as_briefly_as_they_can_be():
