@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import discord
-from discord import app_commands
 
-from bot.chat.client import CONTEXTS, INSTALLS, Extension
+from bot.chat.client import Extension, Tree
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.registration import command_differences, wanted_commands
 from bot.errors import TinkertoeError
@@ -16,12 +15,7 @@ PORTAL = "https://discord.com/developers/applications"
 async def check_application(token: str, extensions: Sequence[Extension]) -> tuple[str, list[str]]:
     """Returns what the token belongs to, and each problem with its mend."""
     async with discord.Client(intents=discord.Intents.none(), max_ratelimit_timeout=30) as client:
-        tree = app_commands.CommandTree(
-            client, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS
-        )
-        for extension in extensions:
-            for command in extension.commands:
-                tree.add_command(command)
+        tree = Tree(client, extensions)
         try:
             await client.login(token)
             listed = await client.http.get_global_commands(client.application_id or 0)

@@ -29,8 +29,6 @@ log = logging.getLogger(__name__)
 ButtonHandler = Callable[[Exchange, ButtonId], Awaitable[None]]
 
 REMEMBERED_EVENTS = 10_000
-INSTALLS = app_commands.AppInstallationType(guild=True, user=True)
-CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True)
 
 
 class Extension(NamedTuple):
@@ -47,17 +45,24 @@ class Extension(NamedTuple):
     before_deletion: Callable[["Client", str], Awaitable[None]] | None = None
 
 
-class Tree(app_commands.CommandTree["Client"]):
+class Tree(app_commands.CommandTree[Any]):
+    def __init__(self, client: discord.Client, extensions: Sequence[Extension]) -> None:
+        installs = app_commands.AppInstallationType(guild=True, user=True)
+        contexts = app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True)
+        super().__init__(client, allowed_installs=installs, allowed_contexts=contexts)
+        for command in (command for extension in extensions for command in extension.commands):
+            self.add_command(command)
+
     async def interaction_check(self, interaction: "Interaction") -> bool:
-        return self.client.admit(interaction)
+        return interaction.client.admit(interaction)
 
     async def on_error(
         self, interaction: "Interaction", error: app_commands.AppCommandError
     ) -> None:
         """Reached by a command that is no longer ours, or options that do not fit it."""
         log.warning("Could not start a command: %s", error)
-        self.client.commands_in_doubt = True
-        async with self.client.answering(interaction):
+        interaction.client.commands_in_doubt = True
+        async with interaction.client.answering(interaction):
             raise RefusedError("refused.unknown_command")
 
 
@@ -82,12 +87,8 @@ class Client(discord.AutoShardedClient):
         guard_parsers(self)
         self.extensions = extensions
         self.context = context
-        self.tree = Tree(self, allowed_installs=INSTALLS, allowed_contexts=CONTEXTS)
-        self._buttons: dict[str, ButtonHandler] = {}
-        for extension in extensions:
-            self._buttons |= extension.buttons
-            for command in extension.commands:
-                self.tree.add_command(command)
+        self.tree = Tree(self, extensions)
+        self._buttons = dict(button for each in extensions for button in each.buttons.items())
         self.login_concurrency = 1
         self.membership_changed = False
         self.commands_in_doubt = True

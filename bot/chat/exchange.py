@@ -14,6 +14,7 @@ from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.layouts import Accent, Layout, Part, card, picture
 from bot.context import Context
 from bot.db.database import Row, Transaction, Writer
+from bot.errors import RefusedError
 from bot.games.game import Place
 from bot.locales.translator import Translator, language_for
 from bot.pictures.canvas import Illustrated
@@ -79,11 +80,11 @@ class Exchange:
             message.flags.ephemeral if message else self.private,
         )
 
-    @property
-    def is_manager(self) -> bool:
+    def require_manager(self) -> None:
         """Discord's own check is only a default, which a server can change."""
         rights = self.interaction.permissions
-        return self.server != EVERYWHERE and (rights.manage_guild or rights.administrator)
+        if self.server == EVERYWHERE or not (rights.manage_guild or rights.administrator):
+            raise RefusedError("refused.not_a_manager")
 
     async def game_channels_elsewhere(self) -> tuple[int, ...]:
         """The channels that games are limited to, unless this is one of them or its thread."""

@@ -140,7 +140,9 @@ class Timekeeper:
             again = game._replace(deadline=self._service.clock() + game.move_time)
             if (delivery := await self._boards.show(again)) is Delivery.SHOWN:
                 self._receipts.note(again)
-                await self._show_if_changed(game)
+                # A move may have come in while the old board was on its way.
+                if (latest := await self._service.load(game.id)).revision != game.revision:
+                    await self._boards.show(latest)
                 return
             if game.has_moved(game.turn):
                 status = Status.ABANDONED
@@ -158,8 +160,3 @@ class Timekeeper:
             closed = await self._service.close(game, status, outcome)
             if delivery is not Delivery.GONE:
                 await self._boards.show(closed)
-
-    async def _show_if_changed(self, game: Game) -> None:
-        """A move may have come in while the old board was on its way."""
-        if (latest := await self._service.load(game.id)).revision != game.revision:
-            await self._boards.show(latest)

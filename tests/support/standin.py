@@ -79,7 +79,10 @@ class Fault:
 
 
 class StandIn:
-    """`problems` lists whatever the bot did that Discord would have refused."""
+    """`problems` lists whatever the bot did that Discord would have refused.
+
+    `requests` leaves out those about the application itself, which come at any time after a start.
+    """
 
     def __init__(self, check_shapes=True, check_limits=True):
         self._ids = itertools.count((int(time.time() * 1000) - 1_420_070_400_000) << 22)
@@ -160,7 +163,7 @@ class StandIn:
 
     @web.middleware
     async def _misbehave(self, request, handler):
-        self.requests += 1
+        self.requests += "/applications/" not in request.path
         retry_after = 0
         try:
             for fault in self._faults:

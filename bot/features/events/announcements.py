@@ -13,10 +13,10 @@ from bot.chat.display import mentioning
 from bot.chat.faults import MISSING_ACCESS, UNKNOWN_CHANNEL, code_of, deliver, is_refusal
 from bot.chat.layouts import Accent, card, picture
 from bot.errors import TinkertoeError
-from bot.features.events import text
+from bot.features.events import store, text
 from bot.features.events.rules import Event, EventTable, JobState
-from bot.features.events.service import claim_ended, note_holder, scores_of
-from bot.features.events.store import Holder, delete_holder, held_by, holders_of, save_job_states
+from bot.features.events.service import scores_of
+from bot.features.events.store import Holder
 from bot.games.deadlines import Delivery
 from bot.locales.translator import Translator
 from bot.players.store import is_do_not_disturb
@@ -25,10 +25,8 @@ from bot.players.store import is_do_not_disturb
 async def announce_ended(client: Client) -> None:
     if client.is_connected():
         context = client.context
-        ended = await claim_ended(context.database, client.own_shards, context.clock())
-        winding_up = (_wind_up(client, event) for event in ended)
-        for failure in filter(None, await asyncio.gather(*winding_up, return_exceptions=True)):
-            raise failure
+        ended = await store.claim_ended(context.database, client.own_shards, context.clock())
+        await asyncio.gather(*(_wind_up(client, event) for event in ended))
 
 
 async def _wind_up(client: Client, event: Event) -> None:
@@ -39,10 +37,10 @@ async def _wind_up(client: Client, event: Event) -> None:
         handover = JobState.DONE
         if event.role and scores.winners:
             handover = await _run(event, hand_over(client, event, scores.winners[0].player))
-        await save_job_states(database, event := event._replace(handover=handover))
+        await store.save_job_states(database, event := event._replace(handover=handover))
     if event.announcement is JobState.WAITING:
         announcement = await _run(event, _announce(client, scores._replace(event=event)))
-        await save_job_states(database, event._replace(announcement=announcement))
+        await store.save_job_states(database, event._replace(announcement=announcement))
 
 
 async def _run(event: Event, job: Awaitable[None]) -> JobState:
@@ -93,11 +91,11 @@ async def _remove_role(client: Client, holder: Holder) -> None:
 async def hand_over(client: Client, event: Event, winner: str) -> None:
     """Safe to repeat. The last winner keeps the role unless the new one gets it."""
     database, new = client.context.database, Holder(event.server, event.role, winner)
-    if await note_holder(database, new, event):
+    if holders := await store.add_holder(database, new, event):
         await (await _member(client, new)).add_roles(discord.Object(event.role))
-        for old in set(await holders_of(database, event.server, event.role)) - {new}:
+        for old in holders - {new}:
             await _remove_role(client, old)
-            await delete_holder(database, old)
+            await store.delete_holder(database, old)
 
 
 async def take_back_roles(client: Client, player: str) -> None:
@@ -107,6 +105,6 @@ async def take_back_roles(client: Client, player: str) -> None:
         what = f"take back a role on server {holder.server}"
         return (await deliver(_remove_role(client, holder), what))[0]
 
-    for holder in await held_by(client.context.database, player):
+    for holder in await store.held_by(client.context.database, player):
         if not (await attempt(holder)).is_final:
             client.display.retries.start(holder, partial(attempt, holder))

@@ -12,13 +12,12 @@ from bot.chat.options import board_choices, words
 from bot.errors import RefusedError
 from bot.features.events import text
 from bot.features.events.announcements import announce_ended, take_back_roles
-from bot.features.events.lengths import LONGEST, parse_length
+from bot.features.events.lengths import parse_length
 from bot.features.events.rules import Event
 from bot.features.events.service import scores_of, sitting_out, start_event
 from bot.features.events.store import end_event, latest_event
 from bot.locales.translator import Translator, language_for
 from bot.players.person import LONGEST_NAME, clean_name
-from bot.runtime.clock import DAY
 from learner.board import BOARDS
 
 # Letters and signs that are drawn as nothing.
@@ -39,13 +38,6 @@ def _name(typed: str) -> str:
     if not any(unicodedata.category(c)[0] in "LNPS" and c not in BLANKS for c in name):
         raise RefusedError("refused.event_name")
     return name
-
-
-def _length(typed: str) -> int:
-    try:
-        return parse_length(typed)
-    except ValueError:
-        raise RefusedError("refused.event_length", days=LONGEST // DAY) from None
 
 
 def _needed(interaction: Interaction, role: discord.Role | None) -> discord.Permissions:
@@ -120,8 +112,7 @@ async def start(
     role: discord.Role | None = None,
 ) -> None:
     async with interaction.client.answering(interaction) as exchange:
-        if not exchange.is_manager:
-            raise RefusedError("refused.not_a_manager")
+        exchange.require_manager()
         if role:
             _require_giveable(interaction, role)
         now = exchange.context.clock()
@@ -131,7 +122,7 @@ async def start(
             channel=exchange.place.channel,
             name=_name(name),
             started_at=now,
-            ends_at=now + _length(length),
+            ends_at=now + parse_length(length),
             board=BOARDS[board].name if board else "",
             role=role.id if role else 0,
             locale=language_for(interaction.guild_locale, interaction.locale),
@@ -172,8 +163,7 @@ async def show(interaction: Interaction) -> None:
 async def end(interaction: Interaction) -> None:
     """The answer is private: everyone else learns of it from the announcement."""
     async with interaction.client.answering(interaction, private=True) as exchange:
-        if not exchange.is_manager:
-            raise RefusedError("refused.not_a_manager")
+        exchange.require_manager()
         if not await end_event(exchange.database, exchange.server, exchange.context.clock()):
             raise RefusedError("refused.no_event")
         await _show(exchange)

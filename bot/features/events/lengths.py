@@ -7,6 +7,7 @@ from itertools import product
 
 from babel.units import format_unit
 
+from bot.errors import RefusedError
 from bot.locales.translator import LANGUAGES
 from bot.runtime.clock import DAY, HOUR, MINUTE
 
@@ -34,17 +35,20 @@ def _unit_names() -> dict[str, str]:
     return names | LETTERS
 
 
-def parse_length(typed: str) -> int:
-    """Milliseconds, from text such as `90m`, `1h30` or `2 días`. Raises `ValueError`."""
-    # 1M is a month, but 30M could only be minutes.
-    text = _plain(re.sub(r"^\s*([123]) ?M\s*$", r"\1 month", typed))
-    if not re.fullmatch(f"(?:{PART})+", text):
-        raise ValueError("not a length")
+def _added_up(text: str) -> float:
+    """0 if it cannot be read."""
     length, unit = 0.0, ""
     for count, name in re.findall(PART, text):
         if not (unit := _unit_names().get(name, "") if name else SMALLER.get(unit, "")):
-            raise ValueError("not a length")
+            return 0
         length += float(count.replace(",", ".")) * UNITS[unit]
-    if not SHORTEST <= round(length) <= LONGEST:
-        raise ValueError("too short or too long")
-    return round(length)
+    return length if re.fullmatch(f"(?:{PART})+", text) else 0
+
+
+def parse_length(typed: str) -> int:
+    """Milliseconds, from text such as `90m`, `1h30` or `2 días`."""
+    # 1M is a month, but 30M could only be minutes.
+    length = round(_added_up(_plain(re.sub(r"^\s*([123]) ?M\s*$", r"\1 month", typed))))
+    if not SHORTEST <= length <= LONGEST:
+        raise RefusedError("refused.event_length", days=LONGEST // DAY)
+    return length

@@ -4,21 +4,15 @@ from bot.db.database import Reader, Transaction, Writer
 from bot.errors import RefusedError
 from bot.features.events import rules, store
 from bot.features.events.rules import ANNOTATION, CardEntry, Event, EventTable, NoPoints
-from bot.features.events.store import Holder
 from bot.games.game import Game, Status
-from bot.players.deletions import alias_of, is_deleted, load_tombstones
+from bot.players.deletions import alias_of, load_tombstones
 from bot.players.person import EVERYWHERE, Listing
-from bot.players.servers import Shards, note_use
+from bot.players.servers import note_use
 from bot.players.store import load_records
 from bot.ratings.rules import bot_rating
 from bot.ratings.standings import Ladder, Standing
 from bot.ratings.store import load_standings
-from bot.runtime.clock import SECOND
 from learner.board import Side
-
-# A game that ended just in time may still be on its way into the database.
-SETTLING = SECOND // 2
-TRY_AGAIN_AFTER = 20 * SECOND
 
 
 async def start_event(database: Writer, event: Event) -> None:
@@ -32,20 +26,6 @@ async def start_event(database: Writer, event: Event) -> None:
 
 async def scores_of(reader: Reader, event: Event) -> EventTable:
     return EventTable(event, rules.ranked(await store.load_totals(reader, event)))
-
-
-async def claim_ended(database: Writer, shards: Shards, now: int) -> list[Event]:
-    """Events to wind up. One whose jobs are not all saved as over comes back in a while."""
-    return await store.claim_due(database, shards, now - SETTLING, now + TRY_AGAIN_AFTER)
-
-
-async def note_holder(database: Writer, holder: Holder, event: Event) -> bool:
-    """False if the winner has deleted their data meanwhile."""
-    async with database.transaction() as transaction:
-        if await is_deleted(transaction, holder.player, event.started_at):
-            return False
-        await store.add_holder(transaction, holder)
-    return True
 
 
 async def sitting_out(reader: Reader, event: Event, players: list[str]) -> bool:

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, Writer, placeholders
 from bot.features.events.rules import CardEntry, Event, JobState, Total
+from bot.players.deletions import is_deleted
 from bot.players.servers import Shards
+from bot.runtime.clock import SECOND
 
 COLUMNS = ", ".join(Event._fields)
-
-Cards = defaultdict[str, list[CardEntry]]
+# A game that ended just in time may still be on its way into the database.
+SETTLING = SECOND // 2
+TRY_AGAIN_AFTER = 20 * SECOND
 
 
 class Holder(NamedTuple):
@@ -36,16 +39,11 @@ async def latest_event(reader: Reader, server: int) -> Event | None:
 
 async def add_event(transaction: Transaction, event: Event) -> None:
     """It takes the place of the server's events that have been wound up."""
-    done = "FROM events WHERE server = $1 AND due_at IS NULL"
-    await transaction.execute(
-        f"DELETE FROM event_games WHERE event IN (SELECT id {done})", event.server
-    )
-    await transaction.execute(f"DELETE {done}", event.server)
-    await transaction.execute(
-        f"INSERT INTO events ({COLUMNS}, due_at) VALUES ({placeholders(len(event) + 1)})",
-        *event,
-        event.ends_at,
-    )
+    server, done = event.server, "FROM events WHERE server = $1 AND due_at IS NULL"
+    await transaction.execute(f"DELETE FROM event_games WHERE event IN (SELECT id {done})", server)
+    await transaction.execute(f"DELETE {done}", server)
+    insert = f"INSERT INTO events ({COLUMNS}, due_at) VALUES ({placeholders(len(event) + 1)})"
+    await transaction.execute(insert, *event, event.ends_at)
 
 
 async def end_event(database: Writer, server: int, now: int) -> bool:
@@ -59,21 +57,17 @@ async def end_event(database: Writer, server: int, now: int) -> bool:
     return bool(ended)
 
 
-async def claim_due(database: Writer, shards: Shards, due_by: int, again_at: int) -> list[Event]:
-    """Some of these shards' events. Nobody else is given them before `again_at`."""
-    due = await _select(
-        database,
-        "due_at <= $1 AND (server >> 22) % $2 = ANY($3) ORDER BY due_at LIMIT 10",
-        due_by, shards.total, list(shards.ids),
-    )  # fmt: skip
-    if not due:
-        return []
-    async with database.transaction() as transaction:
-        rows = await transaction.fetch(
-            "UPDATE events SET due_at = $3 WHERE id = ANY($1) AND due_at <= $2 RETURNING id",
-            [event.id for event in due], due_by, again_at,
-        )  # fmt: skip
-    return [event for event in due if event.id in {key for (key,) in rows}]
+async def claim_ended(database: Writer, shards: Shards, now: int) -> list[Event]:
+    """Events to wind up. One whose jobs are not all saved as over comes back in a while.
+
+    Only one process serves a shard, so nobody else can be given them.
+    """
+    where = "due_at <= $1 AND (server >> 22) % $2 = ANY($3) ORDER BY due_at LIMIT 10"
+    if due := await _select(database, where, now - SETTLING, shards.total, list(shards.ids)):
+        async with database.transaction() as transaction:
+            later = ((event.id, now + TRY_AGAIN_AFTER) for event in due)
+            await transaction.execute_many("UPDATE events SET due_at = $2 WHERE id = $1", later)
+    return due
 
 
 async def save_job_states(database: Writer, event: Event) -> None:
@@ -85,7 +79,9 @@ async def save_job_states(database: Writer, event: Event) -> None:
         )  # fmt: skip
 
 
-async def load_cards(reader: Reader, event: Event, players: list[str]) -> Cards:
+async def load_cards(
+    reader: Reader, event: Event, players: list[str]
+) -> dict[str, list[CardEntry]]:
     """The opponent is read from the game, so that only one place holds their id."""
     rows = await reader.fetch(
         "SELECT player, game, COALESCE(level, CASE WHEN x = player THEN o ELSE x END), "
@@ -94,7 +90,7 @@ async def load_cards(reader: Reader, event: Event, players: list[str]) -> Cards:
         event.id,
         players,
     )
-    cards: Cards = defaultdict(list)
+    cards = defaultdict(list)
     for player, *entry in rows:
         cards[player].append(CardEntry(*entry))
     return cards
@@ -139,22 +135,21 @@ async def load_totals(reader: Reader, event: Event) -> list[Total]:
     return [Total(*row) for row in rows]
 
 
-async def holders_of(reader: Reader, server: int, role: int) -> list[Holder]:
-    rows = await reader.fetch(
-        "SELECT * FROM role_holders WHERE server = $1 AND role = $2", server, role
-    )
-    return [Holder(*row) for row in rows]
-
-
 async def held_by(reader: Reader, player: str) -> list[Holder]:
     rows = await reader.fetch("SELECT * FROM role_holders WHERE player = $1", player)
     return [Holder(*row) for row in rows]
 
 
-async def add_holder(transaction: Transaction, holder: Holder) -> None:
-    await transaction.execute(
-        "INSERT INTO role_holders VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", *holder
-    )
+async def add_holder(database: Writer, holder: Holder, event: Event) -> set[Holder]:
+    """Returns all who hold the role: nobody, if the winner has deleted their data meanwhile."""
+    async with database.transaction() as transaction:
+        if await is_deleted(transaction, holder.player, event.started_at):
+            return set()
+        await transaction.execute(
+            "INSERT INTO role_holders VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", *holder
+        )
+        same_role = "SELECT * FROM role_holders WHERE server = $1 AND role = $2"
+        return {Holder(*row) for row in await transaction.fetch(same_role, *holder[:2])}
 
 
 async def delete_holder(database: Writer, holder: Holder) -> None:

@@ -98,8 +98,7 @@ async def settings(
         )
 
     async with interaction.client.answering(interaction, private=True) as exchange:
-        if not exchange.is_manager:
-            raise RefusedError("refused.not_a_manager")
+        exchange.require_manager()
         tr = exchange.tr
         current = await change_server(
             exchange.database, exchange.server, change, exchange.context.clock()

@@ -7,7 +7,6 @@ from bot.chat.exchange import Exchange
 from bot.chat.faults import deliver
 from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
 from bot.db.database import Reader
-from bot.errors import RefusedError
 from bot.features.settings.store import SeasonEnd, end_season, mark_announced, unannounced
 from bot.games.deadlines import Delivery
 from bot.locales.translator import Translator, language_for
@@ -38,8 +37,7 @@ async def _announcement(reader: Reader, end: SeasonEnd) -> Layout:
 
 async def on_end(exchange: Exchange, key: ButtonId) -> None:
     """The button names its season, so a second press ends no other."""
-    if not exchange.is_manager:
-        raise RefusedError("refused.not_a_manager")
+    exchange.require_manager()
     interaction, database, tr = exchange.interaction, exchange.database, exchange.tr
     locale = language_for(interaction.guild_locale, interaction.locale)
     end = SeasonEnd(exchange.server, key.step, exchange.place.channel, locale, exchange.began)

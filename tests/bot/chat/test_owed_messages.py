@@ -6,7 +6,7 @@ import math
 from tests.support.channels import SEND_IN_THREADS, SEND_MESSAGES
 from tests.support.faults import opened
 from tests.support.gateway import until
-from tests.support.people import User, duel
+from tests.support.people import User, answer_to, duel
 from tests.support.standin import CHANNEL
 from tests.support.table import X_WINS
 
@@ -82,3 +82,12 @@ async def test_boards_that_fell_behind_catch_up_after_a_fault_or_a_kill(bot, sta
         behind = "SELECT 1 FROM games WHERE shown < revision AND level IS NULL"
         await until(lambda: database.fetch(f"SELECT 1 WHERE NOT EXISTS ({behind})"))
     assert rematch.free
+
+
+async def test_a_request_that_outlasts_a_shutdown_still_gets_an_answer(bot, standin):
+    ann, ben = pair_in(standin, CHANNEL)
+    question = await ann.click(await duel(ann, ben, [0, 1]), "Resign")
+    slow = standin.fail("/@original", delay=9)
+    pending = await ann.send_click(question, question.button("Yes, resign"))
+    await until(lambda: not slow.times)
+    assert await bot.stop() == 0 and "restarting" in (await answer_to(pending)).text

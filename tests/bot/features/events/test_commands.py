@@ -111,9 +111,9 @@ async def test_it_names_what_is_missing_and_is_not_refused_again_and_again(bot, 
 
 
 async def test_an_event_ends_by_itself_after_a_restart_on_any_shard(launch, standin, tinkertoe):
-    async def set_events(columns):
+    async def set_events(columns, where="TRUE"):
         async with opened(tinkertoe) as database, database.transaction() as transaction:
-            await transaction.execute(f"UPDATE events SET {columns}, due_at = 0")
+            await transaction.execute(f"UPDATE events SET {columns}, due_at = 0 WHERE {where}")
 
     standin.shards, standin.login_concurrency, standin.bot_permissions = 2, 2, POSTING
     bot, winners = await launch().start(), []
@@ -124,7 +124,7 @@ async def test_an_event_ends_by_itself_after_a_restart_on_any_shard(launch, stan
             User(standin, guild=guild),
         )
         mod.channel = ann.channel = ben.channel = guild + 1
-        await mod.command("event start", name="Cup", length="1m")
+        await mod.command("event start", name="Cup", length="1h")
         await duel(ann, ben, X_WINS)
         winners.append((guild, {ann.id}))
     await bot.kill()
@@ -135,7 +135,7 @@ async def test_an_event_ends_by_itself_after_a_restart_on_any_shard(launch, stan
     )
     await launch().start()
     await until(lambda: not any(fault.times for fault in faults))
-    await set_events("name = name")
+    await set_events("name = name", "due_at IS NOT NULL")
     await until(lambda: len(announcements(standin)) == 2)
 
     # As if it had been killed after posting, and before noting that it had.

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.errors import RefusedError
 from bot.features.events.lengths import LONGEST, SHORTEST, parse_length
 from bot.runtime.clock import DAY, HOUR, MINUTE
 
@@ -16,7 +17,7 @@ def test_a_length_is_the_sum_of_its_parts_if_that_is_in_range(parts, data):
     if SHORTEST <= length <= LONGEST:
         assert parse_length(text) == parse_length(text.upper()) == length
     else:
-        with pytest.raises(ValueError, match=r"length|too short"):
+        with pytest.raises(RefusedError, match="event_length"):
             parse_length(text)
 
 
@@ -24,7 +25,7 @@ def test_a_length_is_the_sum_of_its_parts_if_that_is_in_range(parts, data):
 def test_any_text_is_a_length_in_range_or_is_refused(text):
     try:
         length = parse_length(text)
-    except ValueError:
+    except RefusedError:
         return
     assert SHORTEST <= length <= LONGEST and "-" not in text
 
@@ -48,5 +49,5 @@ def test_lengths_as_people_write_them(length, spellings):
     "text", ["", "7", "30s", "0m", "-2h", "1m30", "4 months", "91d", "1e3m", "9" * 5000 + "m"]
 )
 def test_what_is_no_length(text):
-    with pytest.raises(ValueError, match=r"length|too short"):
+    with pytest.raises(RefusedError, match="event_length"):
         parse_length(text)

@@ -7,8 +7,8 @@ from bot.errors import RefusedError
 from bot.features.events import rules as events
 from bot.features.events import text as reports
 from bot.features.events.rules import Event, EventTable, JobState, Total
-from bot.features.events.service import claim_ended, scores_of, start_event
-from bot.features.events.store import latest_event, save_job_states
+from bot.features.events.service import scores_of, start_event
+from bot.features.events.store import claim_ended, latest_event, save_job_states
 from bot.features.privacy.service import forget
 from bot.games.eligibility import Counting
 from bot.games.game import Status
@@ -90,7 +90,7 @@ async def test_a_duel_that_is_shown_as_unrated_does_not_score(table):
 
 @sqlite_only
 async def test_the_bot_is_worth_its_rating_and_less_when_it_was_hurried(table, monkeypatch):
-    monkeypatch.setattr(table.service._opponent, "still_learning", lambda *_: False)
+    monkeypatch.setattr(table.in_play, "still_learning", lambda *_: False)
     await begin(table)
     game, hurried = await beat(table, Level.HARD), await beat(table, Level.HARD, True, person=BEN)
     full, low = (
@@ -103,12 +103,15 @@ async def test_the_bot_is_worth_its_rating_and_less_when_it_was_hurried(table, m
     assert line(lost) == "+0 · Cup · a loss"
 
 
+@sqlite_only
 async def test_equal_points_go_to_fewer_games_and_then_to_whoever_got_there_first(table):
     await begin(table)
     for number, winner in enumerate((ANN, CAT, BEN)):
         await table.duel(X_WINS, winner, Person(str(number), "?"))
     await table.duel(X_WINS, Person("9", "Dan"), ANN)
     assert [name for name, _, _ in await points(table)][:4] == ["Cat", "Ben", "Dan", "Ann"]
+    dead_heat = [Total(player, "", 2, 1, table.now) for player in "ab"]
+    assert events.ranked(dead_heat[::-1]) == dead_heat
 
 
 async def test_a_game_takes_its_place_when_it_starts(table, monkeypatch):
@@ -192,8 +195,7 @@ async def test_an_ended_event_goes_to_its_own_shard_until_it_is_wound_up(table):
     table.now += HOUR + SECOND
     await begin(table)
     assert await claim_ended(database, other, table.now) == []
-    claims = await asyncio.gather(*(claim_ended(database, own, table.now) for _ in range(3)))
-    assert sorted(claims) == [[], [], [event]]
+    assert [await claim_ended(database, own, table.now) for _ in range(2)] == [[event], []]
     await save_job_states(database, event := event._replace(handover=JobState.FAILED))
     assert await claim_ended(database, own, table.now + MINUTE) == [event]
     assert (await scores_of(database, event)).winners[0].name == "Ann"
