@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from enum import Enum, auto
 from typing import NamedTuple
@@ -39,7 +40,7 @@ def clean_name(name: str) -> str:
         return name[:LONGEST_NAME]
     return "".join(
         letter
-        for letter in name[:LONGEST_NAME]
+        for letter in re.sub(r"[\t\r\n]+", " ", name)[:LONGEST_NAME]
         if unicodedata.category(letter) not in ("Cc", "Cs", "Zl", "Zp")
         and not ("\u202a" <= letter <= "\u202e" or "\u2066" <= letter <= "\u2069")
     )

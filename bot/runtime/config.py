@@ -106,10 +106,11 @@ def _tidy(value: str) -> str:
 def _data_dir(text: str) -> Path:
     try:
         path = Path(text).expanduser() if text else user_data_path("tinkertoe", appauthor=False)
+        os.fsencode(path)
     except RuntimeError:
-        raise UsageError(
-            f"DATA_DIR starts with a home directory that does not exist: {text}"
-        ) from None
+        raise UsageError(f"DATA_DIR's home directory does not exist: {text}") from None
+    except UnicodeError:
+        raise UsageError("this locale cannot spell DATA_DIR; set LANG=C.UTF-8") from None
     if path.exists() and not path.is_dir():
         raise UsageError(f"DATA_DIR must be a directory, but {path} is a file")
     return path.absolute()

@@ -101,14 +101,18 @@ def _whole(value: object) -> int | None:
     return value if type(value) is int else None
 
 
+def _composed(value: object) -> str:
+    """macOS keeps an accent apart from its letter."""
+    return unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else ""
+
+
 def _text(data: Json, key: str) -> str:
     value = data[key]
     if not isinstance(value, str) and (number := _whole(value)) is not None:
         value = str(number)
     if isinstance(value, float):
         raise ValueError(f"{key} is the rounded number {value}; save that column as text")
-    text = unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else ""
-    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    text = _composed(value).replace("\N{NO-BREAK SPACE}", " ")
     if not text or clean_name(text) != text:
         raise ValueError(f"{key} must be text of 1 to {LONGEST_NAME} printable characters")
     return text
@@ -154,7 +158,7 @@ def _person(data: Json, side: Side) -> Person:
     if key == BOT:
         return THE_BOT
     given = data.get(f"{side}_name") if key != DELETED else None
-    name = (clean_name(given) if isinstance(given, str) else "") or key
+    name = clean_name(_composed(given)) or key
     return Person(key, name, name)
 
 

@@ -162,7 +162,7 @@ def test_an_import_line_survives_a_round_trip_or_is_refused(line):
     "spelling",
     [
         {"x": " Zoë "},
-        {"x": "Zoe\u0308"},
+        {"x": "Zoe\u0308", "x_name": "Zoe\u0308"},
         {"id": "a\xa07"},
         {"o": "Bot", "lasted_ms": 5.0},
         {"result": "Draw", "ended": "FULL ", "level": "Master", "board": "3×3"},
@@ -261,4 +261,4 @@ def test_the_strength_of_even_is_kept(given, kept):
 
 
 def test_names_lose_only_what_cannot_be_shown():
-    assert clean_name("a\0b\n\u202e\ud800c") == "abc" and clean_name("👩‍💻 مرحبا") == "👩‍💻 مرحبا"
+    assert clean_name("a\0b\t\u202e\ud800c") == "ab c" and clean_name("👩‍💻 مرحبا") == "👩‍💻 مرحبا"
