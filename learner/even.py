@@ -8,14 +8,14 @@ people. Above that it avoids their mistakes, and below it makes more of them. A 
 """
 
 import math
+from bisect import bisect
+from itertools import accumulate
 from typing import NamedTuple, Self
 
-import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from learner.board import Position
-from learner.habits import blank_habits, move_chances
+from learner.habits import move_chances, urgent_line
 from learner.levels import FIRST_STRENGTH, FULL_STRENGTH, Level
 from learner.model import Vector, Weights
 from learner.registry import variant_for
@@ -35,8 +35,6 @@ FIRST_STEP, LEAST_STEP, SETTLING, HASTENING = 24.0, 8.0, 0.7, 1.4
 # A lead of this much strength is worth odds of e to 1.
 ODDS_SCALE = 12
 
-_NO_GAMES = blank_habits()
-
 
 def tilt(strength: float) -> float:
     """β, the inverse temperature of the softmax."""
@@ -53,7 +51,8 @@ def tilted_move(
     safe: Weights, habits: Vector, position: Position, strength: float, rng: Generator
 ) -> int:
     chances = tilted_chances(safe, habits, position, strength)
-    return int(rng.choice(list(chances), p=list(chances.values())))
+    totals = list(accumulate(chances.values()))
+    return list(chances)[bisect(totals, rng.random() * totals[-1])]
 
 
 def tilted_chances(
@@ -61,25 +60,28 @@ def tilted_chances(
 ) -> dict[int, float]:
     """The chance of each move that is not `master`'s."""
     variant, cells = variant_for(position.rules), position.legal_moves()
-    if urgent := position.winning_cells() or position.threats():
+    if urgency := urgent_line(position):
         # Self-play never passes up a win or a block, so the rules value these moves.
-        values = np.array([1.0 if urgent >> cell & 1 else -1.0 for cell in cells])
+        values = [1.0 if urgency.cells >> cell & 1 else -1.0 for cell in cells]
     else:
-        values = variant.move_values(safe, position, cells)
-    learned = move_chances(habits, position, variant.slip_rates)
-    chances = np.array([learned[cell] for cell in cells])
-    blunders = values < values.max() - BLUNDER
-    if blunders.any():
-        published = move_chances(_NO_GAMES, position, variant.slip_rates) if urgent else None
-        usual = np.array([published[cell] if published else 1.0 for cell in cells])
-        excess = _odds(chances, blunders) / _odds(usual, blunders) / MOST_BLUNDER_ODDS
-        chances[blunders] /= max(excess, 1.0)
-    chances *= np.exp(tilt(strength) * (values - values.max()))
-    return dict(zip(cells, (chances / chances.sum()).tolist(), strict=True))
+        values = variant.move_values(safe, position, cells).tolist()
+    best, beta = max(values), tilt(strength)
+    regrets = {cell: best - value for cell, value in zip(cells, values, strict=True)}
+    chances = move_chances(habits, position, variant.slip_rates)
+    if blunders := [cell for cell in cells if regrets[cell] > BLUNDER]:
+        with_no_games = len(blunders) / len(cells)
+        if urgency:
+            with_no_games = urgency.missed(position.rules, variant.slip_rates)
+        excess = _odds(sum(chances[cell] for cell in blunders)) / _odds(with_no_games)
+        for cell in blunders:
+            chances[cell] /= max(excess / MOST_BLUNDER_ODDS, 1.0)
+    chances = {cell: chances[cell] * math.exp(-beta * regrets[cell]) for cell in cells}
+    total = sum(chances.values())
+    return {cell: chance / total for cell, chance in chances.items()}
 
 
-def _odds(chances: Vector, among: NDArray[np.bool_]) -> float:
-    return float(chances[among].sum() / chances[~among].sum())
+def _odds(chance: float) -> float:
+    return chance / (1 - chance)
 
 
 class Skill(NamedTuple):

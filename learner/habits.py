@@ -6,6 +6,7 @@ evidence allows and one game hardly moves a well-known one.
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,8 +70,25 @@ def _incidence(rules: Rules) -> Indices:
     )
 
 
-def _urgent_line(position: Position) -> tuple[int, int, int] | None:
+class Urgency(NamedTuple):
     """The cells that win or else block, their group of weights, and the index of their line."""
+
+    cells: int
+    group: int
+    line: int
+
+    def slot(self, rules: Rules) -> int:
+        """The weight for noticing it."""
+        return self.group + int(diagonal_lines(rules)[self.line])
+
+    def missed(self, rules: Rules, published: SlipRates) -> float:
+        first, second, *_ = rules.lines[self.line]
+        straight = {1: published.row, rules.columns: published.column}
+        block = straight.get(second - first, published.diagonal)
+        return published.win if self.group == TAKES_WIN else block
+
+
+def urgent_line(position: Position) -> Urgency | None:
     for group, cells, marks in (
         (TAKES_WIN, position.winning_cells(), position.mine & ~position.leaving()),
         (BLOCKS, position.threats(), position.theirs & ~position.leaving(1)),
@@ -78,31 +96,25 @@ def _urgent_line(position: Position) -> tuple[int, int, int] | None:
         for index, line in enumerate(position.rules.line_masks if cells else ()):
             missing = line & ~marks
             if missing & cells and missing.bit_count() == 1:
-                return cells, group, index
+                return Urgency(cells, group, index)
     return None
 
 
 def urgent_move(position: Position) -> tuple[int, int] | None:
     """The cells that win or else block, and the weight for noticing them."""
-    if not (found := _urgent_line(position)):
-        return None
-    cells, group, line = found
-    return cells, group + int(diagonal_lines(position.rules)[line])
+    urgency = urgent_line(position)
+    return urgency and (urgency.cells, urgency.slot(position.rules))
 
 
-def _noticing(
-    habits: Vector, rules: Rules, group: int, line: int, rates: SlipRates | None
-) -> float:
-    """The chance that a person sees the win or the block on this line."""
-    slot = group + int(diagonal_lines(rules)[line])
-    if rates is None:
-        return float(habits[slot])
-    step = rules.lines[line][1] - rules.lines[line][0]
-    block = {1: rates.row, rules.columns: rates.column}.get(step, rates.diagonal)
-    published = 1 - (rates.win if group == TAKES_WIN else block)
-    seen = min(habits[SIZE + slot], MEMORY)
-    noticed = min(habits[slot] * (URGENT_PRIOR + seen), seen)
-    return float((noticed + PUBLISHED_PRIOR * published) / (seen + PUBLISHED_PRIOR))
+def _noticing(habits: Vector, rules: Rules, urgency: Urgency, published: SlipRates | None) -> float:
+    """The chance that a person sees the win or the block."""
+    weight, seen = habits[urgency.slot(rules) :: SIZE].tolist()
+    if published is None:
+        return float(weight)
+    seen = min(seen, MEMORY)
+    noticed = min(weight * (URGENT_PRIOR + seen), seen)
+    assumed = PUBLISHED_PRIOR * (1 - urgency.missed(rules, published))
+    return float((noticed + assumed) / (seen + PUBLISHED_PRIOR))
 
 
 def quiet_features(position: Position, cells: list[int]) -> Indices:
@@ -135,15 +147,14 @@ def move_chances(
     habits: Vector, position: Position, published: SlipRates | None = None
 ) -> dict[int, float]:
     """The chance that a person plays each free cell. `published` rates make up for few games."""
-    urgent, group, line = _urgent_line(position) or (0, 0, 0)
-    quiet = cells_of(position.free & ~urgent)
-    noticed = 0.0
-    if urgent:
-        noticed = _noticing(habits, position.rules, group, line, published) if quiet else 1.0
+    urgent = urgency.cells if (urgency := urgent_line(position)) else 0
+    quiet, noticed = cells_of(position.free & ~urgent), 0.0
+    if urgency:
+        noticed = _noticing(habits, position.rules, urgency, published) if quiet else 1.0
     chances = {cell: noticed / urgent.bit_count() for cell in cells_of(urgent)}
     if quiet:
         liking = np.maximum(1 + habits[quiet_features(position, quiet)].sum(axis=1), LEAST_LIKING)
-        chances.update(zip(quiet, (1 - noticed) * liking / liking.sum(), strict=True))
+        chances.update(zip(quiet, ((1 - noticed) * liking / liking.sum()).tolist(), strict=True))
     return chances
 
 

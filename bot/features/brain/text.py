@@ -108,7 +108,7 @@ def _value_maps(tr: Translator, brain: Brain, rules: Rules) -> Iterator[HeatMap]
 def _opening_maps(tr: Translator, brain: Brain, rules: Rules) -> Iterator[HeatMap]:
     start = Position(rules)
     if habits.times_seen(brain.habits, start) >= ENOUGH_OPENINGS:
-        chances = list(map(float, habits.move_chances(brain.habits, start).values()))
+        chances = habits.move_chances(brain.habits, start).values()
         tiles = [Tile(chance / max(chances), tr.percent(chance)) for chance in chances]
         yield HeatMap(tr("brain.openings"), tr("brain.expected_share"), tiles)
 
