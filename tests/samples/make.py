@@ -14,9 +14,12 @@ from bot.db.files import copy_database
 from bot.db.schema import migrations, open_database
 from bot.features.events.rules import Event
 from bot.features.events.service import start_event
+from bot.features.privacy.service import forget
 from bot.features.puzzles.service import puzzles_in
+from bot.features.settings.store import SeasonEnd, end_season
 from bot.games.game import game_to_json
 from bot.games.store import finished_games
+from bot.players.person import Person
 from bot.players.servers import change_server
 from bot.players.store import set_do_not_disturb
 from bot.runtime.clock import DAY
@@ -27,9 +30,24 @@ from bot.training.steps import TrainingSteps
 from learner.board import BOARDS
 from learner.brain import Level
 from learner.notation import parse_position
-from tests.support.table import BEN, CAT, DRAW, SERVER, X_WINS, Table
+from tests.support.results import WINS, record
+from tests.support.table import BEN, CAT, DRAW, HERE, SERVER, X_WINS, Table
 
 THREE = BOARDS["3x3"]
+OTHER_SERVER = SERVER + 1
+DAN = Person("404040404", "Dan", "Dan")
+
+
+async def fill_format_3(table):
+    """On a server of its own: `even`, a loss of `master`, a season's end and a deletion."""
+    database, place = table.database, HERE._replace(server=OTHER_SERVER)
+    await table.play_out(BEN, place=place, level=Level.EVEN)
+    await table.start(BEN, place, level=Level.EVEN, rules=BOARDS["connect4"])
+    await record(table, DAN, WINS[:1], level=Level.MASTER, place=place)
+    await table.start(DAN, place)
+    await end_season(database, SeasonEnd(OTHER_SERVER, 1, 1, "en", table.now))
+    await change_server(database, OTHER_SERVER, lambda old: old._replace(cooldown=DAY), table.now)
+    await forget(table.service, DAN)
 
 
 async def fill(database):
@@ -52,6 +70,7 @@ async def fill(database):
     await puzzles.answer(
         BEN.id, progress.daily.day, 0, progress.remaining.position.legal_moves()[0]
     )
+    await fill_format_3(table)
     await table.in_play.refresh(database)
     brain = table.in_play.brain(THREE)
     return {

@@ -28,6 +28,7 @@ from bot.players.servers import load_servers
 from bot.players.store import is_do_not_disturb, load_record
 from bot.runtime.config import Settings
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
+from tests.support.people import User
 from tests.support.table import ANN, BEN, CAT, SERVER, X_WINS, Table
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -129,48 +130,68 @@ async def check_whole(tinkertoe, expected, settings):
         "engine", "--level", "master", "--all", stdin="\n".join(expected["master"])
     ).stdout
     assert answers.splitlines() == list(expected["master"].values())
-    assert "No problems" in tinkertoe("doctor").stdout
     async with open_database(settings) as database:
         assert (await load_servers(database, [SERVER]))[0].board == "4x4"
-        (running,) = await open_games_of(database, ANN.id)
-        assert (await Table(database).move(running, 2)).outcome.winner == "x"
+        assert await find_discrepancies(database) == []
+
+
+async def copy_to_postgres(file, settings, version):
+    async with connect_to(file) as old, connect(settings) as new:
+        await migrate(new, migrations()[:version])
+        async with new.transaction() as copy:
+            for table in set(await copy.table_names()) - {"format"}:
+                marks = placeholders(len(await copy.column_names(table)))
+                rows = await old.fetch(f"SELECT * FROM {table}")
+                await copy.execute_many(f"INSERT INTO {table} VALUES ({marks})", rows)
+
+
+async def check_format_1(database):
+    ann, ben, cat = [await load_record(database, p.id, EVERYWHERE) for p in (ANN, BEN, CAT)]
+    # Only a name that was public already may be shown outside its server.
+    assert (ann.most_wins_in_a_row, ben.account, cat.account) == (1, "Ben", "")
+
+
+async def check_format_2(database):
+    scores = await scores_of(database, await latest_event(database, SERVER))
+    (memory,) = await load_memories(database, [MemoryKey(CAT.id, "3x3")])
+    (first,) = await load_games(database, ["game0"])
+    assert await is_do_not_disturb(database, CAT.id)
+    assert len(scores.table) == 3 and scores.winners and memory.unpack().traces
+    assert first.eligibility.x.change.after > first.eligibility.x.change.before
+
+
+async def check_format_3(database):
+    await check_format_2(database)
+    (memory,) = await load_memories(database, [MemoryKey(BEN.id, "3x3")])
+    assert memory.skill != StoredMemory().skill
+    assert any(game.strength is not None for game in await open_games_of(database, BEN.id))
+    for table in ("lost_lines", "season_ends", "cooldowns"):
+        assert len(await database.fetch(f"SELECT * FROM {table}")) == 1
 
 
 @pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
-async def test_the_sample_of_every_format_opens_whole(tinkertoe, version):
-    await check_whole(tinkertoe, install_sample(tinkertoe, version), Settings(tinkertoe.data))
-    if version >= 2:
-        async with open_database(Settings(tinkertoe.data)) as database:
-            scores = await scores_of(database, await latest_event(database, SERVER))
-            (memory,) = await load_memories(database, [MemoryKey(CAT.id, "3x3")])
-            (first,) = await load_games(database, ["game0"])
-            assert await is_do_not_disturb(database, CAT.id)
-        assert len(scores.table) == 3 and scores.winners and memory != StoredMemory()
-        assert first.eligibility.x.change.after > first.eligibility.x.change.before and first.remark
-
-
-async def test_format_1_in_postgres_opens_whole(tinkertoe, postgres):
-    expected = install_sample(tinkertoe, 1)
-    settings = Settings(tinkertoe.data, database_url=postgres.new_database())
-    async with connect(Settings(tinkertoe.data)) as old, connect(settings) as new:
-        await migrate(new, migrations()[:1])
-        async with new.transaction() as copy:
-            for table in set(await copy.table_names()) - {"format"}:
-                for row in await old.fetch(f"SELECT * FROM {table}"):
-                    await copy.execute(
-                        f"INSERT INTO {table} VALUES ({placeholders(len(row))})", *row
-                    )
-            await copy.execute("UPDATE players SET listed = 1 WHERE id = $1", BEN.id)
-    tinkertoe.settings["DATABASE_URL"] = settings.database_url
+async def test_the_sample_of_every_format_opens_whole(
+    tinkertoe, settings, launch, standin, version
+):
+    expected = install_sample(tinkertoe, version)
+    with closing(sqlite3.connect(tinkertoe.database)) as connection, connection:
+        connection.execute("UPDATE players SET listed = 1 WHERE id = ?", [BEN.id])
+    if settings.database_url:
+        await copy_to_postgres(tinkertoe.database, settings, version)
+        tinkertoe.settings["DATABASE_URL"] = settings.database_url
     await check_whole(tinkertoe, expected, settings)
     async with open_database(settings) as database:
-        ann, ben, cat = [await load_record(database, p.id, EVERYWHERE) for p in (ANN, BEN, CAT)]
-    # Only a name that was public already may be shown outside its server.
-    assert (ann.most_wins_in_a_row, ben.account, cat.account) == (2, "Ben", "")
+        await [check_format_1, check_format_2, check_format_3][version - 1](database)
+        (running,) = await open_games_of(database, ANN.id)
+    await launch().start()
+    ann = User(standin, ANN.name)
+    ann.id, board = int(ANN.id), await ann.command("help")
+    await ann.press(board, f"ttt:move:{running.id}:{running.revision}:2")
+    assert "Ann wins" in board.text
 
 
 async def test_moving_to_postgres_keeps_everything_and_refuses_a_used_target(tinkertoe, postgres):
-    expected = install_sample(tinkertoe, 1)
+    expected = install_sample(tinkertoe, 2)
     url = tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
     assert "every count matches" in tinkertoe("move-to-postgres").stdout
     assert "not empty" in tinkertoe("move-to-postgres", status=2).stderr
