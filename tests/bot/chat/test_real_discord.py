@@ -139,6 +139,7 @@ async def test_hidden_channels_and_partial_ones_do_not_stop_the_bot(launch, stan
 
 async def test_a_guest_game_stays_one_when_the_other_player_asks_for_a_rematch(bot, standin):
     ann, ben = User(standin, "Ann", guest=True), User(standin, "Ben", guest=True)
+    await User(standin, rights=MANAGE_SERVER).command("settings", channel=Channel(55))
     offer = await ben.click(await duel(ann, ben, X_WINS), "Rematch")
     await ann.click(offer, "Accept")
     assert len((await ann.command("resume")).free) == 9

@@ -1,15 +1,20 @@
 """Clocks, outages and reminders, on both databases."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
+from bot.db.schema import open_database
 from bot.errors import TinkertoeError
+from bot.games.clocks import unshown_games
 from bot.games.deadlines import Delivery
 from bot.games.game import Place, Status
 from bot.players.servers import Shards, change_server
 from bot.players.store import load_record, set_do_not_disturb
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
 from learner.board import Outcome, Side, Termination
-from tests.support.table import ANN, BEN, MOVE_TIME, SERVER
+from tests.support.table import ANN, BEN, MOVE_TIME, SERVER, sqlite_only
 
 
 async def expired(table, game):
@@ -161,3 +166,13 @@ async def test_a_reminder_that_discord_did_not_take_is_still_due_after_a_restart
     table.restart()
     await table.wait(MOVE_TIME * 5 // 6)
     assert len(table.reminded) == 1
+
+
+@sqlite_only
+async def test_an_upgrade_owes_no_board_of_a_game_that_ended_before_it(settings):
+    settings.data_dir.mkdir()
+    shutil.copy(Path(__file__).parents[2] / "samples" / "format-2.db", settings.database_file)
+    async with open_database(settings) as database:
+        ((latest,),) = await database.fetch("SELECT MAX(finished_at) FROM games WHERE message > 0")
+        owed = await unshown_games(database, Shards(), latest - DAY)
+    assert not any(game.finished_at for game in owed)

@@ -110,6 +110,8 @@ async def test_equal_points_go_to_fewer_games_and_then_to_whoever_got_there_firs
         await table.duel(X_WINS, winner, Person(str(number), "?"))
     await table.duel(X_WINS, Person("9", "Dan"), ANN)
     assert [name for name, _, _ in await points(table)][:4] == ["Cat", "Ben", "Dan", "Ann"]
+    scores = await scores_of(table.database, await latest_event(table.database, SERVER))
+    assert [total.name for total in scores.winners] == ["Cat", "Ben", "Dan"]
     dead_heat = [Total(player, "", 2, 1, table.now) for player in "ab"]
     assert events.ranked(dead_heat[::-1]) == dead_heat
 
@@ -191,7 +193,7 @@ async def test_a_server_runs_one_event_at_a_time(table):
 async def test_an_ended_event_goes_to_its_own_shard_until_it_is_wound_up(table):
     event, database, own, other = await begin(table), table.database, Shards(2, [1]), Shards(2, [0])
     await table.duel(X_WINS)
-    assert await claim_ended(database, own, table.now) == []
+    assert await claim_ended(database, own, event.ends_at) == []
     table.now += HOUR + SECOND
     await begin(table)
     assert await claim_ended(database, other, table.now) == []
@@ -201,6 +203,9 @@ async def test_an_ended_event_goes_to_its_own_shard_until_it_is_wound_up(table):
     assert (await scores_of(database, event)).winners[0].name == "Ann"
     await save_job_states(database, event._replace(announcement=JobState.DONE))
     assert await claim_ended(database, own, table.now + 2 * MINUTE) == []
+    table.now += HOUR
+    await begin(table)
+    assert not await database.fetch("SELECT 1 FROM event_games")
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
