@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from discord import app_commands
+from discord import app_commands, ui
 
 from bot.chat.client import Extension, Interaction
+from bot.chat.layouts import card
 from bot.chat.options import board_choices, board_or_default, level_choices, words
 from bot.context import Context
 from bot.features.charts.scoreboard import Scoreboard
@@ -29,7 +30,10 @@ async def winrate(
         record = await _scoreboard(exchange.context).record(exchange.database, rules, only)
         report = await win_rate(exchange.tr, exchange.database, rules, record, only)
         headline, _, small_print = report.text.partition("\n")
-        await exchange.send_picture(report._replace(text=headline), "winrate", small_print)
+        chart, file = await exchange.paint(report, "winrate")
+        await exchange.send(
+            card(headline, ui.Separator(visible=False), chart, small_print), file=file
+        )
 
 
 EXTENSION = Extension([winrate])

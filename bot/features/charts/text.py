@@ -79,11 +79,11 @@ async def win_rate(
     counts = [c for c in await load_result_counts(reader, rules.name) if only in (None, c.level)]
     practice = _practice_panel(tr, rules, record)
     people = _people_panel(tr, counts) if counts else None
-    level = f", {tr(f'level.{only}')}" if only is record.level else ""
+    level = f", {tr(f'level.{record.level}')}" if only else ""
     headline = _headline(tr, tr.board_name(rules) + level, record)
-    notes = [] if record.trained else [tr("winrate.no_training")]
-    if record.error > PRECISION:
-        notes.append(tr("winrate.rough", count=round(100 * record.error)))
+    points = round(100 * record.error)
+    notes = [tr("winrate.rough", count=points)] if record.error > PRECISION else []
+    notes += [] if record.trained else [tr("winrate.no_training")]
     results = ", ".join(people.legend) if people else tr("winrate.no_games")
     against_people = tr("winrate.people", results=results)
     small_print = " ".join(notes if people else [*notes, against_people])

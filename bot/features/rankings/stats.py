@@ -52,7 +52,7 @@ async def record_of(
         standing = [tr("stats.rating", rating=tr.bold(shown_rating(entry.standing) + place))]
     results = tr("stats.record", games=games, won=record.won, drawn=record.drawn, lost=record.lost)
     paragraphs = [
-        [tr.heading(name), *standing, results],
+        [tr.heading(name), *standing, tr.small(results)],
         [*_streaks(tr, record), *await _beaten(tr, reader, person.id, server), *added],
     ]
     if audience is not Audience.STRANGERS:
@@ -94,7 +94,7 @@ async def _recent(
     records = await load_records(reader, ((p.id, server) for g in games for _, p in g.people()))
     by_account = server == EVERYWHERE and audience is not Audience.HOST
     names = {key: r.account if by_account else r.name for (key, _), r in records.items()}
-    return [tr.small(tr("stats.recent")), *(_game(tr, game, player, names) for game in games)]
+    return [tr("stats.recent"), *(tr.small(_game(tr, game, player, names)) for game in games)]
 
 
 def _game(tr: Translator, game: Game, player: str, names: dict[str, str]) -> str:
@@ -102,7 +102,8 @@ def _game(tr: Translator, game: Game, player: str, names: dict[str, str]) -> str
     assert side and game.outcome
     opponent = game.player(side.other)
     if opponent.id == BOT:
-        name = tr(f"level.{game.level}")
+        level = tr(f"level.{game.level}")
+        name = f"🤖 {level}" if tr.markdown else f"{tr.person(opponent)} ({level})"
     elif opponent.id in NOT_PEOPLE:
         name = tr.person(opponent)
     else:

@@ -59,7 +59,7 @@ def _rows(tr: Translator, page: Page) -> list[str]:
 
 
 def _notes(tr: Translator, ladder: Ladder, page: Page, caller: bool) -> list[str]:
-    notes = [tr("ranking.page", page=page.number, pages=page.pages)] if page.pages > 1 else []
+    notes = []
     if any(entry and entry.standing.provisional for entry in (*page.entries, page.own)):
         notes.append(tr("ranking.provisional", games=ESTABLISHED_AFTER))
     if caller and not (page.own and page.own.place):
@@ -78,7 +78,9 @@ async def table_of(tr: Translator, reader: Reader, ladder: Ladder, page: Page, c
     is_all = ladder.board == ALL_BOARDS
     board = tr("ranking.all_boards") if is_all else tr.board_name(rules_named(ladder.board))
     notes = [*await _past_winners(tr, reader, ladder), *_notes(tr, ladder, page, caller)]
-    lines = [tr.heading(title), tr.small(f"{board} · {_season(tr, ladder)}"), "", *_rows(tr, page)]
+    paging = [tr("ranking.page", page=page.number, pages=page.pages)] if page.pages > 1 else []
+    subtitle = " · ".join([board, _season(tr, ladder), *paging])
+    lines = [tr.heading(title), tr.small(subtitle), "", *_rows(tr, page)]
     return "\n".join([*lines, "", *map(tr.small, notes)]).rstrip()
 
 

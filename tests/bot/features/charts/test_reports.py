@@ -155,7 +155,8 @@ async def test_people_get_a_panel_once_they_play_and_a_trend_once_there_is_one(t
     await record(table, ANN, LOSSES[:10], level=Level.EVEN)
     more = panel(await report_of(table))
     assert more.total == (20, 0, 10) and more.columns == [(0, 0, 5)] * 2 + [(5, 0, 0)] * 2
-    assert panel(await report_of(table, only=Level.EVEN)).total == (10, 0, 0)
+    even = await report_of(table, only=Level.EVEN)
+    assert panel(even).total == (10, 0, 0) and even.text.startswith("3x3, master: ")
     for language in LANGUAGES:
         assert shows(await report_of(table, language=language), PANEL)
 

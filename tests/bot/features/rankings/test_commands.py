@@ -35,7 +35,7 @@ async def test_the_leaderboard_has_pages_and_the_callers_own_place(bot, standin)
         await user.resign(await user.command("play", first="me"))
     await duel(users[0], users[1], X_WINS)
     ranking = await users[1].command("leaderboard")
-    assert "Page 1 of 2" in ranking.text and own_row(ranking).startswith("**#12**")
+    assert "page 1 of 2" in ranking.text and own_row(ranking).startswith("**#12**")
     assert places(ranking) == ["🥇"] + ["🥈"] * 9 + ["#12"] and len(ranking.pictures) == 1
     await users[1].click(ranking, "Next")
     assert places(ranking) == ["🥈", "#12"] and own_row(ranking) and not ranking.pictures
@@ -76,9 +76,9 @@ async def test_the_board_the_table_and_its_buttons(bot, standin):
     table = await ann.command("leaderboard")
     assert f"🥇 **P10** · **{after}?**" in table.text and own_row(table).startswith("🥇 **Boss**")
     copy = await german.click(table, "Next")
-    assert copy is not table and copy.private and "Seite 2" in copy.text and "Page 1" in table.text
+    assert copy is not table and copy.private and "Seite 2" in copy.text and "page 1" in table.text
     assert await german.click(copy, "Zurück") is copy
-    assert await ann.click(table, "Next") is table and "Page 2" in table.text
+    assert await ann.click(table, "Next") is table and "page 2" in table.text
 
     await ann.click(await ann.command("privacy"), "Join the global ranking")
     ann.name = "Renamed"
