@@ -72,10 +72,14 @@ async def fill(database):
     )
     await fill_format_3(table)
     await table.in_play.refresh(database)
+    ((leader,),) = await database.fetch(
+        "SELECT name FROM standings JOIN players ON id = player "
+        "WHERE ladder = '0/all/0' ORDER BY score DESC LIMIT 1"
+    )
     brain = table.in_play.brain(THREE)
     return {
         "games": [game_to_json(game) async for game in finished_games(database)],
-        "leader": f"#1 {CAT.name}",
+        "leader": f"#1 {leader}",
         "master": {
             cells: " ".join(map(str, brain.candidates(Level.MASTER, parse_position(THREE, cells))))
             for cells in ("x........", "....x....", "x...o...x")
