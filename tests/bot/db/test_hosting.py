@@ -11,24 +11,26 @@ from contextlib import closing
 import pytest
 
 from bot.app.tasks import PeriodicTasks
+from bot.app.wiring import learning_meanwhile
 from bot.chat.exchange import PersonalShare
 from bot.cli.backups import backup, restore
 from bot.db.files import using
 from bot.db.key_values import load_value, save_value
-from bot.db.leases import TRAINER, Understudy
+from bot.db.leases import TRAINER
 from bot.db.schema import connect, open_database
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.features.operations.backups import back_up_if_due, scheduled_backups
-from bot.players.deletions import note_deletion
+from bot.features.privacy.service import forget
+from bot.players.servers import Shards, note_membership
 from bot.runtime import disk as compiled
-from bot.runtime.clock import HOUR, MINUTE
+from bot.runtime.clock import DAY, HOUR, MINUTE, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import run_here
-from tests.support.faults import opened
+from learner.board import BOARDS
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
-from tests.support.table import X_WINS
+from tests.support.table import BEN, HERE, X_WINS, sqlite_only
 
 NOBODY = 65534
 NOW = 1_800_000_000_000
@@ -148,28 +150,33 @@ async def test_scheduled_backups_come_when_due_and_the_newest_are_kept(local):
     assert scheduled_backups(local.backup_dir) == kept
 
 
-async def test_the_periodic_jobs_go_on_whoever_trains(launch, tinkertoe):
-    async with opened(tinkertoe) as database:
-        async with database.transaction() as transaction:
-            await note_deletion(transaction, "long gone", 0, done=True)
-        lease = database.lease(TRAINER)
-        assert await lease.hold()
-        await launch(BACKUP_HOURS=1).start()
+@sqlite_only
+async def test_the_periodic_jobs_go_on_whoever_trains(table, launch, tinkertoe):
+    database, table.now = table.database, wall_clock() - 100 * DAY
+    await table.duel(X_WINS, place=HERE._replace(server=99))
+    await forget(table.service, BEN)
+    await note_membership(database, Shards(), present=[], now=table.now)
+    due = "SELECT 1 FROM deletions UNION SELECT 2 FROM servers WHERE removed_at IS NOT NULL "
+    due += "UNION SELECT 3 FROM standings WHERE ladder = '0/all/0' AND idle_months = 0"
+    lease = database.lease(TRAINER)
+    assert await lease.hold() and len(await database.fetch(due)) == 3
+    await launch(BACKUP_HOURS=1).start()
 
-        async def are_done():
-            tidied = not await database.fetch("SELECT * FROM deletions")
-            return tidied and scheduled_backups(tinkertoe.data / "backups")
+    async def are_done():
+        return not await database.fetch(due) and scheduled_backups(tinkertoe.data / "backups")
 
-        await until(are_done, 30)
-        await lease.release()
+    await until(are_done, 30)
+    await lease.release()
 
 
-async def test_a_terminal_trains_only_while_no_bot_does(database):
-    terminal, bot = Understudy(database), database.lease(TRAINER)
-    assert await terminal.hold() and await bot.hold() and not await terminal.hold()
-    await bot.release()
-    await until(terminal.hold)
-    await terminal.release()
+async def test_a_terminal_trains_only_while_no_bot_does(database, settings):
+    bot = database.lease(TRAINER)
+    async with learning_meanwhile(settings, database, BOARDS["3x3"]) as learning:
+        await until(lambda: learning.background.leading)
+        await until(bot.hold, 5)
+        await until(lambda: not learning.background.leading)
+        await bot.release()
+        await until(lambda: learning.background.leading)
 
 
 async def test_postgres_works_through_pgbouncer_in_session_mode(postgres, tmp_path):

@@ -95,6 +95,17 @@ async def test_a_lease_as_either_release_takes_it_stops_a_migration(settings, na
         assert await stored_format(database) == len(migrations())
 
 
+async def test_a_bot_that_starts_during_a_migration_stops_it(settings, monkeypatch):
+    async with connect(settings) as database:
+        await migrate(database, migrations()[:1])
+        lease = database.lease("shard-0")
+        monkeypatch.setattr(database, "back_up", lambda _: lease.hold())
+        with pytest.raises(TinkertoeError, match="still running"):
+            await migrate(database, migrations())
+        await lease.release()
+        assert await stored_format(database) == 1
+
+
 async def test_the_first_releases_bot_stops_a_restore(tmp_path):
     with (
         FileLock(tmp_path / "locks" / "shard-0.lock"),
