@@ -113,6 +113,7 @@ class Timekeeper:
         """Once for each shard: the boards that the last run stored, and did not live to show."""
         service, running = self._service, self._outages.running
         if new := sorted(set(running.ids) - self._caught_up):
+            await self._receipts.save()
             since = service.clock() - STILL_OWED
             for game in await unshown_games(service.database, running._replace(ids=new), since):
                 self._boards.owe(game)
