@@ -1,4 +1,6 @@
 import doctest
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,3 +141,8 @@ def test_a_learning_curve_names_the_game_that_diverged_and_a_bad_number_of_tests
 def test_printed_weights_are_labelled():
     assert str(learner.train("3x3", 0)).splitlines()[2] == "w2      0.5  their lines one mark short"
     assert str(learner.train("3x3", 0, features=lambda *_: [1, 2])) == "w0      0.5\nw1      0.5"
+
+
+def test_the_manual_names_everything_that_the_package_exports():
+    page = (Path(__file__).parents[2] / "docs" / "library.md").read_text("utf-8")
+    assert set(learner.__all__) <= set(re.findall(r"\w+", page))
