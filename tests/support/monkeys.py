@@ -107,7 +107,7 @@ class Monkeys:
         assert not answer.text.startswith(FAILURES), answer.text
 
     async def _is_meant_for(self, person, key):
-        (game,) = await load_games(self._database, [key.subject])
+        (game,) = await load_games(self._database, [key.subject.partition("/")[0]])
         if game is None:
             return True
         side, target = game.side_of(str(person.id)), game.player(game.starter.other).id
