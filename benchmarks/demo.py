@@ -1,4 +1,4 @@
-"""`tinkertoe demo` from nothing, with self-play on, under random use in a real browser.
+"""`tinkertoe demo` from nothing, with self-play on, in a real browser: its start, and random use.
 
 Then the wait for an answer that leaves a timer behind, beside the same wait in plain SimCord.
 """
@@ -63,11 +63,22 @@ def megabytes(process):
     return round(total / 1e6)
 
 
-async def browse(tinkertoe, actions, seed):
-    began, kinds, waits = time.monotonic(), Counter(), []
-    async with DemoProcess(tinkertoe, SELF_PLAY_CPU=Settings.self_play_cpu) as demo:
+async def first_minute(tinkertoe):
+    """As after an install: nothing is compiled yet."""
+    began = time.monotonic()
+    async with DemoProcess(tinkertoe, NUMBA_CACHE_DIR=tinkertoe.directory / "compiled") as demo:
         process = psutil.Process(demo.process.pid)
-        report(address_after_s=time.monotonic() - began, MB=(most := megabytes(process)))
+        report(address_after_s=time.monotonic() - began, MB=megabytes(process))
+        async with open_tab(demo.address) as tab:
+            while "up from" not in (chart := await (await tab.command("winrate")).inner_text()):
+                await asyncio.sleep(5)
+            report(rising_after_s=time.monotonic() - began, says=re.search(".*up from.*", chart)[0])
+
+
+async def browse(tinkertoe, actions, seed):
+    kinds, waits, most = Counter(), [], 0
+    async with DemoProcess(tinkertoe) as demo:
+        process = psutil.Process(demo.process.pid)
         async with open_tab(demo.address) as tab:
             visitor = Visitor(tab, seed)
             for _ in range(actions):
@@ -94,7 +105,9 @@ async def chart_then_game(tinkertoe, plain):
 
 def main():
     asked = options(__doc__, actions=500, seed=0)
-    with installation() as tinkertoe:
+    with installation(SELF_PLAY_CPU=Settings.self_play_cpu) as tinkertoe:
+        asyncio.run(first_minute(tinkertoe))
+    with installation(SELF_PLAY_CPU=Settings.self_play_cpu) as tinkertoe:
         asyncio.run(browse(tinkertoe, asked.actions, asked.seed))
         ours, plain = (asyncio.run(chart_then_game(tinkertoe, plain)) for plain in (False, True))
     report(chart_then_game_s=ours, in_plain_SimCord_s=plain)
