@@ -68,14 +68,16 @@ def series(brain, side, told, games, rng):
 
 
 def main():
-    asked = options(__doc__, seeds=[1, 2, 3], games=25, data="", positions=str(POSITIONS))
+    asked = options(
+        __doc__, seeds=[1, 2, 3], sides=["x", "o"], games=25, data="", positions=str(POSITIONS)
+    )
     brain, rng = trained_brain(RULES, asked.data), np.random.default_rng(0)
     people = habits.blank_habits()
     people[: habits.CELL_KIND] = 0.8  # the chances of seeing a win or a block
     VARIANT.rehearse(brain.safe, brain.appeal, people, REHEARSALS, rng)
     for told in (False, True):
-        for seed, side in product(asked.seeds, Side):
-            after = series(brain, side, told, asked.games, np.random.default_rng(seed))
+        for side, seed in product(asked.sides, asked.seeds):
+            after = series(brain, Side(side), told, asked.games, np.random.default_rng(seed))
         if asked.positions:
             player, rng = after.player(Level.MASTER), np.random.default_rng(0)
             report(told=told, mistakes=mean_of(mistakes_by_set(player, asked.positions, rng)))

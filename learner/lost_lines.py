@@ -24,6 +24,8 @@ HINDSIGHT, LAST_MOVES = 0.05, 10
 # A search may admit a move that the weights alone put this far below their best. Where no audit
 # vouches for them, it may admit any move after the opening.
 SEARCH_SLACK, OPENING_PLIES = 0.4, 12
+# Of the games that share a move and its reply. Judging each takes a millisecond or two.
+MOST_JUDGED = 3
 
 
 class Choice(NamedTuple):
@@ -46,17 +48,18 @@ def _lateness(line: Line, ply: int) -> float:
 
 
 class LostLines:
-    """One board's lost games, the oldest first. Each ends with the winner's move."""
+    """One board's lost games. Each ends with the winner's move."""
 
     def __init__(self, rules: Rules, lines: Iterable[Line] = ()) -> None:
         self.rules = rules
         self.lines = tuple(lines)
-        # By the board after the loser's move, then after the reply: the latest game, and the ply.
-        self._through: dict[int, dict[int, tuple[Line, int]]] = defaultdict(dict)
-        for line in self.lines:
+        # By the board after the loser's move, then after the reply: the games, each with its ply.
+        # The shortest come first, since they must be left soonest.
+        self._through: dict[int, dict[int, list[tuple[Line, int]]]] = defaultdict(dict)
+        for line in sorted(self.lines, key=lambda line: (len(line), line)):
             keys = keys_along(rules, line)
             for ply in _losers_plies(line):
-                self._through[keys[ply]][keys[ply + 1]] = line, ply
+                self._through[keys[ply]].setdefault(keys[ply + 1], []).append((line, ply))
         self._judged_by: Weights | None = None
         self._choices: dict[Line, list[Choice]] = {}
 
@@ -82,7 +85,8 @@ class LostLines:
         """The lost lines through this board that the weights would follow from it to their end."""
         return [
             (line, ply)
-            for line, ply in self._through.get(key, {}).values()
+            for games in self._through.get(key, {}).values()
+            for line, ply in games[:MOST_JUDGED]
             if all(choice.repeats for choice in self._choices_after(safe, line, ply))
         ]
 
@@ -110,11 +114,8 @@ class LostLines:
 def _choice(safe: Weights, position: Position, played: int) -> Choice:
     variant, cells, ply = variant_for(position.rules), position.options(), len(position.moves)
     values = variant.move_values(safe, position, cells).tolist()
-    slack = 0.0
-    if variant.searches(Level.MASTER):
-        slack = SEARCH_SLACK if variant.adversary or ply < OPENING_PLIES else math.inf
-    return Choice(
-        ply,
-        dict(zip(keys_after(position, cells), values, strict=True)),
-        played in variant.admitted_moves(safe, position, effort=0, slack=slack),
-    )
+    searches = variant.searches(Level.MASTER)
+    unknowable = searches and not variant.adversary and ply >= OPENING_PLIES
+    admitted = variant.admitted_moves(safe, position, effort=0, slack=SEARCH_SLACK * searches)
+    by_key = dict(zip(keys_after(position, cells), values, strict=True))
+    return Choice(ply, by_key, repeats=unknowable or played in admitted)

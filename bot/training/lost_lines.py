@@ -53,7 +53,5 @@ class LostLinesInPlay:
 
 
 async def _load(reader: Reader, rules: Rules) -> LostLines:
-    rows = await reader.fetch(
-        "SELECT moves FROM lost_lines WHERE board = $1 ORDER BY stored_at, moves", rules.name
-    )
+    rows = await reader.fetch("SELECT moves FROM lost_lines WHERE board = $1", rules.name)
     return LostLines(rules, (split_numbers(moves) for (moves,) in rows))

@@ -11,6 +11,7 @@ from learner.definition import Shortlist
 from learner.lost_lines import LAST_MOVES, LostLines
 from learner.match import play_game, play_match
 from learner.solver import Solver
+from learner.variants.connect4 import careful_cells
 from tests.support.positions import can_be_beaten, every_position
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
@@ -101,3 +102,14 @@ def test_new_weights_judge_the_lines_afresh():
     position, lines = Position(THREE), LostLines(THREE, [LOST_AS_X])
     assert 1 not in lines.steer(Brain.blank(THREE).safe, position, [1, 4])
     assert 1 in lines.steer(trained().safe, position, [1, 4])
+
+
+def test_where_a_search_decides_a_line_binds_though_its_last_move_was_careless(rng):
+    finals = (final for _, final, _ in play_match(CONNECT4, blocker, blocker, 200, rng))
+    for final in (final for final in finals if len(final.moves) > 20):
+        *_, earlier, _, last, _, _ = final.history()
+        if careful_cells(last) and len(earlier.options()) > 1:
+            blank, lines = Brain.blank(CONNECT4), LostLines(CONNECT4, [final.moves])
+            assert final.moves[-4] not in lines.steer(blank.safe, earlier, earlier.options())
+            return
+    pytest.fail("no such game")
