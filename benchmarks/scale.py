@@ -6,13 +6,16 @@ import statistics
 import subprocess
 import time
 from collections import defaultdict
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from itertools import islice
+from resource import RUSAGE_CHILDREN, getrusage
 
 import numpy as np
 import psutil
+from filelock import FileLock
 
 from benchmarks.common import installation, options, report
+from bot.db.files import lease_file
 from bot.features.charts import store as result_counts
 from bot.games.game import Game, Place, Status
 from bot.games.store import insert_games
@@ -81,7 +84,7 @@ async def fill(tinkertoe, people):
                     for ladder in LADDERS
                 }
                 await standings.save_standings(transaction, {}, rows)
-                await result_counts.add_games(transaction, games)
+                await result_counts.add_games(transaction, games, now)
             await result_counts.compact_result_counts(database)
 
 
@@ -115,6 +118,22 @@ def peak_megabytes(tinkertoe, *arguments, **streams):
     return peak // 10**6
 
 
+def import_cost(file, beside_a_bot):
+    """Beside a bot, whose lease stands in for it, `import` commits every hundred games."""
+    with installation() as fresh:
+        lease = FileLock(lease_file(fresh.database, "shard-0")) if beside_a_bot else nullcontext()
+        fresh("export")
+        before = getrusage(RUSAGE_CHILDREN)
+        with lease:
+            peak = peak_megabytes(fresh, "import", file, stdout=subprocess.DEVNULL)
+        after = getrusage(RUSAGE_CHILDREN)
+    return {
+        "cpu_s": sum(after[:2]) - sum(before[:2]),
+        "written_mb": (after.ru_oublock - before.ru_oublock) * 512 // 10**6,
+        "peak_mb": peak,
+    }
+
+
 async def main(people, visits, imported):
     sizes, chance = (people // 10, people), random.Random(1)
     async with AsyncExitStack() as stack:
@@ -138,13 +157,10 @@ async def main(people, visits, imported):
                 export_mb = await asyncio.to_thread(peak_megabytes, tinkertoe, "export", stdout=out)
             with file.open() as source, part.open("w") as out:
                 out.writelines(islice(source, lines))
-            with installation() as fresh:
-                import_mb = await asyncio.to_thread(
-                    peak_megabytes, fresh, "import", part, stdout=subprocess.DEVNULL
-                )
-            report(
-                exported=size * GAMES_EACH, export_mb=export_mb, imported=lines, import_mb=import_mb
-            )
+            report(exported=size * GAMES_EACH, export_mb=export_mb)
+            for beside_a_bot in (True, False):
+                cost = await asyncio.to_thread(import_cost, part, beside_a_bot)
+                report(imported=lines, beside_a_bot=beside_a_bot, **cost)
 
 
 if __name__ == "__main__":
