@@ -193,10 +193,3 @@ def missed_blocks(habits: Vector) -> tuple[int, int]:
     # Each weight is the mean of its examples, and of a prior of 0.
     made = habits[slots] @ (seen + URGENT_PRIOR)
     return max(round(seen.sum() - made), 0), int(seen.sum())
-
-
-def times_seen(habits: Vector, opening: Position) -> int:
-    """How often people have moved on one of a game's first boards."""
-    slots = quiet_features(opening, opening.legal_moves())[:, 2]
-    # Mirror images share a slot, and each counts there.
-    return int(np.min(habits[SIZE + slots] / np.bincount(slots)[slots]))

@@ -115,7 +115,7 @@ def _choice(safe: Weights, position: Position, played: int) -> Choice:
     variant, cells, ply = variant_for(position.rules), position.options(), len(position.moves)
     values = variant.move_values(safe, position, cells).tolist()
     searches = variant.searches(Level.MASTER)
-    unknowable = searches and not variant.adversary and ply >= OPENING_PLIES
-    admitted = variant.admitted_moves(safe, position, effort=0, slack=SEARCH_SLACK * searches)
-    by_key = dict(zip(keys_after(position, cells), values, strict=True))
-    return Choice(ply, by_key, repeats=unknowable or played in admitted)
+    repeats = searches and not variant.adversary and ply >= OPENING_PLIES
+    slack = SEARCH_SLACK if searches else 0
+    repeats = repeats or played in variant.admitted_moves(safe, position, effort=0, slack=slack)
+    return Choice(ply, dict(zip(keys_after(position, cells), values, strict=True)), repeats)

@@ -13,10 +13,10 @@ from bot.locales.translator import LANGUAGES, Translator
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
-from bot.training.store import Kind, blank, load_weights, save_weights
-from learner import habits
+from bot.training.store import Kind, blank, load_weights, saving_weights
 from learner.board import BOARDS, Position, Rules
 from learner.brain import Level
+from learner.variants import variant_for
 from tests.bot.training.test_lost_lines import beat
 from tests.support.people import User
 from tests.support.results import teach
@@ -87,13 +87,9 @@ async def test_what_it_says_of_people_is_what_they_did(table):
         # O has one threat to block, and misses it in a quarter of the games.
         game = await table.duel((4, 0, 1, 7) if number % 4 else (4, 0, 1, 8), x, o)
         await table.service.resign(game.id, x)
-        assert "Where people start" not in (await report_on(table)).alt_text
-        await learn_everything(table.database)
-    report = await report_on(table)
-    people = (await load_weights(table.database, THREE, Kind.HABITS)).vector
-    centre = habits.move_chances(people, Position(THREE))[4]
-    assert "People missed 5 of 20 blocks." in report.text and "With people: 20" in report.text
-    assert f"Where people start: the highest is row 1, column 1 ({centre:.0%})." in report.alt_text
+    await learn_everything(table.database)
+    text = (await report_on(table)).text
+    assert "People missed 5 of 20 blocks." in text and "With people: 20" in text
 
 
 @sqlite_only
@@ -111,13 +107,13 @@ async def test_a_map_of_values_waits_until_they_differ(table, training):
 
 
 @sqlite_only
-async def test_it_suits_a_board_of_any_shape_in_every_language(table, training):
-    people = blank(CONNECT4, Kind.HABITS)
-    for _ in range(20):
-        habits.observe(people.vector, Position(CONNECT4), Position(CONNECT4).cell_for(3))
-    async with table.database.transaction() as transaction:
-        await save_weights(transaction, people)
-    assert "the highest is column 3" in (await report_on(table, CONNECT4)).alt_text
+async def test_it_suits_a_board_of_any_shape_in_every_language(table, training, rng):
+    safe, start = blank(CONNECT4, Kind.SAFE), Position(CONNECT4)
+    safe.vector[:] = rng.normal(0, 0.05, len(safe.vector))
+    async with saving_weights(table.database, safe):
+        values = variant_for(CONNECT4).move_values(safe.vector, start, start.legal_moves())
+    best = f"column {values.argmax()} ({(values.max() + 1) / 2:.0%})"
+    assert (await report_on(table, CONNECT4)).alt_text == f"Each first move: the highest is {best}."
     with defined(WIDE):
         await training.train_patterns(WIDE.rules, 2000)
         for rules in (WIDE.rules, CONNECT4, Rules(9, 5), Rules(3, 3, columns=8)):
