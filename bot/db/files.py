@@ -129,19 +129,6 @@ def any_leased(database_file: Path, names: Collection[str]) -> bool:
 SHARE = "BEGIN; SELECT * FROM sqlite_master"
 # Without a journal, it needs no space on the disk.
 TAKE_ALONE = "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE"
-
-
-def _try(lock: sqlite3.Connection, script: str) -> bool:
-    try:
-        lock.executescript(script)
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        lock.rollback()
-        return False
-    return True
-
-
 IN_USE = (
     "the bot is running on this data, or another command has it open; "
     "stop it first. Nothing was changed."
@@ -150,12 +137,18 @@ IN_USE = (
 
 async def _take(lock: sqlite3.Connection, alone: bool) -> None:
     deadline = time.monotonic() + COMMAND_PATIENCE
-    while not _try(lock, TAKE_ALONE if alone else SHARE):
-        if alone:
-            raise TinkertoeError(IN_USE)
-        if time.monotonic() > deadline:
-            raise TinkertoeError("this data is being restored or moved; try again afterwards")
+    while time.monotonic() < deadline:
+        try:
+            lock.executescript(TAKE_ALONE if alone else SHARE)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            if alone:
+                raise TinkertoeError(IN_USE) from None
+        lock.rollback()
         await asyncio.sleep(0.1)
+    raise TinkertoeError("this data is being restored or moved; try again afterwards")
 
 
 @asynccontextmanager
@@ -173,7 +166,7 @@ async def using(database_file: Path, alone: bool = False) -> AsyncIterator[None]
             # The first release's bot holds only its leases.
             if alone and any_leased(database_file, PLAYING):
                 raise TinkertoeError(IN_USE)
-            if not alone:
+            if not alone:  # a restore may be from one of them
                 _clear_leftovers(database_file)
         except (OSError, sqlite3.Error) as error:
             # A directory that cannot be written can still be read, and cannot be restored into.

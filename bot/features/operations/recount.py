@@ -1,6 +1,5 @@
 """Checks that the records agree with the games that they were counted from, and mends them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.db.database import Database, Row, Transaction
@@ -53,9 +52,7 @@ async def _wrong_scores(transaction: Transaction) -> list[Row]:
     ]
 
 
-async def _miscounted_weights(
-    transaction: Transaction,
-) -> Sequence[tuple[Stored[ClassicMetadata], int]]:
+async def _miscounted(transaction: Transaction) -> list[tuple[Stored[ClassicMetadata], int]]:
     """Each with the number of games that it should have learned from."""
     boards = [
         (await load_weights(transaction, rules_named(board), Kind.CLASSIC), due)
@@ -76,7 +73,7 @@ async def find_discrepancies(database: Database) -> list[str]:
         return [f"{len(rows)} {what}" for what, rows in wrong.items() if rows] + [
             f"{classic.rules.name} has learned from {classic.metadata.lessons} games, "
             f"but should have from {due}"
-            for classic, due in await _miscounted_weights(snapshot)
+            for classic, due in await _miscounted(snapshot)
         ]
 
 
@@ -101,6 +98,6 @@ async def mend_discrepancies(database: Database) -> None:
             "ON CONFLICT (ladder, score) DO UPDATE SET players = score_counts.players + $3",
             await transaction.fetch(SCORE_COUNTS),
         )
-        for classic, due in await _miscounted_weights(transaction):
+        for classic, due in await _miscounted(transaction):
             metadata = replace(classic.metadata, lessons=due)
             await save_weights(transaction, classic._replace(metadata=metadata))
