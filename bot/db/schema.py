@@ -4,7 +4,6 @@ import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from importlib.resources import files
-from itertools import groupby
 
 from bot.db.database import COMMAND_PATIENCE, Database, Location, Transaction
 from bot.db.files import using
@@ -19,8 +18,7 @@ QUICK_TO_CHECK = 50 * 2**20
 def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
     scripts = sorted((files("bot.db") / "migrations").iterdir(), key=lambda script: script.name)
-    numbered = groupby(scripts, lambda script: script.name[:3])
-    return ["".join(script.read_text("utf-8") for script in parts) for _, parts in numbered]
+    return [script.read_text("utf-8") for script in scripts]
 
 
 async def _format(transaction: Transaction, newest: int) -> int:
