@@ -1,6 +1,9 @@
 """The compiled counterparts of `Position.options`, `patterns.move_values` and the LMS step."""
 
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -12,8 +15,26 @@ from learner.patterns import Patterns
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
+@cache
+def _source_stamp() -> bytes:
+    """A hash of every module of the learner."""
+    folders, digest = [files("learner")], sha256()
+    for folder in folders:
+        for entry in sorted(folder.iterdir(), key=str):
+            if entry.is_dir():
+                folders.append(entry)
+            elif entry.name.endswith(".py"):
+                digest.update(entry.read_bytes())
+    return digest.digest()
+
+
 def kernel(function: Function, **options: Any) -> Function:
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    """Its code is kept on disk, with the helpers and constants that it takes from other files."""
+    compiled: Any = njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    # numba would notice a change only in the function's own file.
+    if compiled is not function:  # as it is with NUMBA_DISABLE_JIT
+        compiled._cache._cache_file._source_stamp = _source_stamp()
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
