@@ -13,6 +13,7 @@ from statistics import median
 from unittest.mock import patch
 
 import psutil
+from tqdm import tqdm
 
 from benchmarks.common import installation, options, report
 from bot.runtime.config import Settings
@@ -81,11 +82,16 @@ async def browse(tinkertoe, actions, seed):
         process = psutil.Process(demo.process.pid)
         async with open_tab(demo.address) as tab:
             visitor = Visitor(tab, seed)
-            for _ in range(actions):
+            for number in tqdm(range(actions), mininterval=10):
                 began = time.monotonic()
-                kinds[await visitor.act()] += 1
+                try:
+                    kinds[await visitor.act()] += 1
+                except Exception as failure:
+                    failure.add_note(f"{await tab.problems()}\n{demo.log}")
+                    raise
                 waits.append(time.monotonic() - began)
-                most = max(most, megabytes(process))
+                if number % 5 == 0:
+                    most = max(most, megabytes(process))
             problems = await tab.problems()
     problems += re.findall("(?m)^.* (?:WARNING|ERROR) .*", demo.log)
     report(**kinds, median_s=median(waits), slowest_s=max(waits), most_MB=most)

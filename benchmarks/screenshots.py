@@ -56,9 +56,12 @@ async def take(settings, asked):
                 break
         shown = {
             "game": board,
+            "review": (await seats[0].slash(channel, "review")).response,
+            "brain": (await seats[0].slash(channel, "brain")).response,
             "leaderboard": (await seats[2].slash(channel, "leaderboard")).response,
             "winrate": (await seats[2].slash(channel, "winrate")).response,
         }
+        demo.preview.viewers = (seats[0],)  # some answers are for her alone
         async with open_tab(demo.preview.url, WIDTH, 1400, scale=2) as tab:
             for name, message in shown.items():
                 (asked.out / f"{name}.png").write_bytes(

@@ -121,6 +121,13 @@ class LivePreview(Preview):
                 message["tick"] = tick.isoformat()  # the browser redraws only what has changed
         return payload
 
+    async def _action(self, context_id: str | None, body: Mapping[str, Any]) -> dict[str, Any]:
+        """As in Discord, a click counts even if news was on its way to the browser."""
+        page = self._get_page(context_id)
+        if page.publication_reason == "refresh" and isinstance(body, dict):
+            body["published_revision"] = page.revision
+        return await super()._action(context_id, body)
+
     def _scroll_to_news(self, page: _Page) -> None:
         newest = self._initial_target(page.viewer, page.channel_id)
         if newest != self._newest_shown.get(page.id):

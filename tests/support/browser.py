@@ -44,8 +44,8 @@ class Tab:
             await gesture()
         receipt = await (await answer.value).json()
         await self.settled()
-        if receipt["settlement"] != "settled" or receipt["acknowledgement"] == "unacknowledged":
-            self.errors.append(receipt)
+        assert receipt["settlement"] == "settled", receipt
+        assert receipt["acknowledgement"] != "unacknowledged", receipt
         shown = [item["messageId"] for item in receipt["outcomes"] if item.get("messageId")]
         return self.message(shown[-1]) if shown else None
 

@@ -33,9 +33,10 @@ async def page_at(address):
         opened = await (await session.post("/api/pages", json={})).json()
         session.headers["X-Simcord-Context"] = opened["context"]["id"]
 
-        async def fetch(path="/api/state"):
-            response = await session.get(path, raise_for_status=True)
-            return await (response.json() if path == "/api/state" else response.read())
+        async def fetch(path="/api/state", body=None):
+            response = await session.request("POST" if body else "GET", path, json=body)
+            response.raise_for_status()
+            return await (response.read() if "assets" in path else response.json())
 
         yield fetch
 
@@ -137,6 +138,23 @@ async def test_a_timeout_reaches_the_page_by_itself_and_times_are_true(tmp_path,
         assert not moves(board)
         now = datetime.fromisoformat((await fetch())["profile"]["presentationTime"])
         assert began + 2 <= now.timestamp() <= time.time()
+
+
+async def test_a_click_counts_though_news_was_on_its_way_to_the_browser(tmp_path):
+    async with demo_here(Settings(tmp_path, self_play_cpu=0)) as demo:
+        board = (await demo.host.slash(demo.channel, "play")).response
+        async with page_at(demo.preview.url) as fetch:
+            seen, cell = await fetch(), moves(board)[0]
+            await demo.guest.slash(demo.channel, "play")
+            assert (await fetch())["publishedRevision"] > seen["publishedRevision"]
+            click = {
+                "kind": "click", "protocol_version": 3, "sequence": 1, "request_id": "first",
+                "generation": 1, "bot_generation": 1, "target_id": str(board.id),
+                "published_revision": seen["publishedRevision"],
+                "control_key": f"message:{board.id}:component:{cell['id']}",
+            }  # fmt: skip
+            assert (await fetch("/api/action", click))["settlement"] == "settled"
+        assert len(moves(board)) == 7
 
 
 async def test_more_emojis_than_simcord_decodes_at_once_keep_their_pictures(tmp_path):
