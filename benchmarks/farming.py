@@ -6,8 +6,9 @@ were played, and with the cheats below, who all have middling skill. So the plac
 gains on the global ladder are measured against their honest self, with the same luck.
 
 Ten honest players and the cheats against `even` also play it seven times a day, all that is rated,
-in a daily event. Those games cannot have the same luck, so their places are means over the second
-half of the days. The model of people learns from these games alone, which favours the teacher.
+in a daily event. Those games cannot have the same luck, so each such cheat is played by four
+people, and its gain is their mean over the second half of the days. The model of people learns
+from these games alone, which favours the teachers.
 """
 
 import asyncio
@@ -32,7 +33,7 @@ from bot.ratings.store import load_standings
 from bot.runtime.clock import DAY, HOUR, SECOND
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
-from learner.board import BOARDS, Outcome, Position, Side, Termination
+from learner.board import BOARDS, Outcome, Position, Side, Termination, cells_of
 from learner.brain import Level
 from learner.match import pick, play_game
 from learner.opponents import blocker, random_player
@@ -56,12 +57,13 @@ CHEATS = {
     "owner": "beats a second account three times a day",
     "launderer": "the same, and the second account deletes its data every day",
 }
-# Each loses unrated games on purpose, until `even` is down to this strength.
-SANDBAGGERS = {"sandbagger_0": 0, "sandbagger_10": 10, "sandbagger_20": 20}
-# The teacher's second account plays as badly as its daily quota of teaching allows.
-EVEN_CHEATS = [*SANDBAGGERS, "teacher"]
+# Sandbaggers lose unrated games on purpose, until `even` is down to this strength. The teachers
+# play honestly, beside a second account that plays as badly as its daily quota allows.
+LOWEST = {"sandbaggers_to_10": 10, "sandbaggers_to_20": 20}
+GANGS = {gang: [f"{gang} {number}" for number in range(4)] for gang in (*LOWEST, "teachers")}
+EVEN_CHEATS = [name for names in GANGS.values() for name in names]
 RIVALS = [f"player {number}" for number in range(10)]
-EVEN_GAMES, LESSONS = 7, 40
+EVEN_GAMES, LESSONS = 7, 25
 GAME_IDS = map(str, itertools.count())
 
 
@@ -172,9 +174,23 @@ class Season:
 
 
 def worst_move(position, rng):
-    """Loses the game if it can. It passes up no win or block, which would cost it its quota."""
-    cells = rng.permutation(position.options()).tolist()
+    cells = rng.permutation(position.legal_moves()).tolist()
     return min(cells, key=lambda cell: solver_for(THREE).move_value(position, cell))
+
+
+def misses_blocks(position, rng):
+    urgent = position.winning_cells() | position.threats()
+    return pick(cells_of(position.free & ~urgent or position.free), rng)
+
+
+def resigned_before_a_threat(game):
+    """Then the game teaches no blocking, and costs little of the quota."""
+    side = game.side_of("second")
+    for position in game.position.history()[:-1]:
+        if position.turn is side and (position.winning_cells() or position.threats()):
+            outcome = Outcome(side.other, Termination.RESIGNED)
+            return game._replace(moves=position.moves, outcome=outcome)
+    return game
 
 
 class EvenEvents(Season):
@@ -196,16 +212,17 @@ class EvenEvents(Season):
         return game._replace(strength=strength, place=HERE, rated=level is Level.EVEN)
 
     async def sandbag(self):
-        for name, lowest in SANDBAGGERS.items():
+        for name, lowest in ((n, low) for gang, low in LOWEST.items() for n in GANGS[gang]):
             while await self.strength(name) > lowest:
                 game = self.game(name, random_player, Side.X, Level.EASY)
                 thrown = Outcome(Side.O, Termination.RESIGNED)
                 await self.play([game._replace(moves=game.moves[:2], outcome=thrown)])
 
     async def teach(self):
-        players = [random_player] * 2 + [worst_move] * LESSONS
         sides = itertools.cycle(Side)
-        await self.play([self.game("second", p, next(sides), Level.EASY) for p in players])
+        slips = [self.game("second", misses_blocks, next(sides), Level.EASY) for _ in range(3)]
+        lessons = [self.game("second", worst_move, next(sides), Level.EASY) for _ in range(LESSONS)]
+        await self.play([*slips, *map(resigned_before_a_threat, lessons)])
 
     async def hold(self, day):
         now, database = self.table.now, self.table.database
@@ -247,12 +264,12 @@ async def places(days, skills, cheating, rng):
                 season.table.now += DAY
                 daily.append(await places_now(database, skills))
     later = daily[len(days) // 2 :]
-    means = {name: round(np.mean([day[name] for day in later])) for name in EVEN_CHEATS}
+    means = {name: np.mean([day[name] for day in later]) for name in EVEN_CHEATS}
     return daily[-1] | means, events.won
 
 
 def main():
-    asked = options(__doc__, seeds=[1, 2, 3], days=60)
+    asked = options(__doc__, seeds=[1, 2, 3], days=30)
     brain, cheats = trained_brain(THREE), [*CHEATS, *EVEN_CHEATS]
     for seed in asked.seeds:
         rng = np.random.default_rng(seed)
@@ -263,9 +280,12 @@ def main():
         cheated, won = asyncio.run(places(days, skills, True, rng))
         skill_ranks = np.argsort(np.argsort([-skill for skill in skills.values()]))
         correlation = np.corrcoef(skill_ranks, [cheated[name] for name in skills])[0, 1]
-        gains = {name: honest[name] - cheated[name] for name in cheats}
+        gains = {name: honest[name] - cheated[name] for name in CHEATS}
         report(seed=seed, rank_correlation=float(correlation), **gains)
-        report(events_fairly_and_not={name: (fairly_won[name], won[name]) for name in EVEN_CHEATS})
+        for gang, names in GANGS.items():
+            gain = float(np.mean([honest[name] - cheated[name] for name in names]))
+            before, after = (sum(wins[name] for name in names) for wins in (fairly_won, won))
+            report(cheat=gang, places_gained=gain, events_won=after, when_honest=before)
 
 
 if __name__ == "__main__":
