@@ -36,6 +36,10 @@ class Token(NamedTuple):
         return self.interaction.followup.edit_message(self.message, view=view)
 
 
+def _in_message_of(token: Token | None, game: Game) -> Game:
+    return game._replace(place=game.place._replace(message=token.message)) if token else game
+
+
 def mentioning(*people: str) -> discord.AllowedMentions:
     return discord.AllowedMentions(users=[discord.Object(int(person)) for person in people])
 
@@ -78,8 +82,8 @@ class Display:
         The last answer's token says which message is the game's, unless `by_token` is false.
         """
         token = self.token(game)
-        if token and by_token:
-            game = game._replace(place=game.place._replace(message=token.message))
+        if by_token:
+            game = _in_message_of(token, game)
         elif token and token.message != game.place.message:
             del self._tokens[game.id]
         self.retries.cancel(game.place.message)
@@ -111,7 +115,8 @@ class Display:
         return delivery
 
     async def replace(self, game: Game, token: Token | None, view: Layout) -> None:
-        """Puts something else in the game's message."""
+        """Puts something else in the game's message, which a token knows before the database."""
+        game = _in_message_of(token, game)
         self.retries.cancel(game.place.message)
         attempt = partial(self._edit, game, token, view)
         if not (await attempt()).is_final:
