@@ -21,7 +21,6 @@ from benchmarks.common import installation, options, report, train
 from benchmarks.levels import trained_brain
 from bot.features.events.rules import Event
 from bot.features.events.service import scores_of, start_event
-from bot.features.privacy.service import forget
 from bot.games.game import Game, Status
 from bot.games.results import Results
 from bot.games.service import with_forfeit
@@ -39,7 +38,7 @@ from learner.match import pick, play_game
 from learner.opponents import blocker, random_player
 from tests.support.faults import opened
 from tests.support.skilled import of_skill, solver_for
-from tests.support.table import HERE, SERVER, Table
+from tests.support.table import HERE, SERVER, Table, forget
 
 PLAYERS = 200
 THREE = BOARDS["3x3"]

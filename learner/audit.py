@@ -94,7 +94,7 @@ class EveryOpening(Adversary):
             if position.turn is not side:
                 cells = position.options() if len(position.moves) + 1 < OPENING_PLIES else []
                 waiting += [(position.play(cell), side) for cell in cells]
-            elif position.outcome is None and (key := _up_to_symmetry(position)) not in seen:
+            elif position.outcome is None and (key := position.canonical()) not in seen:
                 seen.add(key)
                 for cell in self.variant.admitted_moves(safe, position, slack=SLACK):
                     after = position.play(cell)
@@ -153,8 +153,3 @@ class EveryState(Adversary):
         except CycleError as circle:
             findings += circle.args[1]
         return Audit(len(findings), findings[:MOST_FINDINGS])
-
-
-def _up_to_symmetry(position: Position) -> str:
-    cells = str(position)
-    return min("".join(cells[cell] for cell in image) for image in position.rules.symmetries)

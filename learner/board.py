@@ -339,6 +339,11 @@ class Position(NamedTuple):
             positions.append(positions[-1].play(cell))
         return positions
 
+    def canonical(self) -> str:
+        """One spelling of its cells for every turn and mirror image, and any order of the moves."""
+        cells = str(self)
+        return min("".join(cells[cell] for cell in image) for image in self.rules.symmetries)
+
     def __str__(self) -> str:
         return "".join(self.mark_at(cell) or "." for cell in range(self.rules.cells))
 

@@ -90,9 +90,7 @@ def _is_a_test(puzzle: Puzzle, solver: Solver) -> bool:
 
 
 def _look(position: Position) -> tuple[Rules, str]:
-    """The same for every turn and mirror image, and for any order of the moves."""
-    cells, rules = str(position), position.rules
-    return rules, min("".join(cells[cell] for cell in image) for image in rules.symmetries)
+    return position.rules, position.canonical()
 
 
 def solutions(puzzle: Puzzle) -> list[int]:

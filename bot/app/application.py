@@ -18,7 +18,7 @@ from bot.games.clocks import Receipts
 from bot.games.deadlines import Timekeeper
 from bot.games.outages import Outages
 from bot.players.servers import Shards
-from bot.runtime.clock import SECOND
+from bot.runtime.clock import SECOND, cancel_all
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Metrics
 from bot.runtime.workers import Worker
@@ -46,12 +46,6 @@ async def first_of(work: Sequence[Work]) -> None:
         done.pop().result()
     finally:
         await cancel_all(tasks)
-
-
-async def cancel_all(tasks: Sequence[asyncio.Task[object]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.wait(tasks, timeout=0.5)
 
 
 class Application:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 import discord
 from simcord import ChannelHandle, Env, MemberActor
 
-from bot.app.application import Application, cancel_all
+from bot.app.application import Application
 from bot.app.simulation import LivePreview, WallClock, log_in
 from bot.chat.layouts import card
 from bot.chat.registration import register_commands
 from bot.games.game import Status
 from bot.games.store import open_games_of
 from bot.players.person import THE_BOT
+from bot.runtime.clock import cancel_all
 from bot.runtime.config import Settings
 
 WELCOME = (

@@ -17,7 +17,7 @@ from bot.db.leases import TRAINER, Understudy
 from bot.games.results import Results, Step, begun, finished, note_play
 from bot.games.service import GameService
 from bot.ratings import service as ratings
-from bot.runtime.clock import Clock, Task, repeat, wall_clock
+from bot.runtime.clock import Clock, Task, cancel_all, repeat, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner, Worker, run_here, run_in_thread
@@ -145,10 +145,5 @@ async def learning_meanwhile(
         learning = Learning(settings, database, stack, [rules], Understudy(database))
         stack.push_async_callback(learning.trainer.close)
         await learning.load()
-        tasks = [asyncio.create_task(task) for task in learning.tasks()]
-        try:
-            yield learning
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+        stack.push_async_callback(cancel_all, list(map(asyncio.create_task, learning.tasks())))
+        yield learning

@@ -1,14 +1,23 @@
-"""What the commands' options share."""
+"""What commands and buttons share: their words, and reading what they are given."""
 
-from discord.app_commands import Choice, locale_str
+from collections.abc import Callable, Coroutine
+from inspect import signature
+from typing import Any
+
+from discord import app_commands
+from discord.app_commands import Choice, Command, locale_str
 
 from bot.chat.exchange import Exchange
+from bot.errors import RefusedError
 from bot.games.duels import LEVELS
 from bot.games.game import Status
 from bot.games.store import open_games_of, recent_games_of
 from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE
-from learner.board import BOARDS, Rules
+from learner.board import BOARDS, Position, Rules
+from learner.notation import unpack
+
+Callback = Callable[..., Coroutine[Any, Any, None]]
 
 
 def words(key: str) -> locale_str:
@@ -20,12 +29,30 @@ def choices(group: str, *values: str) -> list[Choice[str]]:
     return [Choice(name=words(f"choice.{group}.{value}"), value=str(value)) for value in values]
 
 
-def board_choices() -> list[Choice[str]]:
-    return choices("board", *BOARDS)
+def slash(
+    description: str, named: str = "", **option_keys: str
+) -> Callable[[Callback], Command[Any, ..., None]]:
+    """Makes a command. An option's words are `option.NAME`, unless it is given another key."""
+
+    def make(callback: Callback) -> Command[Any, ..., None]:
+        _, *options = signature(callback).parameters
+        keys = {option: f"option.{option}" for option in options} | option_keys
+        app_commands.describe(**{option: words(key) for option, key in keys.items()})(callback)
+        for option, values in (("board", BOARDS), ("level", LEVELS)):
+            if option in options:
+                app_commands.choices(**{option: choices(option, *values)})(callback)
+        name = named or callback.__name__
+        return app_commands.command(name=name, description=words(description))(callback)
+
+    return make
 
 
-def level_choices() -> list[Choice[str]]:
-    return choices("level", *LEVELS)
+def position_in(text: str) -> Position:
+    """The one that a button's id spells."""
+    try:
+        return unpack(text)
+    except ValueError:
+        raise RefusedError("refused.unknown_button") from None
 
 
 async def board_or_default(exchange: Exchange, board: str | None) -> Rules:

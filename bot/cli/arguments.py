@@ -53,7 +53,10 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("tinkertoe"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, module: str, summary: str, *shared: str) -> argparse.ArgumentParser:
+    def command(
+        name: str, module: str, summary: str, *shared: str, out: str = ""
+    ) -> argparse.ArgumentParser:
+        """`shared` are its common flags. One that draws has the help for its `--out`."""
         sub = commands.add_parser(name, help=summary, description=summary)
         sub.set_defaults(module=f"bot.cli.{module}", settings=NAMES)
         if "board" in shared:
@@ -63,6 +66,8 @@ def build_parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "--board", type=_any_board, help=f"{named}; for classic, also 7x7-5 and so on"
             )
+        if out:
+            sub.add_argument("--out", type=Path, metavar="FILE.png", help=out)
         if "json" in shared:
             sub.add_argument("--json", action="store_true", help="print the figures as JSON")
         if "level" in shared:
@@ -104,15 +109,9 @@ def build_parser() -> argparse.ArgumentParser:
     stats.add_argument("player", nargs="?", help=WHO)
     stats.add_argument("--name", help="the same as PLAYER")
 
-    winrate = command(
-        "winrate", "charts", "draw the bot's win-rate chart", "board", "level", "json"
-    )
-    winrate.add_argument(
-        "--out", type=Path, metavar="FILE.png", help="default: winrate.png, unless --json"
-    )
-
-    brain = command("brain", "brain", "show what the bot has learned", "any board")
-    brain.add_argument("--out", type=Path, metavar="FILE.png", help="also draw the heat map")
+    out = "default: winrate.png, unless --json"
+    command("winrate", "charts", "draw the bot's win-rate chart", "board", "level", "json", out=out)
+    command("brain", "brain", "show what the bot has learned", "any board", out="also draw it")
 
     train = command(
         "train", "training", "train the stored learner now", "any board", "level", "seed"
@@ -124,19 +123,11 @@ def build_parser() -> argparse.ArgumentParser:
         help="default: fixed for classic, else self",
     )
 
-    experiment = command(
-        "experiment",
-        "experiment",
-        "run the textbook exercise; store nothing",
-        "any board",
-        "seed",
-        "json",
-    )
+    summary = "run the textbook exercise; store nothing"
+    out = "default: experiment.png, unless --json"
+    experiment = command("experiment", "experiment", summary, "any board", "seed", "json", out=out)
     experiment.add_argument(
         "--games", type=_whole(0, MOST_EXPERIMENT_GAMES), default=10_000, metavar="N"
-    )
-    experiment.add_argument(
-        "--out", type=Path, metavar="FILE.png", help="default: experiment.png, unless --json"
     )
     experiment.add_argument("--rate", type=_rate, metavar="R", help="default: 0.1")
     experiment.add_argument("--plain", action="store_true", help="the book's step, undivided")
@@ -151,9 +142,10 @@ def build_parser() -> argparse.ArgumentParser:
 
     experiment.add_argument("--trace", action="store_true", help="show the last game's LMS steps")
 
-    review = command("review", "review", "review a game; store nothing", "board", "json")
+    review = command(
+        "review", "review", "review a game; store nothing", "board", "json", out="also draw it"
+    )
     review.add_argument("game", nargs="?", metavar="GAME", help="its moves; default: from stdin")
-    review.add_argument("--out", type=Path, metavar="FILE.png", help="also draw the review")
 
     coach = command("coach", "coach", "show a player's blind spots", "board", "json")
     coach.add_argument("player", nargs="?", help=WHO)

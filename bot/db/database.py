@@ -78,6 +78,12 @@ class Database(Writer, Protocol):
         return True
 
 
+async def write(database: Writer, sql: str, *values: object) -> Sequence[Row]:
+    """One statement, in a transaction of its own."""
+    async with database.transaction() as transaction:
+        return await transaction.fetch(sql, *values)
+
+
 def placeholders(count: int) -> str:
     return ", ".join(f"${number}" for number in range(1, count + 1))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.db.database import Reader, Row, Transaction, Writer
+from bot.db.database import Reader, Row, Transaction, Writer, write
 from bot.games.game import NO_ROUTE, Game
 from bot.games.store import games_since, load_games
 from bot.players.servers import Shards
@@ -41,10 +41,12 @@ async def extend_clocks(
 
 
 async def postpone(database: Writer, game_id: str, deadline: int) -> None:
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "UPDATE games SET deadline = $2 WHERE id = $1 AND deadline < $2", game_id, deadline
-        )
+    await write(
+        database,
+        "UPDATE games SET deadline = $2 WHERE id = $1 AND deadline < $2",
+        game_id,
+        deadline,
+    )
 
 
 async def due_reminders(reader: Reader, shards: Shards, now: int) -> Sequence[Row]:
@@ -58,10 +60,7 @@ async def due_reminders(reader: Reader, shards: Shards, now: int) -> Sequence[Ro
 
 
 async def mark_reminded(database: Writer, game: Game) -> None:
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "UPDATE games SET reminded = $2 WHERE id = $1", game.id, game.revision
-        )
+    await write(database, "UPDATE games SET reminded = $2 WHERE id = $1", game.id, game.revision)
 
 
 async def unshown_games(reader: Reader, shards: Shards, since: int) -> list[Game]:

@@ -120,6 +120,3 @@ class Translator(NamedTuple):
         if rules.controls is Controls.COLUMNS:
             return self("place.column", column=column)
         return self("place.cell", row=row, column=column)
-
-    def cells(self, rules: Rules, cells: list[int]) -> str:
-        return "; ".join(self.cell(rules, cell) for cell in cells)

@@ -10,6 +10,10 @@ from bot.ratings.standings import ALL_BOARDS, Ladder, Standing
 from bot.runtime.clock import DAY
 from learner.board import Side
 
+MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
+# As long as a Discord name can be. A page of these, escaped, fits in a message.
+SHOWN_NAME = 32
+
 
 def rating_lines(tr: Translator, game: Game) -> list[str]:
     """Under the state of a game, whatever its status."""
@@ -46,11 +50,6 @@ def _change(tr: Translator, game: Game, side: Side) -> list[str]:
     return lines
 
 
-PODIUM = 3
-# As long as a Discord name can be. A page of these, escaped, fits in a message.
-SHOWN_NAME = 32
-
-
 def shown_name(tr: Translator, name: str) -> str:
     return tr.name(name[:SHOWN_NAME]) if name else tr("ranking.someone")
 
@@ -59,15 +58,21 @@ def shown_rating(standing: Standing) -> str:
     return f"{standing.displayed}{'?' if standing.provisional else ''}"
 
 
-def table_row(tr: Translator, entry: Entry) -> str:
-    place, name, standing = entry
+def table_row(tr: Translator, entry: Entry, is_own: bool = False) -> str:
+    place, name, standing = entry.place, shown_name(tr, entry.name), entry.standing
+    rating = shown_rating(standing)
     record = tr("ranking.record", won=standing.won, drawn=standing.drawn, lost=standing.lost)
+    if not tr.markdown:
+        return f"#{place} {name} · {rating} · {record}"
     # Discord would renumber a list written as "1.", and so lose ties and later pages.
-    return f"#{place} {tr.bold(shown_name(tr, name))} · {shown_rating(standing)} · {record}"
+    badge = MEDALS.get(place) or tr.bold(f"#{place}")
+    if is_own or place in MEDALS:
+        return f"{badge} {tr.bold(name)} · {tr.bold(rating)} `{record}`{' 👈' if is_own else ''}"
+    return tr.small(f"{badge} {name} · {tr.bold(rating)} · {record}")
 
 
 async def season_winners(tr: Translator, reader: Reader, server: int, season: int) -> list[str]:
     """The top of a season that has just ended. Nothing, if nobody was ranked in it."""
-    ladder = Ladder(server, ALL_BOARDS, season)
-    rows = [table_row(tr, entry) for entry in await load_entries(reader, ladder, 0, PODIUM)]
+    first = await load_entries(reader, Ladder(server, ALL_BOARDS, season), 0, len(MEDALS))
+    rows = [table_row(tr, entry) for entry in first]
     return rows and [tr("ranking.podium", number=season), *rows]

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -57,3 +57,9 @@ async def repeat(
                 log.info("%s works again", name)
             failure, rest = "", 0 if more else every
         await asyncio.sleep(rest)
+
+
+async def cancel_all(tasks: Sequence[asyncio.Task[object]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks, timeout=0.5)

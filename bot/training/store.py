@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from bot.db.database import Reader, Row, Transaction, Writer
+from bot.db.database import Reader, Row, Transaction, Writer, write
 from bot.training.checkpoints import (
     ClassicMetadata,
     DraftMetadata,
@@ -238,11 +238,11 @@ async def saving_weights(database: Writer, *changed: Stored[Any]) -> AsyncIterat
 async def write_parts(database: Writer, owner: Owner, data: bytes) -> None:
     """Megabytes go a part at a time, so that clicks get their turns in between."""
     for part, start in enumerate(range(0, len(data), PART)):
-        async with database.transaction() as transaction:
-            await transaction.execute(
-                "INSERT INTO weight_parts VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
-                *owner, part, data[start : start + PART],
-            )  # fmt: skip
+        await write(
+            database,
+            "INSERT INTO weight_parts VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+            *owner, part, data[start : start + PART],
+        )  # fmt: skip
         await asyncio.sleep(PAUSE)
 
 
@@ -267,6 +267,5 @@ async def remove_unused_parts(database: Writer) -> None:
         "AND w.version = p.version AND w.checksum = p.checksum)"
     )
     for key in unused:
-        async with database.transaction() as transaction:
-            await transaction.execute(f"DELETE FROM weight_parts WHERE {WHOSE} AND part = $5", *key)
+        await write(database, f"DELETE FROM weight_parts WHERE {WHOSE} AND part = $5", *key)
         await asyncio.sleep(PAUSE)

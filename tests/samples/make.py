@@ -14,7 +14,6 @@ from bot.db.files import copy_database
 from bot.db.schema import migrations, open_database
 from bot.features.events.rules import Event
 from bot.features.events.service import start_event
-from bot.features.privacy.service import forget
 from bot.features.puzzles.service import puzzles_in
 from bot.features.settings.store import SeasonEnd, end_season
 from bot.games.game import game_to_json
@@ -31,7 +30,7 @@ from learner.board import BOARDS
 from learner.brain import Level
 from learner.notation import parse_position
 from tests.support.results import WINS, record
-from tests.support.table import BEN, CAT, DRAW, HERE, SERVER, X_WINS, Table
+from tests.support.table import BEN, CAT, DRAW, HERE, SERVER, X_WINS, Table, forget
 
 THREE = BOARDS["3x3"]
 OTHER_SERVER = SERVER + 1

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from bot.app.wiring import build_context
+from bot.features.privacy.service import begin_deletion, finish_deletion
 from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery, Timekeeper
 from bot.games.duels import accept
@@ -93,3 +94,9 @@ class Table:
         while not game.outcome:
             game = await self.move(game, blocker(game.position, self._rng))
         return game
+
+
+async def forget(service, person):
+    """A whole deletion, where there are no messages."""
+    await begin_deletion(service, person.id)
+    await finish_deletion(service, person.id)

@@ -1,17 +1,13 @@
 """/brain."""
 
-from discord import app_commands
-
 from bot.chat.client import Extension, Interaction
-from bot.chat.options import board_choices, board_or_default, words
+from bot.chat.options import board_or_default, slash
 from bot.features.brain.text import RECENT, brain_report
 from bot.games.store import recent_games_of
 from bot.players.person import EVERYWHERE
 
 
-@app_commands.command(description=words("command.brain"))
-@app_commands.describe(board=words("option.board"))
-@app_commands.choices(board=board_choices())
+@slash("command.brain")
 async def brain(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         database, in_play, player = exchange.database, exchange.context.in_play, exchange.person.id

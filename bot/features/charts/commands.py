@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from discord import app_commands, ui
+from discord import ui
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.layouts import card
-from bot.chat.options import board_choices, board_or_default, level_choices, words
+from bot.chat.options import board_or_default, slash
 from bot.context import Context
 from bot.features.charts.scoreboard import Scoreboard
 from bot.features.charts.text import win_rate
@@ -18,9 +18,7 @@ def _scoreboard(context: Context) -> Scoreboard:
     return Scoreboard(context.in_play, context.measurer)
 
 
-@app_commands.command(description=words("command.winrate"))
-@app_commands.describe(board=words("option.board"), level=words("option.level"))
-@app_commands.choices(board=board_choices(), level=level_choices())
+@slash("command.winrate")
 async def winrate(
     interaction: Interaction, board: str | None = None, level: str | None = None
 ) -> None:

@@ -1,27 +1,25 @@
 """/coach, and practice on one's own mistakes. Both are private."""
 
-from discord import ButtonStyle, app_commands
+from discord import ButtonStyle
 
 from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
 from bot.chat.layouts import Accent, ButtonId, button, card
-from bot.chat.options import board_choices, board_or_default, words
+from bot.chat.options import board_or_default, position_in, slash
 from bot.errors import RefusedError
 from bot.features.coach import service
 from bot.features.coach.text import advice_lines, shown_move, verdict_lines
 from bot.games.text import leaving_note, special_rules
 from bot.training.lending import Lender
 from learner.board import BOARDS
-from learner.notation import pack, unpack
+from learner.notation import pack
 
 # The step of a "practise" button: under the advice it opens a message, and after that it reuses it.
 FIRST, NEXT = 0, 1
 
 
-@app_commands.command(description=words("command.coach"))
-@app_commands.describe(board=words("option.board"))
-@app_commands.choices(board=board_choices())
+@slash("command.coach")
 async def coach(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         player, tr = exchange.person.id, exchange.tr
@@ -58,10 +56,7 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
 
 async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
     tr, player, now = exchange.tr, exchange.person.id, exchange.context.clock()
-    try:
-        position = unpack(key.subject)
-    except ValueError:
-        raise RefusedError("refused.unknown_button") from None
+    position = position_in(key.subject)
     lender = _lender(exchange)
     answer = await service.answer(exchange.database, lender, player, position, key.cell, now)
     shown = position.play(shown_move(answer, key.cell))

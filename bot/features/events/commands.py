@@ -8,7 +8,7 @@ from discord import app_commands, ui
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
 from bot.chat.layouts import Accent, card
-from bot.chat.options import board_choices, words
+from bot.chat.options import slash, words
 from bot.errors import RefusedError
 from bot.features.events import text
 from bot.features.events.announcements import announce_ended, take_back_roles
@@ -96,14 +96,13 @@ def _require_giveable(interaction: Interaction, role: discord.Role) -> None:
         raise RefusedError("refused.role_too_high")
 
 
-@group.command(description=words("command.event_start"))
-@app_commands.describe(
-    name=words("option.event_name"),
-    length=words("option.event_length"),
-    board=words("option.event_board"),
-    role=words("option.event_role"),
+@slash(
+    "command.event_start",
+    name="option.event_name",
+    length="option.event_length",
+    board="option.event_board",
+    role="option.event_role",
 )
-@app_commands.choices(board=board_choices())
 async def start(
     interaction: Interaction,
     name: app_commands.Range[str, 1, LONGEST_NAME],
@@ -153,13 +152,13 @@ async def _show(exchange: Exchange) -> None:
         await exchange.send(card(*parts, accent=Accent.QUIET))
 
 
-@group.command(description=words("command.event_show"))
+@slash("command.event_show")
 async def show(interaction: Interaction) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         await _show(exchange)
 
 
-@group.command(description=words("command.event_end"))
+@slash("command.event_end")
 async def end(interaction: Interaction) -> None:
     """The answer is private: everyone else learns of it from the announcement."""
     async with interaction.client.answering(interaction, private=True) as exchange:
@@ -168,6 +167,9 @@ async def end(interaction: Interaction) -> None:
             raise RefusedError("refused.no_event")
         await _show(exchange)
 
+
+for subcommand in (start, show, end):
+    group.add_command(subcommand)
 
 EXTENSION = Extension(
     [group], every_second={"Ending events": announce_ended}, before_deletion=take_back_roles

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bot.db.database import Reader, Transaction, Writer, placeholders
+from bot.db.database import Reader, Transaction, Writer, placeholders, write
 from bot.features.events.rules import CardEntry, Event, JobState, Total
 from bot.players.deletions import is_deleted
 from bot.players.servers import Shards
@@ -48,12 +48,12 @@ async def add_event(transaction: Transaction, event: Event) -> None:
 
 async def end_event(database: Writer, server: int, now: int) -> bool:
     """False if none was running."""
-    async with database.transaction() as transaction:
-        ended = await transaction.fetch(
-            "UPDATE events SET ends_at = $2, due_at = $2 WHERE server = $1 AND ends_at > $2 "
-            "RETURNING 1",
-            server, now,
-        )  # fmt: skip
+    ended = await write(
+        database,
+        "UPDATE events SET ends_at = $2, due_at = $2 WHERE server = $1 AND ends_at > $2 "
+        "RETURNING 1",
+        server, now,
+    )  # fmt: skip
     return bool(ended)
 
 
@@ -71,12 +71,12 @@ async def claim_ended(database: Writer, shards: Shards, now: int) -> list[Event]
 
 
 async def save_job_states(database: Writer, event: Event) -> None:
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "UPDATE events SET handover = $2, announcement = $3, "
-            "due_at = CASE WHEN $4 IN ($2, $3) THEN due_at END WHERE id = $1",
-            event.id, event.handover, event.announcement, JobState.WAITING,
-        )  # fmt: skip
+    await write(
+        database,
+        "UPDATE events SET handover = $2, announcement = $3, "
+        "due_at = CASE WHEN $4 IN ($2, $3) THEN due_at END WHERE id = $1",
+        event.id, event.handover, event.announcement, JobState.WAITING,
+    )  # fmt: skip
 
 
 async def load_cards(
@@ -153,7 +153,8 @@ async def add_holder(database: Writer, holder: Holder, event: Event) -> set[Hold
 
 
 async def delete_holder(database: Writer, holder: Holder) -> None:
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "DELETE FROM role_holders WHERE server = $1 AND role = $2 AND player = $3", *holder
-        )
+    await write(
+        database,
+        "DELETE FROM role_holders WHERE server = $1 AND role = $2 AND player = $3",
+        *holder,
+    )

@@ -11,11 +11,11 @@ from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
+from bot.ratings.text import MEDALS
 from bot.runtime.clock import SECOND
 from learner.board import BOARDS
 
 LISTED = 10
-MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 # Of an event's name, under a game.
 SHOWN_WORDS, SHOWN_LETTERS = 3, 24
 

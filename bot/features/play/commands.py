@@ -9,7 +9,7 @@ from discord import ButtonStyle, app_commands
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
 from bot.chat.layouts import Accent, ButtonId, button, card
-from bot.chat.options import board_choices, choices, level_choices, words
+from bot.chat.options import choices, slash, words
 from bot.errors import RefusedError
 from bot.features.play import boards
 from bot.features.play.emojis import keep_tiles_uploaded
@@ -48,19 +48,9 @@ async def _start(exchange: Exchange, request: NewGame) -> None:
     await boards.post(exchange, game)
 
 
-@app_commands.command(description=words("command.play"))
-@app_commands.describe(
-    board=words("option.board"),
-    level=words("option.level"),
-    first=words("option.first"),
-    opponent=words("option.opponent"),
-    anyone=words("option.open"),
-    private=words("option.private"),
-)
+@slash("command.play", anyone="option.open")
 @app_commands.rename(anyone="open")
-@app_commands.choices(
-    board=board_choices(), level=level_choices(), first=choices("first", "me", "opponent")
-)
+@app_commands.choices(first=choices("first", "me", "opponent"))
 async def play(
     interaction: Interaction,
     board: str | None = None,
@@ -95,7 +85,7 @@ async def challenge(interaction: Interaction, opponent: discord.User) -> None:
         )
 
 
-@app_commands.command(description=words("command.resume"))
+@slash("command.resume")
 async def resume(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction) as exchange:
         await boards.require_allowed_channel(exchange)

@@ -1,10 +1,10 @@
 """/help."""
 
-from discord import app_commands, ui
+from discord import ui
 
 from bot.chat.client import Client, Interaction
 from bot.chat.layouts import Part, card
-from bot.chat.options import words
+from bot.chat.options import slash
 
 # Each line's emoji, the key of its words, and its commands.
 TOPICS = (
@@ -22,7 +22,7 @@ def _link(client: Client, name: str) -> str:
     return f"</{name}:{key}>" if key else f"`/{name}`"
 
 
-@app_commands.command(name="help", description=words("command.help"))
+@slash("command.help", named="help")
 async def show_help(interaction: Interaction) -> None:
     client = interaction.client
     async with client.answering(interaction, private=True) as exchange:

@@ -4,12 +4,12 @@ import asyncio
 import io
 
 import discord
-from discord import ButtonStyle, app_commands
+from discord import ButtonStyle
 
 from bot.chat.client import Client, Extension, Interaction
 from bot.chat.exchange import Exchange
 from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
-from bot.chat.options import words
+from bot.chat.options import slash
 from bot.errors import RefusedError
 from bot.features.privacy.download import MEGABYTE, data_file
 from bot.features.privacy.service import begin_deletion, finish_deletion
@@ -50,7 +50,7 @@ async def _menu(exchange: Exchange) -> Layout:
     return card(heading, tr("privacy.summary"), data, discord.ui.Separator(), *switches)
 
 
-@app_commands.command(description=words("command.privacy"))
+@slash("command.privacy")
 async def privacy(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         await exchange.send(await _menu(exchange))

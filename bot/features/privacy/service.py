@@ -19,12 +19,6 @@ from bot.runtime.clock import Clock
 Show = Callable[[Game], Awaitable[object]]
 
 
-async def forget(service: GameService, person: Person) -> None:
-    """A whole deletion, where there are no messages."""
-    await begin_deletion(service, person.id)
-    await finish_deletion(service, person.id)
-
-
 async def begin_deletion(service: GameService, player: str) -> None:
     """From here on it will be done, whatever happens to this process."""
     async with service.database.transaction() as transaction:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from bot.db.database import Transaction, Writer, tables_with
+from bot.db.database import Transaction, Writer, tables_with, write
 from bot.players import deletions
 from bot.players.person import DELETED, EVERYWHERE
 from bot.players.store import lock_players
@@ -83,8 +83,7 @@ async def erase_the_rest(transaction: Transaction, player: str, alias: str, now:
 async def drop_expired_tombstones(database: Writer, now: int) -> None:
     """A deleted person's quotas go once they have all run out, and the date of it later."""
     if await database.fetch("SELECT 1 FROM cooldowns WHERE ends_at < $1 LIMIT 1", now):
-        async with database.transaction() as transaction:
-            await transaction.execute("DELETE FROM cooldowns WHERE ends_at < $1", now)
+        await write(database, "DELETE FROM cooldowns WHERE ends_at < $1", now)
     rows = await database.fetch(
         "SELECT alias FROM deletions WHERE erasing IS NULL AND (deleted_at < $2 OR "
         "deleted_at < $1 AND EXISTS (SELECT 1 FROM allowances WHERE player = alias))",

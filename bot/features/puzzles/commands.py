@@ -3,19 +3,19 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from discord import ButtonStyle, app_commands
+from discord import ButtonStyle
 
 from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
 from bot.chat.layouts import Accent, Button, ButtonId, button, card
-from bot.chat.options import board_choices, board_or_default, words
+from bot.chat.options import board_or_default, position_in, slash
 from bot.errors import RefusedError
 from bot.features.puzzles import text
 from bot.features.puzzles.service import Progress, SittingOutError, Stage, puzzles_in
 from bot.features.puzzles.store import State
 from learner.board import BOARDS, Rules
-from learner.notation import pack, unpack
+from learner.notation import pack
 from learner.puzzles import SHORTEST, Puzzle, hardest
 
 # `Exchange.send` or `Exchange.update`.
@@ -82,9 +82,7 @@ def _day_of(key: ButtonId) -> int:
     return int(key.subject) if key.subject.isdigit() else 0
 
 
-@app_commands.command(description=words("command.puzzle"))
-@app_commands.describe(board=words("option.puzzle_board"))
-@app_commands.choices(board=board_choices())
+@slash("command.puzzle", board="option.puzzle_board")
 async def puzzle(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         if not board:
@@ -123,10 +121,7 @@ async def on_another(exchange: Exchange, key: ButtonId) -> None:
 
 async def on_solve(exchange: Exchange, key: ButtonId) -> None:
     length, left = divmod(key.step, 10)
-    try:
-        position = unpack(key.subject)
-    except ValueError:
-        raise RefusedError("refused.unknown_button") from None
+    position = position_in(key.subject)
     if not 0 < left <= length <= hardest(position.rules):
         raise RefusedError("refused.unknown_button")
     puzzles = puzzles_in(exchange.context)

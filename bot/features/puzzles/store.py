@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers
+from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers, write
 from learner.board import Position, rules_named
 from learner.puzzles import Puzzle
 
@@ -58,12 +58,12 @@ async def load_puzzles(reader: Reader, first_day: int, last_day: int) -> list[Da
 async def offer_puzzle(database: Writer, daily: DailyPuzzle) -> None:
     """The first one offered for a day is that day's, whichever process offers it."""
     position, moves_to_win = daily.puzzle
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "INSERT INTO puzzles VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-            daily.day, position.rules.name, join_numbers(position.moves), moves_to_win,
-            int(daily.from_people),
-        )  # fmt: skip
+    await write(
+        database,
+        "INSERT INTO puzzles VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+        daily.day, position.rules.name, join_numbers(position.moves), moves_to_win,
+        int(daily.from_people),
+    )  # fmt: skip
 
 
 async def load_attempt(reader: Reader, player: str) -> Attempt:

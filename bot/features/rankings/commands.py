@@ -8,7 +8,7 @@ from discord import app_commands, ui
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
 from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
-from bot.chat.options import board_choices, choices, words
+from bot.chat.options import choices, slash
 from bot.errors import RefusedError
 from bot.features.rankings.stats import Audience, record_of
 from bot.features.rankings.text import podium_of, table_of
@@ -63,18 +63,9 @@ async def _season(exchange: Exchange, server: int, period: str | None, asked: in
     return asked or current
 
 
-@app_commands.command(description=words("command.leaderboard"))
-@app_commands.describe(
-    board=words("option.board"),
-    period=words("option.period"),
-    scope=words("option.scope"),
-    page=words("option.page"),
-    season=words("option.season"),
-)
+@slash("command.leaderboard")
 @app_commands.choices(
-    board=board_choices(),
-    period=choices("period", "season", "all"),
-    scope=choices("scope", "server", "everyone"),
+    period=choices("period", "season", "all"), scope=choices("scope", "server", "everyone")
 )
 async def leaderboard(
     interaction: Interaction,
@@ -111,8 +102,7 @@ async def on_page(exchange: Exchange, key: ButtonId) -> None:
             raise RefusedError("refused.unknown_button")
 
 
-@app_commands.command(description=words("command.stats"))
-@app_commands.describe(player=words("option.player"))
+@slash("command.stats")
 async def stats(interaction: Interaction, player: discord.User | None = None) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         person, server = person_of(player) if player else exchange.person, exchange.server

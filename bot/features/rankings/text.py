@@ -7,13 +7,12 @@ from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
 from bot.players.person import EVERYWHERE
-from bot.ratings.leaderboards import Entry, Page, load_entries
+from bot.ratings.leaderboards import Page, load_entries
 from bot.ratings.standings import ALL_BOARDS, ALL_TIME, ESTABLISHED_AFTER, Ladder
-from bot.ratings.text import shown_name, shown_rating
+from bot.ratings.text import MEDALS, shown_name, shown_rating, table_row
 from learner.board import rules_named
 
 PAST_SEASONS = 3
-MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 
 
 def _season(tr: Translator, ladder: Ladder) -> str:
@@ -36,25 +35,12 @@ async def _past_winners(tr: Translator, reader: Reader, ladder: Ladder) -> list[
     return lines
 
 
-def _row(tr: Translator, entry: Entry, is_own: bool) -> str:
-    place, name, standing = entry.place, shown_name(tr, entry.name), entry.standing
-    rating = shown_rating(standing)
-    record = tr("ranking.record", won=standing.won, drawn=standing.drawn, lost=standing.lost)
-    if not tr.markdown:
-        return f"#{place} {name} · {rating} · {record}"
-    # Discord would renumber a list written as "1.", and so lose ties and later pages.
-    badge = MEDALS.get(place) or tr.bold(f"#{place}")
-    if is_own or place in MEDALS:
-        return f"{badge} {tr.bold(name)} · {tr.bold(rating)} `{record}`{' 👈' if is_own else ''}"
-    return tr.small(f"{badge} {name} · {tr.bold(rating)} · {record}")
-
-
 def _rows(tr: Translator, page: Page) -> list[str]:
     """A caller who is on another page stands apart, at the end."""
     own = page.entries.index(page.own) if page.own in page.entries else None
-    rows = [_row(tr, entry, index == own) for index, entry in enumerate(page.entries)]
+    rows = [table_row(tr, entry, index == own) for index, entry in enumerate(page.entries)]
     if own is None and page.own and page.own.place:
-        rows += ["", _row(tr, page.own, is_own=True)]
+        rows += ["", table_row(tr, page.own, is_own=True)]
     return rows or [tr("ranking.empty")]
 
 

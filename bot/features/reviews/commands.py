@@ -1,12 +1,12 @@
 """/review, the Review button, and trying a moment again. All answer privately."""
 
-from discord import ButtonStyle, app_commands
+from discord import ButtonStyle
 
 from bot.chat.boards import board_layout
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
 from bot.chat.layouts import Accent, ButtonId, button
-from bot.chat.options import words
+from bot.chat.options import slash
 from bot.errors import RefusedError
 from bot.features.reviews.text import name_moves, review_report
 from bot.games.game import Game, Status
@@ -35,7 +35,7 @@ async def _send_review(exchange: Exchange, game: Game | None) -> None:
     await exchange.send_picture(report, "review", retries)
 
 
-@app_commands.command(description=words("command.review"))
+@slash("command.review")
 async def review(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
         games = await recent_games_of(exchange.database, exchange.person.id, exchange.server, 1)

@@ -6,7 +6,7 @@ from discord import app_commands
 from bot.chat.client import Client, Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
 from bot.chat.layouts import Accent, card
-from bot.chat.options import board_choices, level_choices, words
+from bot.chat.options import slash
 from bot.errors import RefusedError
 from bot.features.settings import seasons
 from bot.players.servers import ServerSettings, change_server
@@ -58,22 +58,10 @@ def _summary(exchange: Exchange, current: ServerSettings) -> str:
     )
 
 
-@app_commands.command(description=words("command.settings"))
+@slash("command.settings", board="option.default_board", level="option.default_level")
 @app_commands.default_permissions(manage_guild=True)
 @app_commands.allowed_installs(guilds=True, users=False)
 @app_commands.allowed_contexts(guilds=True, dms=False, private_channels=False)
-@app_commands.describe(
-    channel=words("option.channel"),
-    all_channels=words("option.all_channels"),
-    board=words("option.default_board"),
-    level=words("option.default_level"),
-    move_time=words("option.move_time"),
-    cooldown=words("option.cooldown"),
-    new_season=words("option.new_season"),
-    remove_player=words("option.remove_player"),
-    restore_player=words("option.restore_player"),
-)
-@app_commands.choices(board=board_choices(), level=level_choices())
 async def settings(
     interaction: Interaction,
     channel: app_commands.Transform[int, ChannelId] | None = None,

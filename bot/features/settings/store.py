@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.db.database import Reader, Writer
+from bot.db.database import Reader, Writer, write
 from bot.players.servers import Shards, note_use
 
 
@@ -35,7 +35,4 @@ async def unannounced(reader: Reader, shards: Shards, ended_by: int) -> list[Sea
 
 
 async def mark_announced(database: Writer, end: SeasonEnd) -> None:
-    async with database.transaction() as transaction:
-        await transaction.execute(
-            "DELETE FROM season_ends WHERE server = $1 AND season = $2", *end[:2]
-        )
+    await write(database, "DELETE FROM season_ends WHERE server = $1 AND season = $2", *end[:2])

@@ -20,7 +20,6 @@ from bot.db.leases import TRAINER
 from bot.db.schema import connect, open_database
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.features.operations.backups import back_up_if_due, scheduled_backups
-from bot.features.privacy.service import forget
 from bot.players.servers import Shards, note_membership
 from bot.runtime import disk as compiled
 from bot.runtime.clock import DAY, HOUR, MINUTE, wall_clock
@@ -30,7 +29,7 @@ from bot.runtime.workers import run_here
 from learner.board import BOARDS
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
-from tests.support.table import BEN, HERE, X_WINS, sqlite_only
+from tests.support.table import BEN, HERE, X_WINS, forget, sqlite_only
 
 NOBODY = 65534
 NOW = 1_800_000_000_000

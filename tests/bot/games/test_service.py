@@ -13,7 +13,6 @@ from bot.db.key_values import load_value, save_value
 from bot.db.schema import open_database
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
-from bot.features.privacy.service import forget
 from bot.games import duels
 from bot.games import service as playing
 from bot.games.duels import rematch
@@ -29,7 +28,7 @@ from bot.runtime.config import Settings
 from bot.training.opponent import Opponent
 from bot.training.queue import learn_everything
 from learner.board import BOARDS, Outcome, Side, Termination
-from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table, sqlite_only
+from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table, forget, sqlite_only
 
 
 async def test_sides_alternate_unless_one_is_asked_for(table):

@@ -66,6 +66,14 @@ def test_the_code_and_the_catalogue_use_the_same_keys():
     } - ENGLISH.keys() == set()
 
 
+def test_the_words_of_every_option_are_in_the_catalogue_and_no_others():
+    commands = [command for each in load_extensions() for command in each.commands]
+    commands += [sub for command in commands for sub in getattr(command, "commands", ())]
+    options = [option for command in commands for option in getattr(command, "parameters", ())]
+    used = {option.locale_description.extras["key"] for option in options}
+    assert used == {key for key in ENGLISH if key.startswith("option.")}
+
+
 def test_numbers_follow_the_language():
     assert Translator("en").number(-1234.5, 1) == "-1,234.5"
     assert Translator("de").number(-1234.5, 1) == "-1.234,5"

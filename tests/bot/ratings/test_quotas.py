@@ -6,7 +6,6 @@ import threading
 import pytest
 
 from bot.features.operations.recount import find_discrepancies
-from bot.features.privacy.service import forget
 from bot.games.deadlines import Delivery
 from bot.games.duels import accept, decline
 from bot.games.eligibility import Counting, NoGain
@@ -24,7 +23,7 @@ from learner.board import Side
 from learner.brain import Level
 from learner.solver import Solver
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS, sqlite_only
+from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS, forget, sqlite_only
 
 DAN = CAT._replace(id="404040404", name="Dan")
 

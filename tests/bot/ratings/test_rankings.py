@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from bot.db.schema import open_database
 from bot.features.charts.store import MOST_PERIODS, compact_result_counts, load_result_counts
 from bot.features.operations.recount import find_discrepancies
-from bot.features.privacy.service import forget
 from bot.features.rankings.stats import Audience, record_of
 from bot.features.rankings.text import table_of
 from bot.features.transfer.json_format import exported, game_from_json
@@ -36,7 +35,7 @@ from learner.board import BOARDS, Side
 from learner.brain import Level
 from learner.variants import variant_for
 from tests.support.results import DRAWS, GAME, LOSSES, WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table
+from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table, forget
 
 THREE = BOARDS["3x3"]
 OPPONENTS = st.builds(Rating, st.floats(0, 4000), st.floats(30, 350))

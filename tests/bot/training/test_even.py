@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from bot.features.privacy.service import forget
 from bot.players.servers import change_server
 from bot.ratings.rules import bot_rating
 from bot.training.memories import MemoryKey, load_memories
@@ -12,7 +11,7 @@ from bot.training.queue import learn_everything
 from learner.board import BOARDS, Side
 from learner.brain import Level
 from learner.even import Skill
-from tests.support.table import ANN, BEN, SERVER, X_WINS, sqlite_only
+from tests.support.table import ANN, BEN, SERVER, X_WINS, forget, sqlite_only
 
 
 async def strength_of(table, person, board="3x3"):

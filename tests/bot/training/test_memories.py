@@ -4,12 +4,11 @@ import json
 
 import pytest
 
-from bot.features.privacy.service import forget
 from bot.training import opponent
 from bot.training.memories import MemoryKey, load_memories
 from learner.board import BOARDS, Rules, Side
 from learner.brain import Level
-from tests.support.table import ANN, BEN, CAT, DRAW, Table
+from tests.support.table import ANN, BEN, CAT, DRAW, Table, forget
 
 # X opens in the centre, and O's edge loses.
 FALLS = (4, 1, 0, 8, 6, 3, 2)

@@ -7,7 +7,6 @@ from pathlib import Path
 from bot.features.coach import service as coaching
 from bot.features.coach.store import load_tries
 from bot.features.coach.text import advice_lines, verdict_lines
-from bot.features.privacy.service import forget
 from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
 from bot.training.lending import Lender
@@ -15,7 +14,7 @@ from learner.board import BOARDS, Position
 from learner.chances import Skill
 from learner.practice import Answer, judge, spelling
 from tests.support.pupils import CARELESS, EVEN, Pupil, as_stored, games_of, planted
-from tests.support.table import BEN, X_WINS, sqlite_only
+from tests.support.table import BEN, X_WINS, forget, sqlite_only
 
 SMALL = BOARDS["3x3"]
 SAMPLE = Path(__file__).parents[3] / "samples" / "format-1.db"

@@ -9,7 +9,6 @@ from bot.features.events import text as reports
 from bot.features.events.rules import Event, EventTable, JobState, Total
 from bot.features.events.service import scores_of, start_event
 from bot.features.events.store import claim_ended, latest_event, save_job_states
-from bot.features.privacy.service import forget
 from bot.games.eligibility import Counting
 from bot.games.game import Status
 from bot.locales.translator import LANGUAGES, Translator
@@ -22,7 +21,7 @@ from learner.board import BOARDS, Outcome, Side, Termination
 from learner.brain import Level
 from tests.support import contests
 from tests.support.results import everything_stored
-from tests.support.table import ANN, BEN, CAT, DRAW, HERE, SERVER, X_WINS, sqlite_only
+from tests.support.table import ANN, BEN, CAT, DRAW, HERE, SERVER, X_WINS, forget, sqlite_only
 
 OTHER_WIN, THIRD_WIN = (4, 0, 3, 1, 5), (0, 1, 4, 2, 8)
 

@@ -7,7 +7,7 @@ import pytest
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
 from bot.features.privacy import store as privacy
-from bot.features.privacy.service import begin_deletion, finish_deletion, forget
+from bot.features.privacy.service import begin_deletion, finish_deletion
 from bot.games.duels import accept, rematch
 from bot.games.game import Status
 from bot.games.service import NewGame, OutOfDateError
@@ -18,7 +18,7 @@ from bot.players.store import load_record
 from bot.ratings.enrolment import join_global
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
 from tests.support.results import WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS
+from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS, forget
 
 
 async def assert_gone(table):

@@ -2,7 +2,6 @@ from collections import Counter
 
 import pytest
 
-from bot.features.privacy.service import forget
 from bot.features.puzzles.service import SittingOutError, puzzles_in
 from bot.features.puzzles.store import DailyPuzzle, State, offer_puzzle
 from bot.features.puzzles.text import boast, daily_notes, task_lines
@@ -12,7 +11,7 @@ from learner import puzzles as inventing
 from learner.board import BOARDS, Position
 from learner.puzzles import Puzzle, solutions
 from tests.support.positions import look
-from tests.support.table import ANN, sqlite_only
+from tests.support.table import ANN, forget, sqlite_only
 
 VOICE = Translator(markdown=True)
 OPEN_THREE = Puzzle(Position.from_numbers(BOARDS["connect4"], [3, 3, 2, 2]), 2)

@@ -16,7 +16,6 @@ from bot.app.wiring import build_context
 from bot.db.files import lease_file
 from bot.db.schema import open_database
 from bot.features.privacy.download import data_file
-from bot.features.privacy.service import forget
 from bot.features.transfer.json_format import exported
 from bot.features.transfer.service import import_games, read_games
 from bot.games.store import finished_games, insert_games
@@ -28,7 +27,7 @@ from bot.training.in_play import WeightsInPlay
 from bot.training.queue_store import count_queued
 from learner.brain import Level
 from tests.support.results import GAME, lines
-from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, sqlite_only
+from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, forget, sqlite_only
 
 LATER = 2_000_000_000_000
 
