@@ -57,7 +57,6 @@ async def take(settings, asked):
         shown = {
             "game": board,
             "review": (await seats[0].slash(channel, "review")).response,
-            "brain": (await seats[0].slash(channel, "brain")).response,
             "leaderboard": (await seats[2].slash(channel, "leaderboard")).response,
             "winrate": (await seats[2].slash(channel, "winrate")).response,
         }

@@ -14,7 +14,8 @@ from bot.runtime.config import NAMES
 from tests.support.processes import TINKERTOE
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+MANUAL = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = {page: page.read_text("utf-8") for page in [*MANUAL, ROOT / "benchmarks" / "README.md"]}
 REFERENCE = PAGES[ROOT / "docs" / "reference.md"]
 
 
@@ -57,9 +58,9 @@ def test_the_example_of_a_game_can_be_imported(tinkertoe):
     assert "learned: 1." in tinkertoe("import", "-", stdin=line).stdout
 
 
-def test_the_readme_starts_a_game_and_has_the_test_command_that_ci_runs(tinkertoe):
-    play, test = re.findall(r"(?m)^python3 -m venv.*$", PAGES[ROOT / "README.md"])
-    assert "resigned" in run(tinkertoe, *play.rpartition(".venv/bin/")[2].split())
+def test_the_readme_starts_the_demo_and_has_the_test_command_that_ci_runs():
+    demo, test = re.findall(r"(?m)^python3 -m venv.*$", PAGES[ROOT / "README.md"])
+    assert demo.endswith("'.[demo]' && .venv/bin/tinkertoe demo")
     script = (ROOT / ".ci" / "run").read_text("utf-8").replace(" -q ", " ").splitlines()
     assert set(test.split(" && ")) <= set(script)
 
@@ -90,3 +91,9 @@ def test_every_link_leads_somewhere_and_every_picture_is_used():
                 headings = re.findall(r"(?m)^#+ (.*)$", PAGES[target].lower())
                 assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
     assert {*ROOT.glob("docs/*.md"), *ROOT.glob("docs/pictures/*")} <= targets
+
+
+def test_every_benchmark_that_runs_has_its_figures():
+    scripts = [file for file in ROOT.glob("benchmarks/*.py") if "= options(" in file.read_text()]
+    named = re.findall(r"benchmarks\.(\w+)", "\n".join(PAGES.values()))
+    assert {file.stem for file in scripts} == set(named)
