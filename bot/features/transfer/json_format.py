@@ -164,7 +164,7 @@ def _person(data: Json, side: Side) -> Person:
 
 def _level(level: Level | None, against_bot: bool) -> Level | None:
     if level and not against_bot:
-        raise ValueError("level must be null between two people")
+        raise ValueError(f'level must be null, unless x or o is "{BOT}"')
     if against_bot and not level:
         raise ValueError(f"level must be one of {', '.join(Level)} against the bot")
     return level

@@ -198,8 +198,9 @@ def test_an_array_of_any_length_is_the_same_as_its_lines(count, indent):
         (lines(GAME | {"board": "connect4", "moves": [7]}), "count from 0"),
         (lines(GAME | {"strength": 50}), "only the level even"),
         (lines(GAME | {"level": "even", "strength": 101}), "from 0 to 100"),
+        (lines(GAME | {"o": "the bot"}), 'level must be null, unless x or o is "bot"'),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_game_is_refused_with_its_cause(text, cause):
     with pytest.raises(UsageError, match=cause):

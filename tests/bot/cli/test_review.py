@@ -15,6 +15,11 @@ def test_games_from_stdin_are_each_answered_on_a_line_and_nothing_is_stored(tink
     assert not tinkertoe.database.exists()
 
 
+def test_any_line_end_parts_the_games(tinkertoe):
+    lines = tinkertoe("review", "--json", stdin="4 0\r4 1\r\n4 2\n").stdout.splitlines()
+    assert [json.loads(line)["board"] for line in lines] == ["3x3"] * 3
+
+
 def test_a_game_is_reviewed_in_words_with_columns_from_1_and_drawn(tinkertoe, tmp_path):
     out = tmp_path / "review.png"
     done = tinkertoe("review", "3 5 1 3 2 0 4", "--board", "Connect Four", "--out", out)
