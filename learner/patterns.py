@@ -53,7 +53,8 @@ def _shared_slots(rules: Rules, shape: tuple[int, ...], base: int) -> Indices:
     codes = np.arange(base ** len(shape))
     smallest = codes
     for image in rules.symmetries:
-        if {image[cell] for cell in shape} == set(shape):
+        moved = tuple(image[cell] for cell in shape)
+        if moved != shape and set(moved) == set(shape):
             mirrored = np.zeros_like(codes)
             for place, cell in enumerate(shape):
                 mirrored += codes // base**place % base * base ** shape.index(image[cell])

@@ -59,6 +59,7 @@ def _column_pairs() -> list[Shape]:
     ]
 
 
+@cache
 def _states(rows: range) -> NDArray[np.intp]:
     """Numbers what these rows of a column look like, for each filling."""
     looks = []
