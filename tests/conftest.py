@@ -35,7 +35,7 @@ def postgres():
     if not find_programs():
         assert not os.environ.get("REQUIRE_POSTGRES"), "PostgreSQL is not installed"
         pytest.skip("PostgreSQL is not installed, so its tests did not run")
-    with Postgres() as server:
+    with Postgres(fsync=False) as server:
         yield server
 
 

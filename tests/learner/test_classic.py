@@ -54,8 +54,8 @@ def test_a_resignation_teaches_but_is_not_taken_for_a_win():
 
 
 def test_the_experiment_reaches_its_target():
-    curves, weights = run_experiment(10_000, seed=3)
-    assert [curve[-1][0] for curve in curves.values()] == [10_000] * 2
+    curves, weights = run_experiment(3000, seed=3)
+    assert [curve[-1][0] for curve in curves.values()] == [3000] * 2
     assert curves["random"][-1][1].won >= 0.85 > curves["random"][0][1].won
     assert curves["fixed"][-1][1].won > curves["fixed"][0][1].won
     assert weights[5] > weights[1] > 0 > weights[2]

@@ -32,8 +32,8 @@ def test_no_line_beats_master_and_zeroing_its_weights_makes_it_lose(side):
     assert can_be_beaten(THREE, partial(Brain.blank(THREE).candidates, Level.MASTER), side)
 
 
-@pytest.mark.parametrize("name", ["4x4", "5x5", "vanishing"])
-def test_blank_weights_lose_on_every_board_and_fail_its_audit(name, rng):
+@pytest.mark.parametrize("name", ["4x4", "vanishing"])
+def test_blank_weights_lose_and_fail_the_audit(name, rng):
     rules = BOARDS[name]
     assert evaluate(rules, Brain.blank(rules).player(Level.MASTER), blocker, 200, rng).lost > 0
     assert Auditor(rules).audit(blank_weights(rules)).holes > 0

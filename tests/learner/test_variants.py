@@ -75,7 +75,7 @@ def test_a_round_plays_its_games_and_changes_only_the_draft(variant, rng):
     assert sum(played) == 200 and draft.any() and not in_play.any()
     assert verdict.candidate.any() and verdict.candidate.dtype == draft.dtype
     assert not np.shares_memory(verdict.candidate, draft)
-    assert (verdict.holes is None) == (variant.adversary is None)
+    assert verdict.holes is None if variant.adversary is None else verdict.holes > 0
 
 
 def test_rehearsal_changes_only_the_appeal(variant, rng):

@@ -27,7 +27,8 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, fsync=True):
+        self._fsync = fsync
         self._programs, self.port, self._names = find_programs(), free_port(), itertools.count()
         # PostgreSQL refuses to run as root.
         self.user = "nobody" if os.geteuid() == 0 else None
@@ -66,6 +67,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        options += f" -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self):

@@ -29,6 +29,8 @@ class Installation:
 
     def environment(self, **settings):
         inherited = {name: value for name, value in os.environ.items() if name not in NAMES}
+        # Nothing here speaks TLS, and loading the certificates is a tenth of a bot's start.
+        inherited["SSL_CERT_FILE"] = os.devnull
         return inherited | {name: str(value) for name, value in (self.settings | settings).items()}
 
     def __call__(self, *arguments, stdin="", status=0, **settings):
