@@ -50,19 +50,19 @@ def _column_buttons(position: Position, key: ButtonId, playable: bool) -> list[B
 def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[Button]:
     """Discord dims a disabled button. A letter on a colour survives that better than ❌ or ⭕."""
     stem = str(key).rpartition(":")[0]
-    buttons: list[Button] = [
-        ui.Button(
-            label=mark.upper() if mark else EMPTY_CELL,
-            custom_id=f"{stem}:{cell}",
-            style=COLOURS[mark],
+    buttons = [
+        button(
+            mark.upper() if mark else EMPTY_CELL,
+            f"{stem}:{cell}",
+            COLOURS[mark],
             disabled=not playable or mark is not None,
         )
         for cell, mark in enumerate(map(position.mark_at, range(position.rules.cells)))
     ]
     for cell in position.winning_line():
-        buttons[cell].style = ButtonStyle.green
+        buttons[cell]["style"] = ButtonStyle.green.value
     for cell in cells_of(position.leaving() if playable else 0):
-        buttons[cell].emoji = LEAVING
+        buttons[cell]["emoji"] = {"name": LEAVING}
     return buttons
 
 

@@ -6,9 +6,10 @@ from enum import IntEnum
 from itertools import groupby
 from typing import Any, NamedTuple, cast
 
-from discord import ButtonStyle, MediaGalleryItem, ui
+from discord import ButtonStyle, ComponentType, MediaGalleryItem, ui
 
-Button = ui.Button[Any]
+# As Discord's JSON. Building a `ui.Button` for every cell would be a tenth of a click's cost.
+Button = dict[str, Any]
 Layout = ui.LayoutView
 # A line of text, a row of buttons, or any other component.
 Part = str | Sequence[Button] | ui.Item[Any]
@@ -47,9 +48,24 @@ def parse_button(text: str) -> ButtonId | None:
 
 
 def button(
-    label: str, key: ButtonId, style: ButtonStyle = ButtonStyle.grey, disabled: bool = False
+    label: str, key: ButtonId | str, style: ButtonStyle = ButtonStyle.grey, disabled: bool = False
 ) -> Button:
-    return ui.Button(label=label, custom_id=str(key), style=style, disabled=disabled)
+    return {
+        "type": ComponentType.button.value,
+        "style": style.value,
+        "label": label,
+        "custom_id": str(key),
+        "disabled": disabled,
+    }
+
+
+class _ButtonRow(ui.Item[Layout]):
+    def __init__(self, buttons: Sequence[Button]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._buttons = buttons
+
+    def to_component_dict(self) -> dict[str, Any]:
+        return {"type": ComponentType.action_row.value, "components": self._buttons}
 
 
 def picture(name: str, alt_text: str) -> Part:
@@ -65,7 +81,7 @@ def card(*parts: Part, accent: Accent = Accent.PLAIN) -> Layout:
             box.add_item(ui.TextDisplay("\n".join(map(str, run))))
         else:
             for part in run:
-                box.add_item(part if isinstance(part, ui.Item) else ui.ActionRow(*cast(Any, part)))
+                box.add_item(part if isinstance(part, ui.Item) else _ButtonRow(cast(Any, part)))
     view = Layout(timeout=None).add_item(box)
     # Clicks are routed by id, so discord.py need not keep the view.
     view.stop()
