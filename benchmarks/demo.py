@@ -8,7 +8,7 @@ import random
 import re
 import time
 from collections import Counter
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from statistics import median
 from unittest.mock import patch
 
@@ -16,6 +16,7 @@ import psutil
 from tqdm import tqdm
 
 from benchmarks.common import installation, options, report
+from benchmarks.load import megabytes
 from bot.runtime.config import Settings
 from learner.board import BOARDS
 from tests.support.browser import buttons, free_cells, open_tab
@@ -55,21 +56,12 @@ class Visitor:
         return kind
 
 
-def megabytes(process):
-    """With its workers. Memory that they share is counted once."""
-    total = 0
-    for member in (process, *process.children(recursive=True)):
-        with suppress(psutil.Error):
-            total += member.memory_full_info().pss
-    return round(total / 1e6)
-
-
 async def first_minute(tinkertoe):
     """As after an install: nothing is compiled yet."""
     began = time.monotonic()
     async with DemoProcess(tinkertoe, NUMBA_CACHE_DIR=tinkertoe.directory / "compiled") as demo:
         process = psutil.Process(demo.process.pid)
-        report(address_after_s=time.monotonic() - began, MB=megabytes(process))
+        report(address_after_s=time.monotonic() - began, MB=round(megabytes(process)))
         async with open_tab(demo.address) as tab:
             while "up from" not in (chart := await (await tab.command("winrate")).inner_text()):
                 await asyncio.sleep(5)
@@ -94,7 +86,7 @@ async def browse(tinkertoe, actions, seed):
                     most = max(most, megabytes(process))
             problems = await tab.problems()
     problems += re.findall("(?m)^.* (?:WARNING|ERROR) .*", demo.log)
-    report(**kinds, median_s=median(waits), slowest_s=max(waits), most_MB=most)
+    report(**kinds, median_s=median(waits), slowest_s=max(waits), most_MB=round(most))
     report(hangs=sum(wait > HANG for wait in waits), errors=len(problems))
     print(*problems, sep="\n", end="")
 

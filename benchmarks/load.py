@@ -31,11 +31,12 @@ WARM_UP = 3
 TURNS = 3
 
 
-def megabytes(process, with_children=True):
+def megabytes(process, with_children=True, shared_once=False):
+    """The sum of resident sizes, which counts a library again for each worker that loads it."""
     total = 0
     for member in [process, *(process.children(recursive=True) if with_children else ())]:
-        with suppress(psutil.NoSuchProcess):
-            total += member.memory_info().rss
+        with suppress(psutil.Error):
+            total += member.memory_full_info().pss if shared_once else member.memory_info().rss
     return total / 1e6
 
 
@@ -70,6 +71,7 @@ async def measure(name, seconds, crowd_options, **bot_options):
                 slowest_ms=round(1000 * crowd.slowest),
                 cpu_ms_a_click=1000 * (sum(process.cpu_times()[:2]) - cpu) / counts["clicks"],
                 peak_mb=round(peak),
+                last_mb_shared_once=round(megabytes(process, shared_once=True)),
                 **counts,
             )
     return rate
