@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.common import options, report
 from benchmarks.levels import trained_brain
 from learner import BOARDS, Level, Position, Side, blocker, habits
-from learner.even import Skill, tilted_chances
+from learner.even import StrengthEstimate, tilted_chances
 from learner.levels import FIRST_STRENGTH
 from learner.match import evaluate, play_game
 from learner.measure import move_chances
@@ -32,7 +32,7 @@ def partly(player, share):
 
 def scores(rules, brain, players, rng):
     """One person's score in each game, if they play as these players in turn."""
-    skill, found = Skill(), []
+    skill, found = StrengthEstimate(), []
     for number, player in enumerate(players):
         side = Side.O if number % 2 else Side.X
         sides = {side: player, side.other: brain.player(Level.EVEN, skill.strength)}

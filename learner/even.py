@@ -84,7 +84,7 @@ def _odds(chance: float) -> float:
     return chance / (1 - chance)
 
 
-class Skill(NamedTuple):
+class StrengthEstimate(NamedTuple):
     """The strength that one person is even with, on one board, as Elo's rule estimates it.
 
         strength ← strength + step · (their score − the score expected of them)

@@ -20,7 +20,7 @@ PAPER, PANEL, RULE, GREY = "#171a26", "#242939", "#363d52", "#69738d"
 INK, MUTED = "#f4f6fb", "#a6b0c5"
 # Okabe and Ito's hues, which stay apart for colour-blind readers, made lighter for this ground.
 BLUE, ORANGE, GREEN, PURPLE = "#56b4f5", "#f5823c", "#35d0a0", "#de8fc0"
-MEDALS = "#f7c440", "#c9d1e0", "#dc925a"
+MEDAL_COLOURS = "#f7c440", "#c9d1e0", "#dc925a"
 
 
 def tint(colour: str, strength: float, ground: str = PAPER) -> str:

@@ -9,7 +9,7 @@ from bot.pictures.canvas import (
     BODY,
     GREEN,
     MARGIN,
-    MEDALS,
+    MEDAL_COLOURS,
     MUTED,
     ORANGE,
     PURPLE,
@@ -43,7 +43,7 @@ OPPONENT_MARKERS = Marker(BLUE, 24), Marker(ORANGE, 4)
 # The two weights of a kind of line share a colour. Mine points up, and theirs down.
 WEIGHT_MARKERS = (
     Marker(MUTED, 24),
-    *(Marker(colour, 3, turn) for colour in (GREEN, PURPLE, MEDALS[0]) for turn in (0, 180)),
+    *(Marker(colour, 3, turn) for colour in (GREEN, PURPLE, MEDAL_COLOURS[0]) for turn in (0, 180)),
 )
 
 

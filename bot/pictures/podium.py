@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.pictures.canvas import BODY, MEDALS, PAPER, WIDTH, Canvas, shortened, writable
+from bot.pictures.canvas import BODY, MEDAL_COLOURS, PAPER, WIDTH, Canvas, shortened, writable
 
 HEIGHT, STEP_WIDTH, GAP = 420, 236, 14
 STEP_TOPS = 168, 224, 264
@@ -18,7 +18,11 @@ class Finisher(NamedTuple):
 
 
 def _draw_step(canvas: Canvas, x: float, finisher: Finisher) -> None:
-    medal, top, half = MEDALS[finisher.place - 1], STEP_TOPS[finisher.place - 1], STEP_WIDTH / 2
+    medal, top, half = (
+        MEDAL_COLOURS[finisher.place - 1],
+        STEP_TOPS[finisher.place - 1],
+        STEP_WIDTH / 2,
+    )
     canvas.fade([(x - half, top), (x + half, top)], HEIGHT, medal)
     canvas.box((x - half, top - 4), (x + half, top + 4), medal, 4)
     name = shortened(writable(finisher.name, ""), BODY, STEP_WIDTH)

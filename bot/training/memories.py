@@ -10,7 +10,7 @@ from bot.db.database import Reader, Transaction
 from bot.games.game import STRENGTH_CHANGE, Game
 from bot.training.in_play import WeightsInPlay
 from learner.board import Side
-from learner.even import Skill
+from learner.even import StrengthEstimate
 from learner.levels import Level
 from learner.personal import SCHEME, Memory
 from learner.variants import variant_for, variant_of
@@ -30,12 +30,12 @@ class StoredMemory(NamedTuple):
     skill_text: str = ""
 
     @property
-    def skill(self) -> Skill:
+    def skill(self) -> StrengthEstimate:
         try:
-            return Skill(*map(float, json.loads(self.skill_text or "[]")))
+            return StrengthEstimate(*map(float, json.loads(self.skill_text or "[]")))
         except (ValueError, TypeError) as error:
             log.warning("a damaged strength of a player is started afresh: %s", error)
-            return Skill()
+            return StrengthEstimate()
 
     def unpack(self) -> Memory:
         try:
@@ -95,7 +95,7 @@ def _seats(game: Game) -> dict[Side, MemoryKey]:
     }
 
 
-def _estimate_skills(game: Game, skills: dict[MemoryKey, Skill]) -> Game:
+def _estimate_skills(game: Game, skills: dict[MemoryKey, StrengthEstimate]) -> Game:
     """Updates `skills` from a game against any level or person. One against `even` tells of it."""
     assert game.outcome
     seats = _seats(game)

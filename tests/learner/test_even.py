@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learner import BOARDS, Brain, Level, Position, Side, blocker, habits, train_brain
-from learner.even import FIRST_STEP, MOST_BLUNDER_ODDS, Skill, tilted_chances
+from learner.even import FIRST_STEP, MOST_BLUNDER_ODDS, StrengthEstimate, tilted_chances
 from learner.levels import FIRST_STRENGTH, FULL_STRENGTH
 from learner.match import evaluate, play_game
 from learner.variants import VARIANTS
@@ -104,7 +104,7 @@ def test_a_strength_out_of_range_is_refused():
 def test_a_beginner_scores_half_and_is_followed_when_they_improve(rng):
     brain, results = trained(), np.zeros((30, 40))
     for person in results:
-        skill = Skill()
+        skill = StrengthEstimate()
         for game, side in enumerate([*Side] * 20):
             player = blocker if game < 20 else brain.player(Level.HARD)
             sides = {side: player, side.other: brain.player(Level.EVEN, skill.strength)}
@@ -116,7 +116,7 @@ def test_a_beginner_scores_half_and_is_followed_when_they_improve(rng):
 
 @given(st.lists(st.tuples(st.integers(-1, 1), st.integers(0, FULL_STRENGTH))))
 def test_a_win_never_lowers_the_strength_and_a_loss_never_raises_it(games):
-    skill = Skill()
+    skill = StrengthEstimate()
     for result, opponent in games:
         before, skill = skill, skill.after(result, opponent)
         assert 0 <= skill.strength <= FULL_STRENGTH and skill.step <= FIRST_STEP
@@ -124,7 +124,7 @@ def test_a_win_never_lowers_the_strength_and_a_loss_never_raises_it(games):
 
 
 def test_the_step_settles_and_a_run_wakes_it():
-    skill = Skill()
+    skill = StrengthEstimate()
     for result in [1, -1] * 5:
         skill = skill.after(result, skill.strength)
     assert skill.step == 8
@@ -134,8 +134,8 @@ def test_the_step_settles_and_a_run_wakes_it():
 
 
 def test_an_expected_result_teaches_little():
-    assert Skill().after(-1, FULL_STRENGTH).strength == FIRST_STRENGTH
-    assert Skill().after(1, FULL_STRENGTH).strength == FIRST_STRENGTH + FIRST_STEP
+    assert StrengthEstimate().after(-1, FULL_STRENGTH).strength == FIRST_STRENGTH
+    assert StrengthEstimate().after(1, FULL_STRENGTH).strength == FIRST_STRENGTH + FIRST_STEP
 
 
 @pytest.mark.parametrize("variant", VARIANTS.values(), ids=lambda variant: variant.name)

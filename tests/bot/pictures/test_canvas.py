@@ -48,6 +48,6 @@ def contrast(one, other):
 
 
 def test_every_colour_for_text_is_legible_on_the_grounds():
-    for colour in (canvas.BLUE, canvas.ORANGE, canvas.GREEN, canvas.PURPLE, *canvas.MEDALS):
+    for colour in (canvas.BLUE, canvas.ORANGE, canvas.GREEN, canvas.PURPLE, *canvas.MEDAL_COLOURS):
         assert contrast(colour, canvas.PANEL) > 4.5 < contrast(canvas.INK, tint(colour, 0.4))
     assert contrast(canvas.MUTED, canvas.PANEL) > 4.5 and contrast(canvas.GREY, canvas.PAPER) > 3

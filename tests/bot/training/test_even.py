@@ -10,7 +10,7 @@ from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
 from learner.board import BOARDS, Side
 from learner.brain import Level
-from learner.even import Skill
+from learner.even import StrengthEstimate
 from tests.support.table import ANN, BEN, SERVER, X_WINS, forget, sqlite_only
 
 
@@ -27,7 +27,9 @@ async def resigned(table, **options):
 async def set_strength(table, strength):
     await table.duel(X_WINS)
     async with table.database.transaction() as transaction:
-        await transaction.execute("UPDATE memories SET skill = $1", json.dumps(Skill(strength)))
+        await transaction.execute(
+            "UPDATE memories SET skill = $1", json.dumps(StrengthEstimate(strength))
+        )
 
 
 async def test_it_is_the_default_until_a_server_sets_another(table):

@@ -10,7 +10,7 @@ from bot.errors import RefusedError
 from bot.features.rankings.commands import _page
 from bot.features.rankings.text import podium_of
 from bot.locales.translator import Translator
-from bot.pictures.canvas import MEDALS
+from bot.pictures.canvas import MEDAL_COLOURS
 from bot.ratings.glicko import Rating
 from bot.ratings.leaderboards import Entry, Page
 from bot.ratings.standings import Ladder, Standing
@@ -115,7 +115,7 @@ def test_the_podium_has_the_tables_figures_and_shared_places():
     assert podium.draw.args == ((1, "Ann", "1400"), (1, "小明", "1400"), (3, "Cy", "1300"))
     picture = Image.open(io.BytesIO(podium.draw()))
     colours = {"#{:02x}{:02x}{:02x}".format(*colour) for _, colour in picture.getcolors(2**20)}
-    assert [medal in colours for medal in MEDALS] == [True, False, True]
+    assert [medal in colours for medal in MEDAL_COLOURS] == [True, False, True]
 
 
 @sqlite_only
