@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import discord
 
 from bot.chat.faults import UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, Retries, deliver
-from bot.chat.game_message import countdown, game_view, translator_for
+from bot.chat.game_message import game_view, translator_for
 from bot.chat.layouts import Layout, card
 from bot.context import Feature
 from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery
 from bot.games.game import Game
+from bot.locales.translator import countdown
 from bot.runtime.clock import wall_clock
 
 # Seconds. A token lasts 15 minutes.

@@ -11,19 +11,14 @@ from bot.context import Feature, game_lines
 from bot.games import text as words
 from bot.games.duels import LEVELS, can_be_replayed, next_board, next_level
 from bot.games.game import Game, Status
-from bot.locales.translator import Translator
+from bot.locales.translator import Translator, countdown
 from bot.players.person import BOT, OPEN_SEAT
-from bot.runtime.clock import SECOND
 from learner.board import BOARDS
 from learner.levels import Level
 
 
 def translator_for(game: Game) -> Translator:
     return Translator(game.place.locale, markdown=True)
-
-
-def countdown(moment: int) -> str:
-    return f"<t:{moment // SECOND}:R>"
 
 
 def challenge_line(game: Game) -> str:

@@ -223,6 +223,12 @@ async def finished_games(reader: Reader) -> AsyncIterator[Game]:
         after = page[-1].finished_at, page[-1].id
 
 
+async def open_boards(reader: Reader) -> set[str]:
+    """The boards that have a game under way, in any process."""
+    rows = await reader.fetch("SELECT DISTINCT board FROM games WHERE finished_at IS NULL")
+    return {board for (board,) in rows}
+
+
 async def count_finished(reader: Reader, since: int, until: int) -> int:
     ((count,),) = await reader.fetch(
         "SELECT COUNT(*) FROM games "

@@ -13,6 +13,7 @@ from babel.messages.pofile import read_po
 from babel.numbers import format_decimal, format_percent
 
 from bot.players.person import BOT, DELETED, THE_BOT, Person
+from bot.runtime.clock import SECOND
 from learner.board import BOARDS, Controls, Rules, Side
 
 LANGUAGES = ("en", "es", "pt", "fr", "de")
@@ -47,6 +48,11 @@ def language_for(*locales: object) -> str:
     """The first of these locales, such as `pt-BR`, that has a catalogue."""
     languages = (str(locale).partition("-")[0] for locale in locales)
     return next((language for language in languages if language in LANGUAGES), "en")
+
+
+def countdown(moment: int) -> str:
+    """Discord shows it as "in 5 minutes", in each reader's language."""
+    return f"<t:{moment // SECOND}:R>"
 
 
 class Translator(NamedTuple):

@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from bot.db.database import Lease
+from bot.games.store import open_boards
 from bot.runtime.workers import Arguments, Result, Runner
 from bot.training.checkpoints import DraftMetadata
 from bot.training.in_play import WeightsInPlay
@@ -16,7 +17,7 @@ from bot.training.queue import BATCH, learn_waiting_games
 from bot.training.queue_store import count_drills
 from bot.training.scheduler import BoardSchedule, Scheduler
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
-from bot.training.store import Kind, OvertakenError, newest_versions, open_boards, peek_metadata
+from bot.training.store import Kind, OvertakenError, newest_versions, peek_metadata
 from learner.board import Rules
 from learner.schedule import classic_rounds, next_round
 from learner.variants import VARIANTS, variant_of

@@ -174,12 +174,6 @@ async def newest_versions(reader: Reader) -> dict[tuple[str, str], int]:
     return {(board, kind): version for board, kind, version in rows}
 
 
-async def open_boards(reader: Reader) -> set[str]:
-    """The boards that have a game under way, in any process."""
-    rows = await reader.fetch("SELECT DISTINCT board FROM games WHERE finished_at IS NULL")
-    return {board for (board,) in rows}
-
-
 class _Encoded(NamedTuple):
     owner: Owner
     layout: Format

@@ -8,11 +8,10 @@ from babel import Locale
 from bot.features.events import rules
 from bot.features.events.rules import ANNOTATION, CARD_SIZE, Event, EventTable, JobState, NoPoints
 from bot.games.game import Game
-from bot.locales.translator import Translator
+from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
 from bot.ratings.text import MEDALS
-from bot.runtime.clock import SECOND
 from learner.board import BOARDS
 
 LISTED = 10
@@ -37,7 +36,7 @@ def invitation(tr: Translator, event: Event) -> list[str]:
     board = tr.board_name(BOARDS[event.board]) if event.board else tr("event.every_board")
     return [
         tr.heading(f"🏆 {tr.name(event.name)}"),
-        tr("event.running", when=f"<t:{event.ends_at // SECOND}:R>", board=board),
+        tr("event.running", when=countdown(event.ends_at), board=board),
         *([tr("event.prize", role=f"<@&{event.role}>")] if event.role else []),
     ]
 

@@ -7,11 +7,11 @@ from bot.db.database import Reader
 from bot.features.puzzles.service import Progress
 from bot.features.puzzles.store import State, load_attempt
 from bot.games.text import leaving_note, special_rules
-from bot.locales.translator import Translator
+from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import MARGIN, Canvas, Illustrated
 from bot.pictures.diagram import Grid, draw_board
 from bot.players.person import Person
-from bot.runtime.clock import DAY, SECOND
+from bot.runtime.clock import DAY
 from learner.board import Position
 from learner.puzzles import Puzzle
 
@@ -54,7 +54,7 @@ def daily_notes(tr: Translator, progress: Progress, now: int) -> list[str]:
         notes += [tr("puzzle.from_people")] if daily.from_people else []
     else:
         midnight = (daily.day + 1) * DAY
-        when = f"<t:{midnight // SECOND}:R>"
+        when = countdown(midnight)
         notes = [tr("puzzle.next" if now < midnight else "puzzle.next_is_here", when=when)]
     if attempt.best_streak:
         notes.append(tr("puzzle.streak", count=attempt.streak, best=attempt.best_streak))
