@@ -53,7 +53,7 @@ def load_features() -> list[Feature]:
 
 
 def load_extensions() -> list["Extension"]:
-    """Apart from `load_features`, so that the terminal's commands never load discord.py."""
+    """Separate from `load_features`, so that the terminal's commands never load discord.py."""
     return [import_module(f"bot.features.{name}.commands").EXTENSION for name in FEATURES]
 
 

@@ -67,5 +67,5 @@ def _figures(final: Position, analysis: Analysis) -> dict[str, object]:
         "board": final.rules.name,
         "deciding": analysis.deciding and described(analysis.deciding),
         "mistakes": list(map(described, analysis.moments)),
-        "lead": [round(worth.value, 2) + 0 for worth in analysis.lead],
+        "lead": [round(worth.value, 2) + 0 for worth in analysis.lead],  # + 0 turns -0.0 into 0.0
     }

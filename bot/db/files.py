@@ -166,7 +166,7 @@ async def using(database_file: Path, alone: bool = False) -> AsyncIterator[None]
             # The first release's bot holds only its leases.
             if alone and any_leased(database_file, PLAYING):
                 raise TinkertoeError(IN_USE)
-            if not alone:  # a restore may be from one of them
+            if not alone:  # the file that `restore` is reading may be a leftover
                 _clear_leftovers(database_file)
         except (OSError, sqlite3.Error) as error:
             # A directory that cannot be written can still be read, and cannot be restored into.
