@@ -29,7 +29,8 @@ async def test_a_loss_on_time_is_shown_after_a_fault_or_in_an_archived_thread(
     launch, standin, tinkertoe
 ):
     standin.bot_permissions |= SEND_MESSAGES | SEND_IN_THREADS
-    await launch(MOVE_TIMEOUT=4).start()
+    # The last quarter, for reminders, must outlast the second that discord.py waits after a 502.
+    await launch(MOVE_TIMEOUT=10).start()
     open_thread, locked_thread = (standin.threads.open(CHANNEL) for _ in range(2))
     pairs = [pair_in(standin, channel) for channel in (1, 2, open_thread, locked_thread)]
     *boards, locked = await asyncio.gather(*(duel(*pair, [0, 1]) for pair in pairs))
