@@ -20,12 +20,16 @@ def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):
     ).stdout
     for text in ("such as 1 2", "from 0 to 2", "is taken"):
         assert text in out
-    assert json.loads(tinkertoe("export").stdout)["moves"][0] == 4
+    game = json.loads(tinkertoe("export").stdout)
+    assert game["moves"][0] == 4
     assert (
         "#1 =1+1" in tinkertoe("leaderboard").stdout
         and "Games: 1" in tinkertoe("stats", "=1+1").stdout
     )
-    assert "1 won, 0 drawn, 0 lost" in tinkertoe("winrate", "--out", "chart.png").stdout
+    # The untrained bot moves by chance, so the game may end in any way.
+    won, drawn, lost = (int(game["result"] == result) for result in ("o", "draw", "x"))
+    report = tinkertoe("winrate", "--out", "chart.png").stdout
+    assert f"{won} won, {drawn} drawn, {lost} lost" in report
     with (
         Image.open(tinkertoe.directory / "chart.png") as chart,
         Image.open(tinkertoe.directory / "empty.png") as empty,
