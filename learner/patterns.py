@@ -51,14 +51,13 @@ def states(rules: Rules) -> int:
 def _shared_slots(rules: Rules, shape: tuple[int, ...], base: int) -> Indices:
     """Numbers the fillings of `shape`, with one number for those that its own symmetry swaps."""
     codes = np.arange(base ** len(shape))
-    smallest = codes
+    # With an axis for each cell, to move the cells is to reorder the axes.
+    by_cell, smallest = codes.reshape([base] * len(shape), order="F"), codes
     for image in rules.symmetries:
         moved = tuple(image[cell] for cell in shape)
         if moved != shape and set(moved) == set(shape):
-            mirrored = np.zeros_like(codes)
-            for place, cell in enumerate(shape):
-                mirrored += codes // base**place % base * base ** shape.index(image[cell])
-            smallest = np.minimum(smallest, mirrored)
+            mirrored = by_cell.transpose([shape.index(cell) for cell in moved])
+            smallest = np.minimum(smallest, mirrored.ravel(order="F"))
     numbers: Indices = np.cumsum(smallest == codes, dtype=np.int32) - 1
     return numbers[smallest]
 
