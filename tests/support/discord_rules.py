@@ -5,8 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
+from jsonschema_rs import Draft202012Validator
 
 SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 SPEC = SHARED_DATA / "discord-openapi.json"
@@ -40,8 +39,8 @@ def shape_problems(operation, body):
     # Discord takes these as numbers too, which is how discord.py sends them.
     text = re.sub(r'"id": (\d+), ("filename"|"name")', r'"id": "\1", \2', json.dumps(body))
     text = re.sub(r'"users": \[[\d, ]+\]', lambda ids: re.sub(r"\d+", r'"\g<0>"', ids[0]), text)
-    error = best_match(_validator(*operation).iter_errors(json.loads(text)))
-    return [f"{error.json_path}: {error.message[:300]}"] if error else []
+    errors = _validator(*operation).iter_errors(json.loads(text))
+    return [f"{error.instance_path}: {error.message[:300]}" for error in errors]
 
 
 def walk(components):
