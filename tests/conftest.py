@@ -1,3 +1,4 @@
+import gc
 import os
 
 import numpy as np
@@ -15,6 +16,7 @@ from tests.support.processes import Bot, Installation
 from tests.support.standin import StandIn
 from tests.support.table import Table
 
+gc.set_threshold(20_000)  # as the command does
 hypothesis_settings.register_profile(
     "seeded",
     derandomize=True,
@@ -41,8 +43,12 @@ def postgres():
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def settings(request, tmp_path):
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
-    return Settings(tmp_path / "data", database_url=url)
+    server = request.getfixturevalue("postgres") if request.param == "postgres" else None
+    url = server.new_database() if server else ""
+    yield Settings(tmp_path / "data", database_url=url)
+    if server:
+        # Left until the end, a gigabyte of them would reach the disk only to be deleted.
+        server.drop_database(url)
 
 
 @pytest.fixture

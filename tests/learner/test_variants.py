@@ -69,7 +69,8 @@ def test_every_level_moves_legally_and_from_medium_up_takes_its_wins(variant, le
             assert position.play(cell).outcome.winner is position.turn
 
 
-def test_a_round_plays_its_games_and_changes_only_the_draft(variant, rng):
+def test_a_round_plays_its_games_and_changes_only_the_draft(variant, rng, monkeypatch):
+    monkeypatch.setattr("learner.audit.MOST_OPENING_FINDINGS", 3)
     draft, in_play, played = variant.blank_weights(), variant.blank_weights(), []
     verdict = variant.train_round(draft, Practice(0, 200, in_play, progress=played.append), rng)
     assert sum(played) == 200 and draft.any() and not in_play.any()

@@ -82,6 +82,10 @@ class Postgres:
         self._run("psql", self.url("postgres"), "-c", f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def drop_database(self, url):
+        name = url.rpartition("/")[2]
+        self._run("psql", self.url("postgres"), "-c", f"DROP DATABASE {name} WITH (FORCE)")
+
 
 @asynccontextmanager
 async def pooled(postgres, url):
