@@ -142,8 +142,11 @@ class Monkeys:
         return self._chance.choice(values)
 
 
-async def let_loose(installation, steps, seed):
-    """Returns the kinds of button that were pressed, and how many people deleted their data."""
+async def let_loose(installation, steps, seed, wanted=frozenset()):
+    """Returns the kinds of button that were pressed, and how many people deleted their data.
+
+    The seed does not fix the bot's moves, so it goes on for a while if `wanted` kinds are missing.
+    """
     (clock_file := installation.directory / "clock").touch()
     async with (
         StandIn(check_shapes=False) as standin,
@@ -153,7 +156,9 @@ async def let_loose(installation, steps, seed):
         await until(lambda: standin.commands)
         monkeys = Monkeys(standin, bot, database, clock_file, seed)
         try:
-            for _ in range(steps):
+            for done in range(5 * steps):
+                if done >= steps and wanted <= monkeys.pressed:
+                    break
                 await monkeys.step()
         except Exception as failure:
             failure.add_note(bot.log[-3000:])

@@ -10,6 +10,8 @@ from simcord.components import walk_components
 from simcord.interactions import command_leaves
 
 from bot.chat.layouts import parse_button
+from bot.features.puzzles.service import puzzles_in
+from learner.puzzles import winning_line
 
 # These change what the other commands do.
 LAST = ("settings", "privacy")
@@ -39,8 +41,6 @@ class Walk:
         self._seat = demo.host
         # For each action, the command and the actions that first led to it.
         self._paths = {}
-        # Not repeating these, one newcomer at last solves the day's puzzle.
-        self._last_moves = set()
         self.commands, self.worked, self.faults = set(), set(), []
 
     async def everywhere(self, actions):
@@ -94,15 +94,24 @@ class Walk:
             await self._explore(*self._paths[left[0]])
 
     async def _bring_newcomers(self, actions):
-        """Some buttons need luck, such as a solved puzzle, or a leaderboard of two pages."""
+        """Some buttons need more people, such as a solved puzzle's, or a second page's."""
         world = self._demo.world
         for number in range(NEWCOMERS):
             if actions <= self.worked:
                 break
             self._seat = world.guild.add_member(world.create_user(f"Newcomer {number}"))
             await self._explore("/play", {"board": "3x3", "level": "medium"})
+            if "share" not in self.worked:
+                await self._solve_the_days_puzzle()
             await self._explore("/puzzle", {})
             await self._explore("/leaderboard", {})
+
+    async def _solve_the_days_puzzle(self):
+        (message,) = await self._type("/puzzle", {})
+        daily = await puzzles_in(self._demo.app.client.context).today()
+        for cell in winning_line(daily.puzzle)[::2]:
+            by_cell = {parse_button(move["custom_id"]).cell: move for move in moves(message)}
+            await self._press(message, by_cell[cell])
 
     async def _explore(self, name, options, by_way_of=frozenset()):
         """Follows one command's answer: new kinds of button first, and else a board to its end."""
@@ -114,15 +123,12 @@ class Walk:
             known = self.worked - by_way_of | pressed
             new = [pair for pair in found if action_of(pair[1]) not in known]
             free = [(message, control) for message in messages for control in moves(message)]
-            free = [pair for pair in free if pair[1]["custom_id"] not in self._last_moves]
             if not new and not free:
                 return
             message, control = self._chance.choice(new or free)
             pressed.add(action := action_of(control))
             path = self._paths[action][2] | {action}
             answers = await self._press(message, control)
-            if not moves(message):
-                self._last_moves.add(control["custom_id"])
             messages = list({shown.id: shown for shown in messages + answers}.values())
 
     async def _type(self, name, options):

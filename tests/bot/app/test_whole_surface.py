@@ -5,5 +5,6 @@ from tests.support.monkeys import let_loose
 
 async def test_any_commands_and_any_buttons_between_restarts(tinkertoe, settings):
     tinkertoe.settings["DATABASE_URL"] = settings.database_url
-    pressed, _ = await let_loose(tinkertoe, steps=150, seed=len(settings.database_url[:1]))
-    assert {"move", "accept", "rematch", "cancel"} <= pressed
+    wanted = {"move", "accept", "rematch", "cancel"}
+    pressed, _ = await let_loose(tinkertoe, 150, seed=len(settings.database_url[:1]), wanted=wanted)
+    assert wanted <= pressed
