@@ -117,7 +117,11 @@ class Learning:
         stack.push_async_callback(lease.release)
         self.in_play = WeightsInPlay(boards)
         self.background = BackgroundLearner(
-            lease, trainer, self.in_play, self_play=settings.self_play_cpu > 0
+            lease,
+            trainer,
+            self.in_play,
+            self_play=settings.self_play_cpu > 0,
+            rng=np.random.default_rng(),
         )
         self._database = database
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
+from numpy.random import Generator
 
 from bot.db.database import Lease
 from bot.games.store import open_boards
@@ -38,12 +38,14 @@ class GaveWayError(Exception):
 class BackgroundLearner:
     """Self-play serves the boards of `in_play`. People's games are learned on every board."""
 
-    def __init__(self, lease: Lease, run: Runner, in_play: WeightsInPlay, self_play: bool) -> None:
+    def __init__(
+        self, lease: Lease, run: Runner, in_play: WeightsInPlay, self_play: bool, rng: Generator
+    ) -> None:
         self.leading = False
         self._lease = lease
         self._in_play = in_play
         self._run = run
-        self._training = TrainingSteps(lease, self._run_or_give_way, np.random.default_rng())
+        self._training = TrainingSteps(lease, self._run_or_give_way, rng)
         self._boards = in_play.boards if self_play else []
         self._scheduler = Scheduler(filter(None, map(variant_of, self._boards)), time.monotonic())
         self._awaited: BoardSchedule | None = None

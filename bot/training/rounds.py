@@ -22,6 +22,8 @@ FINDINGS_KEPT = 200
 BEGINNER = "blocker"
 # A rise in the share of games lost that is more than chance.
 HARM = 0.03
+# At a fixed rate the weights never settle, so a round can end on bad ones.
+MOST_MENDING_ROUNDS = 4
 # How close a curve's first point is. More would hold up a board's first round for seconds.
 ROUGH = 0.05
 
@@ -64,7 +66,12 @@ def mend_classic(
     usual = stored.metadata.lost
     if usual is not None and _classic_score(stored.rules, stored.vector).lost <= usual + HARM:
         return stored
-    return train_classic(stored, assignment)
+    for number in range(MOST_MENDING_ROUNDS):
+        stored = train_classic(stored, assignment._replace(seed=assignment.seed + number))
+        lost = stored.metadata.lost
+        if usual is None or lost is None or lost <= usual + HARM:
+            break
+    return stored
 
 
 def train_patterns(

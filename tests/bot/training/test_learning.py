@@ -12,8 +12,10 @@ from bot.players.person import Person
 from bot.runtime.clock import DAY
 from bot.runtime.workers import run_here
 from bot.training import queue_store as lessons
+from bot.training import rounds
 from bot.training import store as weights
 from bot.training.background import BackgroundLearner
+from bot.training.checkpoints import ClassicMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.queue import OnlineWeights, learn_everything
 from bot.training.steps import TrainingSteps, reset_board, roll_back
@@ -22,7 +24,7 @@ from learner import classic, habits
 from learner.board import BOARDS, Position, Rules, Side
 from learner.brain import Level
 from learner.measure import score_against
-from learner.opponents import blocker
+from learner.opponents import blocker, teacher_for
 from learner.pattern_variant import PatternVariant
 from tests.support.gateway import until
 from tests.support.small_game import WIDE, defined
@@ -219,11 +221,21 @@ async def test_self_play_undoes_harm_to_classic_and_keeps_what_does_none(table, 
     await learn_everything(table.database)
     assert (await against_beginner(table, Level.CLASSIC)).lost > usual.lost + 0.1
     lease = table.database.lease("trainer")
-    learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True)
+    learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True, rng=rng)
     await learner.learn_from_people()
     await learner.practise()
     await lease.release()
     assert (await against_beginner(table, Level.CLASSIC)).lost < usual.lost + 0.04
+
+
+def test_mending_goes_on_after_a_round_that_ends_badly_but_not_for_ever():
+    harmed = weights.blank(THREE, Kind.CLASSIC)._replace(metadata=ClassicMetadata(lost=0.04))
+    unlucky = rounds.Assignment(500, teacher_for(THREE), seed=15)
+    assert rounds.train_classic(harmed, unlucky).metadata.lost > 0.15
+    mended = rounds.mend_classic(harmed, unlucky).metadata
+    assert mended.lost < 0.04 and mended.trained == 1000
+    hopeless = rounds.mend_classic(harmed, unlucky._replace(games=0)).metadata
+    assert hopeless.lost > 0.9
 
 
 async def test_training_classic_keeps_a_game_learned_meanwhile_but_not_across_a_reset(table, rng):
@@ -249,10 +261,10 @@ async def test_training_classic_keeps_a_game_learned_meanwhile_but_not_across_a_
         await train_during(lambda: reset_board(table.database, THREE))
 
 
-async def test_a_reset_board_forgets_keeps_its_records_and_learns_again(table, training):
+async def test_a_reset_board_forgets_keeps_its_records_and_learns_again(table, training, rng):
     await teach(table, 8, level=Level.MASTER, side=Side.X)
     lease = table.database.lease("trainer")
-    learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True)
+    learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True, rng=rng)
     await learner.learn_from_people()
 
     async def practise_until_it_rests():

@@ -108,12 +108,12 @@ def test_a_board_that_gets_nowhere_rests_longer_each_time_until_a_loss():
 
 
 @pytest.fixture
-async def start(database):
+async def start(database, rng):
     """Starts a learner on some boards, as a new process would."""
     lease = database.lease("trainer")
 
     async def start(*boards, run=run_here):
-        learner = BackgroundLearner(lease, run, WeightsInPlay(boards), self_play=True)
+        learner = BackgroundLearner(lease, run, WeightsInPlay(boards), self_play=True, rng=rng)
         await learner.learn_from_people()
         return learner
 
