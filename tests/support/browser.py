@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from playwright.async_api import async_playwright
 
 CHROMIUM = shutil.which("chromium")
-PHONE, DESKTOP = 390, 1280
+DESKTOP = 1280
 READY = "() => window.simcordPreview?.ready && !window.simcordPreview.pendingAction"
 
 

@@ -130,11 +130,6 @@ def message_problems(message, emojis):
     return [problem for problem, found in broken.items() if found] + malformed
 
 
-def suggestion_problems(choices):
-    fit = all(0 < len(choice["name"]) <= 100 >= len(str(choice["value"])) for choice in choices)
-    return [] if fit and len(choices) <= 25 else [f"bad suggestions: {choices}"]
-
-
 def _is_well_named(part):
     descriptions = part["description"], *part.get("description_localizations", {}).values()
     return (

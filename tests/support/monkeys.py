@@ -142,8 +142,8 @@ class Monkeys:
         return self._chance.choice(values)
 
 
-async def let_loose(installation, steps, seed, wanted=frozenset()):
-    """Returns the kinds of button that were pressed, and how many people deleted their data.
+async def let_loose(installation, steps, seed, wanted):
+    """Returns the kinds of button that were pressed.
 
     The seed does not fix the bot's moves, so it goes on for a while if `wanted` kinds are missing.
     """
@@ -165,4 +165,4 @@ async def let_loose(installation, steps, seed, wanted=frozenset()):
             raise
         assert standin.problems == [] and "Traceback" not in bot.log, bot.log
     assert "No problems" in (await installation.call("doctor")).stdout
-    return monkeys.pressed, len(monkeys.deleted)
+    return monkeys.pressed

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tests.support import discord_rules as rules
 from tests.support.channels import GROUP_DM, TEXT
-from tests.support.standin import AUTOCOMPLETE, CHANNEL, GUILD
+from tests.support.standin import CHANNEL, GUILD
 
 MANAGE_SERVER = 1 << 5
 STRING, INTEGER, BOOLEAN, USER, CHANNEL_OPTION, ROLE = 3, 4, 5, 6, 7, 8
@@ -91,7 +91,7 @@ class User:
         key = self.standin.application.command_ids[name]
         return {"id": str(key), "name": name, "type": kind, **data}
 
-    def _typed(self, command, values, focused=None):
+    def _typed(self, command, values):
         """`command` may name a subcommand too, as in "event start"."""
         name, _, subcommand = command.partition(" ")
         declared = {o["name"]: o for o in self.standin.commands.get(name, {}).get("options", ())}
@@ -117,9 +117,6 @@ class User:
                     "permissions": "0",
                 }
             options.append({"name": option, "type": kind, "value": key})
-            if option == focused:
-                assert declared[option].get("autocomplete"), f"{option} has no autocomplete"
-                options[-1]["focused"] = True
         if subcommand:
             options = [{"name": subcommand, "type": SUBCOMMAND, "options": options}]
         return self._command(name, rules.SLASH_COMMAND, options=options, resolved=resolved)
@@ -156,11 +153,6 @@ class User:
     async def user_command(self, name, target):
         """A command from the context menu of `target`."""
         return await answer_to(await self.send_user_command(name, target))
-
-    async def suggestions(self, command, /, **values):
-        """What autocomplete offers for the last option given, as values by their names."""
-        data = self._typed(command, values, focused=list(values)[-1])
-        return await answer_to(await self._send(AUTOCOMPLETE, data))
 
     async def choose(self, message, which):
         """An option of a select menu, by its label or its value."""

@@ -27,8 +27,7 @@ from tests.support.roles import Roles
 # One on each of two shards.
 GUILD, OTHER_GUILD = 200_000_000_000 << 22, 200_000_000_001 << 22
 CHANNEL = 700_000_000_000_000_001
-NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE, SUGGESTIONS = 4, 5, 6, 7, 8
-AUTOCOMPLETE = 4
+NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE = 4, 5, 6, 7
 
 
 @dataclass
@@ -302,13 +301,8 @@ class StandIn:
             self.problems.append("a second answer to one interaction")
             raise RefusalError(400, 40060)
         kind, data = body["type"], body.get("data") or {}
-        if (kind == SUGGESTIONS) != (pending.payload["type"] == AUTOCOMPLETE):
-            self.refuse(["suggestions answer an autocomplete, and nothing else does"])
-        if kind == SUGGESTIONS:
-            self.refuse(rules.suggestion_problems(data["choices"]))
-            pending.first_answer = kind
-            pending.answer.set_result({c["name"]: c["value"] for c in data["choices"]})
-            return reply({"interaction": {"id": str(pending.id), "type": AUTOCOMPLETE}})
+        if kind not in (NEW_MESSAGE, THINKING, DEFERRED_UPDATE, UPDATE):
+            self.refuse([f"an answer of type {kind}"])
         if kind == THINKING and data.get("flags", 0) & ~rules.EPHEMERAL:
             self.refuse(["a deferral with a flag other than ephemeral"])
         if kind in (NEW_MESSAGE, THINKING):

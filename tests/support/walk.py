@@ -50,7 +50,7 @@ class Walk:
         await self._bring_newcomers(actions)
 
     async def _use(self, command):
-        async for name, options in self._ways_to_use(command):
+        for name, options in self._ways_to_use(command):
             self.commands.add(name)
             await self._explore(name, options)
             if name not in self.worked:  # it may need a running game
@@ -58,23 +58,21 @@ class Walk:
                 await self._explore(name, options)
             await self._go_back_for_buttons()
 
-    async def _ways_to_use(self, command):
+    def _ways_to_use(self, command):
         """With no more than it requires, and then with each of its options."""
         if command["type"] == AppCommandType.user.value:
             yield command["name"], {"target": self._demo.guest}
             return
         for path, leaf in command_leaves(command):
             name, options = " ".join(path), leaf.get("options") or []
-            values = {option["name"]: await self._values(name, option) for option in options}
+            values = {option["name"]: self._values(option) for option in options}
             required = {o["name"]: values[o["name"]][0] for o in options if o.get("required")}
             extras = [{key: one} for key in values if key not in required for one in values[key]]
             for extra in ({}, *extras):
                 yield f"/{name}", required | extra
 
-    async def _values(self, command, option):
+    def _values(self, option):
         demo, choices = self._demo, option.get("choices")
-        if option.get("autocomplete"):
-            choices = await demo.host.autocomplete(demo.channel, command, option["name"], "")
         if choices:
             return [choice["value"] for choice in choices[: self._choices]]
         return {

@@ -6,5 +6,5 @@ from tests.support.monkeys import let_loose
 async def test_any_commands_and_any_buttons_between_restarts(tinkertoe, settings):
     tinkertoe.settings["DATABASE_URL"] = settings.database_url
     wanted = {"move", "accept", "rematch", "cancel"}
-    pressed, _ = await let_loose(tinkertoe, 150, seed=len(settings.database_url[:1]), wanted=wanted)
+    pressed = await let_loose(tinkertoe, 150, seed=len(settings.database_url[:1]), wanted=wanted)
     assert wanted <= pressed
