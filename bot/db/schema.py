@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from importlib.resources import files
+from itertools import groupby
 
 from bot.db.database import COMMAND_PATIENCE, Database, Location, Transaction
 from bot.db.files import using
@@ -18,7 +19,8 @@ QUICK_TO_CHECK = 50 * 2**20
 def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
     scripts = sorted((files("bot.db") / "migrations").iterdir(), key=lambda script: script.name)
-    return [script.read_text("utf-8") for script in scripts]
+    formats = groupby(scripts, key=lambda script: script.name[:3])
+    return ["".join(part.read_text("utf-8") for part in parts) for _, parts in formats]
 
 
 async def _format(transaction: Transaction, newest: int) -> int:
