@@ -22,6 +22,12 @@ class Level(StrEnum):
     HARD = "hard"
     MASTER = "master"
     EVEN = "even"
+    PUPIL = "pupil"
+
+    @property
+    def rated(self) -> bool:
+        """Whether a game against it can move a person's rating."""
+        return self not in (Level.EASY, Level.PUPIL)
 
 
 class BySide(NamedTuple):
