@@ -110,8 +110,10 @@ def build_parser() -> argparse.ArgumentParser:
     stats.add_argument("--name", help="the same as PLAYER")
 
     out = "default: winrate.png, unless --json"
-    command("winrate", "charts", "draw the bot's win-rate chart", "board", "level", "json", out=out)
-    command("brain", "brain", "show what the bot has learned", "any board", out="also draw it")
+    summary = "draw the bot's win-rate chart"
+    command("winrate", "charts", summary, "board", "level", "server", "json", out=out)
+    summary = "show what the bot has learned"
+    command("brain", "brain", summary, "any board", "server", out="also draw it")
 
     train = command(
         "train", "training", "train the stored learner now", "any board", "level", "seed"
@@ -142,17 +144,17 @@ def build_parser() -> argparse.ArgumentParser:
 
     experiment.add_argument("--trace", action="store_true", help="show the last game's LMS steps")
 
-    review = command(
-        "review", "review", "review a game; store nothing", "board", "json", out="also draw it"
+    review = command("review", "review", "review a game; store nothing", "board", "json")
+    review.add_argument(
+        "--out", type=Path, metavar="FILE.png|FILE.gif", help="also draw it; a GIF replays the game"
     )
     review.add_argument("game", nargs="?", metavar="GAME", help="its moves; default: from stdin")
 
     coach = command("coach", "coach", "show a player's blind spots", "board", "json")
     coach.add_argument("player", nargs="?", help=WHO)
 
-    engine = command(
-        "engine", "engine", "answer positions on stdin; store nothing", "any board", "level", "seed"
-    )
+    summary = "answer positions on stdin; store nothing"
+    engine = command("engine", "engine", summary, "any board", "level", "seed", "server")
     engine.add_argument("--all", action="store_true", help="print every cell that it might choose")
     engine.add_argument("--opponent", metavar="PLAYER", help="play as against this person")
 
