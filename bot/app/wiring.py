@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -14,8 +14,9 @@ from numpy.random import Generator
 from bot.context import Context, Feature
 from bot.db.database import Database, Lease
 from bot.db.leases import TRAINER, Understudy
+from bot.games.game import Game
 from bot.games.results import Results, Step, begun, finished, note_play
-from bot.games.service import GameService
+from bot.games.service import BotPlayer, GameService, Reply
 from bot.ratings import service as ratings
 from bot.runtime.clock import Clock, Task, cancel_all, repeat, wall_clock
 from bot.runtime.config import Settings
@@ -28,6 +29,7 @@ from bot.training.opponent import Opponent
 from bot.training.queue import queue_games
 from bot.training.searcher import Searcher
 from learner.board import BOARDS, Rules
+from learner.levels import Level
 
 if TYPE_CHECKING:
     from bot.chat.client import Extension
@@ -68,6 +70,19 @@ def _steps(features: Sequence[Feature], in_play: WeightsInPlay) -> list[Step]:
     ]
 
 
+class _ByLevel(NamedTuple):
+    """Hands each game to the feature that plays its level, if one does."""
+
+    usual: BotPlayer
+    special: Mapping[Level | None, BotPlayer]
+
+    async def sit_down(self, game: Game) -> Game:
+        return await self.special.get(game.level, self.usual).sit_down(game)
+
+    async def reply(self, game: Game) -> Reply:
+        return await self.special.get(game.level, self.usual).reply(game)
+
+
 def build_context(
     database: Database,
     in_play: WeightsInPlay,
@@ -80,8 +95,10 @@ def build_context(
     """Heavy work runs in this process, unless it is given workers."""
     rng, features = rng or np.random.default_rng(), load_features()
     results = Results(database.brief, _steps(features, in_play), clock)
-    opponent = Opponent(
-        database.brief, in_play, Searcher(workers.get("searcher", run_here), rng), rng
+    searcher = Searcher(workers.get("searcher", run_here), rng)
+    opponent = _ByLevel(
+        Opponent(database.brief, in_play, searcher, rng),
+        {level: seat(database.brief, rng) for f in features for level, seat in f.levels.items()},
     )
     return Context(
         features=features,
