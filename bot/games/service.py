@@ -128,7 +128,7 @@ class GameService:
                 o=opponent if side is Side.X else person,
                 status=Status.RUNNING if level else Status.OFFERED,
                 starter=side,
-                rated=request.rated and level is not Level.EASY,
+                rated=request.rated and (level is None or level.rated),
                 place=place,
                 move_time=move_time,
                 deadline=now + move_time,
