@@ -9,17 +9,61 @@ from typing import Any
 
 from bot.errors import TinkertoeError
 
+log = logging.getLogger(__name__)
+
 Clock = Callable[[], int]
 
 SECOND = 1000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+WEEK = 7 * DAY
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
+# The system's clock may gain or lose this much between two readings. More is a jump.
+DRIFT = 2 * SECOND
+# A jump is believed once it has lasted this share of its size: a night's sleep soon, a year late.
+PROBATION, SHORTEST_PROBATION, LONGEST_PROBATION = 1 / 10_000, 30 * SECOND, HOUR
+# Seconds in which a machine that has just booted can still set its clock.
+BEING_SET = 10
 
-def wall_clock() -> int:
-    return time.time_ns() // 1_000_000
+
+class SteadyClock:
+    """The system's time, without the jumps that do not last. Meanwhile it counts on by itself."""
+
+    def __init__(
+        self,
+        system: Clock = lambda: time.time_ns() // 1_000_000,
+        uptime: Clock = lambda: time.monotonic_ns() // 1_000_000,
+    ) -> None:
+        self._system, self._uptime = system, uptime
+        self._believe()
+
+    def _believe(self) -> None:
+        # Each offset is from the uptime: the one that is believed, and the system's latest.
+        self._jumped_at = self._uptime()
+        self._offset = self._latest = self._system() - self._jumped_at
+
+    def __call__(self) -> int:
+        uptime = self._uptime()
+        offset = self._system() - uptime
+        if abs(offset - self._latest) > DRIFT:
+            self._jumped_at = uptime
+        self._latest, jump = offset, abs(offset - self._offset)
+        probation = min(max(jump * PROBATION, SHORTEST_PROBATION), LONGEST_PROBATION)
+        if jump <= DRIFT or uptime - self._jumped_at >= probation:
+            self._offset = offset
+        return uptime + self._offset
+
+    async def start(self, last_seen: int | None) -> None:
+        """Sets it, for a bot that was last up then. After a long gap, the system may be wrong."""
+        if last_seen and abs(gap := self._system() - last_seen) > DAY:
+            log.info("The last run is %d days off, so the clock gets time to be set", gap // DAY)
+            await asyncio.sleep(BEING_SET)
+        self._believe()
+
+
+wall_clock = SteadyClock()
 
 
 def to_datetime(moment: int) -> datetime:
@@ -29,8 +73,6 @@ def to_datetime(moment: int) -> datetime:
 def from_datetime(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(milliseconds=1)
 
-
-log = logging.getLogger(__name__)
 
 Task = Coroutine[Any, Any, None]
 
