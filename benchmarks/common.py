@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from bot.training.in_play import WeightsInPlay
 from learner.brain import Level
-from learner.match import play_match
+from learner.game.match import play_match
 from tests.support.faults import opened
 from tests.support.processes import Installation
 

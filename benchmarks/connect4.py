@@ -24,8 +24,8 @@ from benchmarks import connect4_players as players
 from benchmarks.common import options, report, stored_brain, train
 from benchmarks.levels import CLASSIC_GAMES, RATED, SUREST, ratings
 from learner import Brain, Level, Position, blocker, fixed_player
+from learner.game.match import evaluate
 from learner.levels import Strength
-from learner.match import evaluate
 from learner.variants.connect4 import VARIANT
 from tests.support.discord_rules import SHARED_DATA
 from tests.support.processes import Installation

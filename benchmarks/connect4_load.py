@@ -18,7 +18,7 @@ from benchmarks.load import megabytes, run_for
 from bot.db.key_values import save_value
 from bot.runtime.clock import wall_clock
 from bot.training.store import Kind, load_weights, save_weights, saving_weights
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.faults import opened
 from tests.support.gateway import until

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from benchmarks.common import installation, options, report
 from benchmarks.load import megabytes
 from bot.runtime.config import Settings
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from tests.support.browser import buttons, free_cells, open_tab
 from tests.support.demos import DemoProcess, demo_here
 

@@ -17,8 +17,8 @@ from benchmarks.common import options, report
 from benchmarks.levels import trained_brain
 from learner import BOARDS, Level, Position, Side, blocker, habits
 from learner.even import StrengthEstimate, tilted_chances
+from learner.game.match import evaluate, play_game
 from learner.levels import FIRST_STRENGTH
-from learner.match import evaluate, play_game
 from learner.measure import move_chances
 from tests.support.fitted import moves_of, real_games
 

@@ -7,10 +7,9 @@ board, the games are really played: each player finds a sound move some share of
 import numpy as np
 
 from benchmarks.common import installation, options, report, stored_brain, train
-from learner.board import BOARDS, Position
 from learner.brain import Level, searches
-from learner.match import pick, play_game
-from learner.opponents import blocker
+from learner.game.match import blocker, pick, play_game
+from learner.game.rules import BOARDS, Position
 from learner.variants import variant_for
 from tests.support.contests import BEST, CHEATS, PLAYERS, Model, winners
 

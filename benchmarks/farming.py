@@ -32,10 +32,9 @@ from bot.ratings.store import load_standings
 from bot.runtime.clock import DAY, HOUR, SECOND
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
-from learner.board import BOARDS, Outcome, Position, Side, Termination, cells_of
 from learner.brain import Level
-from learner.match import pick, play_game
-from learner.opponents import blocker, random_player
+from learner.game.match import blocker, pick, play_game, random_player
+from learner.game.rules import BOARDS, Outcome, Position, Side, Termination, cells_of
 from tests.support.faults import opened
 from tests.support.skilled import of_skill, solver_for
 from tests.support.table import HERE, SERVER, Table, forget

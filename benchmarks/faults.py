@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.common import installation, options, report
 from bot.runtime.workers import run_here
 from bot.training.steps import TrainingSteps
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from tests.support.faults import LEADS, break_shards_in_turn, kill_repeatedly, opened
 from tests.support.gateway import until
 from tests.support.people import User

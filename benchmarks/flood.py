@@ -22,9 +22,9 @@ from bot.games.game import Game, Place, Status
 from bot.games.store import insert_games
 from bot.players.person import THE_BOT, Person
 from bot.runtime.clock import DAY, wall_clock
-from learner.board import BOARDS, Position
 from learner.brain import Level
-from learner.opponents import blocker
+from learner.game.match import blocker
+from learner.game.rules import BOARDS, Position
 from tests.support.crowd import Crowd
 from tests.support.faults import opened
 from tests.support.people import User, answer_to

@@ -15,8 +15,8 @@ import numpy as np
 import learner
 from benchmarks.common import TRAINING, installation, options, report, stored_brain, train
 from learner import BOARDS, Brain, Level, Side, blocker, evaluate, fixed_player
+from learner.game.match import play_match
 from learner.levels import BySide, Strength
-from learner.match import play_match
 from learner.variants import VARIANTS
 from tests.support.skilled import of_skill, perfect
 

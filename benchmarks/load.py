@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 
 from benchmarks.common import installation, options, report
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.faults import LEVELS
 from tests.support.postgres import Postgres

@@ -18,9 +18,9 @@ from benchmarks.connect4 import POSITIONS, mean_of, mistakes_by_set
 from benchmarks.levels import trained_brain
 from learner import Level, Position, Side, habits
 from learner.connect4.patterns import columns_of
-from learner.keys import keys_along
+from learner.game.match import play_game
+from learner.game.zobrist import keys_along
 from learner.lost_lines import LAST_MOVES, LostLines
-from learner.match import play_game
 from learner.variants.connect4 import VARIANT
 
 RULES = VARIANT.rules

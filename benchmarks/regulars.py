@@ -20,7 +20,7 @@ from benchmarks.common import (
     train,
 )
 from learner.audit import Auditor
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from learner.personal import Memory
 from tests.support import exact
 from tests.support.fitted import fitted_player, real_games

@@ -26,10 +26,9 @@ from bot.ratings import store as standings
 from bot.ratings.glicko import Rating
 from bot.ratings.standings import Quarter, Standing, ladders_of
 from bot.runtime.clock import DAY, wall_clock
-from learner.board import BOARDS, Position, Side
 from learner.brain import Level
-from learner.match import play_game
-from learner.opponents import blocker
+from learner.game.match import blocker, play_game
+from learner.game.rules import BOARDS, Position, Side
 from tests.support.faults import opened
 from tests.support.people import User, answer_to
 from tests.support.processes import TINKERTOE, Bot

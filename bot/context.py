@@ -18,7 +18,7 @@ from bot.runtime.clock import Clock
 from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
-from learner.board import Rules
+from learner.game.rules import Rules
 from learner.levels import Level
 
 

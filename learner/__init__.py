@@ -5,27 +5,16 @@
 True
 """
 
-from learner import legacy
-from learner.board import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, rules_named
+from learner.api import CurvePoint, LinearPlayer, evaluate, learning_curve, play, train, train_brain
 from learner.brain import Brain
-from learner.classic import DivergedError, Features
-from learner.classic import features as line_features
+from learner.game.match import Player, Score, blocker, random_player
+from learner.game.notation import parse_position
+from learner.game.rules import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, rules_named
 from learner.levels import Level
-from learner.library import (
-    CurvePoint,
-    LinearPlayer,
-    evaluate,
-    learning_curve,
-    play,
-    train,
-    train_brain,
-)
-from learner.match import Player, Score
-from learner.notation import parse_position
-from learner.opponents import blocker, fixed_player, random_player
+from learner.textbook.classic import DivergedError, Features
+from learner.textbook.classic import features as line_features
+from learner.textbook.opponents import fixed_player
 from learner.variants import Variant, variant_of
-
-legacy.restore()
 
 __all__ = [
     "BOARDS",

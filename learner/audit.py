@@ -9,13 +9,13 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from learner.board import Position, Rules, Side
 from learner.definition import Adversary, Audit, Line, Variant
+from learner.game.rules import Position, Rules, Side
 from learner.levels import Level
-from learner.model import Vector
+from learner.lms import Vector
 from learner.patterns import patterns_for
 from learner.registry import variant_for
-from learner.solver import Solver
+from learner.search.solver import Solver
 
 # Mirror images add up their weights in another order, and storage rounds the weights.
 SLACK = 1e-4

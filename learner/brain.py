@@ -10,17 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from learner import classic, even
-from learner.board import Position, Rules
+from learner import even
 from learner.definition import MEDIUM_CARE as MEDIUM_CARE
 from learner.definition import Shortlist
+from learner.game.match import Player, pick
+from learner.game.rules import Position, Rules
 from learner.habits import blank_habits
 from learner.levels import FIRST_STRENGTH, FULL_STRENGTH
 from learner.levels import Level as Level
+from learner.lms import Vector, Weights
 from learner.lost_lines import LostLines
-from learner.match import Player, pick
-from learner.model import Vector, Weights
 from learner.registry import variant_for, variant_of
+from learner.textbook import classic
 
 # Moves whose appeal is this close count as equally good.
 APPEAL_TIE = 0.005

@@ -9,11 +9,11 @@ from typing import ClassVar, NamedTuple
 
 from numpy.random import Generator
 
-from learner.board import Controls, Position, Rules
+from learner.game.match import Player, Score
+from learner.game.rules import Controls, Position, Rules
 from learner.levels import FOUR_IN_A_ROW, Level, Measured, SlipRates
-from learner.match import Player, Score
-from learner.model import Vector, Weights
-from learner.opponents import YARDSTICKS
+from learner.lms import Vector, Weights
+from learner.textbook.opponents import YARDSTICKS
 
 # The moves of a game, or of its beginning.
 Line = tuple[int, ...]

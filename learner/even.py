@@ -14,10 +14,10 @@ from typing import NamedTuple, Self
 
 from numpy.random import Generator
 
-from learner.board import Position
+from learner.game.rules import Position
 from learner.habits import move_chances, urgent_line
 from learner.levels import FIRST_STRENGTH, FULL_STRENGTH, Level
-from learner.model import Vector, Weights
+from learner.lms import Vector, Weights
 from learner.registry import variant_for
 
 # β = sinh((strength − the first strength) / this), since each doubling of β gains about as much.

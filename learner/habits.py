@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.board import Position, Rules, cells_of
-from learner.keys import keys_after
+from learner.game.rules import Position, Rules, cells_of
+from learner.game.zobrist import keys_after
 from learner.levels import SlipRates
-from learner.model import Indices, Vector, lms_step_sparse
+from learner.lms import Indices, Vector, lms_step_sparse
 from learner.patterns import active_slots
 
 SCHEME = "habits-1"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learner.board import Side
+from learner.game.rules import Side
 
 # `even` plays at a strength from 0 to 100. At the first it imitates people, and at the full one
 # it is `master`.

@@ -12,11 +12,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from learner.board import Position, Rules
 from learner.definition import Line
-from learner.keys import keys_after, keys_along
+from learner.game.rules import Position, Rules
+from learner.game.zobrist import keys_after, keys_along
 from learner.levels import Level
-from learner.model import Weights
+from learner.lms import Weights
 from learner.registry import variant_for
 
 # V is trusted this much less with each move of a lost game, and a whole point less in its last.

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learner.board import Position, Rules, Side
 from learner.brain import APPEAL_TIE, VARIETY, Brain, Level
-from learner.keys import keys_after
-from learner.match import Player, Score, evaluate
-from learner.model import Vector
-from learner.opponents import blocker, random_player
+from learner.game.match import Player, Score, blocker, evaluate, random_player
+from learner.game.rules import Position, Rules, Side
+from learner.game.zobrist import keys_after
+from learner.lms import Vector
 from learner.registry import variant_for
 
 # Games are sampled, so many at a time, until each share is this close.

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from numpy.random import Generator
 
 from learner import patterns, training
-from learner.board import Position
 from learner.definition import Adversary, Practice, Shapes, Variant, Verdict
+from learner.game.rules import Position
 from learner.habits import CELL_KIND, LINE_CONTEXT, MOST_MARKS, cell_kinds
 from learner.levels import Level
-from learner.model import Vector, Weights
-from learner.search import NODES, Search
+from learner.lms import Vector, Weights
+from learner.search.negamax import NODES, Search
 
 LONGEST_LINE = MOST_MARKS + 1
 MOST_CODES = 2**31

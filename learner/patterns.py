@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.board import LONGEST_GAME, Position, Rules
-from learner.model import Indices, Vector
+from learner.game.rules import LONGEST_GAME, Position, Rules
+from learner.lms import Indices, Vector
 from learner.registry import variant_of
 from learner.shapes import lines_and_crossings
 

@@ -16,9 +16,9 @@ from itertools import starmap
 from struct import Struct
 from typing import NamedTuple
 
-from learner.board import Position, Side
 from learner.brain import Brain, admitted_moves
-from learner.keys import keys_after
+from learner.game.rules import Position, Side
+from learner.game.zobrist import keys_after
 
 SCHEME = "personal-1"
 

@@ -1,7 +1,7 @@
 """The games that are defined."""
 
-from learner.board import BOARDS, Rules
 from learner.definition import Variant
+from learner.game.rules import BOARDS, Rules
 
 VARIANTS: dict[Rules, Variant] = {}
 

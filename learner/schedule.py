@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from learner.board import Rules
 from learner.definition import MATURE as MATURE
 from learner.definition import MOST_ROUNDS as MOST_ROUNDS
+from learner.game.rules import Rules
 from learner.registry import variant_for
 
 REHEARSALS_PER_GAME = 50

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from learner.board import Rules
+from learner.game.rules import Rules
 
 
 def unions(rules: Rules, count: int) -> list[set[int]]:

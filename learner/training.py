@@ -14,11 +14,11 @@ import numpy as np
 from numpy.random import Generator
 
 from learner.audit import adversary_for
-from learner.board import Position, Rules
 from learner.definition import Audit, Line, Progress, Variant
+from learner.game.match import Player, pick, play_match
+from learner.game.rules import Position, Rules
 from learner.habits import cell_kinds, diagonal_lines
-from learner.match import Player, pick, play_match
-from learner.model import Indices, Vector, Weights
+from learner.lms import Indices, Vector, Weights
 from learner.patterns import patterns_for
 from learner.registry import variant_for
 

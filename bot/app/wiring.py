@@ -28,7 +28,7 @@ from bot.training.memories import remember_games
 from bot.training.opponent import Opponent
 from bot.training.queue import queue_games
 from bot.training.searcher import Searcher
-from learner.board import BOARDS, Rules
+from learner.game.rules import BOARDS, Rules
 from learner.levels import Level
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from discord import ButtonStyle, ui
 
 from bot.chat.layouts import Accent, Button, ButtonId, Layout, Part, button, card
 from bot.locales.translator import DISCS, TILES
-from learner.board import Controls, Position, Side, cells_of
+from learner.game.rules import Controls, Position, Side, cells_of
 
 COLOURS = {Side.X: ButtonStyle.blurple, Side.O: ButtonStyle.red, None: ButtonStyle.grey}
 EMPTY_CELL, LEAVING, LAST_COLUMN = "·", "⏳", "🔽"

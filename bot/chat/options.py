@@ -14,8 +14,8 @@ from bot.games.game import Status
 from bot.games.store import open_games_of, recent_games_of
 from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE
-from learner.board import BOARDS, Position, Rules
-from learner.notation import unpack
+from learner.game.notation import unpack
+from learner.game.rules import BOARDS, Position, Rules
 
 Callback = Callable[..., Coroutine[Any, Any, None]]
 

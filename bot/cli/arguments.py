@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bot.runtime.config import NAMES
-from learner.board import BOARDS, LARGEST, SMALLEST, rules_named
+from learner.game.rules import BOARDS, LARGEST, SMALLEST, rules_named
 from learner.levels import Level
 
 LEVELS = [level.value for level in Level]

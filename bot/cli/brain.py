@@ -9,7 +9,7 @@ from bot.games.store import latest_games
 from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
-from learner.board import BOARDS, rules_named
+from learner.game.rules import BOARDS, rules_named
 
 
 async def brain(settings: Settings, arguments: Namespace) -> None:

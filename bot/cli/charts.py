@@ -13,8 +13,8 @@ from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
-from learner.board import BOARDS
 from learner.brain import Level
+from learner.game.rules import BOARDS
 
 # Seconds of measuring after which rougher figures will do.
 PATIENCE = 30.0

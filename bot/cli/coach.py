@@ -15,8 +15,8 @@ from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
 from bot.training.lending import Lender
-from learner.blind_spots import Count, Finding
-from learner.board import BOARDS, Rules
+from learner.analysis.blind_spots import Count, Finding
+from learner.game.rules import BOARDS, Rules
 
 
 async def coach(settings: Settings, arguments: Namespace) -> None:

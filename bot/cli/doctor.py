@@ -17,7 +17,7 @@ from bot.runtime.disk import can_write, free_space
 from bot.training.queue_store import count_queued
 from bot.training.store import Kind, load_versions
 from bot.training.text import describe_safe
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 
 LEAST_FREE_SPACE = 100 * 2**20
 # A periodic job that is this late is not being done.

@@ -11,9 +11,9 @@ from bot.players.person import clean_name
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
-from learner.board import Rules, rules_named
 from learner.brain import Brain, Level
-from learner.notation import parse_position
+from learner.game.notation import parse_position
+from learner.game.rules import Rules, rules_named
 from learner.variants import variant_of
 
 

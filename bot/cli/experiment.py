@@ -12,10 +12,11 @@ from tqdm import tqdm
 from bot.cli.streams import save_picture
 from bot.pictures.experiment import draw_experiment
 from bot.runtime.config import Settings
-from learner import LinearPlayer, classic
-from learner.board import rules_named
-from learner.experiment import Setup, Spread, Stage, Trial, checkpoints, run_trial, spreads
-from learner.opponents import SPARRING, YARDSTICKS, teacher_for
+from learner import LinearPlayer
+from learner.game.rules import rules_named
+from learner.textbook import classic
+from learner.textbook.experiment import Setup, Spread, Stage, Trial, checkpoints, run_trial, spreads
+from learner.textbook.opponents import SPARRING, YARDSTICKS, teacher_for
 
 OPPONENTS = {"self": None, **SPARRING, **YARDSTICKS}
 

@@ -10,9 +10,9 @@ from bot.features.reviews.text import review_report
 from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
-from learner.board import BOARDS, Position
-from learner.notation import counts_from_one, parse_game
-from learner.review import Analysis, Moment, analyse
+from learner.analysis.review import Analysis, Moment, analyse
+from learner.game.notation import counts_from_one, parse_game
+from learner.game.rules import BOARDS, Position
 
 
 async def review(settings: Settings, arguments: Namespace) -> None:

@@ -31,7 +31,7 @@ from bot.training.in_play import WeightsInPlay
 from bot.training.queue import learn_everything
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
 from bot.training.store import Kind, OvertakenError
-from learner.board import Rules, Side, rules_named
+from learner.game.rules import Rules, Side, rules_named
 from learner.levels import Level
 from learner.variants import variant_of
 

@@ -2,7 +2,7 @@
 
 import re
 
-from learner.board import Controls, Position
+from learner.game.rules import Controls, Position
 
 NUMBER = "(-?[0-9]{1,9})"
 CELL = re.compile(rf"[(\[]?\s*{NUMBER}\s*[,\s]\s*{NUMBER}\s*[)\]]?")

@@ -16,8 +16,8 @@ from bot.runtime.workers import run_here
 from bot.training import text as words
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps, reset_board, roll_back, until_stored
 from bot.training.store import Kind, load_versions, load_weights, newest_versions
-from learner.board import BOARDS, Rules, rules_named
 from learner.brain import Level
+from learner.game.rules import BOARDS, Rules, rules_named
 from learner.schedule import classic_rounds, rounds
 from learner.variants import variant_of
 

@@ -25,7 +25,7 @@ from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
 from bot.training.steps import TrainingSteps, until_stored
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 
 
 def _write(game: Game, file: IO[str]) -> None:

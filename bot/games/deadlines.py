@@ -21,7 +21,7 @@ from bot.games.service import GameService
 from bot.games.store import load_games
 from bot.players.store import is_do_not_disturb
 from bot.runtime.clock import DAY, HOUR, MINUTE, Task, repeat
-from learner.board import Outcome, Termination
+from learner.game.rules import Outcome, Termination
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from bot.games.store import games_since
 from bot.players.deletions import refuse_if_erasing
 from bot.players.person import BOT, DELETED, OPEN_SEAT, Person
 from bot.runtime.clock import HOUR
-from learner.board import BOARDS, Rules, Side
 from learner.brain import Level
+from learner.game.rules import BOARDS, Rules, Side
 
 # After a challenge that came to nothing, the same person's next ones ping nobody for this long.
 QUIET = HOUR

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from learner.board import Side
+from learner.game.rules import Side
 
 
 class Counting(StrEnum):

@@ -15,8 +15,8 @@ from bot.players.person import (
     Person,
 )
 from bot.runtime.clock import to_datetime
-from learner.board import Outcome, Position, Rules, Side
 from learner.brain import Level
+from learner.game.rules import Outcome, Position, Rules, Side
 
 # The `route` of a game that is not in Discord.
 NO_ROUTE = -1

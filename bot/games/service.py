@@ -17,9 +17,9 @@ from bot.players.servers import ServerSettings, load_servers
 from bot.players.store import is_do_not_disturb, load_records
 from bot.runtime.clock import SECOND, Clock
 from bot.runtime.queues import Batcher
-from learner.board import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, Termination
 from learner.brain import Level
-from learner.solver import Solver
+from learner.game.rules import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, Termination
+from learner.search.solver import Solver
 
 Result = TypeVar("Result")
 

@@ -7,8 +7,8 @@ from bot.db.database import Reader, Row, Transaction, join_numbers, placeholders
 from bot.games.eligibility import Eligibility
 from bot.games.game import Game, Place, Series, Status
 from bot.players.person import EVERYWHERE, Person
-from learner.board import Outcome, Side, Termination, rules_named
 from learner.brain import Level
+from learner.game.rules import Outcome, Side, Termination, rules_named
 
 # The columns that a move changes, those that an acceptance or an ending changes, and the rest.
 MOVE = "moves, deadline, revision, hurried, channel, message, private, x_name, o_name, annotations"

@@ -4,7 +4,7 @@ from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
 from bot.players.person import OPEN_SEAT
-from learner.board import Controls, Position, Rules, Side
+from learner.game.rules import Controls, Position, Rules, Side
 
 
 def headline(tr: Translator, game: Game) -> str:

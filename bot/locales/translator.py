@@ -14,7 +14,7 @@ from babel.numbers import format_decimal, format_percent
 
 from bot.players.person import BOT, DELETED, THE_BOT, Person
 from bot.runtime.clock import SECOND
-from learner.board import BOARDS, Controls, Rules, Side
+from learner.game.rules import BOARDS, Controls, Rules, Side
 
 LANGUAGES = ("en", "es", "pt", "fr", "de")
 # Discord draws these as a white letter on blue and on red, like the buttons.

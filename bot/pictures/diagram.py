@@ -18,7 +18,7 @@ from bot.pictures.canvas import (
     Spot,
     tint,
 )  # fmt: skip
-from learner.board import Controls, Position, Rules, Side
+from learner.game.rules import Controls, Position, Rules, Side
 
 FRAME, RED, YELLOW = "#2456c7", "#d92b27", "#fdcb2e"
 # The length of a board's longer side, and the room above it.

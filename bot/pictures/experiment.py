@@ -20,8 +20,8 @@ from bot.pictures.canvas import (
     Spot,
 )
 from bot.pictures.curves import Frame, short
-from learner.experiment import Spread, Stage
-from learner.features import MEANINGS
+from learner.textbook.experiment import Spread, Stage
+from learner.textbook.features import MEANINGS
 
 LEFT, RIGHT = MARGIN + 80, WIDTH - MARGIN - 20
 WINS, WEIGHTS = Frame(LEFT, 150, RIGHT, 430), Frame(LEFT, 570, RIGHT, 890)

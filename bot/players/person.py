@@ -7,7 +7,7 @@ import unicodedata
 from enum import Enum, auto
 from typing import NamedTuple
 
-from learner.board import Side
+from learner.game.rules import Side
 
 BOT = "bot"
 DELETED = "deleted"

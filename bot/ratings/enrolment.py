@@ -9,7 +9,7 @@ from bot.players.deletions import GRACE, Tombstone, alias_of, hold_people, is_de
 from bot.players.person import DELETED, EVERYWHERE, Person
 from bot.players.store import Arrival, enrol, load_record, lock_players
 from bot.ratings.store import rename_quotas, save_standings, standings_of
-from learner.board import Side
+from learner.game.rules import Side
 
 PLAYED = (Status.RUNNING, Status.FINISHED, Status.ABANDONED)
 

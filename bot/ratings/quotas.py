@@ -7,7 +7,7 @@ from bot.games.eligibility import Counting, Eligibility, NoGain, PlayerResult
 from bot.games.game import Game, Status
 from bot.players.person import EVERYWHERE, Listing, PlayerKey, Record
 from bot.runtime.clock import DAY
-from learner.board import Side
+from learner.game.rules import Side
 from learner.habits import is_slip
 
 

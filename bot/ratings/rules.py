@@ -8,8 +8,8 @@ from bot.players.person import BOT, EVERYWHERE, PlayerKey, Record
 from bot.ratings.glicko import START, Rating
 from bot.ratings.standings import Ladder, Quarter, Standing, Standings, ladders_of, main_ladder
 from bot.runtime.clock import DAY
-from learner.board import Side
 from learner.brain import Level
+from learner.game.rules import Side
 from learner.variants import variant_for
 
 BOT_DEVIATION = 50.0

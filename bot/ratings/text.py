@@ -8,7 +8,7 @@ from bot.ratings.leaderboards import Entry, load_entries
 from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
 from bot.ratings.standings import ALL_BOARDS, Ladder, Standing
 from bot.runtime.clock import DAY
-from learner.board import Side
+from learner.game.rules import Side
 
 MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 # As long as a Discord name can be. A page of these, escaped, fits in a message.

@@ -18,7 +18,7 @@ from bot.training.queue_store import count_drills
 from bot.training.scheduler import BoardSchedule, Scheduler
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
 from bot.training.store import Kind, OvertakenError, newest_versions, peek_metadata
-from learner.board import Rules
+from learner.game.rules import Rules
 from learner.schedule import classic_rounds, next_round
 from learner.variants import VARIANTS, variant_of
 

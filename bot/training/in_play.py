@@ -9,8 +9,8 @@ from bot.db.database import Reader
 from bot.training.checkpoints import ClassicMetadata, ResponseMetadata, SafeMetadata
 from bot.training.lost_lines import LostLinesInPlay
 from bot.training.store import Kind, Stored, blank, load_weights, newest_versions
-from learner.board import BOARDS, Rules
 from learner.brain import Brain, Level
+from learner.game.rules import BOARDS, Rules
 from learner.variants import variant_of
 
 CLASSIC_LEARNED_AFTER = 200

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from bot.runtime.workers import Runner, WorkerError
 from bot.training.in_play import WeightsInPlay
-from learner.board import Rules
-from learner.model import Weights
+from learner.game.rules import Rules
+from learner.lms import Weights
 from learner.variants import variant_of
 
 Result = TypeVar("Result")

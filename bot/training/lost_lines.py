@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
 from bot.games.game import Game
 from bot.players.person import BOT
-from learner.board import Outcome, Rules, Termination
+from learner.game.rules import Outcome, Rules, Termination
 from learner.levels import Level
 from learner.lost_lines import LostLines
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from bot.db.database import Reader, Transaction
 from bot.games.game import STRENGTH_CHANGE, Game
 from bot.training.in_play import WeightsInPlay
-from learner.board import Side
 from learner.even import StrengthEstimate
+from learner.game.rules import Side
 from learner.levels import Level
 from learner.personal import SCHEME, Memory
 from learner.variants import variant_for, variant_of

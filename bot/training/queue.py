@@ -13,8 +13,9 @@ from bot.training.checkpoints import ClassicMetadata, OpponentMetadata
 from bot.training.lost_lines import beat_master
 from bot.training.queue_store import Effect, QueuedGame
 from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
-from learner import classic, habits
-from learner.board import Rules, Side
+from learner import habits
+from learner.game.rules import Rules, Side
+from learner.textbook import classic
 from learner.variants import variant_of
 
 BATCH = 500

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
 from bot.games.game import Game
 from bot.games.store import COLUMNS, game_from
-from learner.board import Rules, Side
 from learner.definition import Line
+from learner.game.rules import Rules, Side
 
 MOST_DRILLS = 200
 EFFECTS_KEPT = 2000

@@ -8,13 +8,13 @@ import numpy as np
 
 from bot.training.checkpoints import ClassicMetadata, DraftMetadata, SafeMetadata
 from bot.training.store import Stored
-from learner import classic
-from learner.board import Position, Rules
 from learner.brain import Brain, Level
 from learner.definition import Line, Practice, Progress
-from learner.match import Player, Score
+from learner.game.match import Player, Score
+from learner.game.rules import Position, Rules
+from learner.lms import Vector, Weights
 from learner.measure import PRECISION, Estimate, Point, extend_curve, refine
-from learner.model import Vector, Weights
+from learner.textbook import classic
 from learner.variants import variant_for, variant_of
 
 FINDINGS_KEPT = 200

@@ -14,10 +14,10 @@ from numpy.random import Generator
 from bot.errors import TinkertoeError
 from bot.runtime.queues import Batcher
 from bot.runtime.workers import IDLE_LIFE, Runner
-from learner.board import Position, Rules
 from learner.brain import Brain, Level
 from learner.definition import Shortlist
-from learner.model import Weights
+from learner.game.rules import Position, Rules
+from learner.lms import Weights
 from learner.variants import variant_for
 
 log = logging.getLogger(__name__)

@@ -25,10 +25,10 @@ from bot.training.store import (
     save_weights,
     saving_weights,
 )
-from learner.board import Rules
 from learner.definition import Progress
-from learner.opponents import SPARRING, teacher_for
+from learner.game.rules import Rules
 from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
+from learner.textbook.opponents import SPARRING, teacher_for
 from learner.variants import variant_of
 
 # More games than these make `classic` no better.

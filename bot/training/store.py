@@ -19,9 +19,10 @@ from bot.training.checkpoints import (
     ResponseMetadata,
     SafeMetadata,
 )
-from learner import classic, habits
-from learner.board import Rules
-from learner.model import Weights
+from learner import habits
+from learner.game.rules import Rules
+from learner.lms import Weights
+from learner.textbook import classic
 from learner.variants import variant_for
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from bot.db.database import Reader
 from bot.training.checkpoints import ClassicMetadata, DraftMetadata, SafeMetadata
 from bot.training.store import Kind, peek_metadata
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 
 
 def games(count: int) -> str:

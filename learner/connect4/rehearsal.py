@@ -6,7 +6,6 @@ import numpy as np
 from numpy.random import Generator
 
 from learner import habits as h
-from learner.board import Rules, mask_of
 from learner.connect4.core import (
     STRIDE,
     Dice,
@@ -36,7 +35,8 @@ from learner.connect4.patterns import (
     appeal_patterns,
     safety_patterns,
 )
-from learner.model import Vector
+from learner.game.rules import Rules, mask_of
+from learner.lms import Vector
 
 BATCH = 2000
 RATE, EXPLORE = 0.1, 0.3

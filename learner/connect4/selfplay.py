@@ -21,7 +21,7 @@ from learner.connect4.core import (
     track,
 )
 from learner.connect4.patterns import CELLS, Weights, safety_patterns
-from learner.match import Score
+from learner.game.match import Score
 
 # In a script, besides columns: any careful move at random, and the move with the best value.
 RANDOM, BEST = -2, -1

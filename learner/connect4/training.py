@@ -10,7 +10,7 @@ from learner.connect4.core import Numbers
 from learner.connect4.patterns import CELLS, Weights, blank, columns_of, safety_patterns
 from learner.connect4.selfplay import RANDOM, blank_scripts, match, self_play
 from learner.definition import Line, Practice, Variant, Verdict
-from learner.match import Score
+from learner.game.match import Score
 from learner.training import games_against
 
 BATCH = 2000

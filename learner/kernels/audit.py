@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learner.kernels.core import encode, helper, keep_best, kernel, list_cells, marks, survey
-from learner.model import Indices, Vector
+from learner.lms import Indices, Vector
 from learner.patterns import Patterns
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit
 
-from learner.model import Indices, Vector
+from learner.lms import Indices, Vector
 from learner.patterns import Patterns
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -21,7 +21,7 @@ def _source_stamp() -> bytes:
     folders, digest = [files("learner")], sha256()
     for folder in folders:
         for entry in sorted(folder.iterdir(), key=str):
-            if entry.is_dir():
+            if entry.is_dir() and entry.name not in ("analysis", "pupil"):
                 folders.append(entry)
             elif entry.name.endswith(".py"):
                 digest.update(entry.read_bytes())

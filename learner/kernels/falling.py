@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.board import Position, cells_of
+from learner.game.rules import Position, cells_of
 from learner.kernels.core import count_cells, helper, kernel
 
 TABLE_SIZE = 2_097_143

@@ -5,9 +5,9 @@ import sys
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.board import Position
+from learner.game.rules import Position
 from learner.kernels.core import completions, count_cells, helper, kernel
-from learner.model import Indices
+from learner.lms import Indices
 from learner.patterns import Patterns, patterns_for
 
 TABLE_SIZE = 1_000_003

@@ -15,7 +15,7 @@ from learner.kernels.core import (
     slot,
     survey,
 )
-from learner.model import Indices, Vector
+from learner.lms import Indices, Vector
 from learner.patterns import Patterns
 
 # Mirror images tie, but add up their weights in another order.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from learner.kernels.core import encode, keep_best, kernel, list_cells, lms_step, survey
-from learner.model import Indices, Vector
+from learner.lms import Indices, Vector
 from learner.patterns import Patterns
 
 # Makes a quick win better than a slow one, and a slow loss better than a quick one.

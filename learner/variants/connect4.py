@@ -5,13 +5,13 @@ from typing import ClassVar
 
 from numpy.random import Generator
 
-from learner.board import Position, Rules, cells_of
 from learner.connect4 import patterns
 from learner.connect4.patterns import COLUMNS, ROWS, Patterns, columns_of
 from learner.definition import Practice, Tuning, Variant, Verdict
+from learner.game.match import Score
+from learner.game.rules import Position, Rules, cells_of
 from learner.levels import BySide, Level, Measured, SlipRates, Strength
-from learner.match import Score
-from learner.model import Vector, Weights
+from learner.lms import Vector, Weights
 
 # The most nodes that `master`'s search adds, at full effort.
 VISITS = 20_000

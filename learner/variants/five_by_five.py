@@ -1,11 +1,11 @@
 """Four in a row on 5x5. Best play draws, but one slip in the opening loses."""
 
 from learner.audit import EveryOpening
-from learner.board import Rules
 from learner.definition import Tuning
+from learner.game.rules import Rules
 from learner.levels import BySide, Level, Measured, Strength
 from learner.pattern_variant import PatternVariant
-from learner.search import Search
+from learner.search.negamax import Search
 from learner.shapes import lines_and_crossings
 
 VARIANT = PatternVariant(

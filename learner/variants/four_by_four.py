@@ -1,8 +1,8 @@
 """Four in a row on 4x4. Best play draws, and so does most careful play."""
 
 from learner.audit import EveryLine
-from learner.board import Rules
 from learner.definition import Tuning
+from learner.game.rules import Rules
 from learner.levels import BySide, Level, Measured, Strength
 from learner.pattern_variant import PatternVariant
 from learner.shapes import lines_and_pairs, unions

@@ -1,8 +1,8 @@
 """Tic-tac-toe. Best play draws."""
 
 from learner.audit import EveryLine
-from learner.board import Rules
 from learner.definition import Tuning
+from learner.game.rules import Rules
 from learner.levels import THREE_IN_A_ROW, BySide, Level, Measured, Strength
 from learner.pattern_variant import PatternVariant
 from learner.shapes import lines_and_pairs

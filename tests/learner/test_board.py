@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.board import (
+from learner.game.notation import parse_game, parse_position
+from learner.game.rules import (
     BOARDS,
     IllegalMoveError,
     Outcome,
@@ -15,7 +16,6 @@ from learner.board import (
     Termination,
     rules_named,
 )
-from learner.notation import parse_game, parse_position
 from tests.support.discord_rules import SHARED_DATA
 from tests.support.positions import any_rules, every_position, positions, square_rules
 

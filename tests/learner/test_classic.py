@@ -3,13 +3,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learner import classic, play
-from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination
-from learner.experiment import run_experiment
-from learner.match import evaluate, play_match
-from learner.model import lms_step
-from learner.notation import parse_position
-from learner.opponents import HAND_MADE_WEIGHTS, SPARRING, fixed_player, random_player
+from learner import play
+from learner.game.match import evaluate, play_match, random_player
+from learner.game.notation import parse_position
+from learner.game.rules import BOARDS, Outcome, Position, Rules, Side, Termination
+from learner.lms import lms_step
+from learner.textbook import classic
+from learner.textbook.experiment import run_experiment
+from learner.textbook.opponents import HAND_MADE_WEIGHTS, SPARRING, fixed_player
 
 THREE = BOARDS["3x3"]
 

@@ -6,12 +6,12 @@ from math import comb
 import numpy as np
 import pytest
 
-from learner.blind_spots import Count, assess, luck
-from learner.board import BOARDS, Position, Side, cells_of, mask_of
-from learner.chances import BLOCKS, Played, Skill, chances_at, chances_in
-from learner.notation import parse_game, parse_position
-from learner.practice import judge, mistakes, spelling, turned
-from learner.solver import Solver
+from learner.analysis.blind_spots import Count, assess, luck
+from learner.analysis.chances import BLOCKS, Played, Skill, chances_at, chances_in
+from learner.analysis.practice import judge, mistakes, spelling, turned
+from learner.game.notation import parse_game, parse_position
+from learner.game.rules import BOARDS, Position, Side, cells_of, mask_of
+from learner.search.solver import Solver
 from tests.support.positions import every_position
 from tests.support.pupils import CARELESS, EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
 

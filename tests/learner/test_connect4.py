@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from learner import habits
-from learner.board import Position, cells_of
 from learner.brain import Brain, Level
 from learner.connect4 import core, rehearsal, selfplay
 from learner.connect4.patterns import (
@@ -21,8 +20,8 @@ from learner.connect4.patterns import (
 )
 from learner.connect4.search import search
 from learner.definition import Practice
-from learner.match import evaluate, pick, play_match
-from learner.opponents import blocker, random_player
+from learner.game.match import blocker, evaluate, pick, play_match, random_player
+from learner.game.rules import Position, cells_of
 from learner.variants.connect4 import VARIANT, careful_cells
 
 RULES = VARIANT.rules

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from learner import BOARDS, Brain, Level, Position, Side, blocker, habits, train_brain
 from learner.even import FIRST_STEP, MOST_BLUNDER_ODDS, StrengthEstimate, tilted_chances
+from learner.game.match import evaluate, play_game
 from learner.levels import FIRST_STRENGTH, FULL_STRENGTH
-from learner.match import evaluate, play_game
 from learner.variants import VARIANTS
 from tests.support.positions import positions
 

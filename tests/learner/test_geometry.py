@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from learner.board import Controls, IllegalMoveError, Position, Rules, Side, rules_named
-from learner.match import play_game
-from learner.notation import parse_position
-from learner.opponents import random_player
+from learner.game.match import play_game, random_player
+from learner.game.notation import parse_position
+from learner.game.rules import Controls, IllegalMoveError, Position, Rules, Side, rules_named
 
 FALLING = Rules(6, 4, columns=7, gravity=True)
 

@@ -9,15 +9,14 @@ from hypothesis import strategies as st
 
 from learner import habits
 from learner.audit import adversary_for
-from learner.board import BOARDS, Position, Rules, Side, cells_of
 from learner.brain import admitted_moves
+from learner.game.match import blocker, play_game, random_player
+from learner.game.rules import BOARDS, Position, Rules, Side, cells_of
 from learner.kernels.prover import Prover
 from learner.kernels.rehearsal import ROUNDING, rehearse
 from learner.kernels.selfplay import DISCOUNT, self_play
-from learner.match import play_game
-from learner.opponents import blocker, random_player
 from learner.patterns import active_slots, blank_weights, move_values, patterns_for
-from learner.solver import Solver
+from learner.search.solver import Solver
 from learner.training import train_round
 from tests.support.positions import PATTERN_BOARDS, can_be_beaten, positions
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learner import habits
-from learner.board import BOARDS, Position, Rules
-from learner.keys import keys_after
+from learner.game.rules import BOARDS, Position, Rules
+from learner.game.zobrist import keys_after
 from tests.support.positions import every_position, positions
 
 THREE, VANISHING = BOARDS["3x3"], BOARDS["vanishing"]

@@ -7,11 +7,11 @@ import pytest
 
 import learner
 from learner import Position, Rules, Side, blocker, random_player
-from learner.classic import Method
-from learner.experiment import Setup, run_trial, spreads
-from learner.features import counts_after_each, line_counts
-from learner.model import plain_lms_step
-from learner.opponents import teacher_for
+from learner.lms import plain_lms_step
+from learner.textbook.classic import Method
+from learner.textbook.experiment import Setup, run_trial, spreads
+from learner.textbook.features import counts_after_each, line_counts
+from learner.textbook.opponents import teacher_for
 
 
 class QuickSetup(Setup):

@@ -8,9 +8,9 @@ import pytest
 
 from learner import BOARDS, Brain, Level, Position, Side, blocker, random_player, train_brain
 from learner.definition import Shortlist
+from learner.game.match import play_game, play_match
 from learner.lost_lines import LAST_MOVES, LostLines
-from learner.match import play_game, play_match
-from learner.solver import Solver
+from learner.search.solver import Solver
 from learner.variants.connect4 import careful_cells
 from tests.support.positions import can_be_beaten, every_position
 

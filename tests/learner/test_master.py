@@ -6,15 +6,14 @@ import pytest
 
 from learner import habits, train_brain
 from learner.audit import Auditor
-from learner.board import BOARDS, Position, Side
 from learner.brain import Brain, Level
-from learner.match import evaluate, pick, play_match
+from learner.game.match import blocker, evaluate, pick, play_match
+from learner.game.notation import parse_position
+from learner.game.rules import BOARDS, Position, Side
 from learner.measure import MOST_POINTS, extend_curve
-from learner.notation import parse_position
-from learner.opponents import blocker
 from learner.patterns import blank_weights
 from learner.schedule import REHEARSALS_PER_GAME, rounds
-from learner.search import NODES, Search
+from learner.search.negamax import NODES, Search
 from learner.training import rehearse, train_round
 from tests.support.positions import can_be_beaten, every_position
 

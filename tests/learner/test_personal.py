@@ -8,11 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learner import habits
-from learner.board import BOARDS, Position, Side
 from learner.brain import Brain, Level
-from learner.keys import keys_after
-from learner.match import play_match
-from learner.opponents import blocker, random_player
+from learner.game.match import blocker, play_match, random_player
+from learner.game.rules import BOARDS, Position, Side
+from learner.game.zobrist import keys_after
 from learner.personal import MOST_BOARDS, Memory, Record, Trace
 from learner.schedule import rounds
 from learner.training import rehearse, train_round

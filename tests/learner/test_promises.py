@@ -14,11 +14,11 @@ import pytest
 from learner import BOARDS, Brain, Level, random_player
 from learner.audit import Auditor
 from learner.brain import EASY_CARE, MARGINS
-from learner.experiment import run_experiment
-from learner.match import play_match
+from learner.game.match import play_match
 from learner.measure import MINIMAX_WINS, win_rates
 from learner.patterns import blank_weights
 from learner.schedule import ROUND_GAMES
+from learner.textbook.experiment import run_experiment
 
 # A line has a module, a name in it, and the arguments that the name took, if it is called.
 RELEASED = Path(__file__).with_name("released_names.txt").read_text().splitlines()

@@ -5,14 +5,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from learner.board import BOARDS, Position, Rules, Side
-from learner.chances import Skill, survives
-from learner.match import play_game
-from learner.notation import parse_game
-from learner.opponents import blocker, random_player
-from learner.review import analyse
-from learner.solver import Solver
-from learner.turning_points import losing_slip
+from learner.analysis.chances import Skill, survives
+from learner.analysis.review import analyse
+from learner.analysis.turning_points import losing_slip
+from learner.game.match import blocker, play_game, random_player
+from learner.game.notation import parse_game
+from learner.game.rules import BOARDS, Position, Rules, Side
+from learner.search.solver import Solver
 from learner.variants import variant_for
 from tests.support.pupils import CARELESS, Pupil, attacker
 
@@ -119,7 +118,7 @@ def test_where_the_solver_gives_up_the_search_judges_with_the_weights_given(monk
         return {cell: 0.9 if cell == good else -0.9 for cell in position.legal_moves()}
 
     monkeypatch.setattr(type(variant_for(FALLING)), "look_ahead", look_ahead)
-    monkeypatch.setattr("learner.review.BUDGET", 100)
+    monkeypatch.setattr("learner.analysis.review.BUDGET", 100)
     analysis = analyse(parse_game(FALLING, "14742414"), safe=weights)
     assert not analysis.exact
     assert analysis.deciding[1:5] == (35, [38], 1, False)
@@ -132,6 +131,6 @@ def test_giving_up_has_a_deciding_move_only_if_the_game_was_lost():
 
 
 def test_a_board_with_no_weights_is_reviewed_by_proofs_alone(monkeypatch):
-    monkeypatch.setattr("learner.review.BUDGET", 500)
+    monkeypatch.setattr("learner.analysis.review.BUDGET", 500)
     final = Position.after(Rules(7, 4), [24, 0, 25, 6, 23, 22, 26])
     assert [(m.ply, m.allowed) for m in analyse(final).moments] == [(3, 2)]

@@ -3,12 +3,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from learner import puzzles
-from learner.board import BOARDS, Position, Rules, Side
-from learner.match import play_game
-from learner.measure import MINIMAX_WINS
-from learner.opponents import blocker
-from learner.puzzles import (
+from learner.analysis import puzzles
+from learner.analysis.puzzles import (
     Puzzle,
     best_defence,
     first_missed_win,
@@ -19,8 +15,11 @@ from learner.puzzles import (
     solutions,
     winning_line,
 )
-from learner.review import Mistake, review_game
-from learner.solver import Solver
+from learner.analysis.review import Mistake, review_game
+from learner.game.match import blocker, play_game
+from learner.game.rules import BOARDS, Position, Rules, Side
+from learner.measure import MINIMAX_WINS
+from learner.search.solver import Solver
 from tests.support import exact
 from tests.support.discord_rules import SHARED_DATA
 from tests.support.positions import every_position, look

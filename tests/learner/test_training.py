@@ -8,12 +8,12 @@ import pytest
 from learner import BOARDS, Brain, Level, Position, Rules, blocker, variant_of
 from learner.audit import EveryState, adversary_for
 from learner.definition import Adversary, Audit, Practice
+from learner.game.match import play_match
 from learner.habits import blank_habits
-from learner.match import play_match
 from learner.pattern_variant import PatternVariant
 from learner.patterns import active_slots, blank_weights, move_values
-from learner.search import WIDTH, Search
-from learner.solver import Solver
+from learner.search.negamax import WIDTH, Search
+from learner.search.solver import Solver
 from tests.support.small_game import WIDE, defined
 
 THREE, FIVE = BOARDS["3x3"], BOARDS["5x5"]

@@ -9,10 +9,10 @@ import learner
 from learner import BOARDS, Brain, Level, Position, Rules, Side, blocker, random_player
 from learner.audit import EveryLine, EveryOpening, EveryState
 from learner.definition import Practice
+from learner.game.match import play_match
 from learner.habits import blank_habits
-from learner.match import play_match
 from learner.schedule import rounds
-from learner.search import Search
+from learner.search.negamax import Search
 from learner.variants import VARIANTS, register, variant_of
 from tests.support.small_game import WIDE, defined
 

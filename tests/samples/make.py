@@ -26,9 +26,9 @@ from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.queue import learn_everything
 from bot.training.steps import TrainingSteps
-from learner.board import BOARDS
 from learner.brain import Level
-from learner.notation import parse_position
+from learner.game.notation import parse_position
+from learner.game.rules import BOARDS
 from tests.support.results import WINS, record
 from tests.support.table import BEN, CAT, DRAW, HERE, SERVER, X_WINS, Table, forget
 

@@ -9,9 +9,9 @@ from bot.features.events import rules as events
 from bot.games.game import Game, Status
 from bot.players.person import BOT, THE_BOT, Person
 from bot.ratings.glicko import Rating, rate
-from learner.board import BOARDS, Outcome, Side, Termination
 from learner.brain import Level
-from learner.match import pick
+from learner.game.match import pick
+from learner.game.rules import BOARDS, Outcome, Side, Termination
 from learner.variants import variant_for
 
 PLAYERS, BEST = 50, 5

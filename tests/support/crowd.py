@@ -8,7 +8,7 @@ from collections import Counter
 from bot.chat.layouts import parse_button
 from bot.features.operations.recount import find_discrepancies
 from bot.games.store import load_games
-from learner.board import Position
+from learner.game.rules import Position
 from tests.support.people import User, answer_to
 from tests.support.standin import GUILD, OTHER_GUILD
 

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from learner.board import Position, Side
 from learner.brain import APPEAL_TIE, VARIETY, admitted_moves
-from learner.solver import Solver
+from learner.game.rules import Position, Side
+from learner.search.solver import Solver
 
 HABIT = 4
 

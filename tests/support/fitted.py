@@ -4,8 +4,8 @@ import json
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from learner.board import Position
-from learner.keys import keys_after
+from learner.game.rules import Position
+from learner.game.zobrist import keys_after
 from tests.support.exact import per_board
 
 # How often the people in the study took a win, and made a block, on 3x3.

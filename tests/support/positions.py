@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from hypothesis import strategies as st
 
-from learner.board import BOARDS, Position, Rules
+from learner.game.rules import BOARDS, Position, Rules
 from learner.variants import VARIANTS
 
 PATTERN_BOARDS = {variant.name: rules for rules, variant in VARIANTS.items() if variant.shapes}

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from bot.games.game import Game, Status
 from bot.players.person import THE_BOT, Person
 from bot.runtime.clock import MINUTE
-from learner.blind_spots import Opening, assess
-from learner.board import BOARDS, Position, Side, cells_of
+from learner.analysis.blind_spots import Opening, assess
+from learner.analysis.chances import BLOCKS, Played, Skill, chances_at
 from learner.brain import Level
-from learner.chances import BLOCKS, Played, Skill, chances_at
-from learner.match import pick, play_game
-from learner.opponents import blocker
-from learner.solver import Solver
+from learner.game.match import blocker, pick, play_game
+from learner.game.rules import BOARDS, Position, Side, cells_of
+from learner.search.solver import Solver
 
 LONG_AGO = 1_700_000_000_000
 EVEN = dict.fromkeys((*BLOCKS, Skill.WIN, Skill.GIFT), 0.1) | {Skill.FORK: 0.15}

@@ -5,9 +5,9 @@ from statistics import mean
 
 import numpy as np
 
-from learner.board import Position, Side
 from learner.brain import Level
-from learner.match import play_match
+from learner.game.match import play_match
+from learner.game.rules import Position, Side
 from learner.personal import Memory
 from tests.support import exact
 from tests.support.fitted import replies, situation

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from learner.game.match import blocker
 from learner.kernels.prover import Prover
-from learner.opponents import blocker
-from learner.solver import Solver
+from learner.search.solver import Solver
 
 
 class CompiledSolver(Solver):

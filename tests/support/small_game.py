@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 
 from learner.audit import EveryOpening
-from learner.board import BOARDS, Rules
 from learner.definition import Tuning
+from learner.game.rules import BOARDS, Rules
 from learner.levels import BySide, Level, Measured, Strength
 from learner.pattern_variant import PatternVariant
 from learner.shapes import lines_and_crossings

@@ -16,8 +16,8 @@ from bot.games.service import NewGame
 from bot.players.person import Person
 from bot.runtime.clock import MINUTE, SECOND
 from bot.training.in_play import WeightsInPlay
-from learner.board import Side
-from learner.opponents import blocker
+from learner.game.match import blocker
+from learner.game.rules import Side
 
 ANN = Person("101010101", "Ann", "Ann")
 BEN = Person("202020202", "Ben", "Ben")

@@ -11,7 +11,7 @@ from simcord.interactions import command_leaves
 
 from bot.chat.layouts import parse_button
 from bot.features.puzzles.service import puzzles_in
-from learner.puzzles import winning_line
+from learner.analysis.puzzles import winning_line
 
 # These change what the other commands do.
 LAST = ("settings", "privacy")

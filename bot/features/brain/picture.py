@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bot.pictures.canvas import BLUE, BODY, INK, MARGIN, ORANGE, PANEL, SMALL, WIDTH, Canvas, tint
-from learner.board import Position
+from learner.game.rules import Position
 
 GAP, LARGEST_TILE = 4, 130
 # Room above a picture for its title and caption, and the height of a bar's row.

@@ -16,9 +16,9 @@ from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue_store import load_effect
 from bot.training.store import Kind, peek_metadata
 from learner import habits
-from learner.board import Position, Rules
 from learner.brain import Level
-from learner.model import Vector, Weights
+from learner.game.rules import Position, Rules
+from learner.lms import Vector, Weights
 from learner.variants import variant_for, variant_of
 
 # Fewer than these are not worth a sentence.

@@ -14,9 +14,9 @@ from bot.features.charts.scoreboard import (
 from bot.features.charts.store import load_result_counts, totals
 from bot.training.in_play import WeightsInPlay
 from bot.training.rounds import BEGINNER
-from learner.board import Rules
 from learner.brain import Level
-from learner.match import Score
+from learner.game.match import Score
+from learner.game.rules import Rules
 from learner.variants import variant_for
 
 Figure = TypeVar("Figure")

@@ -14,8 +14,8 @@ from bot.training.checkpoints import DraftMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.rounds import BEGINNER
 from bot.training.store import Kind, peek_metadata
-from learner.board import Rules
 from learner.brain import Brain, Level
+from learner.game.rules import Rules
 from learner.measure import PRECISION, Estimate, Point, is_exact, refine
 from learner.variants import variant_for
 

@@ -13,8 +13,8 @@ from bot.features.charts.store import ResultCount, load_result_counts, totals
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.runtime.clock import DAY, to_datetime
-from learner.board import Rules
 from learner.brain import Level
+from learner.game.rules import Rules
 from learner.measure import PRECISION
 
 # A column of fewer games shows only luck, and fewer columns show no trend.

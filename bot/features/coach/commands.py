@@ -12,8 +12,8 @@ from bot.features.coach import service
 from bot.features.coach.text import advice_lines, shown_move, verdict_lines
 from bot.games.text import leaving_note, special_rules
 from bot.training.lending import Lender
-from learner.board import BOARDS
-from learner.notation import pack
+from learner.game.notation import pack
+from learner.game.rules import BOARDS
 
 # The step of a "practise" button: under the advice it opens a message, and after that it reuses it.
 FIRST, NEXT = 0, 1

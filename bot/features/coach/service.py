@@ -13,10 +13,10 @@ from bot.features.coach import store
 from bot.features.coach.store import Try
 from bot.runtime.workers import Runner
 from bot.training.lending import Lender
-from learner.blind_spots import Finding, assess
-from learner.board import Position, Rules
-from learner.chances import Played, chances_at
-from learner.practice import Answer, Moves, judge, mistakes, spelling, turned
+from learner.analysis.blind_spots import Finding, assess
+from learner.analysis.chances import Played, chances_at
+from learner.analysis.practice import Answer, Moves, judge, mistakes, spelling, turned
+from learner.game.rules import Position, Rules
 
 OWN_GAMES = 200
 CROWD_GAMES, CROWD_EACH_SIDE, LEAST_FROM_EACH = 300, 50, 10

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
 from bot.players.person import NOT_PEOPLE
-from learner.board import Rules, Side
-from learner.chances import Played
-from learner.practice import Moves
+from learner.analysis.chances import Played
+from learner.analysis.practice import Moves
+from learner.game.rules import Rules, Side
 
 
 class Dated(NamedTuple):

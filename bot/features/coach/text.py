@@ -2,10 +2,10 @@
 
 from bot.features.coach.service import Advice
 from bot.locales.translator import Translator
-from learner.blind_spots import LATELY, Count, Finding
-from learner.board import Position, Rules, cells_of
-from learner.chances import chances_at
-from learner.practice import Answer
+from learner.analysis.blind_spots import LATELY, Count, Finding
+from learner.analysis.chances import chances_at
+from learner.analysis.practice import Answer
+from learner.game.rules import Position, Rules, cells_of
 
 # With no blind spot to name, the kinds that were missed most.
 MOST_SHOWN = 2

@@ -18,7 +18,7 @@ from bot.features.events.service import scores_of, sitting_out, start_event
 from bot.features.events.store import end_event, latest_event
 from bot.locales.translator import Translator, language_for
 from bot.players.person import LONGEST_NAME, clean_name
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 
 # Letters and signs that are drawn as nothing.
 BLANKS = "\u115f\u1160\u2800\u3164\uffa0"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bot.games.eligibility import Counting
 from bot.games.game import Game
-from learner.board import Side
+from learner.game.rules import Side
 
 CARD_SIZE, AGAINST_A_LEVEL, AGAINST_A_PERSON = 30, 10, 2
 # A draw earns a point for each `STEP` that the opponent is rated above `BASE`.

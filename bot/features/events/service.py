@@ -12,7 +12,7 @@ from bot.players.store import load_records
 from bot.ratings.rules import bot_rating
 from bot.ratings.standings import Ladder, Standing
 from bot.ratings.store import load_standings
-from learner.board import Side
+from learner.game.rules import Side
 
 
 async def start_event(database: Writer, event: Event) -> None:

@@ -12,7 +12,7 @@ from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
 from bot.ratings.text import MEDALS
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 
 LISTED = 10
 # Of an event's name, under a game.

@@ -7,7 +7,7 @@ from bot.players.person import EVERYWHERE
 from bot.ratings.store import COLUMNS, standing_from
 from bot.training.checkpoints import ClassicMetadata
 from bot.training.store import Kind, Stored, load_weights, save_weights
-from learner.board import rules_named
+from learner.game.rules import rules_named
 
 SEAT = """
     SELECT {side} AS player, {scope} AS scope, CAST(result = '{side}' AS INTEGER) AS won,

@@ -22,8 +22,8 @@ from bot.games.service import NewGame, OutOfDateError, seat_of
 from bot.games.store import open_games_of
 from bot.locales.translator import language_for
 from bot.players.person import ANYONE, EVERYWHERE, THE_BOT, Person
-from learner.board import BOARDS, Side
 from learner.brain import Level
+from learner.game.rules import BOARDS, Side
 
 
 def _opponent(interaction: Interaction, named: discord.User | None, anyone: bool) -> Person:

@@ -8,7 +8,7 @@ from bot.players.person import DELETED, EVERYWHERE
 from bot.players.store import lock_players
 from bot.ratings.quotas import LINE, SAME_PERSON
 from bot.ratings.store import delete_quotas, rename_quotas, save_standings, standings_of
-from learner.board import Side
+from learner.game.rules import Side
 
 
 async def stream_rows(

@@ -14,9 +14,9 @@ from bot.errors import RefusedError
 from bot.features.puzzles import text
 from bot.features.puzzles.service import Progress, SittingOutError, Stage, puzzles_in
 from bot.features.puzzles.store import State
-from learner.board import BOARDS, Rules
-from learner.notation import pack
-from learner.puzzles import SHORTEST, Puzzle, hardest
+from learner.analysis.puzzles import SHORTEST, Puzzle, hardest
+from learner.game.notation import pack
+from learner.game.rules import BOARDS, Rules
 
 # `Exchange.send` or `Exchange.update`.
 Deliver = Callable[..., Awaitable[object]]

@@ -16,8 +16,7 @@ from bot.games.store import latest_games
 from bot.players.deletions import is_deleted, load_tombstones
 from bot.runtime.clock import DAY, Clock
 from bot.runtime.workers import SharedRunner
-from learner.board import BOARDS, Position, Rules
-from learner.puzzles import (
+from learner.analysis.puzzles import (
     Puzzle,
     best_defence,
     first_missed_win,
@@ -27,6 +26,7 @@ from learner.puzzles import (
     solutions,
     winning_line,
 )
+from learner.game.rules import BOARDS, Position, Rules
 
 GAMES_SEARCHED = 200
 DAYS_BEFORE_REUSE = 365

@@ -4,8 +4,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers, write
-from learner.board import Position, rules_named
-from learner.puzzles import Puzzle
+from learner.analysis.puzzles import Puzzle
+from learner.game.rules import Position, rules_named
 
 
 class DailyPuzzle(NamedTuple):

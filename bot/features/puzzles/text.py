@@ -12,8 +12,8 @@ from bot.pictures.canvas import MARGIN, Canvas, Illustrated
 from bot.pictures.diagram import Grid, draw_board
 from bot.players.person import Person
 from bot.runtime.clock import DAY
-from learner.board import Position
-from learner.puzzles import Puzzle
+from learner.analysis.puzzles import Puzzle
+from learner.game.rules import Position
 
 
 async def streak_lines(tr: Translator, reader: Reader, player: str, now: int) -> list[str]:

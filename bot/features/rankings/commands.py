@@ -18,7 +18,7 @@ from bot.ratings.enrolment import refresh_name
 from bot.ratings.leaderboards import load_page
 from bot.ratings.standings import ALL_BOARDS, ALL_TIME, Ladder, Quarter
 from bot.runtime.workers import WorkerError
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 
 
 def _ruled(text: str) -> list[Part]:

@@ -12,8 +12,8 @@ from bot.players.store import load_record, load_records, load_victories
 from bot.ratings.leaderboards import load_entry
 from bot.ratings.standings import Ladder
 from bot.ratings.text import shown_name, shown_rating
-from learner.board import BOARDS
 from learner.brain import Level
+from learner.game.rules import BOARDS
 
 RECENT_GAMES = 5
 RESULTS = {1: "won", 0: "drawn", -1: "lost"}

@@ -10,7 +10,7 @@ from bot.players.person import EVERYWHERE
 from bot.ratings.leaderboards import Page, load_entries
 from bot.ratings.standings import ALL_BOARDS, ALL_TIME, ESTABLISHED_AFTER, Ladder
 from bot.ratings.text import MEDALS, shown_name, shown_rating, table_row
-from learner.board import rules_named
+from learner.game.rules import rules_named
 
 PAST_SEASONS = 3
 

@@ -13,9 +13,9 @@ from bot.games.game import Game, Status
 from bot.games.store import recent_games_of
 from bot.games.text import leaving_note
 from bot.training.lending import Lender
-from learner.board import BOARDS, Position, Side
-from learner.notation import NUMERALS, pack, unpack
-from learner.review import Moment, analyse
+from learner.analysis.review import Moment, analyse
+from learner.game.notation import NUMERALS, pack, unpack
+from learner.game.rules import BOARDS, Position, Side
 
 
 async def _send_review(exchange: Exchange, game: Game | None) -> None:

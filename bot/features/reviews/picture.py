@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from bot.pictures.canvas import GREY, INK, MARGIN, PAPER, RULE, SMALL, WIDTH, Canvas, tint
 from bot.pictures.diagram import Grid, colour_of, draw_board
-from learner.board import Position, Rules, Side
-from learner.review import Analysis
+from learner.analysis.review import Analysis
+from learner.game.rules import Position, Rules, Side
 
 LEFT, RIGHT = MARGIN, WIDTH - MARGIN
 # From the middle of the line to a certain win, and to the words beyond that.

@@ -9,9 +9,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bot.games.game import Game
-from learner.board import Position, Rules, Side
-from learner.chances import BLOCKS, Skill, is_forked, threat_direction
-from learner.turning_points import Tactics, alertness, losing_slip
+from learner.analysis.chances import BLOCKS, Skill, is_forked, threat_direction
+from learner.analysis.turning_points import Tactics, alertness, losing_slip
+from learner.game.rules import Position, Rules, Side
 
 
 class Topic(StrEnum):

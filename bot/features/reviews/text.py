@@ -9,9 +9,9 @@ from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.players.person import BOT, Person
-from learner.board import Controls, Position, Rules, Side
-from learner.chances import is_forked, is_open_three
-from learner.review import Analysis, Moment
+from learner.analysis.chances import is_forked, is_open_three
+from learner.analysis.review import Analysis, Moment
+from learner.game.rules import Controls, Position, Rules, Side
 
 MOST_NAMED = 3
 CORNERS = {0, 2, 6, 8}

@@ -12,8 +12,8 @@ from bot.cli.arguments import build_parser
 from bot.cli.experiment import experiment
 from bot.pictures.experiment import WEIGHT_MARKERS, WEIGHTS, draw_experiment
 from learner import Rules, Score
-from learner.classic import Method
-from learner.experiment import Setup, Spread, Stage
+from learner.textbook.classic import Method
+from learner.textbook.experiment import Setup, Spread, Stage
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from bot.features.transfer.json_format import KEYS, exported
 from bot.features.transfer.service import read_games
 from bot.players.person import clean_name
 from bot.runtime.config import NAMES, Settings, load_settings
-from learner.board import BOARDS, Position
+from learner.game.rules import BOARDS, Position
 from learner.levels import FIRST_STRENGTH
 from tests.support.results import GAME, lines
 

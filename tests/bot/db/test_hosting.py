@@ -26,7 +26,7 @@ from bot.runtime.clock import DAY, HOUR, MINUTE, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import run_here
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
 from tests.support.table import BEN, HERE, X_WINS, forget, sqlite_only

@@ -13,7 +13,7 @@ from bot.games.game import Place, Status
 from bot.players.servers import Shards, change_server
 from bot.players.store import load_record, set_do_not_disturb
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
-from learner.board import Outcome, Side, Termination
+from learner.game.rules import Outcome, Side, Termination
 from tests.support.table import ANN, BEN, MOVE_TIME, SERVER, sqlite_only
 
 

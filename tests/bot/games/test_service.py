@@ -27,7 +27,7 @@ from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.training.opponent import Opponent
 from bot.training.queue import learn_everything
-from learner.board import BOARDS, Outcome, Side, Termination
+from learner.game.rules import BOARDS, Outcome, Side, Termination
 from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table, forget, sqlite_only
 
 

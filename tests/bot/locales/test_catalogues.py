@@ -8,8 +8,8 @@ import bot
 from bot.app.wiring import load_extensions
 from bot.games.game import Status
 from bot.locales.translator import LANGUAGES, Translator, catalogue
-from learner.board import BOARDS, Termination
 from learner.brain import Level
+from learner.game.rules import BOARDS, Termination
 from tests.support.people import User
 
 LIMITS = {"button": 80, "command": 100, "option": 100, "choice": 100}

@@ -19,9 +19,9 @@ from bot.ratings.enrolment import join_global, set_removed
 from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
 from bot.ratings.text import rating_lines
 from bot.runtime.clock import DAY
-from learner.board import Side
 from learner.brain import Level
-from learner.solver import Solver
+from learner.game.rules import Side
+from learner.search.solver import Solver
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS, forget, sqlite_only
 

@@ -31,8 +31,8 @@ from bot.ratings.standings import Ladder, Quarter, Standing
 from bot.ratings.text import rating_lines, season_winners
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
-from learner.board import BOARDS, Side
 from learner.brain import Level
+from learner.game.rules import BOARDS, Side
 from learner.variants import variant_for
 from tests.support.results import DRAWS, GAME, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table, forget

@@ -8,9 +8,9 @@ from bot.players.servers import change_server
 from bot.ratings.rules import bot_rating
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
-from learner.board import BOARDS, Side
 from learner.brain import Level
 from learner.even import StrengthEstimate
+from learner.game.rules import BOARDS, Side
 from tests.support.table import ANN, BEN, SERVER, X_WINS, forget, sqlite_only
 
 

@@ -20,12 +20,14 @@ from bot.training.in_play import WeightsInPlay
 from bot.training.queue import OnlineWeights, learn_everything
 from bot.training.steps import TrainingSteps, reset_board, roll_back
 from bot.training.store import Kind, OvertakenError, load_weights, save_weights
-from learner import classic, habits
-from learner.board import BOARDS, Position, Rules, Side
+from learner import habits
 from learner.brain import Level
+from learner.game.match import blocker
+from learner.game.rules import BOARDS, Position, Rules, Side
 from learner.measure import score_against
-from learner.opponents import blocker, teacher_for
 from learner.pattern_variant import PatternVariant
+from learner.textbook import classic
+from learner.textbook.opponents import teacher_for
 from tests.support.gateway import until
 from tests.support.small_game import WIDE, defined
 from tests.support.table import ANN, BEN, DRAW, X_WINS, sqlite_only

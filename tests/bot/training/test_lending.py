@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from bot.training.lending import Lender
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 
 
 def total(more, safe):

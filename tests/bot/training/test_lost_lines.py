@@ -12,8 +12,8 @@ from bot.players.servers import load_servers
 from bot.training import lost_lines
 from bot.training.in_play import WeightsInPlay
 from bot.training.queue_store import clear_drills_and_effects
-from learner.board import BOARDS, Position, Side
 from learner.brain import Level
+from learner.game.rules import BOARDS, Position, Side
 from tests.support.table import ANN, BEN, Table, sqlite_only
 
 THREE = BOARDS["3x3"]

@@ -6,8 +6,8 @@ import pytest
 
 from bot.training import opponent
 from bot.training.memories import MemoryKey, load_memories
-from learner.board import BOARDS, Rules, Side
 from learner.brain import Level
+from learner.game.rules import BOARDS, Rules, Side
 from tests.support.table import ANN, BEN, CAT, DRAW, Table, forget
 
 # X opens in the centre, and O's edge loses.

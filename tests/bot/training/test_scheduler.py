@@ -23,7 +23,7 @@ from bot.training.scheduler import (
 )
 from bot.training.steps import CLASSIC_ENOUGH
 from bot.training.store import Kind, blank, load_weights, newest_versions, save_weights
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from learner.variants import VARIANTS
 from tests.support.table import X_WINS, sqlite_only
 

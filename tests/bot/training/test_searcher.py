@@ -9,8 +9,8 @@ import pytest
 from bot.runtime.workers import WorkerError, run_here
 from bot.training import searcher as remote_search
 from bot.training.searcher import Searcher
-from learner.board import BOARDS, Position
 from learner.brain import Brain, Level
+from learner.game.rules import BOARDS, Position
 
 FIVE, CONNECT4 = BOARDS["5x5"], BOARDS["connect4"]
 START = Position.after(FIVE, [12])

@@ -20,7 +20,7 @@ from bot.training.store import (
     saving_weights,
     write_parts,
 )
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from tests.support.table import DRAW, X_WINS
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]

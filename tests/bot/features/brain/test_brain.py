@@ -14,8 +14,8 @@ from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
 from bot.training.store import Kind, blank, load_weights, saving_weights
-from learner.board import BOARDS, Position, Rules
 from learner.brain import Level
+from learner.game.rules import BOARDS, Position, Rules
 from learner.variants import variant_for
 from tests.bot.training.test_lost_lines import beat
 from tests.support.people import User

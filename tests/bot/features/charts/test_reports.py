@@ -23,11 +23,10 @@ from bot.runtime.clock import MINUTE
 from bot.runtime.workers import WorkerError, run_here
 from bot.training.in_play import WeightsInPlay
 from bot.training.steps import roll_back
-from learner.board import BOARDS
 from learner.brain import Brain, Level
-from learner.match import evaluate
-from learner.measure import MINIMAX_WINS, score_against
-from learner.opponents import blocker, random_player
+from learner.game.match import blocker, evaluate, random_player
+from learner.game.rules import BOARDS
+from learner.measure import score_against
 from tests.support.people import User
 from tests.support.results import LOSSES, WINS, record, teach
 from tests.support.table import ANN, sqlite_only
@@ -83,7 +82,7 @@ async def test_the_chart_follows_the_weights_in_play_and_agrees_with_the_json(ta
     early = await chart()
     await training.train_patterns(THREE, 20_000)
     trained, classic = await chart(), await chart(Level.CLASSIC)
-    assert trained.won == pytest.approx(MINIMAX_WINS["3x3"]["blocker"], abs=0.001) and not jobs
+    assert trained.won == pytest.approx(0.47, abs=0.001) and not jobs
     assert not shows(await report_of(table, trained), GREEN)
 
     await teach(table, 50, level=Level.MASTER)

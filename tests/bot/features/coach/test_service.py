@@ -10,9 +10,9 @@ from bot.features.coach.text import advice_lines, verdict_lines
 from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
 from bot.training.lending import Lender
-from learner.board import BOARDS, Position
-from learner.chances import Skill
-from learner.practice import Answer, judge, spelling
+from learner.analysis.chances import Skill
+from learner.analysis.practice import Answer, judge, spelling
+from learner.game.rules import BOARDS, Position
 from tests.support.pupils import CARELESS, EVEN, Pupil, as_stored, games_of, planted
 from tests.support.table import BEN, X_WINS, forget, sqlite_only
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from bot.chat.layouts import Accent
 from bot.features.play.picture import NAMES, draw_tile
-from learner.board import BOARDS
+from learner.game.rules import BOARDS
 from tests.support.gateway import until
 from tests.support.people import User, duel
 from tests.support.table import DRAW, X_WINS

@@ -2,9 +2,9 @@
 
 import re
 
-from learner.board import BOARDS
-from learner.notation import parse_position
-from learner.puzzles import Puzzle, solutions
+from learner.analysis.puzzles import Puzzle, solutions
+from learner.game.notation import parse_position
+from learner.game.rules import BOARDS
 from tests.support.people import User, duel
 from tests.support.standin import OTHER_GUILD
 

@@ -7,9 +7,9 @@ from bot.features.puzzles.store import DailyPuzzle, State, offer_puzzle
 from bot.features.puzzles.text import boast, daily_notes, task_lines
 from bot.locales.translator import Translator
 from bot.runtime.clock import DAY, SECOND
-from learner import puzzles as inventing
-from learner.board import BOARDS, Position
-from learner.puzzles import Puzzle, solutions
+from learner.analysis import puzzles as inventing
+from learner.analysis.puzzles import Puzzle, solutions
+from learner.game.rules import BOARDS, Position
 from tests.support.positions import look
 from tests.support.table import ANN, forget, sqlite_only
 

@@ -9,11 +9,11 @@ from bot.games.game import Game, Status
 from bot.games.store import load_games
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import THE_BOT
-from learner.board import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
+from learner.analysis.chances import Skill
 from learner.brain import Level
-from learner.chances import Skill
-from learner.match import pick, play_game
-from learner.solver import Solver
+from learner.game.match import pick, play_game
+from learner.game.rules import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
+from learner.search.solver import Solver
 from tests.support.pupils import CARELESS, EVEN, Pupil, attacker
 from tests.support.table import ANN, BEN
 

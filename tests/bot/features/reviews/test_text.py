@@ -10,11 +10,10 @@ from bot.features.reviews.text import name_moves, review_report
 from bot.locales.translator import LANGUAGES, Translator
 from bot.pictures.canvas import GREEN, tint
 from bot.pictures.diagram import Grid
-from learner.board import BOARDS, Position, Side
-from learner.match import play_game
-from learner.notation import parse_game
-from learner.opponents import random_player
-from learner.review import analyse
+from learner.analysis.review import analyse
+from learner.game.match import play_game, random_player
+from learner.game.notation import parse_game
+from learner.game.rules import BOARDS, Position, Side
 
 TR = Translator(markdown=True)
 SMALL, FALLING = BOARDS["3x3"], BOARDS["connect4"]

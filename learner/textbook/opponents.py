@@ -3,16 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from learner import classic
-from learner.board import BOARDS, Position, Rules
-from learner.match import Player, pick
+from learner.game.match import Player, blocker, pick, random_player
+from learner.game.rules import BOARDS, Position, Rules
+from learner.textbook import classic
 
 # Complete a line; never leave the opponent one short; then build lines and spoil theirs.
 HAND_MADE_WEIGHTS = np.array([0.0, 3.0, -20.0, 1.0, -1.0, 1000.0, -1000.0])
-
-
-def random_player(position: Position, rng: Generator) -> int:
-    return pick(position.legal_moves(), rng)
 
 
 def fixed_player(position: Position, rng: Generator) -> int:
@@ -20,11 +16,6 @@ def fixed_player(position: Position, rng: Generator) -> int:
     if len(position.moves) < 2:
         return random_player(position, rng)
     return pick(classic.best_moves(HAND_MADE_WEIGHTS, position), rng)
-
-
-def blocker(position: Position, rng: Generator) -> int:
-    """Wins if it can, blocks if it must, and otherwise moves at random."""
-    return pick(position.options(), rng)
 
 
 # The exercise's two opponents.

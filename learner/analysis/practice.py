@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from learner.board import Position, Rules, cells_of, mask_of
-from learner.chances import Played, Skill, chances_at, chances_in
-from learner.judge import BUDGET, Judge, best_moves
-from learner.match import pick
-from learner.model import Weights
-from learner.solver import Solver
+from learner.analysis.chances import Played, Skill, chances_at, chances_in
+from learner.analysis.judge import BUDGET, Judge, best_moves
+from learner.game.match import pick
+from learner.game.rules import Position, Rules, cells_of, mask_of
+from learner.lms import Weights
+from learner.search.solver import Solver
 
 Moves = tuple[int, ...]
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from learner.board import BOARDS, Position, Rules, Side
-from learner.match import pick, play_game
-from learner.opponents import blocker, random_player
-from learner.practice import spelling, turned
-from learner.solver import OutOfBudgetError, Solver
+from learner.analysis.practice import spelling, turned
+from learner.game.match import blocker, pick, play_game, random_player
+from learner.game.rules import BOARDS, Position, Rules, Side
+from learner.search.solver import OutOfBudgetError, Solver
 
 # The moves to win in the day's puzzle.
 SHORTEST, LONGEST = 2, 3

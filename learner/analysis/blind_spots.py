@@ -9,11 +9,11 @@ from functools import lru_cache
 from math import exp, lgamma, log
 from typing import NamedTuple
 
-from learner.board import Position, Rules, Side
-from learner.chances import BLOCKS, Played, Skill, chances_in
-from learner.judge import BUDGET, Judge
-from learner.model import Weights
-from learner.solver import Solver
+from learner.analysis.chances import BLOCKS, Played, Skill, chances_in
+from learner.analysis.judge import BUDGET, Judge
+from learner.game.rules import Position, Rules, Side
+from learner.lms import Weights
+from learner.search.solver import Solver
 
 # A claim needs a count that luck would give less often than this...
 DOUBT = 0.01

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from learner.board import Position, cells_of
-from learner.model import Vector
+from learner.game.rules import Position, cells_of
+from learner.lms import Vector
 from learner.patterns import move_values
 
 NODES = 400

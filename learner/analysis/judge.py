@@ -6,12 +6,12 @@ Reviews, the coach and practice all ask a `Judge`, so that they agree.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from learner.board import Position, Side
+from learner.game.rules import Position, Side
 from learner.levels import Level
-from learner.model import Weights
+from learner.lms import Weights
 from learner.registry import variant_of
-from learner.search import CERTAIN
-from learner.solver import OutOfBudgetError, Solver
+from learner.search.negamax import CERTAIN
+from learner.search.solver import OutOfBudgetError, Solver
 
 # Positions that the solver may visit for one verdict, and for all of a judge's: half a second.
 BUDGET_EACH, BUDGET = 4_000, 20_000

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from learner import classic
-from learner.board import Rules
-from learner.match import Player, Score, evaluate
-from learner.model import Vector
-from learner.opponents import SPARRING, fixed_player
+from learner.game.match import Player, Score, evaluate
+from learner.game.rules import Rules
+from learner.lms import Vector
+from learner.textbook import classic
+from learner.textbook.opponents import SPARRING, fixed_player
 
 EVALUATION_GAMES = 1000
 # A game on a large board takes twenty times as long.

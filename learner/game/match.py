@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from learner.board import Outcome, Position, Rules, Side
+from learner.game.rules import Outcome, Position, Rules, Side
 
 Player = Callable[[Position, Generator], int]
 
@@ -21,6 +21,15 @@ class Score(NamedTuple):
 
 def pick(cells: Sequence[int], rng: Generator) -> int:
     return cells[int(rng.random() * len(cells))]
+
+
+def random_player(position: Position, rng: Generator) -> int:
+    return pick(position.legal_moves(), rng)
+
+
+def blocker(position: Position, rng: Generator) -> int:
+    """Wins if it can, blocks if it must, and otherwise moves at random."""
+    return pick(position.options(), rng)
 
 
 def play_game(

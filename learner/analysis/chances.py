@@ -7,8 +7,8 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from learner.board import Position, Rules, Side, cells_of, mask_of
-from learner.solver import Solver
+from learner.game.rules import Position, Rules, Side, cells_of, mask_of
+from learner.search.solver import Solver
 
 
 class Skill(StrEnum):

@@ -8,7 +8,7 @@ from itertools import count, permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.board import Position, Rules, cells_of, mask_of
+from learner.game.rules import Position, Rules, cells_of, mask_of
 from learner.registry import variant_of
 
 # Compiled code visits about this many positions in the time of one here, and is charged so.

@@ -6,9 +6,9 @@ It loads no compiler. `losing_slip` and `alertness` take microseconds, so they c
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from learner.board import Position, Rules, Side
-from learner.chances import Skill, is_forked, survives, threat_direction
-from learner.solver import OutOfBudgetError, Solver
+from learner.analysis.chances import Skill, is_forked, survives, threat_direction
+from learner.game.rules import Position, Rules, Side
+from learner.search.solver import OutOfBudgetError, Solver
 
 # A quick win takes at most this many of the winner's moves.
 QUICK = 3

@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from learner import classic, match
-from learner.board import Position, Rules, Side, rules_named
 from learner.brain import Brain
 from learner.definition import Practice, Verdict
-from learner.experiment import Setup, train_in_stages
-from learner.features import MEANINGS
-from learner.match import Player, Score
-from learner.model import Vector
-from learner.opponents import random_player
+from learner.game import match
+from learner.game.match import Player, Score, random_player
+from learner.game.rules import Position, Rules, Side, rules_named
+from learner.lms import Vector
 from learner.registry import variant_for
 from learner.schedule import rounds
+from learner.textbook import classic
+from learner.textbook.experiment import Setup, train_in_stages
+from learner.textbook.features import MEANINGS
 
 # Rules, or their name: "3x3", "connect4", "7x7-5".
 Board = Rules | str

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from learner.board import Position, Side
-from learner.judge import BUDGET, Judge, Mistake, Worth, best_moves, best_worth
-from learner.model import Weights
-from learner.solver import Solver
-from learner.turning_points import Tactics, losing_slip
+from learner.analysis.judge import BUDGET, Judge, Mistake, Worth, best_moves, best_worth
+from learner.analysis.turning_points import Tactics, losing_slip
+from learner.game.rules import Position, Side
+from learner.lms import Weights
+from learner.search.solver import Solver
 
 MOST_MOMENTS = 3
 # Estimates are rough, so only the deciding move is called a mistake for a smaller loss than this.

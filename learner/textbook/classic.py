@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from learner.board import Outcome, Position, Rules, Side
-from learner.features import counts_after_each, line_counts
-from learner.match import Player, pick, play_game
-from learner.model import Vector, lms_step, plain_lms_step
+from learner.game.match import Player, pick, play_game
+from learner.game.rules import Outcome, Position, Rules, Side
+from learner.lms import Vector, lms_step, plain_lms_step
+from learner.textbook.features import counts_after_each, line_counts
 
 SCHEME = "line-counts-1"
 WIN = 100.0

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from learner.board import Rules
+from learner.game.rules import Rules
 
 Counts = tuple[int, int, int, int, int, int, int]
 

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import zip_longest
 from string import ascii_lowercase, digits
 
-from learner.board import BOARDS, IllegalMoveError, Position, Rules, cells_of, mask_of
+from learner.game.rules import BOARDS, IllegalMoveError, Position, Rules, cells_of, mask_of
 
 NUMERALS = digits + ascii_lowercase
 

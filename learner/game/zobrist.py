@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from hashlib import blake2s
 from struct import Struct
 
-from learner.board import Position, Rules
+from learner.game.rules import Position, Rules
 
 
 @cache

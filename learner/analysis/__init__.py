@@ -1,0 +1,1 @@
+"""What a player overlooked: reviews, the coach and puzzles."""

@@ -1,0 +1,1 @@
+"""The rules of every board, its positions as text and as hashes, and matches between players."""

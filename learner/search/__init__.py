@@ -1,0 +1,1 @@
+"""Looking ahead: two searches that the weights guide, and an exact solver that never plays."""
