@@ -13,6 +13,8 @@ from learner.analysis.chances import BLOCKS, Skill, is_forked, threat_direction
 from learner.analysis.turning_points import Tactics, alertness, losing_slip
 from learner.game.rules import Position, Rules, Side
 
+ANNOTATION = "remark"
+
 
 class Topic(StrEnum):
     """These are stored, so a value never changes."""
@@ -38,13 +40,13 @@ class Remark(NamedTuple):
     side: Side = Side.X
     number: int = 0
 
-    def to_text(self) -> str:
-        return f"{self.topic} {self.side} {self.number}" if self.topic else ""
+    def added_to(self, game: Game) -> Game:
+        return game.annotated(ANNOTATION, " ".join(map(str, self))) if self.topic else game
 
     @classmethod
-    def from_text(cls, text: str) -> "Remark":
+    def of(cls, game: Game) -> "Remark":
         """Some topics that earlier releases stored are no longer worth saying."""
-        topic, *rest = text.split(" ")
+        topic, *rest = (game.annotation(ANNOTATION) or "").split(" ")
         return cls(Topic(topic), Side(rest[0]), int(rest[1])) if topic in list(Topic) else cls()
 
 

@@ -32,4 +32,4 @@ def _remark_on(game: Game, losses: dict[LossKey, Loss]) -> Game:
     for side, key in keys.items():
         if loss := story.last_loss_after(side, losses.get(key), remark):
             losses[key] = loss
-    return game._replace(remark=remark.to_text())
+    return remark.added_to(game)

@@ -95,7 +95,7 @@ def _either(tr: Translator, names: list[str]) -> str:
 
 def remark_lines(tr: Translator, game: Game) -> list[str]:
     """None where there is nothing to say."""
-    topic, side, number = Remark.from_text(game.remark)
+    topic, side, number = Remark.of(game)
     if topic is None:
         return []
     person = game.player(side)

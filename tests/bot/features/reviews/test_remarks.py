@@ -25,7 +25,7 @@ CAREFUL_DRAW = (4, 0, 8, 2, 1, 7, 3, 5, 6)
 
 
 def topic_of(game):
-    return Remark.from_text(game.remark).topic
+    return Remark.of(game).topic
 
 
 def wins(position):
@@ -67,7 +67,7 @@ def ended_in_fork(game):
 
 def check(game, earlier):
     """`earlier` are the games on this board before it, the oldest first."""
-    (topic, side, number), rules, moves = Remark.from_text(game.remark), game.rules, game.moves
+    (topic, side, number), rules, moves = Remark.of(game), game.rules, game.moves
     history, winner, who = game.position.history(), game.outcome.winner, game.player(side).id
     if topic is None:
         return
@@ -133,7 +133,7 @@ async def test_every_remark_is_true(table):
         check(game, [g for g in stored[:number] if g.rules == game.rules])
         for language in LANGUAGES:
             lines = remark_lines(Translator(language), game)
-            assert len(lines) == bool(game.remark) and "remark." not in "".join(lines)
+            assert len(lines) == bool(topic_of(game)) and "remark." not in "".join(lines)
         words = "".join(remark_lines(Translator(), game)).split()
         assert len(words) <= 10
     assert {topic_of(game) for game in stored} == {None, *Topic}
@@ -156,15 +156,16 @@ async def test_a_duel_remembers_the_last_loss_and_praises_once(table):
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 async def test_an_older_imported_game_is_not_compared_with_a_later_loss(table):
     played = await table.duel((0, 4, 1, 3, 2))
-    older = played._replace(id="old", revision=0, finished_at=played.finished_at - 1)
-    later = played._replace(id="new", revision=0, finished_at=played.finished_at + 1)
+    played = played._replace(revision=0, annotations="")
+    older = played._replace(id="old", finished_at=played.finished_at - 1)
+    later = played._replace(id="new", finished_at=played.finished_at + 1)
     topics = [topic_of(game) for game in await table.context.results.save([older, later])]
     assert topics == [Topic.MISSED_ROW, Topic.SAME_MISTAKE]
 
 
-def finished(rules, moves, outcome=None, remark=""):
+def finished(rules, moves, outcome=None):
     outcome = outcome or Position.after(rules, moves).outcome
-    return Game("g", rules, None, ANN, BEN, Status.FINISHED, moves, outcome, remark=remark)
+    return Game("g", rules, None, ANN, BEN, Status.FINISHED, moves, outcome)
 
 
 def test_giving_up_in_a_fork_names_the_fork():
@@ -177,7 +178,8 @@ def test_with_nothing_to_say_it_is_silent():
     # O leaves a row open, but blocking it would only have met a fork.
     hopeless = finished(SMALL, (0, 3, 1, 4, 2))
     assert [Story(game).remark({}).topic for game in (short, hopeless)] == [None, None]
-    assert remark_lines(Translator(), finished(SMALL, CAREFUL_DRAW, remark="new_line x 0")) == []
+    outdated = finished(SMALL, CAREFUL_DRAW).annotated("remark", "new_line x 0")
+    assert remark_lines(Translator(), outdated) == []
 
 
 def test_another_losing_move_is_not_praised_for_dodging_a_fork():
