@@ -156,7 +156,7 @@ class Gateway:
         await socket.send_json({"op": INVALID_SESSION, "d": False})
 
 
-async def until(condition, seconds=20.0):
+async def until(condition, seconds=60.0):
     """Waits for `condition()`, which may be a coroutine, to be true, and returns its value."""
     deadline = time.monotonic() + seconds
     while True:

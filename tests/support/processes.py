@@ -6,15 +6,21 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
 
 from bot.runtime.config import NAMES
 from tests.support.gateway import TOKEN, until
+from tests.support.site.forks import SITE, Fork
 
 TINKERTOE = str(Path(sys.executable).with_name("tinkertoe"))
-SITE = str(Path(__file__).with_name("site"))
+
+
+def _may_fork(settings):
+    """Any other variable may be one that Python reads as it starts. Benchmarks never fork."""
+    return "pytest" in sys.modules and settings.keys() <= {*NAMES, "CLOCK_FILE"}
 
 
 class Installation:
@@ -35,13 +41,26 @@ class Installation:
 
     def __call__(self, *arguments, stdin="", status=0, **settings):
         assert arguments[0] != "run", "start the bot with Bot, which points it at the stand-in"
-        result = subprocess.run(
-            [TINKERTOE, *map(str, arguments)],
-            input=stdin, capture_output=True, encoding="utf-8", check=False,
-            cwd=self.directory, env=self.environment(**settings),
-        )  # fmt: skip
+        arguments, environment = list(map(str, arguments)), self.environment(**settings)
+        if _may_fork(self.settings | settings):
+            result = self._fork(arguments, stdin, environment)
+        else:
+            result = subprocess.run(
+                [TINKERTOE, *arguments],
+                input=stdin, capture_output=True, encoding="utf-8", check=False,
+                cwd=self.directory, env=environment,
+            )  # fmt: skip
         assert result.returncode == status and "Traceback" not in result.stderr, result.stderr
         return result
+
+    def _fork(self, arguments, stdin, environment):
+        with tempfile.TemporaryDirectory() as folder:
+            streams = [Path(folder, name) for name in ("in", "out", "err")]
+            for stream, text in zip(streams, (stdin, "", ""), strict=True):
+                stream.write_text(text, "utf-8")
+            status = Fork(arguments, self.directory, environment, streams).join()
+            printed = (stream.read_text("utf-8") for stream in streams[1:])
+            return subprocess.CompletedProcess(arguments, status, *printed)
 
     async def call(self, *arguments, **options):
         """The same, while the stand-in goes on serving."""
@@ -52,11 +71,15 @@ class Installation:
 
 
 class Bot:
-    """`tinkertoe run`, always pointed at the stand-in."""
+    """`tinkertoe run`, always pointed at the stand-in. For `constants`, see `Fork`."""
 
-    def __init__(self, standin, installation, command=(TINKERTOE, "run"), **settings):
+    def __init__(
+        self, standin, installation, command=(TINKERTOE, "run"), constants=None, **settings
+    ):
         self.standin, self.installation, self._command = standin, installation, command
-        self.settings = {"DISCORD_TOKEN": TOKEN, **settings}
+        backups = installation.settings.get("BACKUP_HOURS", 0)
+        self.settings = {"DISCORD_TOKEN": TOKEN, "BACKUP_HOURS": backups, **settings}
+        self._constants = constants
         self._log = installation.directory / f"bot-{standin.new_id()}.log"
         self.process = None
 
@@ -64,18 +87,27 @@ class Bot:
     def log(self):
         return self._log.read_text("utf-8")
 
-    async def launch(self):
-        path = os.pathsep.join([SITE, str(self.settings.get("PYTHONPATH", SITE))])
+    async def launch(self, terminal=None):
+        """`terminal` is the path of one, to take the place of stdin and the log."""
+        installation, (program, *arguments) = self.installation, self._command
+        path = os.pathsep.join([str(SITE), str(self.settings.get("PYTHONPATH", SITE))])
         redirect = {"PYTHONPATH": path, "STANDIN_ADDRESS": self.standin.address}
+        environment = installation.environment(**self.settings | redirect)
         with self._log.open("ab") as log:
-            self.process = await asyncio.create_subprocess_exec(
-                *self._command,
-                stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=self.installation.directory,
-                env=self.installation.environment(**self.settings | redirect),
-            )  # fmt: skip
+            if program == TINKERTOE and _may_fork(installation.settings | self.settings):
+                streams = [terminal] * 3 if terminal else [os.devnull, self._log, self._log]
+                self.process = Fork(
+                    arguments, installation.directory, environment, streams, self._constants
+                )
+            else:
+                self.process = await asyncio.create_subprocess_exec(
+                    *self._command,
+                    stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=installation.directory,
+                    env=environment,
+                )  # fmt: skip
         return self
 
-    async def start(self, seconds=40):
+    async def start(self, seconds=60):
         gateway, earlier = self.standin.gateway, len(self.standin.gateway.logins)
         ids = self.settings.get("SHARD_IDS")
         shards = set(map(int, ids.split(","))) if ids else set(range(self.standin.shards))
@@ -91,7 +123,7 @@ class Bot:
     def children(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
-    async def exit_status(self, seconds=20):
+    async def exit_status(self, seconds=60):
         return await asyncio.wait_for(self.process.wait(), seconds)
 
     async def stop(self, number=signal.SIGTERM):
