@@ -54,7 +54,8 @@ class Exchange:
         self.private = private
         self.answered = False
         self.answered_in_original = True
-        self._is_click = interaction.type is discord.InteractionType.component
+        # Whether a deferral is a message of its own. After a click, it usually shows nothing.
+        self._shows_thinking = interaction.type is not discord.InteractionType.component
         self._deferral: asyncio.Task[object] | None = None
         self._deferred_privately = False
         self._timer = asyncio.get_running_loop().call_later(PATIENCE, self.defer)
@@ -97,8 +98,16 @@ class Exchange:
         if self._deferral is None and not self.interaction.response.is_done():
             self._deferred_privately = self.private
             self._deferral = asyncio.create_task(
-                self.interaction.response.defer(ephemeral=self.private)
+                self.interaction.response.defer(
+                    ephemeral=self.private, thinking=self._shows_thinking
+                )
             )
+
+    def think(self) -> None:
+        """Shows a private sign of work at once, even after a click. `send` takes its place."""
+        self.private = True
+        self._shows_thinking |= self._deferral is None
+        self.defer()
 
     async def settle(self) -> bool:
         """Stops the timer, and says whether the first answer went on a deferral."""
@@ -144,18 +153,24 @@ class Exchange:
         self, message: dict[str, Any], files: list[discord.File]
     ) -> discord.Message:
         interaction = self.interaction
-        if not self._is_click and self.answered_in_original:
-            if self.private == self._deferred_privately:
-                view = message["view"]
-                return await interaction.edit_original_response(attachments=files, view=view)
-            # A public "thinking" message cannot be made private.
-            await interaction.delete_original_response()
+        is_thinking = self._shows_thinking and self.answered_in_original
+        if is_thinking and self.private == self._deferred_privately:
+            return await interaction.edit_original_response(attachments=files, view=message["view"])
+        # A public "thinking" cannot be made private. A follow-up would only fill it in, and might
+        # be refused if it were deleted first. So it is filled in, followed, and then deleted.
+        if is_thinking:
+            await interaction.edit_original_response(view=card("…"))
         self.answered_in_original = False
         message |= {"files": files} if files else {}
-        sent: discord.Message = await interaction.followup.send(
-            ephemeral=self.private, wait=True, **message
-        )
-        return sent
+        try:
+            sent: discord.Message = await interaction.followup.send(
+                ephemeral=self.private, wait=True, **message
+            )
+            return sent
+        finally:
+            if is_thinking:
+                with suppress(*DISCORD_FAULTS):
+                    await interaction.delete_original_response()
 
     async def update(self, view: Layout, file: discord.File | None = None) -> None:
         """Answers a click by changing its message. One from an old release loses its plain text."""
@@ -172,16 +187,24 @@ class Exchange:
         else:
             await self.interaction.response.edit_message(**message)
 
-    async def paint(self, report: Illustrated, name: str) -> tuple[Part, discord.File]:
+    async def paint(
+        self, report: Illustrated, name: str, suffix: str = "png"
+    ) -> tuple[Part, discord.File]:
         """The report's picture: its place on a card, and the file to send with that."""
         self.defer()
-        png = await self.context.painter.on_behalf_of(self.person.id)(report.draw)
-        return picture(f"{name}.png", report.alt_text), discord.File(io.BytesIO(png), f"{name}.png")
+        drawn = await self.context.painter.on_behalf_of(self.person.id)(report.draw)
+        file = discord.File(io.BytesIO(drawn), f"{name}.{suffix}")
+        return picture(file.filename, report.alt_text), file
 
     async def send_picture(
-        self, report: Illustrated, name: str, *below: Part, accent: Accent = Accent.PLAIN
+        self,
+        report: Illustrated,
+        name: str,
+        *below: Part,
+        accent: Accent = Accent.PLAIN,
+        suffix: str = "png",
     ) -> None:
-        shown, file = await self.paint(report, name)
+        shown, file = await self.paint(report, name, suffix)
         await self.send(card(report.text, shown, *below, accent=accent), file=file)
 
     async def refuse(self, key: str, **details: object) -> None:

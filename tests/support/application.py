@@ -44,6 +44,7 @@ class Application:
         self.refuses_emojis = False
         self.settings = {
             "bot_public": True,
+            "privacy_policy_url": "https://example.com/privacy",
             "bot_require_code_grant": False,
             "interactions_endpoint_url": None,
             "integration_types_config": {

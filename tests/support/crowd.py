@@ -91,7 +91,7 @@ class Crowd:
     async def check(self, database):
         """Every board that a player saw is a position of its stored game, and records add up."""
         seen = [
-            (parse_button(board.button(0)), board.board, not board.free)
+            (parse_button(board.buttons[0]["custom_id"]), board.board, not board.free)
             for board in self.shown.values()
         ]
         self.forget_finished()

@@ -14,6 +14,7 @@ DISCS = (
 )
 DISC = re.compile(rf"(?:<:)?({'|'.join(DISCS)})(?:\w*:\d+>|\ufe0f)? ?")
 GRID_LINE = re.compile(rf"(?m)^(?:#+ )?(?:{DISC.pattern}){{4,}}$")
+FREE = re.compile("[A-I]?[1-9]$")
 MARKS = {"X": "x", "❌": "x", "O": "o", "⭕": "o", "·": ".", "\u200b": ".", "\u2800": "."}
 
 
@@ -76,7 +77,7 @@ class Message:
         return [
             Picture(name, shown.get(rules.UPLOAD + name) or attachment.get("description", ""), file)
             for attachment, file in zip(attachments, self.files, strict=True)
-            if (name := attachment["filename"]).endswith(".png")
+            if (name := attachment["filename"]).endswith((".png", ".gif"))
         ]
 
     @property
@@ -107,7 +108,8 @@ class Message:
     @property
     def cells(self):
         """The buttons that make moves: a square of cells, or numbered columns."""
-        return [b for b in self.buttons if (label := label_of(b)) in MARKS or label.isdigit()]
+        cells = [b for b in self.buttons if (label := label_of(b)) in MARKS or FREE.match(label)]
+        return sorted(cells, key=label_of) if self.grid else cells
 
     @property
     def grid(self):

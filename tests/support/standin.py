@@ -284,7 +284,7 @@ class StandIn:
         return message
 
     def _answered(self, pending, message):
-        if not pending.answer.done():
+        if not pending.answer.done() and message.text != "…":  # it only holds a place
             pending.answer.set_result(message)
         return message.payload()
 
@@ -336,8 +336,8 @@ class StandIn:
     async def _follow_up(self, request):
         pending = self._by_token(request)
         data, files = await self.body(request, rules.FOLLOW_UP)
-        if pending.original.loading and not pending.original.deleted:
-            # Straight after "thinking", a follow-up only fills that message in.
+        if pending.original.loading:
+            # Straight after "thinking", a follow-up only fills that message in, or finds it gone.
             return reply(self._answered(pending, self._write(pending.original, data, files)))
         pending.follow_ups += 1
         if pending.is_guest and pending.follow_ups > 5:

@@ -105,7 +105,8 @@ async def test_a_locked_database_gets_a_private_answer_and_then_service_resumes(
         ]
         for note in await asyncio.gather(*map(answer_to, waiting)):
             assert note.private and "try again" in note.text
-        assert waiting[1].first_answer == THINKING and waiting[1].original.deleted
+        assert waiting[1].first_answer == THINKING
+        await until(lambda: waiting[1].original.deleted)
     await ann.click(board, 4)
     assert len(board.free) == 7
 

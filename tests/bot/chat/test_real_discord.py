@@ -59,7 +59,7 @@ async def test_slow_uploads_and_rejected_messages(bot, standin):
         ("/@original", 400001, "brain"),
         ("/@original", 50045, "brain"),
     ):
-        standin.fail(route, 400, code)
+        standin.fail(route, 400, code, method="P")  # POST or PATCH
         note = await ann.command(command)
         assert note.private and "would not let me" in note.text
 

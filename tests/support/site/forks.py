@@ -7,7 +7,6 @@ process like any other: it has its own settings and files, takes signals, and ca
 import asyncio
 import multiprocessing
 import os
-import pkgutil
 import runpy
 import sys
 import threading
@@ -15,6 +14,7 @@ from contextlib import suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 SITE = Path(__file__).parent
 # discord.py's pauses between two tries of the gateway are so many times shorter.
@@ -50,9 +50,7 @@ def _run(arguments, directory, environment, streams, constants):
         runpy.run_path(str(SITE / "sitecustomize.py"))
         _hurry_reconnecting()
     for name, value in constants.items():
-        module, _, constant = name.rpartition(".")
-        assert hasattr(module := pkgutil.resolve_name(module), constant), name
-        setattr(module, constant, value)
+        mock.patch(name, value).start()
     sys.exit(main())
 
 
