@@ -84,7 +84,6 @@ async def fill(tinkertoe, people):
                 }
                 await standings.save_standings(transaction, {}, rows)
                 await result_counts.add_games(transaction, games, now)
-            await result_counts.compact_result_counts(database)
 
 
 async def time_one_visit(standin, people, chance, seconds):

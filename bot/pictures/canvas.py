@@ -104,9 +104,12 @@ class Canvas:
     def polygon(self, centre: Spot, radius: float, sides: int, turn: float, colour: str) -> None:
         self._draw.regular_polygon((*_fine(centre)[0], radius * FINENESS), sides, turn, colour)
 
+    def image(self) -> Image.Image:
+        return self._image.reduce(FINENESS)
+
     def png(self) -> bytes:
         file = io.BytesIO()
-        self._image.reduce(FINENESS).save(file, "PNG", compress_level=3)
+        self.image().save(file, "PNG", compress_level=3)
         return file.getvalue()
 
 

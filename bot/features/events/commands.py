@@ -12,7 +12,7 @@ from bot.chat.options import slash, words
 from bot.errors import RefusedError
 from bot.features.events import text
 from bot.features.events.announcements import announce_ended, take_back_roles
-from bot.features.events.lengths import parse_length
+from bot.features.events.lengths import LONGEST_TEXT, parse_length
 from bot.features.events.rules import Event
 from bot.features.events.service import scores_of, sitting_out, start_event
 from bot.features.events.store import end_event, latest_event
@@ -106,7 +106,7 @@ def _require_giveable(interaction: Interaction, role: discord.Role) -> None:
 async def start(
     interaction: Interaction,
     name: app_commands.Range[str, 1, LONGEST_NAME],
-    length: str,
+    length: app_commands.Range[str, 1, LONGEST_TEXT],
     board: str | None = None,
     role: discord.Role | None = None,
 ) -> None:

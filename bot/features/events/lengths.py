@@ -16,7 +16,8 @@ UNITS = {"month": 30 * DAY, "week": 7 * DAY, "day": DAY, "hour": HOUR, "minute":
 LETTERS = {"w": "week", "d": "day", "h": "hour", "m": "minute", "mins": "minute", "hrs": "hour"}
 # What a last number without a unit counts, as in 1h30.
 SMALLER = {"week": "day", "day": "hour", "hour": "minute"}
-PART = r"([0-9]{1,9}(?:[.,][0-9]{1,9})?) ?([a-z]+|$)\.?,? ?(?:(?:and|y|e|et|und) )?"
+PART = re.compile(r"([0-9]{1,9}(?:[.,][0-9]{1,9})?) ?([a-z]+|$)\.?,? ?(?:(?:and|y|e|et|und) )?")
+LONGEST_TEXT = 64
 
 
 def _plain(text: str) -> str:
@@ -36,13 +37,14 @@ def _unit_names() -> dict[str, str]:
 
 
 def _added_up(text: str) -> float:
-    """0 if it cannot be read."""
-    length, unit = 0.0, ""
-    for count, name in re.findall(PART, text):
+    """0 if it cannot be read. A part at a time, so that the pattern never goes back over one."""
+    length, unit, at = 0.0, "", 0
+    while part := PART.match(text, at):
+        (count, name), at = part.groups(), part.end()
         if not (unit := _unit_names().get(name, "") if name else SMALLER.get(unit, "")):
             return 0
         length += float(count.replace(",", ".")) * UNITS[unit]
-    return length if re.fullmatch(f"(?:{PART})+", text) else 0
+    return length if at == len(text) else 0
 
 
 def parse_length(typed: str) -> int:

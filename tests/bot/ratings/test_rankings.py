@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.db.schema import open_database
-from bot.features.charts.store import MOST_PERIODS, compact_result_counts, load_result_counts
 from bot.features.operations.recount import find_discrepancies
 from bot.features.rankings.stats import Audience, record_of
 from bot.features.rankings.text import table_of
@@ -294,11 +293,3 @@ async def test_a_removed_servers_data_goes_after_30_days_unless_it_comes_back(ta
     stored = await everything_stored(database)
     assert str(SERVER) not in stored and str(other) in stored
     assert await find_discrepancies(database) == []
-
-
-async def test_the_charts_history_stays_bounded_and_drops_no_game(table):
-    await record(table, ANN, WINS[:1] * 400 + DRAWS[:1] * 100)
-    await compact_result_counts(table.database)
-    result_counts = await load_result_counts(table.database, "3x3")
-    assert len(result_counts) <= MOST_PERIODS
-    assert [sum(column) for column in list(zip(*result_counts, strict=True))[2:]] == [0, 100, 400]

@@ -45,9 +45,8 @@ def test_lengths_as_people_write_them(length, spellings):
     assert set(map(parse_length, spellings)) == {length}
 
 
-@pytest.mark.parametrize(
-    "text", ["", "7", "30s", "0m", "-2h", "1m30", "4 months", "91d", "1e3m", "9" * 5000 + "m"]
-)
-def test_what_is_no_length(text):
-    with pytest.raises(RefusedError, match="event_length"):
-        parse_length(text)
+def test_what_is_no_length():
+    long = "9" * 5000 + "m", "1day " * 5000 + "!"  # which a pattern that backtracks never ends
+    for text in "", "7", "30s", "0m", "-2h", "1m30", "4 months", "91d", "1e3m", *long:
+        with pytest.raises(RefusedError, match="event_length"):
+            parse_length(text)
