@@ -10,10 +10,9 @@ from discord.app_commands import Choice, Command, locale_str
 from bot.chat.exchange import Exchange
 from bot.errors import RefusedError
 from bot.games.duels import LEVELS
-from bot.games.game import Status
-from bot.games.store import open_games_of, recent_games_of
+from bot.games.service import FIRST_BOARD
+from bot.games.store import last_board
 from bot.locales.translator import Translator
-from bot.players.person import EVERYWHERE
 from learner.game.notation import unpack
 from learner.game.rules import BOARDS, Position, Rules
 
@@ -38,11 +37,11 @@ def slash(
         _, *options = signature(callback).parameters
         keys = {option: f"option.{option}" for option in options} | option_keys
         app_commands.describe(**{option: words(key) for option, key in keys.items()})(callback)
-        for option, values in (("board", BOARDS), ("level", LEVELS)):
-            if option in options:
-                app_commands.choices(**{option: choices(option, *values)})(callback)
         name = named or callback.__name__
-        return app_commands.command(name=name, description=words(description))(callback)
+        command = app_commands.command(name=name, description=words(description))(callback)
+        usual = {"board": choices("board", *BOARDS), "level": choices("level", *LEVELS)}
+        bare = (each.name for each in command.parameters if not each.choices)
+        return app_commands.choices(**{key: usual[key] for key in bare if key in usual})(command)
 
     return make
 
@@ -59,10 +58,7 @@ async def board_or_default(exchange: Exchange, board: str | None) -> Rules:
     """For a report: the board that the person last played, or else the server's."""
     if board:
         return BOARDS[board]
-    reader, player = exchange.database, exchange.person.id
-    running = [g for g in await open_games_of(reader, player) if g.status is Status.RUNNING]
-    games = running[:1] + await recent_games_of(reader, player, EVERYWHERE, 1)
-    latest = max(games, key=lambda game: game.finished_at or game.started_at, default=None)
-    if latest and latest.rules.name in BOARDS:
-        return latest.rules
-    return BOARDS[(await exchange.context.games.server_settings(exchange.server)).board]
+    if last := await last_board(exchange.database, exchange.person.id):
+        return last
+    settings = await exchange.context.games.server_settings(exchange.server)
+    return BOARDS[settings.board or FIRST_BOARD]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.db.database import Reader, Row, Transaction, Writer, write
-from bot.games.game import NO_ROUTE, Game
+from bot.games.game import CHALLENGE_TIME, NO_ROUTE, Game
 from bot.games.store import games_since, load_games
 from bot.players.servers import Shards
 
@@ -24,9 +24,10 @@ async def overdue_games(reader: Reader, shards: Shards, now: int, count: int) ->
 async def extend_clocks(
     transaction: Transaction, shards: Shards, by: int, at_least: int, now: int
 ) -> None:
-    """Nobody is left with less than `at_least`, or with more than the time for a whole move."""
+    """Nobody is left with less than `at_least`, or with more than `Game.time_allowed`."""
     rows = await transaction.fetch(
-        f"SELECT id, deadline, move_time FROM games WHERE {OPEN_ON_SHARDS} "
+        f"SELECT id, deadline, CASE WHEN status = 'offered' AND move_time < {CHALLENGE_TIME} "
+        f"THEN {CHALLENGE_TIME} ELSE move_time END FROM games WHERE {OPEN_ON_SHARDS} "
         f"AND route <> {NO_ROUTE} ORDER BY id FOR UPDATE",
         shards.total,
         list(shards.ids),
@@ -34,8 +35,8 @@ async def extend_clocks(
     await transaction.execute_many(
         "UPDATE games SET deadline = $2 WHERE id = $1",
         (
-            (game_id, now + min(max(deadline + by - now, at_least), move_time))
-            for game_id, deadline, move_time in rows
+            (game_id, now + min(max(deadline + by - now, at_least), allowed))
+            for game_id, deadline, allowed in rows
         ),
     )
 

@@ -9,17 +9,15 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from bot.games.eligibility import Eligibility, PlayerResult
-from bot.players.person import (
-    EVERYWHERE,
-    NOT_PEOPLE,
-    Person,
-)
-from bot.runtime.clock import to_datetime
+from bot.players.person import EVERYWHERE, NOT_PEOPLE, Person, told_apart
+from bot.runtime.clock import MINUTE, to_datetime
 from learner.brain import Level
 from learner.game.rules import Outcome, Position, Rules, Side
 
 # The `route` of a game that is not in Discord.
 NO_ROUTE = -1
+# However quick its moves are to be, a challenge stands for this long.
+CHALLENGE_TIME = 5 * MINUTE
 
 # The core's own annotations.
 FORFEIT = "forfeit"  # the side that pays for an abandoned game
@@ -103,6 +101,16 @@ class Game(NamedTuple):
     @property
     def turn(self) -> Side:
         return Side.O if len(self.moves) % 2 else Side.X
+
+    @property
+    def time_allowed(self) -> int:
+        """For the next move, or for the answer to a challenge."""
+        return max(self.move_time, CHALLENGE_TIME if self.status is Status.OFFERED else 0)
+
+    def told_apart(self) -> Game:
+        """To be shown, and never stored."""
+        x, o = told_apart((self.x, self.o))
+        return self._replace(x=x, o=o)
 
     def player(self, side: Side) -> Person:
         return self.x if side is Side.X else self.o

@@ -8,9 +8,10 @@ from weakref import WeakValueDictionary
 
 from bot.db.database import Database
 from bot.errors import RefusedError, StorageUnavailableError
-from bot.games.game import FORFEIT, LEFT_LOST_LINE, Game, Place, Series, Status
+from bot.games.game import LEFT_LOST_LINE, Game, Place, Series, Status
 from bot.games.results import Results
-from bot.games.store import count_open_games, load_games
+from bot.games.store import count_open_games, last_board, load_games
+from bot.games.timeouts import with_forfeit
 from bot.players.deletions import start_before_deletion
 from bot.players.person import BOT, DELETED, THE_BOT, Person, PlayerKey, Record
 from bot.players.servers import ServerSettings, load_servers
@@ -19,17 +20,15 @@ from bot.runtime.clock import SECOND, Clock
 from bot.runtime.queues import Batcher
 from learner.brain import Level
 from learner.game.rules import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, Termination
-from learner.search.solver import Solver
 
 Result = TypeVar("Result")
 
 MOST_OPEN_GAMES = 100
-# An abandoned game is decided if one side can force a line within this many moves.
-FORESIGHT = 3
+FIRST_BOARD = "3x3"
 
 
 class NewGame(NamedTuple):
-    """What is left out comes from the server's settings. Without a `side`, sides alternate."""
+    """What is left out comes from the server's settings, or else from the person's last game."""
 
     id: str
     person: Person
@@ -117,9 +116,9 @@ class GameService:
                 await self._require_rest(request, seat, settings.cooldown)
             _require_room(seat)
             side = request.side or Side(seat.record.last_side).other
-            rules = request.rules or BOARDS[settings.board]
+            rules = request.rules or BOARDS.get(settings.board)
+            rules = rules or await last_board(self.database.brief, person.id) or BOARDS[FIRST_BOARD]
             level = (request.level or settings.level) if opponent.id == BOT else None
-            move_time = settings.move_time or self.move_time
             game = Game(
                 id=request.id,
                 rules=rules,
@@ -130,11 +129,11 @@ class GameService:
                 starter=side,
                 rated=request.rated and (level is None or level.rated),
                 place=place,
-                move_time=move_time,
-                deadline=now + move_time,
+                move_time=settings.move_time or self.move_time,
                 started_at=request.began or now,
                 series=request.series,
             )
+            game = game._replace(deadline=now + game.time_allowed)
             if level:
                 game = await self._with_reply(await self._opponent.sit_down(game))
             if not (stored := await self._save(game)):
@@ -234,19 +233,6 @@ class GameService:
         records = await load_records(self.database.brief, keys)
         counts = await count_open_games(self.database.brief, [player for player, _ in keys])
         return [Seat(records.get(key, Record()), counts.get(key[0], 0)) for key in keys]
-
-
-def with_forfeit(game: Game) -> Game:
-    """Notes who pays for a board that vanished. In a duel either player may have deleted it.
-
-    It searches, so it belongs neither on the event loop nor in a transaction.
-    """
-    solver = Solver(game.rules, budget=10**6)
-    if solver.can_win(game.position, FORESIGHT):
-        return game if game.level else game.annotated(FORFEIT, game.turn.other)
-    if game.level or solver.is_lost(game.position, FORESIGHT):
-        return game.annotated(FORFEIT, game.turn)
-    return game
 
 
 def seat_of(game: Game, person: Person) -> Side:

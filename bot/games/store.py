@@ -8,7 +8,7 @@ from bot.games.eligibility import Eligibility
 from bot.games.game import Game, Place, Series, Status
 from bot.players.person import EVERYWHERE, Person
 from learner.brain import Level
-from learner.game.rules import Outcome, Side, Termination, rules_named
+from learner.game.rules import BOARDS, Outcome, Rules, Side, Termination, rules_named
 
 # The columns that a move changes, those that an acceptance or an ending changes, and the rest.
 MOVE = "moves, deadline, revision, hurried, channel, message, private, x_name, o_name, annotations"
@@ -189,6 +189,18 @@ async def recent_games_of(reader: Reader, player: str, server: int, count: int) 
         player, server, count,
     )  # fmt: skip
     return _newest_first(await _select(reader, "id = ANY($1)", [key for (key,) in rows]))[:count]
+
+
+async def last_board(reader: Reader, player: str) -> Rules | None:
+    """Of the boards in the menus, the one that they last moved on. Opening one is not playing."""
+    latest = "AND finished_at IS NOT NULL AND status = 'finished' ORDER BY finished_at DESC LIMIT 1"
+    played = [
+        game
+        for game in await open_games_of(reader, player) + await _games_of(reader, player, latest)
+        if game.has_moved(game.side_of(player) or Side.X) and game.rules.name in BOARDS
+    ]
+    played.sort(key=lambda game: game.finished_at or game.deadline - game.move_time)
+    return played[-1].rules if played else None
 
 
 async def count_open_games(reader: Reader, players: list[str]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
 from bot.players.person import OPEN_SEAT
-from learner.game.rules import Controls, Position, Rules, Side
+from learner.game.rules import Controls, Position, Rules, Side, Termination
 
 
 def headline(tr: Translator, game: Game) -> str:
@@ -14,8 +14,10 @@ def headline(tr: Translator, game: Game) -> str:
     if game.outcome is None:
         side = game.turn if game.status is Status.UNPLAYED else game.starter.other
         return tr(f"end.{game.status}", name=tr.person(game.player(side)))
-    side = game.outcome.winner or Side.X
+    side = game.outcome.winner or game.turn.other
     winner, loser = (tr.person(game.player(s)) for s in (side, side.other))
+    if game.outcome == (None, Termination.TIMEOUT):
+        return tr("end.timeout_draw", name=loser, other=winner)
     return tr(f"end.{game.outcome.termination}", winner=winner, loser=loser)
 
 

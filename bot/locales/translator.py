@@ -82,7 +82,11 @@ class Translator(NamedTuple):
         return format_decimal(round(value, digits) + 0, f"{sign}{shape};-{shape}", self.language)
 
     def percent(self, share: float) -> str:
-        return format_percent(round(share, 2) + 0, locale=self.language)
+        """Only none is 0%, and only all is 100%, but for the rounding error of a sum."""
+        shown, sign = round(share, 2) + 0, ""
+        if shown in (0, 1) and 1e-9 < share < 1 - 1e-9:
+            shown, sign = (0.99, ">") if shown else (0.01, "<")
+        return sign + format_percent(shown, locale=self.language)
 
     def name(self, typed: str) -> str:
         """Someone's own text, shown as typed."""

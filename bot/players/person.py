@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -44,6 +46,39 @@ def clean_name(name: str) -> str:
         if unicodedata.category(letter) not in ("Cc", "Cs", "Zl", "Zp")
         and not ("\u202a" <= letter <= "\u202e" or "\u2066" <= letter <= "\u2069")
     )
+
+
+# What passes for a Latin letter, and the letters that show nothing.
+LOOKALIKES = str.maketrans(
+    "авекмнорстухіѕјαβεζηικμνορτυχi1|0",  # noqa: RUF001
+    "abekmhopctyxlsjabezhlkmnoptyxlllo",
+    "\u115f\u1160\u2800",
+)
+
+
+def _look(name: str) -> str:
+    """What is left of a name at a glance: no case, accents, styles, spaces or invisible marks."""
+    letters = unicodedata.normalize("NFKD", name).casefold().translate(LOOKALIKES)
+    return "".join(c for c in letters if unicodedata.category(c)[0] not in "CMZ").replace("rn", "m")
+
+
+def told_apart(people: Sequence[Person]) -> list[Person]:
+    """A name that is blank, or looks like the bot's or another's, gets something to tell it by.
+
+    That is the name of the account if it helps, or else as much of the id as is needed.
+    """
+    shown = list(people)
+    for attempt in range(3):
+        looks = {person.id: _look(person.name) for person in (*shown, THE_BOT, ANYONE)}
+        looks.pop(DELETED, None)
+        bearers = Counter(looks.values())
+        if len(bearers) == len(looks):
+            break
+        for index, (key, name, account) in enumerate(people):
+            if key not in NOT_PEOPLE and bearers[looks[key]] > 1:
+                tag = (account if _look(account) != _look(name) else "", key[-4:], key)[attempt]
+                shown[index] = Person(key, f"{name} ({tag})" if tag else name, account)
+    return shown
 
 
 # A person's id, and a server or `EVERYWHERE`.

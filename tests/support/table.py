@@ -35,7 +35,7 @@ class Table:
     def __init__(self, database):
         self.database = database
         self.now, self.uptime = 1_800_000_000_000, 0.0
-        self.delivery, self.shown, self.reminded = Delivery.SHOWN, [], []
+        self.delivery, self.shown = Delivery.SHOWN, []
         self._ids, self._rng = itertools.count(), np.random.default_rng(1)
         self.restart()
 
@@ -57,16 +57,12 @@ class Table:
         self.shown.append(game)
         return self.delivery
 
-    async def remind(self, game):
-        self.reminded.append(game)
-
     async def wait(self, milliseconds):
         """Lets time pass with the bot up, and then looks for games that have run out."""
         await self.timekeeper.sweep()
         for _ in range(milliseconds // (4 * SECOND) + 1):
             self.now, self.uptime = self.now + 4 * SECOND, self.uptime + 4
             self.outages.watch()
-        await self.timekeeper.remind()
         await self.timekeeper.sweep()
 
     async def start(self, person=ANN, place=HERE, **options):

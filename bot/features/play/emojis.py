@@ -16,8 +16,8 @@ SUFFIX = "_v1"
 USUALLY, AFTER_A_FAULT = 3600, 30
 
 
-async def _upload_missing(client: Client) -> None:
-    """All the tiles come into use at once, so that no board mixes the two kinds."""
+async def upload_tiles(client: Client) -> None:
+    """Those that are missing. All come into use at once, so that no board mixes the two kinds."""
     emojis = {emoji.name: emoji for emoji in await client.fetch_application_emojis()}
     for tile in NAMES:
         if (name := tile + SUFFIX) not in emojis:
@@ -30,7 +30,7 @@ async def keep_tiles_uploaded(client: Client) -> None:
     # With several processes, a refusal may only mean that another has just taken the name.
     for pause in (AFTER_A_FAULT, USUALLY):
         try:
-            await _upload_missing(client)
+            await upload_tiles(client)
         except DISCORD_FAULTS as error:
             log.warning("Could not upload Connect Four's emojis; ordinary ones stand in: %s", error)
             await asyncio.sleep(pause if is_refusal(error) else AFTER_A_FAULT)
