@@ -7,95 +7,81 @@ from contextlib import asynccontextmanager
 from playwright.async_api import async_playwright
 
 CHROMIUM = shutil.which("chromium")
-DESKTOP = 1280
-READY = "() => window.simcordPreview?.ready && !window.simcordPreview.pendingAction"
+PHONE, DESKTOP = 390, 1280
+LOADED = "Promise.all([...document.images].map(image => image.decode().catch(() => {})))"
+BROKEN = "[...document.images].filter(image => !image.naturalWidth).map(image => image.src)"
 
 
 @asynccontextmanager
-async def open_tab(address, width=DESKTOP, height=900, scale=1):
+async def open_tab(address, width=PHONE, height=844, scale=1):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
         page = await browser.new_page(
             viewport={"width": width, "height": height}, device_scale_factor=scale
         )
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(120_000)
         tab = Tab(page)
-        await page.goto(address)
-        await tab.settled()
+        await tab.visit(address)
         yield tab
         await browser.close()
 
 
 class Tab:
+    """Each gesture waits for the bot's answer, and returns the newest message."""
+
     def __init__(self, page):
-        self.page, self.errors = page, []
-        self.messages = page.locator(".channel-message")
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page, self._faults = page, []
+        self.messages = page.locator(".message:visible")
+        self.composer = page.get_by_role("combobox", name="Command")
+        page.on("pageerror", lambda error: self._faults.append(str(error)))
+        page.on("console", lambda said: said.type == "error" and self._faults.append(said.text))
+
+    async def visit(self, address):
+        await self.page.goto(address)
+        return await self.settled()
 
     async def settled(self):
-        await self.page.locator("#preview-app[aria-busy=false]").wait_for()
-        while not await self.page.evaluate(READY):
-            await self.page.wait_for_timeout(20)
-
-    async def _act(self, gesture):
-        """Returns the message that answers it."""
-        await self.settled()
-        async with self.page.expect_response(_answers_an_action) as answer:
-            await gesture()
-        receipt = await (await answer.value).json()
-        await self.settled()
-        assert receipt["settlement"] == "settled", receipt
-        assert receipt["acknowledgement"] != "unacknowledged", receipt
-        shown = [item["messageId"] for item in receipt["outcomes"] if item.get("messageId")]
-        return self.message(shown[-1]) if shown else None
+        await self.page.locator("body[aria-busy=false]").wait_for()
+        return await self.newest()
 
     def message(self, key):
-        return self.page.locator(f'.channel-message[data-message-id="{key}"]')
+        return self.page.locator(f"#m{key}")
 
     async def newest(self):
-        return self.message(await self.messages.last.get_attribute("data-message-id"))
+        return self.message((await self.messages.last.get_attribute("id"))[1:])
 
-    async def click(self, button):
-        return await self._act(button.click)
+    async def type(self, command):
+        await self.composer.fill(command)
+        await self.composer.press("Enter")
+        return await self.settled()
+
+    async def press(self, button):
+        """A locator, or a label: of the page's own buttons, or else the newest that has it."""
+        if isinstance(button, str):
+            button = self.page.get_by_role("button", name=button, exact=True).last
+        await button.click()
+        return await self.settled()
+
+    async def choose(self, message, value):
+        await message.locator("select").select_option(value)
+        return await self.settled()
 
     async def sit(self, name):
-        await self._act(lambda: self.page.locator("#viewer-picker").select_option(label=name))
-
-    async def command(self, name, **options):
-        """Options are picked from the page's suggestions, by their value or their label."""
-        page = self.page
-        await self.settled()
-        await page.locator("#channel-composer-input").fill(f"/{name}")
-        await page.locator(f'.command-entry strong:text-is("/{name}")').click()
-        for option, value in options.items():
-            await page.locator(".command-ghost").click()
-            await page.locator(f'.command-suggestion[data-value="{option}"]').click()
-            by_value = page.locator(f'.command-suggestion[data-value="{value}"]')
-            by_label = page.locator(f'.command-suggestion-label:text-is("{value}")')
-            await by_value.or_(by_label).first.click()
-        return await self.click(page.locator("#send-message"))
+        await self.page.get_by_role("radio", name=name).check()
 
     async def problems(self):
         """What the page could not do or draw."""
-        found = await self.page.evaluate("window.simcordPreview.diagnostics")
-        return self.errors + [item for item in found if item["severity"] != "info"]
+        await self.page.evaluate(LOADED)
+        notices = await self.page.locator("[role=alert]:visible").all_inner_texts()
+        return self._faults + notices + await self.page.evaluate(BROKEN)
 
-    async def photograph(self, message):
+    async def photograph(self, message=None, path=None):
+        """One message, or the whole window."""
         await self.page.mouse.move(0, 0)
-        await self.page.evaluate("document.activeElement.blur()")
-        await self.settled()
-        return await message.screenshot()
-
-
-def _answers_an_action(response):
-    kind = response.url.endswith("/api/action") and response.request.post_data_json["kind"]
-    return kind in ("click", "select", "run_command", "viewer")
-
-
-def buttons(message):
-    return message.locator("button.component-button:enabled")
+        await self.page.evaluate(f"document.activeElement.blur(); {LOADED}")
+        return await (message or self.page).screenshot(path=path)
 
 
 def free_cells(message):
     """A cell or a column has no word on it."""
-    return buttons(message).filter(has_not_text=re.compile("[a-z]"))
+    return message.locator("button[name]:enabled").filter(has_not_text=re.compile("[a-z]{2}"))

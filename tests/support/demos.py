@@ -5,7 +5,8 @@ import gc
 from contextlib import AsyncExitStack, asynccontextmanager
 from subprocess import DEVNULL, PIPE
 
-from bot.app.demo import open_demo
+from bot.demo.page import serve_page
+from bot.demo.session import Demo
 from tests.support.processes import TINKERTOE
 
 
@@ -39,9 +40,11 @@ class DemoProcess:
 
 @asynccontextmanager
 async def demo_here(settings):
-    """A running bot changes the garbage collector's ways, so they are put back."""
+    """Its page is at `address`. A bot changes the garbage collector's ways, which are put back."""
     threshold = gc.get_threshold()
     async with AsyncExitStack() as stack:
         stack.callback(gc.set_threshold, *threshold)
         stack.callback(gc.unfreeze)
-        yield await open_demo(settings, 0, stack)
+        await (demo := Demo(settings)).open(stack)
+        demo.address = await serve_page(demo, 0, stack)
+        yield demo
