@@ -29,7 +29,7 @@ async def demo(settings: Settings, arguments: Namespace) -> None:
     logging.disable(logging.NOTSET)
     # Made as a mere parent, it would be open to all, and `run` would keep its records there.
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    own = Demo(replace(settings, data_dir=settings.data_dir / "demo"))
+    own = Demo(replace(settings, data_dir=settings.data_dir / "demo", backup_hours=0))
 
     async def show(stack: AsyncExitStack) -> None:
         await own.open(stack)

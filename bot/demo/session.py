@@ -13,7 +13,7 @@ from bot.chat.registration import register_commands
 from bot.demo.members import Members
 from bot.demo.world import World
 from bot.features.play.boards import post
-from bot.features.play.emojis import _upload_missing as upload_tiles
+from bot.features.play.emojis import upload_tiles
 from bot.games.store import open_games_of
 from bot.runtime.clock import cancel_all
 from bot.runtime.config import Settings

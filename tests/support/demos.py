@@ -3,6 +3,7 @@
 import asyncio
 import gc
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from subprocess import DEVNULL, PIPE
 
 from bot.demo.page import serve_page
@@ -45,6 +46,6 @@ async def demo_here(settings):
     async with AsyncExitStack() as stack:
         stack.callback(gc.set_threshold, *threshold)
         stack.callback(gc.unfreeze)
-        await (demo := Demo(settings)).open(stack)
+        await (demo := Demo(replace(settings, backup_hours=0))).open(stack)
         demo.address = await serve_page(demo, 0, stack)
         yield demo
