@@ -10,6 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from bot.cli.streams import save_picture
+from bot.locales.translator import Translator
 from bot.pictures.experiment import draw_experiment
 from bot.runtime.config import Settings
 from learner import LinearPlayer
@@ -90,11 +91,11 @@ def _figures(results: Results, trials: Sequence[Trial]) -> dict[str, object]:
 
 
 def _print_table(results: Results, trials: Sequence[Trial]) -> None:
-    several = len(trials) > 1
+    several, percent = len(trials) > 1, Translator().percent
 
     def shares(spread: Spread) -> str:
-        band = f"{spread.least_won:.0%} to {spread.most_won:.0%}".rjust(14) if several else ""
-        return "".join(f"{share:6.0%}" for share in spread.mean).rjust(26) + band
+        band = f"{percent(spread.least_won)} to {percent(spread.most_won)}".rjust(14) * several
+        return "".join(percent(share).rjust(6) for share in spread.mean).rjust(26) + band
 
     band_heading = "won, by seed".rjust(14) if several else ""
     print(
@@ -139,9 +140,11 @@ def _notes(setup: Setup, trials: Sequence[Trial]) -> list[str]:
     opponent = next(name for name, player in OPPONENTS.items() if player is setup.opponent)
     step = "plain step" if setup.method.plain else "divided step"
     notes = [f"{setup.rules.name}, trained against {opponent}, {step}, rate {setup.method.rate:g}"]
-    notes.append(f"Wins are out of {setup.evaluation_games:,} test games, half as X and half as O")
+    notes.append(f"Each test is {setup.evaluation_games:,} games, half as X and half as O")
     if len(trials) > 1:
-        notes.append(f"Wins: mean and range of {len(trials)} seeds. Weights: seed {trials[0].seed}")
+        notes.append(
+            f"Mean of {len(trials)} seeds, and range of wins. Weights: seed {trials[0].seed}"
+        )
     if diverged := [trial.diverged_in_game for trial in trials if trial.diverged_in_game]:
         which = f"{len(diverged)} diverged, the first" if len(trials) > 1 else "It diverged"
         notes.append(f"{which} in game {min(diverged):,}")

@@ -1,10 +1,27 @@
-"""What charts of training share."""
+"""What charts of learning share: an axis of games, and the shares won, drawn and lost on it."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bot.pictures.canvas import Spot
+from babel.numbers import format_compact_decimal, format_percent
+
+from bot.pictures.canvas import (
+    BLUE,
+    GREY,
+    MUTED,
+    ORANGE,
+    RULE,
+    SMALL,
+    WIDTH,
+    Canvas,
+    Spot,
+    text_width,
+)
+
+COLOURS = {"won": BLUE, "drawn": GREY, "lost": ORANGE}
+# So many games, and the share of each result in a test then. Older formats kept only the wins.
+Curve = Sequence[tuple[int, Mapping[str, float]]]
 
 
 class Frame(NamedTuple):
@@ -17,20 +34,64 @@ class Frame(NamedTuple):
         return self.bottom - share * (self.bottom - self.top)
 
 
-def short(number: int) -> str:
-    for size, letter in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
-        if number >= size:
-            return f"{round(number / size, 1 if number < 10 * size else 0):g}{letter}"
-    return str(number)
+class Plot(NamedTuple):
+    """Most is learned early, so the `games` at which it was tested lie on a logarithmic axis."""
+
+    canvas: Canvas
+    frame: Frame
+    games: Sequence[int]
+    language: str = "en"
+
+    def x(self, games: int) -> float:
+        first = next(filter(None, self.games), 1)
+        along = math.log1p(games / first) / math.log1p(max([first, *self.games]) / first)
+        return self.frame.left + along * (self.frame.right - self.frame.left)
+
+    def draw_level(self, share: float, label: str) -> None:
+        y = self.frame.y(share)
+        self.canvas.line([(self.frame.left, y), (self.frame.right, y)], RULE, 2)
+        self.canvas.text((self.frame.left - 18, y), label, SMALL, MUTED, "rm", room=90)
+
+    def draw_games(self) -> None:
+        """Labels both ends, and then the roundest numbers that have room."""
+        most = max(self.games, default=0)
+        round_ones = (digit * 10**power for digit in (1, 3) for power in range(len(str(most))))
+        taken: list[tuple[float, float]] = []
+        for games in (0, most, *(games for games in round_ones if games < most)):
+            short = format_compact_decimal(games, locale=self.language, fraction_digits=1)
+            label = short if most >= 10_000 else str(games)
+            half = text_width(label, SMALL) / 2
+            x = min(self.x(games), WIDTH - 16 - half)
+            if all(abs(x - other) > half + reach + 36 for other, reach in taken):
+                taken.append((x, half))
+                self.canvas.text((x, self.frame.bottom + 32), label, SMALL, MUTED, "mm")
+
+    def draw_shares(self, curve: Curve, telling: str = "won") -> list[Spot]:
+        """A line for each result. The `telling` one stands out, and is returned."""
+        for share in (0, 0.5, 1):
+            self.draw_level(share, format_percent(share, locale=self.language))
+        self.draw_games()
+        lines = {
+            result: [
+                (self.x(games), self.frame.y(it[result])) for games, it in curve if result in it
+            ]
+            for result in sorted(COLOURS, key=lambda result: result == telling)
+        }
+        if len(lines[telling]) > 1:
+            self.canvas.fade(lines[telling], self.frame.bottom, COLOURS[telling])
+        for result, spots in lines.items():
+            if spots:
+                width = 7 if result == telling else 4
+                self.canvas.line(spots, COLOURS[result], width)
+                self.canvas.dot(spots[-1], 2 * width, COLOURS[result])
+        return lines[telling]
 
 
-def smooth(spots: Sequence[Spot]) -> list[Spot]:
-    """Monotone cubic interpolation: it passes through every spot, and overshoots none."""
-    chords = [(y1 - y0) / (x1 - x0) for (x0, y0), (x1, y1) in pairwise(spots)]
-    inner = (2 * a * b / (a + b) if a * b > 0 else 0 for a, b in pairwise(chords))
-    slopes, line = pairwise([chords[0], *inner, chords[-1]]), [spots[0]]
-    for ((x0, y0), (x1, y1)), (leaving, arriving) in zip(pairwise(spots), slopes, strict=True):
-        for t in (step / 16 for step in range(1, 17)):
-            bend = (x1 - x0) * t * (1 - t) * (leaving * (1 - t) - arriving * t)
-            line.append((x0 + (x1 - x0) * t, y0 + (y1 - y0) * t * t * (3 - 2 * t) + bend))
-    return line
+def draw_legend(canvas: Canvas, spot: Spot, names: Sequence[str]) -> None:
+    """Names the results, or the first of them."""
+    (x, y), widths = spot, [text_width(name, SMALL) + 60 for name in names]
+    squeeze = min(1, (WIDTH - 2 * x + 28) / (sum(widths) or 1))
+    for name, colour, width in zip(names, COLOURS.values(), widths, strict=False):
+        canvas.dot((x + 11, y), 11, colour)
+        canvas.text((x + 32, y), name, SMALL, room=width * squeeze - 59)
+        x += width * squeeze

@@ -1,9 +1,10 @@
-"""/winrate: how often the bot wins, in practice and against people."""
+"""/winrate: what a server has taught its pupil, and how the bot fares against its people."""
 
 from bot.context import Feature
-from bot.features.charts.store import add_games, compact_result_counts
+from bot.features.charts.store import add_games, merge_old_minutes
 from bot.games.results import Step, finished
 
 FEATURE = Feature(
-    steps=[Step(finished, add_games)], tidy=lambda context: compact_result_counts(context.database)
+    steps=[Step(finished, add_games)],
+    tidy=lambda context: merge_old_minutes(context.database, context.clock()),
 )

@@ -1,21 +1,36 @@
-"""/winrate."""
+"""/winrate, and the button that turns from one of its views to the other."""
 
-from functools import cache
-
-from discord import ui
+import discord
+from discord import ButtonStyle, ui
 
 from bot.chat.client import Extension, Interaction
-from bot.chat.layouts import card
+from bot.chat.exchange import Exchange
+from bot.chat.layouts import ButtonId, Layout, button, card
 from bot.chat.options import board_or_default, slash
-from bot.context import Context
-from bot.features.charts.scoreboard import Scoreboard
+from bot.errors import RefusedError
+from bot.features.charts.service import load_chart
 from bot.features.charts.text import win_rate
 from learner.brain import Level
+from learner.game.rules import BOARDS, Rules
+
+VIEWS = {Level.PUPIL: "button.chart_pupil", Level.MASTER: "button.chart_practice"}
 
 
-@cache
-def _scoreboard(context: Context) -> Scoreboard:
-    return Scoreboard(context.in_play, context.measurer)
+async def _chart(
+    exchange: Exchange, rules: Rules, level: Level | None, view: Level | None = None
+) -> tuple[Layout, discord.File]:
+    tr, context = exchange.tr, exchange.context
+    chart = await load_chart(context, exchange.database, rules, exchange.server, level, view)
+    buttons = [button(tr("button.teach"), ButtonId("teach", rules.name), ButtonStyle.blurple)]
+    buttons += [
+        button(tr(label), ButtonId("chart", f"{rules.name}/{other}/{exchange.person.id}"))
+        for other, label in VIEWS.items()
+        if other is not chart.view and (other is not Level.PUPIL or chart.pupil.games)
+    ]
+    report = win_rate(tr, chart)
+    sentence, _, small_print = report.text.partition("\n")
+    shown, file = await exchange.paint(report, "winrate")
+    return card(sentence, ui.Separator(visible=False), shown, small_print, buttons), file
 
 
 @slash("command.winrate")
@@ -24,14 +39,21 @@ async def winrate(
 ) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         rules = await board_or_default(exchange, board)
-        only = Level(level) if level else None
-        record = await _scoreboard(exchange.context).record(exchange.database, rules, only)
-        report = await win_rate(exchange.tr, exchange.database, rules, record, only)
-        headline, _, small_print = report.text.partition("\n")
-        chart, file = await exchange.paint(report, "winrate")
-        await exchange.send(
-            card(headline, ui.Separator(visible=False), chart, small_print), file=file
-        )
+        message, file = await _chart(exchange, rules, Level(level) if level else None)
+        await exchange.send(message, file=file)
 
 
-EXTENSION = Extension([winrate])
+async def on_turn(exchange: Exchange, key: ButtonId) -> None:
+    """A chart is in its caller's language, so others get their own."""
+    match key.subject.split("/"):
+        case [board, view, caller] if board in BOARDS and view in VIEWS:
+            message, file = await _chart(exchange, BOARDS[board], None, Level(view))
+            if caller == exchange.person.id:
+                await exchange.update(message, file)
+            else:
+                await exchange.send(message, file=file, private=True)
+        case _:
+            raise RefusedError("refused.unknown_button")
+
+
+EXTENSION = Extension([winrate], {"chart": on_turn})

@@ -1,71 +1,95 @@
-"""Every figure of `tinkertoe winrate --json`."""
+"""Every figure of `tinkertoe winrate --json`. Those of the levels are measured on the spot."""
 
-from collections.abc import Mapping
-from typing import TypeVar
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
-from bot.db.database import Reader
-from bot.features.charts.scoreboard import (
-    FIXED_LEVELS,
-    Matchup,
-    leaves_out_search,
-    load_curve,
-    measure,
-)
-from bot.features.charts.store import load_result_counts, totals
-from bot.training.in_play import WeightsInPlay
+import numpy as np
+
+from bot.context import Context
+from bot.features.charts.service import load_practice, named_shares
+from bot.features.charts.store import load_history, total
+from bot.players.person import EVERYWHERE
 from bot.training.rounds import BEGINNER
-from learner.brain import Level
-from learner.game.match import Score
+from learner.brain import Brain, Level
 from learner.game.rules import Rules
+from learner.measure import PRECISION, Estimate, refine
 from learner.variants import variant_for
 
 Figure = TypeVar("Figure")
 
+# Seconds of measuring after which rougher figures will do.
+PATIENCE = 30.0
 
-def _named(by_yardstick: Mapping[str, Figure]) -> dict[str, Figure]:
-    return {"beginner" if name == BEGINNER else name: it for name, it in by_yardstick.items()}
+
+class Matchup(NamedTuple):
+    level: Level
+    knows_people: bool
+    baseline: str
+
+
+def _measure(
+    rules: Rules, brain: Brain, matchups: Collection[Matchup], effort: float
+) -> dict[Matchup, Estimate]:
+    """Always works on the roughest estimate, and gives each at least a few games."""
+    end = time.monotonic() + PATIENCE
+    alone = replace(brain, appeal=np.zeros_like(brain.appeal))
+    estimates = dict.fromkeys(matchups, Estimate())
+    while True:
+        matchup, roughest = max(estimates.items(), key=lambda item: item[1].error)
+        if roughest.error <= PRECISION or (roughest.games and time.monotonic() > end):
+            return estimates
+        player = brain if matchup.knows_people else alone
+        opponent = variant_for(rules).yardsticks[matchup.baseline]
+        estimates[matchup] = refine(roughest, rules, player, matchup.level, opponent, effort)
+
+
+def _named(by_baseline: Mapping[str, Figure]) -> dict[str, Figure]:
+    return {"beginner" if name == BEGINNER else name: it for name, it in by_baseline.items()}
 
 
 async def win_rate_json(
-    reader: Reader, in_play: WeightsInPlay, rules: Rules, only: Level | None, patience: float
+    context: Context, rules: Rules, server: int | None, only: Level | None
 ) -> dict[str, object]:
-    levels, yardsticks = [only] if only else list(reversed(Level)), variant_for(rules).yardsticks
+    reader, in_play, variant = context.database, context.in_play, variant_for(rules)
+    levels = [only] if only else list(reversed(Level))
     rehearsed = in_play.appeal(rules).metadata.games_rehearsed
-    players = {level: (level, bool(rehearsed)) for level in levels if level in FIXED_LEVELS}
-    alone = Level.MASTER, False
-    matchups = [
-        Matchup(level, name, knows_people)
-        for level, knows_people in (alone, *players.values())
-        for name in yardsticks
-    ]
-    estimates = measure(rules, in_play.brain(rules), matchups, patience)
+    # `even` follows each person and `pupil` each server, so neither has one strength to measure.
+    fixed = [level for level in levels if level not in (Level.EVEN, Level.PUPIL)]
+    players = [(Level.MASTER, False), *((level, bool(rehearsed)) for level in fixed)]
+    matchups = [Matchup(*player, name) for player in players for name in variant.yardsticks]
+    # A game that is too large to audit is too large to measure with its search.
+    search_left_out = variant.searches(Level.MASTER) and not variant.adversary
+    estimates = _measure(rules, in_play.brain(rules), matchups, effort=float(not search_left_out))
 
-    def scores(level: Level, knows_people: bool) -> dict[str, Score]:
-        return {name: estimates[Matchup(level, name, knows_people)].score for name in yardsticks}
+    def shares(level: Level, knows_people: bool) -> dict[str, dict[str, float]]:
+        found = {name: estimates[Matchup(level, knows_people, name)] for name in variant.yardsticks}
+        return _named({name: estimate.score._asdict() for name, estimate in found.items()})
 
-    def shares(player: tuple[Level, bool]) -> object:
-        return _named({name: score._asdict() for name, score in scores(*player).items()})
-
-    trained = in_play.safe(rules).metadata.trained
-    now = trained, {name: score.won for name, score in scores(*alone).items()}
-    curves = {
-        Level.MASTER: await load_curve(reader, in_play, rules, Level.MASTER) or [now],
-        Level.CLASSIC: await load_curve(reader, in_play, rules, Level.CLASSIC),
-    }
-    counts = await load_result_counts(reader, rules.name)
+    trained, alone = in_play.safe(rules).metadata.trained, shares(Level.MASTER, False)
+    curves = await load_practice(reader, in_play, rules)
+    if not curves[Level.MASTER]:
+        curves[Level.MASTER] = [(trained, {name: score["won"] for name, score in alone.items()})]
+    pupil = await context.progress(server or EVERYWHERE, rules)
     return {
         "board": rules.name,
         "error": max(estimate.error for estimate in estimates.values()),
-        "search_left_out": leaves_out_search(rules),
-        "now": {level: shares(player) for level, player in players.items()},
-        "self_play_alone": {Level.MASTER: shares(alone)},
+        "search_left_out": search_left_out,
+        "now": {level: shares(level, bool(rehearsed)) for level in fixed},
+        "self_play_alone": {Level.MASTER: alone},
         "games": {"self_play": trained, "people": rehearsed},
         "curves": {
             level: [{"games": games, "won": _named(won)} for games, won in curve]
             for level, curve in curves.items()
         },
         "people": {
-            level: totals([count for count in counts if count.level == level])._asdict()
+            level: total((await load_history(reader, rules.name, server, level)).values())._asdict()
             for level in levels
+        },
+        "pupil": {
+            "games": pupil.games,
+            "curve": [{"games": games, **score} for games, score in named_shares(pupil)],
+            "skills": dict(pupil.skills),
         },
     }

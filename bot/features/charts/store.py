@@ -1,45 +1,39 @@
-"""The bot's results against people over time, for its chart."""
+"""The bot's results against each server's people: by the minute since yesterday, else by day."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bot.db.database import Reader, Row, Transaction, Writer
 from bot.games.game import Game
 from bot.players.person import BOT
-from bot.runtime.clock import MINUTE
-
-MOST_PERIODS = 200
-
-
-class ResultCount(NamedTuple):
-    level: str
-    moment: int
-    won: int
-    drawn: int
-    lost: int
+from bot.runtime.clock import DAY, MINUTE
+from learner.brain import Level
 
 
-class Totals(NamedTuple):
-    won: int
-    drawn: int
-    lost: int
+class Tally(NamedTuple):
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
 
 
-def totals(counts: Sequence[ResultCount]) -> Totals:
-    return Totals(*(sum(getattr(count, result) for count in counts) for result in Totals._fields))
+def total(tallies: Iterable[Tally]) -> Tally:
+    return Tally(*map(sum, zip(*tallies, strict=True)))
 
 
-async def _add(transaction: Transaction, rows: Sequence[Row], width: int) -> None:
-    sums: dict[tuple[str, str, int], list[int]] = defaultdict(lambda: [0, 0, 0])
-    for board, level, moment, *counts in rows:
-        for index, count in enumerate(counts):
-            sums[board, level, moment - moment % width][index] += count
+def _yesterday(now: int) -> int:
+    return now - now % DAY - DAY
+
+
+async def _add(transaction: Transaction, rows: Sequence[Row], now: int) -> None:
+    def period(moment: int) -> int:
+        return moment - moment % (DAY if moment < _yesterday(now) else MINUTE)
+
     await transaction.execute_many(
-        "INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (board, level, moment) "
-        "DO UPDATE SET won = tallies.won + $4, drawn = tallies.drawn + $5, "
-        "lost = tallies.lost + $6",
-        sorted((*key, *counts) for key, counts in sums.items()),
+        "INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, $6, $7) "
+        "ON CONFLICT (server, board, moment, level) DO UPDATE "
+        "SET won = tallies.won + $5, drawn = tallies.drawn + $6, lost = tallies.lost + $7",
+        # In one order, so that two transactions cannot deadlock.
+        sorted((server, board, period(moment), *rest) for server, board, moment, *rest in rows),
     )
 
 
@@ -47,33 +41,32 @@ async def add_games(transaction: Transaction, games: list[Game], now: int) -> li
     rows = []
     for game in games:
         if game.outcome and (side := game.side_of(BOT)):
-            value = game.outcome.value_for(side)
-            rows.append(
-                (game.rules.name, game.level, game.finished_at, value > 0, value == 0, value < 0)
-            )
-    await _add(transaction, rows, MINUTE)
+            tally = (int(game.outcome.value_for(side) == value) for value in (1, 0, -1))
+            rows.append((game.place.server, game.rules.name, game.finished_at, game.level, *tally))
+    await _add(transaction, rows, now)
     return games
 
 
-async def load_result_counts(reader: Reader, board: str) -> list[ResultCount]:
-    rows = await reader.fetch(
-        "SELECT level, moment, won, drawn, lost FROM tallies WHERE board = $1 ORDER BY moment",
-        board,
-    )
-    return [ResultCount(*row) for row in rows]
-
-
-async def compact_result_counts(database: Writer) -> None:
-    """Widens the periods of any long history, so that it stays bounded. No game is dropped."""
-    long_ones = await database.fetch(
-        "SELECT board, level FROM tallies GROUP BY board, level HAVING COUNT(*) > $1", MOST_PERIODS
-    )
-    for board, level in long_ones:
+async def merge_old_minutes(database: Writer, now: int) -> None:
+    """A few at a time, since clicks wait for the transaction."""
+    key = "server, board, moment, level"
+    old = f"SELECT {key} FROM tallies WHERE moment < $1 AND moment % {DAY} <> 0 LIMIT 500"
+    if await database.fetch(old, _yesterday(now)):
         async with database.transaction() as transaction:
-            rows = await transaction.fetch(
-                "DELETE FROM tallies WHERE board = $1 AND level = $2 RETURNING *", board, level
-            )
-            width = MINUTE
-            while len({row[2] // width for row in rows}) > MOST_PERIODS // 2:
-                width *= 2
-            await _add(transaction, rows, width)
+            take = f"DELETE FROM tallies WHERE ({key}) IN ({old}) RETURNING *"
+            await _add(transaction, await transaction.fetch(take, _yesterday(now)), now)
+
+
+async def load_history(
+    reader: Reader, board: str, server: int | None, level: Level | None
+) -> dict[int, Tally]:
+    """By the start of each period, in order. None stands for every server, or every level."""
+    asked = {"board": board, "server": server, "level": level}
+    values = {column: value for column, value in asked.items() if value is not None}
+    where = " AND ".join(f"{column} = ${number}" for number, column in enumerate(values, 1))
+    rows = await reader.fetch(
+        "SELECT moment, SUM(won), SUM(drawn), SUM(lost) FROM tallies "
+        f"WHERE {where} GROUP BY moment ORDER BY moment",
+        *values.values(),
+    )
+    return {moment: Tally(*map(int, counts)) for moment, *counts in rows}

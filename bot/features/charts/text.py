@@ -1,94 +1,119 @@
-"""The bot's win rate in a sentence, and the words on its chart."""
+"""A chart in one sentence, and the words on its picture."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
-from itertools import groupby
 
 from babel.dates import format_skeleton
 
-from bot.db.database import Reader
-from bot.features.charts.picture import Caption, PeoplePanel, PracticePanel, draw_win_rate
-from bot.features.charts.scoreboard import FIXED_LEVELS, PracticeRecord
-from bot.features.charts.store import ResultCount, load_result_counts, totals
+from bot.features.charts.picture import Caption, CurvePanel, PeoplePanel, draw_win_rate
+from bot.features.charts.service import Chart
+from bot.features.charts.store import Tally, total
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
+from bot.pictures.curves import Curve
 from bot.runtime.clock import DAY, to_datetime
 from learner.brain import Level
-from learner.game.rules import Rules
-from learner.measure import PRECISION
 
-# A column of fewer games shows only luck, and fewer columns show no trend.
-COLUMN_GAMES, FEWEST_COLUMNS, MOST_COLUMNS = 5, 4, 12
+# A column of fewer games shows only luck.
+COLUMN_GAMES, MOST_COLUMNS = 5, 12
+# Where so many games are drawn, learning shows in the losses.
+DRAWISH = 0.25
 
 
-def in_columns(counts: list[ResultCount]) -> list[list[ResultCount]]:
+def in_columns(history: Mapping[int, Tally]) -> list[Tally]:
     """Cuts a history into stretches of about equal games, so that quiet days leave no gaps."""
-    games, before = sum(totals(counts)), 0
+    games, before = sum(total(history.values())), 0
     wanted = min(games // COLUMN_GAMES, MOST_COLUMNS)
-    columns: dict[int, list[ResultCount]] = defaultdict(list)
-    for _, run in groupby(counts, lambda count: count.moment):
-        at_once = list(run)
-        columns[before * wanted // games] += at_once
-        before += sum(totals(at_once))
-    return list(columns.values()) if len(columns) >= FEWEST_COLUMNS else []
+    columns = defaultdict(list)
+    for tally in history.values():
+        columns[(before + sum(tally) // 2) * wanted // games].append(tally)
+        before += sum(tally)
+    return list(map(total, columns.values()))
 
 
-def _span(tr: Translator, first: int, last: int) -> tuple[str, ...]:
+def _span(tr: Translator, first: int, last: int) -> list[str]:
     days = (last - first) // DAY
-    skeleton, zone = ("yMMM", "") if days > 300 else ("MMMd", "") if days else ("Hm", " UTC")
+    skeleton = "yMMM" if days > 300 else "MMMd" if days else "Hm"
     moments = map(to_datetime, (first, last))
-    return tuple(format_skeleton(skeleton, moment, locale=tr.language) + zone for moment in moments)
+    return [f"{format_skeleton(skeleton, moment, locale=tr.language)} UTC" for moment in moments]
 
 
-def _people_panel(tr: Translator, counts: list[ResultCount]) -> PeoplePanel:
-    """`even` aims to stay level, so its games would hide a trend."""
-    fixed, total = [count for count in counts if count.level in FIXED_LEVELS], totals(counts)
-    columns, games = in_columns(fixed), sum(total)
-    share = tr.percent(total.won / games)
+def _people_panel(tr: Translator, chart: Chart) -> PeoplePanel:
+    history, tally = chart.history, total(chart.history.values())
+    if not (games := sum(tally)):
+        return PeoplePanel(Caption(tr("chart.people"), tr("winrate.no_games")))
+    level = chart.level and tr(f"level.{chart.level}")
+    note = tr("chart.wins_at" if level else "chart.wins_in", count=games, level=level)
     return PeoplePanel(
-        Caption(tr("chart.people"), tr("chart.wins_in", count=games), share),
-        total,
-        [tr(f"chart.result.{result}", count=count) for result, count in total._asdict().items()],
-        [totals(column) for column in columns],
-        _span(tr, fixed[0].moment, fixed[-1].moment) if columns else (),
-        "" if fixed == counts else tr("chart.without_even" if columns else "chart.even"),
+        Caption(tr("chart.people"), note, tr.percent(tally.won / games)),
+        [tr(f"chart.result.{result}", count=count) for result, count in tally._asdict().items()],
+        in_columns(history),
+        _span(tr, min(history), max(history)),
     )
 
 
-def _practice_panel(tr: Translator, rules: Rules, record: PracticeRecord) -> PracticePanel:
-    title, won = tr("chart.practice", board=tr.board_name(rules)), tr.percent(record.won)
-    caption = Caption(title, tr(f"chart.against.{record.yardstick}"), won)
-    panel = PracticePanel(caption, record.won, record.curve, tr("chart.training_games"))
-    if record.is_held_back:
-        return panel._replace(levels=(tr(f"level.{record.level}"), tr("level.master")))
-    if record.curve and tr.percent(record.curve[-1][1]) != won:
-        return panel._replace(taught=tr("chart.taught"))
-    return panel
+def _telling_result(curve: Curve) -> str:
+    return "lost" if curve and curve[-1][1].get("drawn", 0) >= DRAWISH else "won"
 
 
-def _headline(tr: Translator, subject: str, record: PracticeRecord) -> str:
-    start = record.curve[0][1] if record.curve and not record.is_held_back else record.won
-    key = "winrate.up" if round(start, 2) < round(record.won, 2) else "winrate.now"
-    return tr(key, subject=subject, won=tr.percent(record.won), start=tr.percent(start))
+def _curve_panel(tr: Translator, chart: Chart, curve: Curve, title: str) -> CurvePanel:
+    result, is_pupil = _telling_result(curve), chart.view is Level.PUPIL
+    now = {name: tr.percent(share) for name, share in curve[-1][1].items()} if curve else {}
+    note = tr(f"chart.{result}_against.{chart.baseline}")
+    milestones = sorted(chart.pupil.milestones.items(), key=lambda item: item[1]) * is_pupil
+    return CurvePanel(
+        Caption(title, note, now.get(result, ""), result),
+        [tr(f"chart.share.{name}", share=share) for name, share in now.items()],
+        curve,
+        tr("chart.games_seen" if is_pupil else "chart.training_games"),
+        tr("chart.milestones"),
+        [(games, tr(f"milestone.{name}")) for name, games in milestones],
+        tr.language,
+    )
 
 
-async def win_rate(
-    tr: Translator, reader: Reader, rules: Rules, record: PracticeRecord, only: Level | None
-) -> Illustrated:
-    """The text does not repeat the picture. The alternative text tells all of it."""
-    counts = [c for c in await load_result_counts(reader, rules.name) if only in (None, c.level)]
-    practice = _practice_panel(tr, rules, record)
-    people = _people_panel(tr, counts) if counts else None
-    level = f", {tr(f'level.{record.level}')}" if only else ""
-    headline = _headline(tr, tr.board_name(rules) + level, record)
-    points = round(100 * record.error)
-    notes = [tr("winrate.rough", count=points)] if record.error > PRECISION else []
-    notes += [] if record.trained else [tr("winrate.no_training")]
-    results = ", ".join(people.legend) if people else tr("winrate.no_games")
-    against_people = tr("winrate.people", results=results)
-    small_print = " ".join(notes if people else [*notes, against_people])
+def _sentence(tr: Translator, chart: Chart) -> str:
+    if (curve := chart.curve) is None:
+        won, games = (tally := total(chart.history.values())).won, sum(tally)
+        return (
+            tr("winrate.level", won=tr.number(won), count=games)
+            if games
+            else tr("winrate.unplayed")
+        )
+    learner = "pupil" if chart.view is Level.PUPIL else "practice"
+    if not curve or not curve[-1][0]:
+        return tr(f"winrate.{learner}.none")
+    result, trend = _telling_result(curve), ""
+    now, start = curve[-1][1][result], curve[0][1].get(result)
+    if start is not None and tr.percent(start) != tr.percent(now):
+        trend = tr("winrate.up" if now > start else "winrate.down", start=tr.percent(start))
+    return tr(f"winrate.{learner}.{result}", count=curve[-1][0], share=tr.percent(now)) + trend
+
+
+def win_rate(tr: Translator, chart: Chart) -> Illustrated:
+    """The alternative text tells all that the picture shows."""
+    board, is_pupil = tr.board_name(chart.rules), chart.view is Level.PUPIL
+    title = f"{board}, {tr(f'level.{chart.view}')}"
+    sentence = tr(
+        "winrate.headline", subject=board if is_pupil else title, news=_sentence(tr, chart)
+    )
+    note = tr("winrate.even") if chart.view is Level.EVEN else ""
+    if chart.pupil.waiting and chart.level in (None, Level.PUPIL):
+        note = tr("winrate.waiting", count=chart.pupil.waiting)
+    elif not (chart.pupil.games or chart.level or is_pupil):
+        note = tr("winrate.new_pupil")
+
+    panels: list[CurvePanel | PeoplePanel] = []
+    if chart.curve is not None:
+        title = tr("chart.pupil", board=board) if is_pupil else title
+        panels.append(_curve_panel(tr, chart, chart.curve, title))
+    people = _people_panel(tr, chart)
+    told = [f"{sentence}.", note, *(panel.in_words() for panel in (*panels, people))]
+    if chart.history or not panels:
+        panels.append(people)
     return Illustrated(
-        tr.heading(headline) + (f"\n{tr.small(small_print)}" if small_print else ""),
-        "\n".join([f"{headline} ({practice.caption.note}).", *notes, against_people]),
-        partial(draw_win_rate, practice, people),
+        tr.heading(sentence) + (f"\n{tr.small(note)}" if note else ""),
+        "\n".join(filter(None, told)),
+        partial(draw_win_rate, panels),
     )

@@ -10,7 +10,8 @@ from PIL import Image, ImageColor
 
 from bot.cli.arguments import build_parser
 from bot.cli.experiment import experiment
-from bot.pictures.experiment import WEIGHT_MARKERS, WEIGHTS, draw_experiment
+from bot.pictures.curves import COLOURS
+from bot.pictures.experiment import RESULTS, WEIGHT_COLOURS, WEIGHTS, draw_experiment
 from learner import Rules, Score
 from learner.textbook.classic import Method
 from learner.textbook.experiment import Setup, Spread, Stage
@@ -90,13 +91,16 @@ async def test_the_trace_of_a_game_that_overflows_has_only_numbers(run, monkeypa
     assert json.loads(out)["trace"] and "NaN" not in out and "Infinity" not in out
 
 
-def test_the_picture_draws_each_weight_where_it_was():
-    def heights_of_w5(value):
-        stages = [Stage(0, np.zeros(7), ()), Stage(10, np.array([0, 99, 0, 0, 0, value, 0]), ())]
-        results = {"random": [Spread(10, Score(1, 0, 0), 1, 1)]}
-        picture = Image.open(io.BytesIO(draw_experiment(results, stages, [])))
-        gold = (np.array(picture) == ImageColor.getrgb(WEIGHT_MARKERS[5].colour)).all(axis=2)
-        return np.flatnonzero(gold[:, WEIGHTS.right])
+@pytest.mark.parametrize("w5, score", [(50, Score(0.7, 0.2, 0.1)), (80, Score(0.2, 0.5, 0.3))])
+def test_the_picture_draws_each_result_and_each_weight_where_it_was(w5, score):
+    stages = [Stage(0, np.zeros(7), ()), Stage(10, np.array([0, 99, 0, 0, 0, w5, w5]), ())]
+    results = {"random": [Spread(0, Score(0, 0, 1), 0, 0), Spread(10, score, score.won, score.won)]}
+    right_edge = np.array(Image.open(io.BytesIO(draw_experiment(results, stages, []))))
+    right_edge = right_edge[:, WEIGHTS.right]
 
-    assert heights_of_w5(50).min() == pytest.approx(WEIGHTS.y(0.5), abs=10)
-    assert heights_of_w5(80).min() == pytest.approx(WEIGHTS.y(0.8), abs=10)
+    def height_of(colour):
+        return np.flatnonzero((right_edge == ImageColor.getrgb(colour)).all(axis=1)).mean()
+
+    assert height_of(WEIGHT_COLOURS[5]) == pytest.approx(WEIGHTS.y(w5 / 100), abs=8)
+    for colour, share in zip(COLOURS.values(), score, strict=True):
+        assert height_of(colour) == pytest.approx(RESULTS[0].y(share), abs=5)
