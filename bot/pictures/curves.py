@@ -62,29 +62,23 @@ class Plot(NamedTuple):
             label = short if most >= 10_000 else str(games)
             half = text_width(label, SMALL) / 2
             x = min(self.x(games), WIDTH - 16 - half)
-            if all(abs(x - other) > half + reach + 36 for other, reach in taken):
+            if all(abs(x - other) > half + reach + 22 for other, reach in taken):
                 taken.append((x, half))
                 self.canvas.text((x, self.frame.bottom + 32), label, SMALL, MUTED, "mm")
 
-    def draw_shares(self, curve: Curve, telling: str = "won") -> list[Spot]:
-        """A line for each result. The `telling` one stands out, and is returned."""
+    def spots(self, curve: Curve, result: str) -> list[Spot]:
+        return [(self.x(games), self.frame.y(it[result])) for games, it in curve if result in it]
+
+    def draw_shares(self, curve: Curve, bold: str = "") -> None:
+        """A line for each result. The `bold` one is drawn last, on top."""
         for share in (0, 0.5, 1):
             self.draw_level(share, format_percent(share, locale=self.language))
         self.draw_games()
-        lines = {
-            result: [
-                (self.x(games), self.frame.y(it[result])) for games, it in curve if result in it
-            ]
-            for result in sorted(COLOURS, key=lambda result: result == telling)
-        }
-        if len(lines[telling]) > 1:
-            self.canvas.fade(lines[telling], self.frame.bottom, COLOURS[telling])
-        for result, spots in lines.items():
-            if spots:
-                width = 7 if result == telling else 4
+        for result in sorted(COLOURS, key=lambda result: result == bold):
+            if spots := self.spots(curve, result):
+                width = 7 if result == bold else 4
                 self.canvas.line(spots, COLOURS[result], width)
                 self.canvas.dot(spots[-1], 2 * width, COLOURS[result])
-        return lines[telling]
 
 
 def draw_legend(canvas: Canvas, spot: Spot, names: Sequence[str]) -> None:

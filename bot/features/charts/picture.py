@@ -66,7 +66,9 @@ class CurvePanel(NamedTuple):
         self.caption.draw(canvas, top, self.legend)
         frame = Frame(LEFT + 84, top + HEAD + 6, RIGHT - 14, top + HEAD + CURVE)
         plot = Plot(canvas, frame, [games for games, _ in self.curve], self.language)
-        line = plot.draw_shares(self.curve, self.caption.result)
+        if len(line := plot.spots(self.curve, self.caption.result)) > 1:
+            canvas.fade(line, frame.bottom, COLOURS[self.caption.result])
+        plot.draw_shares(self.curve, bold=self.caption.result)
         canvas.text(
             ((frame.left + frame.right) / 2, frame.bottom + 70), self.axis, SMALL, MUTED, "mm"
         )
