@@ -81,10 +81,9 @@ class Tab:
     async def _answer(self, wish: int, work: Awaitable[None]) -> None:
         try:
             await work
-        except (SetupError, TinkertoeError, KeyError) as error:  # the last: a deleted message
-            await self._send_news(answered=wish, error=str(error))
-        else:
             await self._send_news(answered=wish)
+        except (SetupError, TinkertoeError) as error:
+            await self._send_news(answered=wish, error=str(error))
 
     async def _follow(self) -> None:
         while not self._socket.closed:

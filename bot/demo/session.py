@@ -30,7 +30,7 @@ async def reopen(interaction: Interaction, game: str) -> None:
 
 class Demo:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._last_used = settings, -math.inf
+        self._settings, self._visited, self._last_wish = settings, False, -math.inf
 
     async def open(self, stack: AsyncExitStack) -> None:
         """An empty channel, with the bot ready for commands. `stack` closes it."""
@@ -53,21 +53,22 @@ class Demo:
     async def welcome(self) -> None:
         """Whoever opens the address finds the open games, or after a long pause a new one."""
         world, client = self.world, self.app.client
-        idle, self._last_used = time.monotonic() - self._last_used, time.monotonic()
         games = {
             game.id: seat
             for seat in (world.guest, world.host)
             for game in reversed(await open_games_of(client.context.database, str(seat.id)))
         }
-        if idle == math.inf:
+        if not self._visited:
+            self._visited = True
             for game, seat in games.items():
                 await world.act(seat.slash(world.channel, "reopen", game=game))
             client.dispatch("shard_resumed", 0)
-        if not games and idle > self._settings.move_timeout:
-            await world.act(world.host.slash(world.channel, "play"))
+        idle = time.monotonic() - self._last_wish > self._settings.move_timeout
+        if idle and world.host not in games.values():
+            await self.carry_out({"command": "play", "options": {}, "named": {}})
 
     async def carry_out(self, wish: dict[str, Any]) -> None:
-        world, self._last_used = self.world, time.monotonic()
+        world, self._last_wish = self.world, time.monotonic()
         seat = world.guest if wish.get("seat") == "Guest" else world.host
         match wish:
             case {"command": name, "options": options, "named": named}:

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 import discord
-from simcord import Env, InteractionResult, MemberActor, ResponseMessage, UserHandle
+from simcord import Env, InteractionResult, MemberActor, ResponseMessage, SetupError, UserHandle
 
 from bot.players.person import THE_BOT
 
@@ -77,6 +77,8 @@ class World:
         self, member: MemberActor, message: int, control: str, values: list[str] | None = None
     ) -> InteractionResult:
         """A button, or with `values` a menu."""
+        if message not in self.messages:
+            raise SetupError("That message is gone.")
         shown = ResponseMessage(self.env, self.messages[message])
         gesture = partial(member.select, values=values) if values else member.click
         return await self.act(gesture(shown, custom_id=control))

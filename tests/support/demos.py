@@ -1,10 +1,13 @@
-"""The demo, as a process or inside the caller's own."""
+"""The demo, as a process or inside the caller's own, and a visitor to it."""
 
 import asyncio
 import gc
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from itertools import count
 from subprocess import DEVNULL, PIPE
+
+import aiohttp
 
 from bot.demo.page import serve_page
 from bot.demo.session import Demo
@@ -49,3 +52,49 @@ async def demo_here(settings):
         await (demo := Demo(replace(settings, backup_hours=0))).open(stack)
         demo.address = await serve_page(demo, 0, stack)
         yield demo
+
+
+@asynccontextmanager
+async def visit(address):
+    """The page's socket, with no browser."""
+    async with aiohttp.ClientSession() as http, http.ws_connect(f"{address}channel") as socket:
+        await socket.receive_json()
+        await (visitor := Visitor(http, socket)).answer(0)
+        yield visitor
+
+
+class Visitor:
+    """`messages` is the channel, and `news` all that it was told."""
+
+    def __init__(self, http, socket):
+        self.http, self._socket, self._wishes = http, socket, count(1)
+        self.messages, self.news = {}, []
+
+    @property
+    def newest(self):
+        return next(reversed(self.messages.values()))
+
+    async def listen(self):
+        self.news.append(news := await self._socket.receive_json())
+        self.messages |= {message["id"]: message for message in news["changed"]}
+        for key in news["gone"]:
+            del self.messages[key]
+
+    async def answer(self, wish):
+        while not (found := [news for news in self.news if news.get("answered") == wish]):
+            await self.listen()
+        return found[0].get("error")
+
+    async def send(self, **wish):
+        await self._socket.send_json({"id": (number := next(self._wishes)), **wish})
+        return number
+
+    async def type(self, command, seat="Host", named=(), **options):
+        wish = await self.send(command=command, seat=seat, options=options, named=dict(named))
+        assert not await self.answer(wish)
+        return self.newest
+
+    async def press(self, message, control, seat="Host"):
+        """Returns the error, if there is one."""
+        wish = await self.send(message=message["id"], control=control["custom_id"], seat=seat)
+        return await self.answer(wish)

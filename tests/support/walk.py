@@ -1,4 +1,4 @@
-"""Types every command that SimCord was told of, and presses every kind of button that appears."""
+"""Types every command, and presses every kind of button that appears."""
 
 import random
 import re
@@ -30,7 +30,7 @@ def action_of(control):
 def moves(message):
     """The free cells or columns of any board: they have no word on them."""
     labelled = [(control, control.get("label") or "") for control in controls(message)]
-    return [c for c, label in labelled if "style" in c and not re.search("[a-z]", label)]
+    return [c for c, label in labelled if "style" in c and not re.search("[a-z]{2}", label)]
 
 
 class Walk:
@@ -38,14 +38,13 @@ class Walk:
 
     def __init__(self, demo, seed=0, choices=1):
         self._demo, self._chance, self._choices = demo, random.Random(seed), choices
-        self._seat = demo.host
+        self._world, self._seat = demo.world, demo.world.host
         # For each action, the command and the actions that first led to it.
         self._paths = {}
         self.commands, self.worked, self.faults = set(), set(), []
 
     async def everywhere(self, actions):
-        registered = self._demo.world.backend.commands[None].values()
-        for command in sorted(registered, key=lambda command: command["name"] in LAST):
+        for command in sorted(self._demo.commands, key=lambda command: command["name"] in LAST):
             await self._use(command)
         await self._bring_newcomers(actions)
 
@@ -61,7 +60,7 @@ class Walk:
     def _ways_to_use(self, command):
         """With no more than it requires, and then with each of its options."""
         if command["type"] == AppCommandType.user.value:
-            yield command["name"], {"target": self._demo.guest}
+            yield command["name"], {"target": self._world.guest}
             return
         for path, leaf in command_leaves(command):
             name, options = " ".join(path), leaf.get("options") or []
@@ -72,16 +71,16 @@ class Walk:
                 yield f"/{name}", required | extra
 
     def _values(self, option):
-        demo, choices = self._demo, option.get("choices")
+        world, choices = self._world, option.get("choices")
         if choices:
             return [choice["value"] for choice in choices[: self._choices]]
         return {
             Option.string: ["1h"],
             Option.integer: [option.get("min_value", 1)],
             Option.boolean: [True, False],
-            Option.user: [demo.guest],
-            Option.channel: [demo.channel],
-            Option.role: [demo.world.guild.roles["Champion"]],
+            Option.user: [world.guest],
+            Option.channel: [world.channel],
+            Option.role: world.named["role"],
         }[Option(option["type"])]
 
     async def _go_back_for_buttons(self):
@@ -93,11 +92,11 @@ class Walk:
 
     async def _bring_newcomers(self, actions):
         """Some buttons need more people, such as a solved puzzle's, or a second page's."""
-        world = self._demo.world
+        env = self._world.env
         for number in range(NEWCOMERS):
             if actions <= self.worked:
                 break
-            self._seat = world.guild.add_member(world.create_user(f"Newcomer {number}"))
+            self._seat = env.guild.add_member(env.create_user(f"Newcomer {number}"))
             await self._explore("/play", {"board": "3x3", "level": "medium"})
             if "share" not in self.worked:
                 await self._solve_the_days_puzzle()
@@ -131,11 +130,11 @@ class Walk:
 
     async def _type(self, name, options):
         use = self._seat.slash if name.startswith("/") else self._seat.context_menu
-        return await self._judge(name, use(self._demo.channel, name.removeprefix("/"), **options))
+        return await self._judge(name, use(self._world.channel, name.removeprefix("/"), **options))
 
     async def _press(self, message, control):
         """If the bot refuses, the other seat tries."""
-        for seat in [self._seat] if message.ephemeral else [self._seat, self._demo.guest]:
+        for seat in [self._seat] if message.ephemeral else [self._seat, self._world.guest]:
             if control["type"] == ComponentType.select.value:
                 value = self._chance.choice(control["options"])["value"]
                 press = seat.select(message, [value], custom_id=control["custom_id"])
@@ -148,7 +147,7 @@ class Walk:
     async def _judge(self, name, interaction):
         """The messages that answer it, or None if the bot refused."""
         outcomes = self._demo.app.metrics.outcomes
-        before, result = outcomes.copy(), await interaction
+        before, result = outcomes.copy(), await self._world.act(interaction)
         outcome = set(outcomes - before)
         answers = list(filter(None, [result.response, *result.followups]))
         thinking = any(answer.flags.loading for answer in answers)

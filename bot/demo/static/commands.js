@@ -1,6 +1,6 @@
 // Reads a typed command, and suggests how it could go on.
 
-const SUBCOMMANDS = [1, 2], NUMBERS = [4, 10], BOOLEAN = 5;
+const SUBCOMMANDS = [1, 2], TEXT = 3, NUMBERS = [4, 10], BOOLEAN = 5;
 const NAMED = { 6: "user", 7: "channel", 8: "role" };
 
 const same = (one, other) => String(one).toLowerCase() === String(other).toLowerCase();
@@ -23,11 +23,12 @@ export class Commands {
   }
 
   // Each value that an option can have: as it is typed, as it is sent, and its words.
-  choices({ type, choices = [] }) {
+  choices({ type, name: option, choices = [] }) {
     if (type === BOOLEAN) return [{ typed: "True", value: true }, { typed: "False", value: false }];
     const kind = NAMED[type], sign = kind === "channel" ? "#" : "@";
-    if (kind) return this.named[kind].map(([, name], at) => ({ typed: sign + name, name, value: [kind, at] }));
-    return choices.map(({ name, value }) => ({ typed: String(value), name, value }));
+    if (!kind) return choices.map(({ name, value }) => ({ typed: String(value), name, value }));
+    const all = this.named[kind].map(([, name], at) => ({ typed: sign + name, name, value: [kind, at] }));
+    return all.filter(({ name }) => option !== "opponent" || !name.endsWith("(simulated)")); // they take no challenge
   }
 
   // The command, any words before its first option, and each option with its text.
@@ -39,8 +40,9 @@ export class Commands {
     const given = [];
     while (rest.length) {
       const [name, value] = rest.splice(0, 2), option = command.options.find((one) => same(one.name, name));
-      if (option || !given.length || given.at(-1).option?.type !== 3 || given.at(-1).option.choices) given.push({ name, option, value });
-      else given.at(-1).value += ` ${name}:${value}`; // free text can have a colon
+      const last = given.at(-1), inFreeText = last?.option?.type === TEXT && !last.option.choices;
+      if (inFreeText && !option) last.value += ` ${name}:${value}`;
+      else given.push({ name, option, value });
     }
     return { command, loose: loose.trim(), given };
   }
@@ -87,7 +89,7 @@ export class Commands {
     const [word] = text.match(/\S*$/), stem = text.slice(0, text.length - word.length);
     const offer = (start, label, description, end = " ") => ({ text: start + label + end, label, description });
     const fitting = (begun) => ({ label }) => label.toLowerCase().replace(/^[@#]/, "").startsWith(begun.toLowerCase().replace(/^[@#]/, ""));
-    if (!command || text.trim() === text && !given.length && same(text, `/${command.name}`)) {
+    if (!command || same(text, `/${command.name}`)) {
       return text ? this.all.map(({ name, description }) => offer("", `/${name}`, description)).filter(fitting(text)) : [];
     }
     const [name, begun] = word.split(":"), option = command.options.find((one) => same(one.name, name));

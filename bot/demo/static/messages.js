@@ -26,7 +26,7 @@ const picture = ({ media, description }) => element("img", { src: address(media.
 const box = (className, parts) => element("div", { className }, ...parts.map(draw));
 
 function emoji({ id, name }) {
-  return id ? element("img", { className: "emoji", src: address(`${name}.png`), alt: name }) : name;
+  return id ? element("img", { className: "emoji", src: address(`${name}.png`), alt: name.replace(/_v\d+$/, "") }) : name;
 }
 
 export function tellTime(time) {
@@ -61,10 +61,17 @@ function link(anchor) {
   return Object.assign(anchor, message ? { href: `#m${message}` } : { target: "_blank" });
 }
 
-// The server's Markdown library has escaped all text. A lone flag letter is a tile in Discord.
+// Discord draws two things that have no markup: a lone letter of a flag, and a message's address.
+function adorn(words) {
+  const pieces = words.data.split(/((?<!\p{RI})🇽(?!\p{RI})|https:\/\/discord\.com\/channels[\d/]+)/u);
+  const adorned = (piece) => (piece === "🇽" ? element("span", { className: "letter" }, "X") : element("a", { href: piece }, "#games"));
+  words.replaceWith(...pieces.map((piece, at) => (at % 2 ? adorned(piece) : piece)));
+}
+
+// The server's Markdown library has escaped all text.
 function text({ content }) {
-  const innerHTML = content.replace(/(?<!\p{RI})🇽(?!\p{RI})/gu, '<span class="letter">X</span>');
-  const made = element("div", { className: "text", innerHTML });
+  const made = element("div", { className: "text", innerHTML: content });
+  [...made.querySelectorAll("*")].flatMap((part) => [...part.childNodes]).filter((node) => node instanceof Text).forEach(adorn);
   made.querySelectorAll("data").forEach((data) => data.replaceWith(tag(data.value)));
   made.querySelectorAll("a").forEach(link);
   return made;

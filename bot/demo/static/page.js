@@ -28,11 +28,16 @@ function ask(wish) {
   return new Promise((answered) => wishes.set(sent, { ...wish, since: Date.now(), answered }));
 }
 
+// The menu of boards, which the shortcuts go by, follows any board that a wish names.
+function follow(text) {
+  for (const option of $("#board").options) option.selected ||= text.includes(option.value);
+}
+
 // Returns nothing if the text is no command.
 function run(text) {
   try {
     const wish = commands.parse(text, seat() === "Host");
-    $("#board").value = wish.options.board ?? $("#board").value;
+    follow(wish.options.board ?? "");
     $("#scroller").scrollTop = 0;
     return ask(wish).then((error) => notice("#error", error));
   } catch (error) {
@@ -52,11 +57,11 @@ async function shortcut(button) {
 }
 
 async function press(control, values) {
-  const message = control.closest(".message");
-  if (message.ariaBusy) return;
-  message.ariaBusy = true;
-  const error = await ask({ message: message.id.slice(1), control: control.name, values });
-  message.ariaBusy = null;
+  if (control.ariaBusy) return;
+  control.ariaBusy = true;
+  follow(`${control.name} ${values}`);
+  const error = await ask({ message: control.closest(".message").id.slice(1), control: control.name, values });
+  control.ariaBusy = null;
   if (values) control.value = "";
   if (error) notice("#error", "That message had just changed. Press again.");
 }
