@@ -1,114 +1,120 @@
-"""`tinkertoe demo` from nothing, with self-play on, in a real browser: its start, and random use.
+"""`tinkertoe demo` in a real browser at a phone's width, with self-play on.
 
-Then the wait for an answer that leaves a timer behind, beside the same wait in plain SimCord.
+First as after an install, with nothing compiled: how long each press waits, and how long it does so
+without saying why. Then how long a move takes to show, in a channel of 5 messages and one of 200.
 """
 
 import asyncio
 import random
 import re
 import time
-from collections import Counter
-from contextlib import nullcontext
 from statistics import median
-from unittest.mock import patch
-
-import psutil
-from tqdm import tqdm
 
 from benchmarks.common import installation, options, report
-from benchmarks.load import megabytes
 from bot.runtime.config import Settings
-from learner.game.rules import BOARDS
-from tests.support.browser import buttons, free_cells, open_tab
-from tests.support.demos import DemoProcess, demo_here
+from tests.support.browser import free_cells, open_tab
+from tests.support.demos import DemoProcess, cells, visit
 
-REPORTS = ("winrate", "leaderboard", "stats", "brain", "puzzle", "coach", "review", "help")
-# Seconds after which an action counts as a hang.
-HANG = 30
-
-
-class Visitor:
-    """Mostly plays, and now and then presses another button, asks for a report or changes seat."""
-
-    def __init__(self, tab, seed):
-        self._tab, self._chance, self._seats = tab, random.Random(seed), ["Host", "Guest"]
-
-    async def act(self):
-        tab, chance = self._tab, self._chance
-        message, roll = await tab.newest(), chance.random()
-        playing = await free_cells(message).count()
-        if playing and roll < 0.96:
-            return await self._press("move", free_cells(message))
-        if roll < 0.35 and await buttons(message).count():
-            return await self._press("button", buttons(message))
-        if roll < 0.45:
-            self._seats.reverse()
-            await tab.sit(self._seats[0])
-            return "seat"
-        if roll < 0.8:
-            await tab.command(chance.choice(REPORTS))
-        else:
-            await tab.command("play", board=chance.choice(list(BOARDS)))
-        return "command"
-
-    async def _press(self, kind, among):
-        await self._tab.click(among.nth(self._chance.randrange(await among.count())))
-        return kind
+# Runs in the page, so that the driver's own delays do not count. A press waits until the frame
+# after its answer, and is silent while neither a notice nor a rising count of games is on show.
+STOPWATCH = """() => {
+    window.broken = 0;
+    addEventListener("error", ({ target }) => (broken += target.tagName === "IMG"), true);
+    const frame = () => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+    const watch = async (began) => {
+        let told = began, silence = 0, count = 0;
+        do {
+            await frame();
+            const now = performance.now(), games = document.querySelector("progress").value;
+            silence = Math.max(silence, now - told);
+            if (!document.querySelector("#slow").hidden || games !== count) told = now;
+            count = games;
+        } while (document.body.ariaBusy === "true");
+        return [(performance.now() - began) / 1000, silence / 1000];
+    };
+    addEventListener("click", ({ timeStamp }) => (window.timing = watch(timeStamp)), true);
+}"""
+REPORTS = "Simulate 50 games", "Chart", "Skills", "Leaderboard", "Review", "Puzzle"
 
 
-async def first_minute(tinkertoe):
-    """As after an install: nothing is compiled yet."""
+async def timed(tab, button):
+    """The seconds that it waits, and the longest of them in silence."""
+    await tab.press(button)
+    return await tab.page.evaluate("timing")
+
+
+async def play_out(tab, board, chance):
+    timings = []
+    while free := await free_cells(board).count():
+        timings.append(await timed(tab, free_cells(board).nth(chance.randrange(free))))
+    return timings
+
+
+async def report_faults(tab, demo):
+    errors = await tab.problems() + re.findall("(?m)^.* (?:WARNING|ERROR) .*", demo.log)
+    report(broken_pictures=await tab.page.evaluate("broken"), errors=errors)
+
+
+async def first_visit(tinkertoe, chance):
     began = time.monotonic()
-    async with DemoProcess(tinkertoe, NUMBA_CACHE_DIR=tinkertoe.directory / "compiled") as demo:
-        process = psutil.Process(demo.process.pid)
-        report(address_after_s=time.monotonic() - began, MB=round(megabytes(process)))
-        async with open_tab(demo.address) as tab:
-            while "up from" not in (chart := await (await tab.command("winrate")).inner_text()):
-                await asyncio.sleep(5)
-            report(rising_after_s=time.monotonic() - began, says=re.search(".*up from.*", chart)[0])
-
-
-async def browse(tinkertoe, actions, seed):
-    kinds, waits, most = Counter(), [], 0
     async with DemoProcess(tinkertoe) as demo:
-        process = psutil.Process(demo.process.pid)
+        report(address_after_s=time.monotonic() - began)
         async with open_tab(demo.address) as tab:
-            visitor = Visitor(tab, seed)
-            for number in tqdm(range(actions), mininterval=10):
-                began = time.monotonic()
-                try:
-                    kinds[await visitor.act()] += 1
-                except Exception as failure:
-                    failure.add_note(f"{await tab.problems()}\n{demo.log}")
-                    raise
-                waits.append(time.monotonic() - began)
-                if number % 5 == 0:
-                    most = max(most, megabytes(process))
-            problems = await tab.problems()
-    problems += re.findall("(?m)^.* (?:WARNING|ERROR) .*", demo.log)
-    report(**kinds, median_s=median(waits), slowest_s=max(waits), most_MB=round(most))
-    report(hangs=sum(wait > HANG for wait in waits), errors=len(problems))
-    print(*problems, sep="\n", end="")
+            await tab.page.evaluate(STOPWATCH)
+            timings = {"3x3, a move": await play_out(tab, await tab.newest(), chance)}
+            for board, level in (("5x5", "master"), ("connect4", "master"), ("connect4", "pupil")):
+                await tab.page.locator("#board").select_option(board)
+                await tab.page.locator("#opponent").select_option(f"level:{level}")
+                timings[f"{board} against {level}, a move"] = [
+                    await timed(tab, "Play"),
+                    *await play_out(tab, await tab.newest(), chance),
+                ]
+            for label in REPORTS:
+                timings[label] = [await timed(tab, label)]
+            for press, each in timings.items():
+                waits, silences = zip(*each, strict=True)
+                report(press=press, longest_wait_s=max(waits), in_silence_s=max(silences))
+            await report_faults(tab, demo)
 
 
-async def chart_then_game(tinkertoe, plain):
-    """The bot keeps a picture for a minute, and a timer then drops it."""
-    with patch("bot.app.simulation._task_on_real_time", None) if plain else nullcontext():
-        async with demo_here(Settings(tinkertoe.data, self_play_cpu=0)) as demo:
-            began = time.time()
-            for command in ("winrate", "play"):
-                await demo.host.slash(demo.channel, command)
-            return time.time() - began
+async def fill(address, messages):
+    """With finished games of Connect Four, which have the most pictures."""
+    async with visit(address) as visitor:
+        while len(visitor.messages) < messages:
+            await visitor.type("play", "Guest", board="connect4", level="easy")
+            while free := cells(visitor.newest):
+                await visitor.press(visitor.newest, free[0], "Guest")
+
+
+async def median_move(tab, moves, chance):
+    """Each rematch takes over the message, so the channel stays as full as it is."""
+    board, timings = await tab.type("/play board:connect4 level:medium"), []
+    while len(timings := timings + await play_out(tab, board, chance)) < moves:
+        await tab.press(board.get_by_role("button", name="Rematch"))
+    return median(wait for wait, _ in timings)
+
+
+async def as_the_channel_fills(tinkertoe, moves, chance):
+    async with DemoProcess(tinkertoe) as demo, open_tab(demo.address) as tab:
+        await tab.page.evaluate(STOPWATCH)
+        medians = []
+        for messages in (5, 200):
+            await fill(demo.address, messages - 1)
+            medians.append(await median_move(tab, moves, chance))
+            report(messages=await tab.messages.count(), median_move_s=medians[-1])
+        await report_faults(tab, demo)
+        began = time.monotonic()
+        await tab.visit(demo.address)
+        report(ratio=medians[1] / medians[0], reload_s=time.monotonic() - began)
 
 
 def main():
-    asked = options(__doc__, actions=500, seed=0)
+    asked = options(__doc__, moves=40, seed=0)
+    chance = random.Random(asked.seed)
     with installation(SELF_PLAY_CPU=Settings.self_play_cpu) as tinkertoe:
-        asyncio.run(first_minute(tinkertoe))
-    with installation(SELF_PLAY_CPU=Settings.self_play_cpu) as tinkertoe:
-        asyncio.run(browse(tinkertoe, asked.actions, asked.seed))
-        ours, plain = (asyncio.run(chart_then_game(tinkertoe, plain)) for plain in (False, True))
-    report(chart_then_game_s=ours, in_plain_SimCord_s=plain)
+        tinkertoe.settings["NUMBA_CACHE_DIR"] = tinkertoe.directory / "compiled"
+        asyncio.run(first_visit(tinkertoe, chance))
+        asyncio.run(as_the_channel_fills(tinkertoe, asked.moves, chance))
 
 
 if __name__ == "__main__":

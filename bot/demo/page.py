@@ -33,8 +33,11 @@ async def serve_page(demo: Demo, port: int, stack: AsyncExitStack) -> str:
             raise web.HTTPNotFound
         return web.Response(body=body, content_type=mimetypes.guess_type(name)[0], headers=HEADERS)
 
+    async def talk(request: web.Request) -> web.StreamResponse:
+        return await Tab(demo).serve(request)
+
     root, app = f"/{secrets.token_urlsafe()}/", web.Application()
-    app.router.add_get(f"{root}channel", lambda request: Tab(demo).serve(request))
+    app.router.add_get(f"{root}channel", talk)
     app.router.add_get(f"{root}files/{{name}}", file)
     app.router.add_static(f"{root}static", STATIC)
     app.router.add_static(f"{root}fonts", str(files("font_roboto") / "files"))

@@ -8,6 +8,7 @@ from itertools import count
 from subprocess import DEVNULL, PIPE
 
 import aiohttp
+from simcord.components import walk_components
 
 from bot.demo.page import serve_page
 from bot.demo.session import Demo
@@ -98,3 +99,8 @@ class Visitor:
         """Returns the error, if there is one."""
         wish = await self.send(message=message["id"], control=control["custom_id"], seat=seat)
         return await self.answer(wish)
+
+
+def cells(message):
+    parts = walk_components(message["components"])
+    return [p for p in parts if ":move:" in p.get("custom_id", "") and not p["disabled"]]

@@ -10,13 +10,12 @@ from urllib.parse import quote, urljoin
 import discord
 import pytest
 from PIL import Image
-from simcord.components import walk_components
 
 from bot.chat.layouts import card
 from bot.runtime.clock import SECOND, wall_clock
 from bot.runtime.config import Settings
 from learner.game.rules import BOARDS
-from tests.support.demos import demo_here, visit
+from tests.support.demos import cells, demo_here, visit
 from tests.support.walk import Walk
 
 GUEST = {"opponent": ["user", 1]}
@@ -25,11 +24,6 @@ GUEST = {"opponent": ["user", 1]}
 @pytest.fixture
 def settings(tmp_path):
     return Settings(tmp_path, self_play_cpu=0)
-
-
-def cells(message):
-    parts = walk_components(message["components"])
-    return [p for p in parts if ":move:" in p.get("custom_id", "") and not p["disabled"]]
 
 
 def is_private(message):
@@ -49,7 +43,8 @@ async def test_the_first_board_has_all_its_pictures_and_so_has_a_resumed_one(set
     for first_run in (True, False):
         async with demo_here(settings) as demo, visit(demo.address) as visitor:
             board = await visitor.type("play", board="connect4") if first_run else visitor.newest
-            assert len(emojis := re.findall(r'value=":(\w+):', str(board))) >= 49
+            emojis = re.findall(r'value=":(\w+):', str(board))
+            assert len(emojis) >= 49
             for name in set(emojis):
                 png = await (await visitor.http.get(f"{demo.address}files/{name}.png")).read()
                 Image.open(io.BytesIO(png)).verify()
@@ -116,7 +111,6 @@ async def test_after_a_restart_every_open_game_waits_and_returns_with_its_time(s
         async with demo.app.client.context.database.transaction() as transaction:
             await transaction.execute("UPDATE games SET deadline = deadline - 3600000")
     async with demo_here(settings) as demo:
-        await asyncio.sleep(0)
         assert not demo.app.client.is_connected(), "so no clock runs"
         began = wall_clock() // SECOND
         async with visit(demo.address) as visitor:
