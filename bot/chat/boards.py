@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from discord import ButtonStyle, ui
 
 from bot.chat.layouts import Accent, Button, ButtonId, Layout, Part, button, card
+from bot.games.text import cell_name
 from bot.locales.translator import DISCS, TILES
 from learner.game.rules import Controls, Position, Side, cells_of
 
 COLOURS = {Side.X: ButtonStyle.blurple, Side.O: ButtonStyle.red, None: ButtonStyle.grey}
-EMPTY_CELL, LEAVING, LAST_COLUMN = "·", "⏳", "🔽"
-# Seven buttons go in rows of four and three, which fit a phone.
-COLUMNS_A_ROW = 4
+LEAVING, LAST_COLUMN, LAST_MARK = "⏳", "🔽", {Side.X: "❌", Side.O: "⭕"}
 
 
 def board_layout(
@@ -22,26 +21,32 @@ def board_layout(
     controls: Sequence[Button] = (),
     accent: Accent = Accent.PLAIN,
     *below: Part,
+    study: bool = False,
 ) -> Layout:
-    """A board under some text. A move's button has `key`, with the cell that it would fill."""
+    """A board under some text. A move's button has `key`, with the cell that it would fill.
+
+    A board to `study` also shows what someone who had watched the moves would know.
+    """
     if position.rules.controls is Controls.COLUMNS:
-        buttons, width = _column_buttons(position, key, playable), COLUMNS_A_ROW
-        grid: Part = ui.TextDisplay(_disc_grid(position))
+        # A row holds five buttons, each twice as wide as a column. So they alternate between two.
+        buttons = _column_buttons(position, key) if playable else []
+        board: list[Part] = [ui.TextDisplay(_disc_grid(position)), buttons[::2], buttons[1::2]]
     else:
         buttons, width = _cell_buttons(position, key, playable), position.rules.columns
-        grid = ""
-    rows = [buttons[start : start + width] for start in range(0, len(buttons), width)]
-    return card(*lines, grid, *rows, controls, *below, accent=accent)
+        if study:
+            _show_order(position, buttons)
+        board = [buttons[start : start + width] for start in range(0, len(buttons), width)]
+    return card(*lines, *board, controls, *below, accent=accent)
 
 
-def _column_buttons(position: Position, key: ButtonId, playable: bool) -> list[Button]:
+def _column_buttons(position: Position, key: ButtonId) -> list[Button]:
     """A full column's id names its top cell, which has the column's own number."""
     landing = {position.rules.number_of(cell): cell for cell in position.legal_moves()}
     return [
         button(
             str(column + 1),
             key._replace(cell=landing.get(column, column)),
-            disabled=not playable or column not in landing,
+            disabled=column not in landing,
         )
         for column in range(position.rules.columns)
     ]
@@ -52,7 +57,7 @@ def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[But
     stem = str(key).rpartition(":")[0]
     buttons = [
         button(
-            mark.upper() if mark else EMPTY_CELL,
+            mark.upper() if mark else cell_name(position.rules, cell),
             f"{stem}:{cell}",
             COLOURS[mark],
             disabled=not playable or mark is not None,
@@ -66,17 +71,29 @@ def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[But
     return buttons
 
 
+def _show_order(position: Position, buttons: list[Button]) -> None:
+    """Where marks vanish, each side's count up from the oldest. Elsewhere the last is set off."""
+    if position.rules.keep:
+        for age, cell in enumerate(position.moves[-position.rules.memory :]):
+            buttons[cell]["emoji"] = {"name": f"{age // 2 + 1}\ufe0f\u20e3"}
+    elif position.moves and not position.winning_line():
+        last = buttons[position.moves[-1]]
+        del last["label"]
+        last |= {"emoji": {"name": LAST_MARK[position.turn.other]}, "style": COLOURS[None].value}
+
+
 def _disc_grid(position: Position) -> str:
     columns, mover = position.rules.columns, DISCS[position.turn.other]
     marks = map(position.mark_at, range(position.rules.cells))
     tiles = [TILES[DISCS[mark] if mark else "hole"] for mark in marks]
     numbers = [TILES[f"column{column + 1}"] for column in range(columns)]
+    won = position.winning_line()
+    for cell in won:
+        tiles[cell] = TILES[f"{mover}_won"]
     for cell in position.moves[-1:]:
-        if dotted := TILES.get(f"{mover}_last"):
+        if dotted := TILES.get(f"{mover}_won_last" if won else f"{mover}_last"):
             tiles[cell] = dotted
         else:
             numbers[cell % columns] = LAST_COLUMN
-    for cell in position.winning_line():
-        tiles[cell] = TILES[f"{mover}_won"]
     rows = (tiles[start : start + columns] for start in range(0, len(tiles), columns))
     return "\n".join(map("".join, (*rows, numbers)))

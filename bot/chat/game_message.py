@@ -31,21 +31,21 @@ def challenge_line(game: Game) -> str:
 
 
 def game_view(game: Game, features: Sequence[Feature]) -> Layout:
+    game = game.told_apart()
     tr, is_offer = translator_for(game), game.status is Status.OFFERED
     main = challenge_line(game) if is_offer else words.headline(tr, game)
     lines = [tr.heading(main), *words.heading(tr, game)]
     # These go below the board, which then stays in one place from the first move to the last.
     below, clock = game_lines(features, tr, game), f"⏱️ {countdown(game.deadline)}"
     if is_offer:
-        accept = _control(game, tr("button.accept"), "accept", ButtonStyle.green)
-        decline = _control(game, tr("button.decline"), "decline")
-        return card(*lines, *below, tr.small(clock), [accept, decline], accent=Accent.GOLD)
+        return card(*lines, *below, tr.small(clock), _answers(tr, game), accent=Accent.GOLD)
     if game.status in (Status.DECLINED, Status.LAPSED, Status.WITHDRAWN):
         return card(*lines, accent=Accent.QUIET)
     if running := game.status is Status.RUNNING:
         below.append(tr.small(" · ".join([*words.hint(tr, game), clock])))
         controls: list[Part] = [_ways_out(tr, game)]
     else:
+        below[:0] = map(tr.small, words.hint(tr, game))
         controls = [_ways_on(tr, game, features), _menu(tr, game)]
     key = ButtonId("move", game.id, game.revision)
     return board_layout(game.position, key, running, lines, (), _accent(game), *below, *controls)
@@ -54,7 +54,7 @@ def game_view(game: Game, features: Sequence[Feature]) -> Layout:
 def note_view(game: Game, key: str, **values: object) -> Layout:
     """In place of a board that cannot be played here."""
     tr = translator_for(game)
-    return card(tr(key, **values), *words.heading(tr, game), accent=Accent.QUIET)
+    return card(tr(key, **values), *words.heading(tr, game.told_apart()), accent=Accent.QUIET)
 
 
 def _accent(game: Game) -> Accent:
@@ -69,6 +69,12 @@ def _control(game: Game, label: str, action: str, style: ButtonStyle = ButtonSty
     return button(label, ButtonId(action, game.id, game.revision), style)
 
 
+def _answers(tr: Translator, game: Game) -> list[Button]:
+    accept = _control(game, tr("button.accept"), "accept", ButtonStyle.green)
+    decline = [] if game.side_of(OPEN_SEAT) else [_control(game, tr("button.decline"), "decline")]
+    return [accept, *decline, _control(game, tr("button.withdraw"), "withdraw")]
+
+
 def _ways_out(tr: Translator, game: Game) -> list[Button]:
     moved = {game.has_moved(side) for side, _ in game.people()}
     resign = [_control(game, tr("button.resign"), "quit")] if True in moved else []
@@ -76,7 +82,7 @@ def _ways_out(tr: Translator, game: Game) -> list[Button]:
 
 
 def _ways_on(tr: Translator, game: Game, features: Sequence[Feature]) -> list[Button]:
-    """A rematch, what the features offer, and one suggestion: a level up, or another board."""
+    """A rematch, what the features offer, and two suggestions, which is all that fits on 5x5."""
     offered = [
         _control(game, tr(key), action)
         for feature in (features if game.status is Status.FINISHED else ())
@@ -84,18 +90,18 @@ def _ways_on(tr: Translator, game: Game, features: Sequence[Feature]) -> list[Bu
     ]
     if not can_be_replayed(game):
         return offered
+    rules, board = next_board(game), game.rules.name
+    other_board = ButtonId("switch", f"{game.id}/{rules.name}", game.revision)
+    suggestions = [button(tr("button.switch", board=tr.board_name(rules)), other_board)]
     if level := next_level(game):
         label = tr("button.harder", level=tr(f"level.{level}"))
-        suggestion = _control(game, label, "harder", ButtonStyle.green)
+        suggestions.insert(0, _control(game, label, "harder", ButtonStyle.green))
+    elif game.level is Level.PUPIL:
+        suggestions.insert(0, button(tr("button.learned"), ButtonId("brain", board)))
     else:
-        rules = next_board(game)
-        key = ButtonId("switch", f"{game.id}/{rules.name}", game.revision)
-        suggestion = button(tr("button.switch", board=tr.board_name(rules)), key)
-    return [
-        _control(game, tr("button.rematch"), "rematch", ButtonStyle.blurple),
-        *offered,
-        suggestion,
-    ]
+        suggestions.append(button(tr("button.teach"), ButtonId("teach", board)))
+    again = _control(game, tr("button.rematch"), "rematch", ButtonStyle.blurple)
+    return [again, *offered, *suggestions]
 
 
 def _menu(tr: Translator, game: Game) -> Part:

@@ -47,17 +47,17 @@ async def accept(
     return await service.change(game_id, take_seat)
 
 
-async def decline(service: GameService, game_id: str, person: Person) -> Game:
-    """The one who was challenged declines; the challenger withdraws."""
+async def end_challenge(service: GameService, game_id: str, person: Person, ending: Status) -> Game:
+    """Only its challenger can make it `WITHDRAWN`, and only its target `DECLINED`."""
 
     async def turn_down(game: Game) -> Game:
         _require_offered(game, person)
-        if (side := game.side_of(person.id)) is None:
-            is_open = game.player(game.starter.other).id == OPEN_SEAT
-            raise RefusedError("refused.open_to_all" if is_open else "refused.not_your_challenge")
-        return game.closed(
-            Status.WITHDRAWN if side is game.starter else Status.DECLINED, service.clock()
-        )
+        side = game.side_of(person.id)
+        if ending is Status.WITHDRAWN and side is not game.starter:
+            raise RefusedError("refused.not_the_challenger")
+        if ending is Status.DECLINED and side is not game.starter.other:
+            raise RefusedError("refused.own_challenge" if side else "refused.not_your_challenge")
+        return game.closed(ending, service.clock())
 
     return await service.change(game_id, turn_down)
 
@@ -95,6 +95,7 @@ MOST_FOLLOWED = 30
 class Rematch(NamedTuple):
     game: Game
     is_new: bool
+    as_asked: bool = True  # if not, one on another board came first
 
 
 def can_be_replayed(game: Game) -> bool:
@@ -126,8 +127,8 @@ async def rematch(
     `request` says who asks and where, and may name another board or level. Its id is used only at
     the end of a very long series.
     """
-    request = request._replace(began=service.clock())
-    person, old = request.person, await service.load(game_id)
+    began, person, old = service.clock(), request.person, await service.load(game_id)
+    request = request._replace(rules=request.rules or old.rules, began=began)
     level = old.level and ((next_level(old) if harder else request.level) or old.level)
     seat_of(old, person)
     if old.finished_at is None:
@@ -145,14 +146,16 @@ async def rematch(
     if not can_be_replayed(old):
         raise OutOfDateError(await service.load(game_id))
     side, place = seat_of(old, person), request.place._replace(server=old.place.server)
+    # Between people, a rematch that was never played uses up nobody's turn to begin.
+    swap = level or old.status in (Status.FINISHED, Status.ABANDONED)
+    wins = old.score(Side.X), old.score(Side.O)
     request = request._replace(
         id=key,
         place=place if level else place._replace(message=0, locale=old.place.locale),
         opponent=old.player(side.other),
-        rules=request.rules or old.rules,
         level=level,
-        side=side.other,
-        series=Series() if level else Series(old.score(Side.O), old.score(Side.X), old.draws),
+        side=side.other if swap else side,
+        series=Series() if level else Series(*(wins[::-1] if swap else wins), old.draws),
     )
     try:
         return Rematch(await service.start(request), is_new=True)
@@ -162,8 +165,8 @@ async def rematch(
 
 async def _join(service: GameService, game: Game, request: NewGame) -> Rematch:
     """Asking for one board does not accept a challenge on another."""
-    person, agreed = request.person, request.rules in (None, game.rules)
+    person, agreed = request.person, request.rules == game.rules
     if agreed and game.status is Status.OFFERED and game.player(game.starter).id != person.id:
         with suppress(OutOfDateError):
             await accept(service, game.id, person)
-    return Rematch(await service.load(game.id), is_new=False)
+    return Rematch(await service.load(game.id), is_new=False, as_asked=agreed)

@@ -164,7 +164,7 @@ class GameService:
 
         return await self.change(game_id, play)
 
-    async def resign(self, game_id: str, person: Person) -> Game:
+    async def resign(self, game_id: str, person: Person, only_if_free: bool = False) -> Game:
         """A loss, but before the person's first move the game is only called off."""
 
         async def give_up(game: Game) -> Game:
@@ -173,6 +173,8 @@ class GameService:
                 raise OutOfDateError(game)
             if not game.has_moved(side):
                 return game.closed(Status.CANCELLED, self.clock())
+            if only_if_free:
+                raise RefusedError("refused.resign_instead")
             outcome = Outcome(side.other, Termination.RESIGNED)
             return game.closed(Status.FINISHED, self.clock(), outcome)
 

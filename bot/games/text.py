@@ -1,10 +1,13 @@
 """A game's state, in words."""
 
+from string import ascii_uppercase
+
 from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
-from bot.players.person import OPEN_SEAT
+from bot.players.person import BOT, OPEN_SEAT
 from learner.game.rules import Controls, Position, Rules, Side, Termination
+from learner.levels import FULL_STRENGTH
 
 
 def headline(tr: Translator, game: Game) -> str:
@@ -25,8 +28,8 @@ def heading(tr: Translator, game: Game) -> list[str]:
     """Who plays, and on what terms."""
     terms = [tr.board_name(game.rules) if tr.markdown else tr.board(game.rules)]
     if game.level:
-        strength = "" if game.strength is None else f" {round(game.strength)}"
-        terms.append(tr(f"level.{game.level}") + strength)
+        strength = tr.percent((game.strength or 0) / FULL_STRENGTH)
+        terms.append(tr.first(f"playing.{game.level}", f"level.{game.level}", strength=strength))
     if not game.rated or game.eligibility.counting not in (None, Counting.RATED):
         terms.append(tr("game.unrated"))
     if game.hurried:
@@ -58,12 +61,23 @@ def leaving_note(tr: Translator, position: Position) -> list[str]:
 
 
 def hint(tr: Translator, game: Game) -> list[str]:
-    """For a board of buttons: its rule at the start, and then where the last move went."""
-    rules = game.rules
+    """For a board of buttons: its rule at the start, and then where the last move went.
+
+    At the end, that is said only of the bot's, which nobody saw being made.
+    """
+    rules, mover = game.rules, game.turn.other
     if rules.controls is Controls.COLUMNS:
         return []
-    if len(game.moves) < 2:
+    if game.finished_at is not None:
+        if not game.position.outcome or game.player(mover).id != BOT:
+            return []
+    elif len(game.moves) < 2:
         return special_rules(tr, rules) or [tr("game.line", line=rules.line)]
-    row, column = divmod(game.moves[-1], rules.columns)
-    last = f"{tr.mark(rules, game.turn.other)} ↓{row + 1} →{column + 1}"
+    last = tr("game.last", mark=tr.mark(rules, mover), cell=cell_name(rules, game.moves[-1]))
     return [last, *leaving_note(tr, game.position)]
+
+
+def cell_name(rules: Rules, cell: int) -> str:
+    """As for a seat: B3 is in the second row and the third column."""
+    row, column = divmod(cell, rules.columns)
+    return f"{ascii_uppercase[row]}{column + 1}"

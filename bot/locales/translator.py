@@ -68,6 +68,10 @@ class Translator(NamedTuple):
             return texts.ngettext(key, key, count).format(**values | {"count": self.number(count)})
         return texts.gettext(key).format(**values)
 
+    def first(self, *keys: str, **values: object) -> str:
+        """The words of the first key that the catalogue has, or nothing."""
+        return next((text for key in keys if (text := self(key, **values)) != key), "")
+
     def heading(self, text: str) -> str:
         return f"### {text}" if self.markdown else text
 
@@ -114,9 +118,7 @@ class Translator(NamedTuple):
 
     def board_name(self, rules: Rules) -> str:
         """Without the length of a line. A board that no catalogue names goes by its size."""
-        key = f"board.{rules.name}"
-        name = self(key) if rules.name in BOARDS else key
-        return f"{rules.columns}x{rules.rows}" if name == key else name
+        return self.first(f"board.{rules.name}") or f"{rules.columns}x{rules.rows}"
 
     def mark(self, rules: Rules, side: Side) -> str:
         if not self.markdown:

@@ -45,13 +45,18 @@ async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None
     return posted
 
 
+def link_to(exchange: Exchange, game: Game) -> str:
+    """To its message, if that can be reached."""
+    server, place = exchange.interaction.guild_id or "@me", game.place
+    link = f"https://discord.com/channels/{server}/{place.channel}/{place.message}"
+    return link if place.message and not place.private else ""
+
+
 async def move_here(exchange: Exchange, game: Game) -> None:
     """Posts the game again, and leaves a pointer in its old message."""
     old_token = exchange.display.token(game)
     if posted := await post(exchange, game, ping=False):
-        server, place = exchange.interaction.guild_id or "@me", posted.place
-        link = f"https://discord.com/channels/{server}/{place.channel}/{place.message}"
-        pointer = note_view(game, "game.moved", link="" if place.private else link)
+        pointer = note_view(game, "game.moved", link=link_to(exchange, posted))
         await exchange.display.replace(game, old_token, pointer)
 
 

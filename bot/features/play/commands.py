@@ -1,7 +1,4 @@
-"""/play and /resume, and the buttons of games, challenges and rematches."""
-
-from collections.abc import Mapping
-from typing import Any
+"""/play and /resume, and the buttons of games and challenges."""
 
 import discord
 from discord import ButtonStyle, app_commands
@@ -14,9 +11,8 @@ from bot.errors import RefusedError
 from bot.features.play import boards
 from bot.features.play.emojis import keep_tiles_uploaded
 from bot.features.play.help import show_help
+from bot.features.play.rematches import on_rematch, on_switch
 from bot.games import duels
-from bot.games.deadlines import Delivery
-from bot.games.duels import rematch
 from bot.games.game import Status
 from bot.games.service import NewGame, OutOfDateError, seat_of
 from bot.games.store import open_games_of
@@ -24,6 +20,8 @@ from bot.locales.translator import language_for
 from bot.players.person import ANYONE, EVERYWHERE, THE_BOT, Person
 from learner.brain import Level
 from learner.game.rules import BOARDS, Side
+
+ENDINGS = {"decline": Status.DECLINED, "withdraw": Status.WITHDRAWN}
 
 
 def _opponent(interaction: Interaction, named: discord.User | None, anyone: bool) -> Person:
@@ -85,6 +83,13 @@ async def challenge(interaction: Interaction, opponent: discord.User) -> None:
         )
 
 
+async def on_teach(exchange: Exchange, key: ButtonId) -> None:
+    """Whoever presses gets a game of their own, in a new message."""
+    place, rules = exchange.place._replace(message=0, private=False), BOARDS.get(key.subject)
+    request = NewGame(str(exchange.interaction.id), exchange.person, place, rules=rules)
+    await _start(exchange, request._replace(level=Level.PUPIL))
+
+
 @slash("command.resume")
 async def resume(interaction: Interaction) -> None:
     async with interaction.client.answering(interaction) as exchange:
@@ -109,21 +114,29 @@ async def on_move(exchange: Exchange, key: ButtonId) -> None:
     )
 
 
+async def on_cancel(exchange: Exchange, key: ButtonId) -> None:
+    leaving = exchange.context.games.resign(key.subject, exchange.person, only_if_free=True)
+    await boards.redraw_after(exchange, leaving)
+
+
 async def on_resign(exchange: Exchange, key: ButtonId) -> None:
-    await boards.redraw_after(exchange, exchange.context.games.resign(key.subject, exchange.person))
-
-
-async def on_leave(exchange: Exchange, key: ButtonId) -> None:
-    """Asks first, if leaving would be a loss."""
+    """Only asks."""
     game, tr = await exchange.context.games.load(key.subject), exchange.tr
-    if game.finished_at is not None or not game.has_moved(seat_of(game, exchange.person)):
-        await on_resign(exchange, key)
+    if game.finished_at is not None:
+        await on_cancel(exchange, key)  # which shows the end, or says that it is over
         return
+    if not game.has_moved(seat_of(game, exchange.person)):
+        raise RefusedError("refused.cancel_instead")
     # The question is a follow-up, so that this click's token can redraw the board afterwards.
     exchange.defer()
     exchange.display.keep_token(game.at(exchange.place), exchange.interaction, original=True)
-    confirm = button(tr("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
-    await exchange.send(card(tr("game.ask_resign"), [confirm], accent=Accent.BAD), private=True)
+    yes = button(tr("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
+    no = button(tr("button.no_resign"), key._replace(action="playon"))
+    await exchange.send(card(tr("game.ask_resign"), [yes, no], accent=Accent.BAD), private=True)
+
+
+async def on_play_on(exchange: Exchange, key: ButtonId) -> None:
+    await exchange.update(card(exchange.tr("game.not_resigned"), accent=Accent.QUIET))
 
 
 async def on_concede(exchange: Exchange, key: ButtonId) -> None:
@@ -144,57 +157,27 @@ async def on_accept(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_decline(exchange: Exchange, key: ButtonId) -> None:
+    games, ending = exchange.context.games, ENDINGS[key.action]
     await boards.redraw_after(
-        exchange, duels.decline(exchange.context.games, key.subject, exchange.person)
+        exchange, duels.end_challenge(games, key.subject, exchange.person, ending)
     )
-
-
-async def on_rematch(exchange: Exchange, key: ButtonId) -> None:
-    """Against the bot it takes the old game's message. A challenge needs a new one, to ping."""
-    await boards.require_allowed_channel(exchange)
-    game_id, _, choice = key.subject.partition("/")
-    sent: Mapping[str, Any] = exchange.interaction.data or {}
-    choice = choice or "".join(sent.get("values", ()))  # a button names it, or else a menu
-    if choice and choice not in (*BOARDS, *Level):
-        raise RefusedError("refused.unknown_button")
-    request = NewGame(
-        str(exchange.interaction.id),
-        exchange.person,
-        exchange.place,
-        rules=BOARDS.get(choice),
-        level=Level(choice) if choice in list(Level) else None,
-    )
-    try:
-        game, is_new = await rematch(
-            exchange.context.games, game_id, request, harder=key.action == "harder"
-        )
-    except OutOfDateError as stale:  # the opponent has deleted their data
-        await boards.redraw(exchange, stale.game)
-        return
-    if game.level:
-        await boards.redraw(exchange, game)
-    elif is_new:
-        await boards.post(exchange, game)
-    # Without a message, the other player's press is about to post it.
-    elif await exchange.display.show(game) is Delivery.SHOWN or not game.place.message:
-        await exchange.send(exchange.tr("game.rematch_below"), private=True)
-    else:
-        await boards.post(exchange, game, ping=False)
 
 
 EXTENSION = Extension(
     [play, resume, show_help, challenge],
     {
         "move": on_move,
-        "resign": on_resign,
-        "quit": on_leave,
-        "cancel": on_leave,
+        "cancel": on_cancel,
+        "quit": on_resign,
+        "playon": on_play_on,
         "concede": on_concede,
         "accept": on_accept,
         "decline": on_decline,
+        "withdraw": on_decline,
         "rematch": on_rematch,
         "harder": on_rematch,
-        "switch": on_rematch,
+        "switch": on_switch,
+        "teach": on_teach,
     },
     every_second={"Uploading the emojis": keep_tiles_uploaded},
 )

@@ -1,9 +1,9 @@
 """/help."""
 
-from discord import ui
+from discord import ButtonStyle, ui
 
 from bot.chat.client import Client, Interaction
-from bot.chat.layouts import Part, card
+from bot.chat.layouts import ButtonId, Part, button, card
 from bot.chat.options import slash
 
 # Each line's emoji, the key of its words, and its commands.
@@ -31,4 +31,6 @@ async def show_help(interaction: Interaction) -> None:
             if links := [_link(client, n) for n in names if client.tree.get_command(n.split()[0])]:
                 topics.append(ui.TextDisplay(f"{emoji} {' '.join(links)}\n{tr.small(tr(key))}"))
         intro = tr("help.intro", play=_link(client, "play"))
-        await exchange.send(card(tr.heading(tr("help.title")), intro, ui.Separator(), *topics))
+        teach = button(tr("button.teach"), ButtonId("teach"), ButtonStyle.green)
+        title = tr.heading(tr("help.title"))
+        await exchange.send(card(title, intro, [teach], ui.Separator(), *topics))

@@ -12,7 +12,7 @@ BOARD, FOOT, HOLE, WHITE, INK = "#2563eb", "#1d4ed8", "#10204f", "#ffffff", "#11
 DISCS = {"red": ("#f43f3f", "#b91c1c"), "yellow": ("#ffd93b", "#d99a06")}
 NAMES = [
     "hole",
-    *(f"{disc}{state}" for disc in DISCS for state in ("", "_last", "_won")),
+    *(f"{disc}{state}" for disc in DISCS for state in ("", "_last", "_won", "_won_last")),
     *(f"column{number}" for number in range(1, 8)),
 ]
 
@@ -26,9 +26,9 @@ def _draw_disc(draw: ImageDraw.ImageDraw, disc: str, state: str) -> None:
         draw.line((near, far, far, near), moulding, SIZE // 11)
     else:
         draw.circle(MIDDLE, RADIUS * 0.62, None, moulding, SIZE // 14)
-    if state == "last":
+    if "last" in state:
         draw.circle(MIDDLE, SIZE * 0.16, WHITE, INK, SIZE // 24)
-    elif state == "won":
+    if "won" in state:
         draw.circle(MIDDLE, SIZE * 0.49, None, WHITE, SIZE // 9)
 
 
