@@ -72,10 +72,10 @@ async def unshown_games(reader: Reader, shards: Shards, since: int) -> list[Game
         shards.total, list(shards.ids), since,
     )  # fmt: skip
     games = filter(None, await load_games(reader, [game_id for (game_id,) in rows]))
-    return [game for game in games if not (game.place.private or await _is_replaced(reader, game))]
+    return [game for game in games if not (game.place.private or await is_replaced(reader, game))]
 
 
-async def _is_replaced(reader: Reader, game: Game) -> bool:
+async def is_replaced(reader: Reader, game: Game) -> bool:
     """A rematch against the bot takes over the message."""
     if not (game.level and game.finished_at and (people := game.people())):
         return False

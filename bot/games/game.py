@@ -88,7 +88,6 @@ class Game(NamedTuple):
     series: Series = Series()
     hurried: bool = False
     eligibility: Eligibility = Eligibility()
-    remark: str = ""
     # What the level `even` plays at, from 0 to 100. It is settled before the first move.
     strength: int | None = None
     # A JSON object, with a key for each part of the bot that has something to say of this game.

@@ -12,9 +12,7 @@ from learner.game.rules import BOARDS, Outcome, Rules, Side, Termination, rules_
 
 # The columns that a move changes, those that an acceptance or an ending changes, and the rest.
 MOVE = "moves, deadline, revision, hurried, channel, message, private, x_name, o_name, annotations"
-STATE = (
-    "x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, stakes, remark"
-)
+STATE = "x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, stakes"
 FIXED = (
     "board, level, starter, still_learning, server, route, starter_locale, move_time, shown, "
     "started_at, series, strength"
@@ -35,7 +33,7 @@ def game_from(row: Row) -> Game:
     (
         key, moves, deadline, revision, hurried, channel, message, private, x_name, o_name,
         annotations, x, x_account, o, o_account, status, result, ended, finished_at, rated, locale,
-        eligibility, remark, board, level, starter, still_learning, server, route, starter_locale,
+        eligibility, board, level, starter, still_learning, server, route, starter_locale,
         move_time, shown, started_at, series, strength,
     ) = row  # fmt: skip
     winner = None if result in (None, "draw") else Side(result)
@@ -61,7 +59,6 @@ def game_from(row: Row) -> Game:
         series=Series(*split_numbers(series)),
         hurried=bool(hurried),
         eligibility=Eligibility.from_text(eligibility),
-        remark=remark,
         strength=strength,
         annotations=annotations,
     )
@@ -82,7 +79,6 @@ def _state(game: Game) -> Row:
     return (
         game.x.id, game.x.account, game.o.id, game.o.account, game.status, result, ended,
         game.finished_at, int(game.rated), game.place.locale, game.eligibility.to_text(),
-        game.remark,
     )  # fmt: skip
 
 

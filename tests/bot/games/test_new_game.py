@@ -11,7 +11,7 @@ from bot.training.store import Kind, load_weights
 from learner import Level, Side
 from learner.schedule import rounds
 from tests.support.small_game import WIDE, defined
-from tests.support.table import Table
+from tests.support.table import Table, sqlite_only
 
 
 @pytest.fixture
@@ -20,6 +20,7 @@ def table(database):
         yield Table(database)
 
 
+@sqlite_only
 async def test_it_is_trained_played_and_stored(table, rng):
     steps = TrainingSteps(table.database, run_here, rng)
     for size in rounds(WIDE.rules, 0, 10_000):

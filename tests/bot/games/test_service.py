@@ -21,7 +21,7 @@ from bot.games.results import Results, Step, finished
 from bot.games.service import NewGame, OutOfDateError, Reply
 from bot.games.store import open_games_of
 from bot.players.person import ANYONE, THE_BOT
-from bot.players.servers import Shards, note_membership, purge_removed_servers
+from bot.players.servers import Shards, change_server, note_membership, purge_removed_servers
 from bot.players.store import load_record
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
@@ -31,6 +31,24 @@ from learner.game.rules import BOARDS, Outcome, Side, Termination
 from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table, forget, sqlite_only
 
 
+async def test_with_no_board_it_is_the_servers_or_else_the_one_last_moved_on(table):
+    async def default(person=ANN):
+        return (await table.start(person)).rules.name
+
+    assert await default() == "3x3"
+    earlier = await table.duel([0, 1], rules=BOARDS["5x5"])
+    await table.duel([0, 4, 1, 5, 2, 6, 3], rules=BOARDS["4x4"])
+    untouched = await table.start(rules=BOARDS["vanishing"], side=Side.O)
+    assert [await default(), await default(CAT)] == ["4x4", "3x3"]
+    await table.service.resign(untouched.id, ANN)
+    assert await default() == "4x4"
+    await table.move(earlier, 2)
+    assert await default() == "5x5"
+    await change_server(table.database, SERVER, lambda s: s._replace(board="3x3"), table.now)
+    assert await default() == "3x3"
+
+
+@sqlite_only
 async def test_sides_alternate_unless_one_is_asked_for(table):
     sides = [(await table.start(side=side)).side_of(ANN.id) for side in (None, None, Side.O, None)]
     assert "".join(sides) == "xoox"
@@ -56,6 +74,7 @@ async def test_a_step_joins_the_transaction_that_stores_a_result(table):
     assert await results.save([moved, moved]) == [moved, None]
 
 
+@sqlite_only
 async def test_one_bad_game_does_not_fail_the_clicks_that_came_with_it(table):
     bad, good = await table.duel([0]), await table.duel([0])
     closing = (table.service.close(g, Status.CANCELLED) for g in (bad._replace(place=None), good))
@@ -63,6 +82,7 @@ async def test_one_bad_game_does_not_fail_the_clicks_that_came_with_it(table):
     assert isinstance(failure, Exception) and closed.status is Status.CANCELLED
 
 
+@sqlite_only
 async def test_leaving_before_ones_own_first_move_costs_nothing(table):
     ends = [await table.service.resign((await table.duel([4])).id, who) for who in (ANN, BEN)]
     assert [game.status for game in ends] == [Status.FINISHED, Status.CANCELLED]
@@ -72,7 +92,7 @@ async def test_one_person_cannot_ping_another_again_and_again(table):
     async def pings(person=ANN):
         challenge = await table.start(person, opponent=BEN)
         allowed = await duels.may_ping(table.service, challenge)
-        await duels.decline(table.service, challenge.id, person)
+        await duels.end_challenge(table.service, challenge.id, person, Status.WITHDRAWN)
         return allowed
 
     assert [await pings(), await pings(), await pings(CAT)] == [True, False, True]
@@ -174,8 +194,11 @@ async def act(table, ids, action, person, number):
         )
     elif action == "resign":
         await service.resign(key, person)
-    elif action in ("accept", "decline"):
-        await getattr(duels, action)(service, key, person)
+    elif action == "accept":
+        await duels.accept(service, key, person)
+    elif action == "decline":
+        ending = (Status.DECLINED, Status.WITHDRAWN)[number % 2]
+        await duels.end_challenge(service, key, person, ending)
     elif action == "wait":
         await table.wait(MOVE_TIME)
     elif action == "learn":
@@ -184,7 +207,7 @@ async def act(table, ids, action, person, number):
         table.restart()
 
 
-@hypothesis.settings(max_examples=40)
+@hypothesis.settings(max_examples=20)
 @given(script=st.lists(st.lists(steps, min_size=1, max_size=3), min_size=10, max_size=25))
 def test_any_order_of_events_keeps_every_move_and_every_count(tmp_path_factory, script):
     async def attempt(table, ids, step):

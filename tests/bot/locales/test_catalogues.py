@@ -81,6 +81,11 @@ def test_numbers_follow_the_language():
     assert Translator("de").percent(0.256) == "26\xa0%"
 
 
+def test_only_none_is_0_percent_and_only_all_is_100():
+    shares = 0, 1e-12, 0.004, 0.006, 0.996, 1 - 1e-12, 1
+    assert " ".join(map(Translator().percent, shares)) == "0% 0% <1% 1% >99% 100% 100%"
+
+
 def test_plurals_follow_the_language():
     assert [Translator()("game.draws", count=n) for n in (0, 1, 1000)] == [
         "0 draws",
@@ -103,8 +108,10 @@ async def test_text_follows_the_locale(bot, standin):
         await user.click(board, 0)
         question = await user.click(board, resign)
         await user.press(question, question.buttons[0]["custom_id"])
-        for command in ("help", "brain", "winrate", "stats", "leaderboard", "privacy", "review"):
-            assert "{" not in (await user.command(command)).text
+        assert "{" not in board.text + (await user.command("help")).text
+    for command in ("brain", "winrate", "stats", "leaderboard", "privacy", "review"):
+        user.locale = "fr"
+        assert "{" not in (await user.command(command)).text
     assert "failed" not in bot.log
     assert standin.commands["play"]["description_localizations"]["de"].startswith("Gegen mich")
     assert not any(

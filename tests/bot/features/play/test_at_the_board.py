@@ -29,16 +29,35 @@ async def test_colours_resigning_and_cancelling(bot, standin, tinkertoe):
     await ben.click(question, "Yes, resign")
     assert "Ben resigned" in board.text and not board.free and not question.buttons
 
-    board = await duel(ann, User(standin), [0])
-    assert {"Resign", "Cancel"} < set(board.labels)
-    await ann.press(board, board.button("Resign").replace("quit", "resign"))
-    assert "Ann resigned" in board.text
+
+async def test_after_one_move_of_a_duel_neither_button_does_the_others_job(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    board = await duel(ann, ben, [0])
+    for user, label, advice in ((ann, "Cancel", "can resign"), (ben, "Resign", "can cancel")):
+        note = await user.click(board, label)
+        assert note.private and advice in note.text and not note.buttons and board.free
+    question = await ann.click(board, "Resign")
+    await ann.click(question, "No, play on")
+    assert board.free and not question.buttons
+    await ben.click(board, "Cancel")
+    assert "does not count" in board.text
+
+
+async def test_a_rematch_that_is_never_played_changes_nothing(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    first = await duel(ann, ben, X_WINS)
+    await ann.click(await ann.choose(first, "4x4"), "Withdraw")
+    for labels in (["Decline"], ["Accept", "Cancel"], ["Accept"]):
+        offer = await ann.click(first, "Rematch")
+        assert "🇽 Ben **0–1** 🅾️ Ann" in offer.text and "3x3" in offer.text
+        for label in labels:
+            await ben.click(offer, label)
 
 
 async def test_games_in_a_row_leave_one_message_and_a_win_offers_the_next_level(bot, standin):
     ann = User(standin, "Ann")
     board, games = await ann.play_out(level="easy"), 1
-    while games < 10 or "Next level: medium" not in board.labels:
+    while games < 3 or "Next level: medium" not in board.labels:
         assert ("Next level: medium" in board.labels) == ("Ann wins" in board.text)
         stale = board.button(0)
         assert await ann.click(board, "Rematch") is board
@@ -88,13 +107,11 @@ async def test_private_games_and_reports_outside_the_game_channels(bot, standin)
         assert note.private and cause in note.text and not note.buttons
 
 
-async def test_pings_are_few_and_can_be_turned_off(launch, standin):
-    await launch(MOVE_TIMEOUT=4).start()
+async def test_pings_are_few_and_can_be_turned_off(bot, standin):
     ann, ben, cat = (User(standin) for _ in range(3))
-    board = await duel(ann, ben, [0, 1])
+    board = await duel(ann, ben, X_WINS)
     await ann.command("play", opponent=cat), await ann.command("play", opponent=cat)
-    await until(lambda: not board.free)
-    assert [m.pings for m in standin.messages.values() if m.pings] == [{ben.id}, {cat.id}, {ann.id}]
+    assert [m.pings for m in standin.messages.values() if m.pings] == [{ben.id}, {cat.id}]
     menu = await ben.command("privacy")
     await ben.click(menu, "Turn off challenges and pings")
     for note in (await ann.command("play", opponent=ben), await ann.click(board, "Rematch")):

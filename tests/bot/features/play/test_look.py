@@ -1,14 +1,17 @@
 """How games look in Discord, and where a finished one leads."""
 
 import io
+import re
 
 from PIL import Image
 
-from bot.chat.layouts import Accent
+from bot.chat.boards import board_layout
+from bot.chat.layouts import Accent, ButtonId
 from bot.features.play.picture import NAMES, draw_tile
-from learner.game.rules import BOARDS
+from learner.game.rules import BOARDS, Position
+from tests.support.discord_rules import walk
 from tests.support.gateway import until
-from tests.support.people import User, duel
+from tests.support.people import MANAGE_SERVER, User, duel
 from tests.support.table import DRAW, X_WINS
 
 RED_WINS = [0] * 6 + [1, 1, 2, 2, 3]
@@ -27,11 +30,12 @@ async def test_connect_four_is_drawn_in_emojis_that_are_uploaded_once(bot, stand
     await bot.start()
     board = await duel(ann, ben, RED_WINS[:6], board="connect4")
     labels = [[button["label"] for button in row] for row in board.rows[:2]]
-    assert labels == [list("1234"), list("567")] and board.free == [1, 2, 3, 4, 5, 6]
+    assert labels == [list("1357"), list("246")] and board.free == [1, 2, 3, 4, 5, 6]
     assert board.board[::7] == "oxoxox" and board.grid[0].startswith("<:yellow_last")
     for turn, column in enumerate(RED_WINS[6:]):
         await (ann, ben)[turn % 2].click(board, column)
     assert "Ann wins" in board.text and board.grid[-1].count("<:red_won") == 4
+    assert re.findall("<:(\\w+)_v", board.grid[-1]).index("red_won_last") == 3 and not board.cells
     assert application.emoji_uploads == len(NAMES)
     assert (await tinkertoe.exported())[0]["moves"] == RED_WINS
 
@@ -59,7 +63,7 @@ async def test_a_game_has_few_words_and_an_accent_that_tells_its_state(bot, stan
         for level in ("easy", "even"):
             board = await ann.command("play", board=name, level=level)
             while board.free:
-                assert word_count(board) <= 16 and board.accent == Accent.PLAIN, board.text
+                assert word_count(board) <= 17 and board.accent == Accent.PLAIN, board.text
                 await ann.click(board, board.free[0])
             ending = {"Ann wins": Accent.GOOD, "Tinkertoe wins": Accent.BAD, "draw": Accent.QUIET}
             assert word_count(board) <= 40, board.text
@@ -84,8 +88,53 @@ async def test_a_finished_game_leads_to_another_board_or_level(bot, standin):
     board = await duel(ann, ben, X_WINS)
     assert len(board.options) == len(BOARDS) - 1
     offer = await ann.choose(board, "4x4")
-    await ben.click(board, "Try Connect Four")
+
+    async def is_pointed_to_it(label):
+        note = await ben.click(board, label)
+        assert note.private and "on 4x4 is already open" in note.text
+        return str(offer.id) in note.text
+
+    await until(lambda: is_pointed_to_it("Try Connect Four"))
+    assert await is_pointed_to_it("Rematch")
     assert "4x4" in offer.text and "Accept" in offer.labels
+
+
+async def test_a_menu_is_cleared_after_a_choice_that_leaves_it_standing(bot, standin):
+    ann, ben = User(standin, rights=MANAGE_SERVER), User(standin)
+    for board, refused in ((await duel(ann, ben, X_WINS), False), (await ann.play_out(), True)):
+        await ann.command("settings", cooldown=3600 * refused)
+        before = board.data
+        assert (await ann.choose(board, "4x4")).private == refused
+        await until(lambda: board.data is not before)  # noqa: B023
+        assert "4x4, four in a row" in board.options and not board.free
+
+
+async def test_a_finished_game_and_help_lead_anyone_to_the_pupil(bot, standin):
+    ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    first = await ann.play_out(board="5x5", level="classic")
+    while "Teach the pupil" not in first.labels:  # a win offers the next level in its place
+        first = await ann.play_out(board="5x5", level="classic")
+    assert "Try Connect Four" in first.labels
+    for message, cells in ((first, 25), (await ben.command("help"), 9)):
+        lesson = await ben.click(message, "Teach the pupil")
+        assert lesson is not message and not lesson.private and len(lesson.cells) == cells
+        assert "Ben" in lesson.text and "pupil, learning from you" in lesson.text
+    while lesson.free:
+        assert await ben.click(lesson, lesson.free[0]) is lesson
+    assert "→" not in lesson.text and "Try Connect Four" in lesson.labels
+    assert (await ben.click(lesson, "What it has learned")).accent != Accent.BAD
+
+
+def test_a_board_to_study_shows_the_order_of_its_marks():
+    def emojis(board, moves):
+        view = board_layout(
+            Position.after(BOARDS[board], moves), ButtonId("a"), False, [], study=True
+        )
+        cells = [part for part in walk(view.to_components()) if "custom_id" in part]
+        return "".join(cell.get("emoji", {"name": "."})["name"][0] for cell in cells)
+
+    assert emojis("vanishing", DRAW[:7]) == ".11223.3."
+    assert emojis("3x3", DRAW[:4]) == "....⭕...."
 
 
 async def test_a_run_of_draws_gets_a_nudge(bot, standin):
@@ -118,8 +167,9 @@ async def test_help_is_short_and_links_every_command(bot, standin):
 
 async def test_a_report_is_on_the_board_last_played(bot, standin):
     ann = User(standin)
-    assert "3x3" in (await ann.command("winrate")).text
+    assert "3x3" in (await ann.command("coach")).text
     await ann.play_out(board="4x4")
-    assert "4x4" in (await ann.command("winrate")).text
-    await ann.command("play", board="connect4")
-    assert "Connect Four" in (await ann.command("winrate")).text
+    board = await ann.command("play", board="vanishing")
+    assert "4x4" in (await ann.command("coach")).text
+    await ann.click(board, board.free[0])
+    assert "Vanishing" in (await ann.command("coach")).text

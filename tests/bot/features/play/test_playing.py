@@ -1,6 +1,7 @@
 """Games in Discord, through the real process and the real discord.py."""
 
 import asyncio
+import os
 import re
 
 import pytest
@@ -45,7 +46,7 @@ async def test_the_main_job_from_start_to_finish(bot, standin, tinkertoe):
 
 async def test_every_board_has_its_cells_its_line_length_and_resign(bot, standin):
     sizes = {"3x3": 9, "4x4": 16, "5x5": 25, "vanishing": 9}
-    for (name, cells), rule in zip(sizes.items(), ("3 in", "4 in", "4 in", "keep 3"), strict=True):
+    for (name, cells), rule in zip(sizes.items(), ("3 in", "4 in", "4 in", "last 3"), strict=True):
         board = await User(standin).command("play", board=name, level="master", first="opponent")
         assert len(board.cells) == cells and len(board.free) == cells - 1 and board.button("Cancel")
         assert rule in board.text and "still learning" in board.text
@@ -109,7 +110,8 @@ async def test_a_click_brings_up_to_date_a_board_that_missed_a_move(bot, standin
 async def test_the_board_shows_the_turn_the_last_move_and_the_line(bot, standin):
     ann, ben = User(standin, "Ann"), User(standin, "Ben")
     board = await duel(ann, ben, X_WINS[:-1])
-    assert board.text.startswith("### Ann’s turn") and "🅾️ ↓2 →2" in board.text
+    assert board.text.startswith("### Ann’s turn") and "🅾️ played B2" in board.text
+    assert " ".join(board.labels[:9]) == "X X A3 O O B3 C1 C2 C3"
     await ann.click(board, 2)
     assert [cell["style"] for cell in board.cells] == [3, 3, 3, 4, 4] + [2] * 4
     assert "draw" in (await duel(ann, ben, DRAW)).text
@@ -139,12 +141,23 @@ async def test_names_are_shown_as_typed_and_ping_nobody(bot, standin):
     assert not any(message.pings for message in standin.messages.values())
 
 
+async def test_namesakes_are_told_apart_in_every_line_and_stored_as_they_are(
+    bot, standin, tinkertoe
+):
+    first, second = User(standin, "Robin"), User(standin, "Robin")
+    board = await duel(first, second, X_WINS)
+    assert f"Robin ({str(first.id)[-4:]}) wins" in board.text
+    assert board.text.count("Robin") == board.text.count("Robin (") >= 5
+    assert (await tinkertoe.exported())[0]["x_name"] == "Robin"
+
+
 async def test_a_challenge_pings_only_its_target_and_a_rematch_swaps_sides(bot, standin):
     ann, ben, cat = (User(standin, name) for name in ("Ann", "Ben", "Cat"))
     challenge = await ann.command("play", opponent=ben)
     assert challenge.pings == {ben.id}
-    for user, label in ((cat, "Accept"), (cat, "Decline"), (ann, "Accept")):
-        assert (await user.click(challenge, label)).private
+    for label, other in (("Accept", ann), ("Decline", ann), ("Withdraw", ben)):
+        for user in (other, cat):
+            assert (await user.click(challenge, label)).private and "Accept" in challenge.labels
     await ben.click(challenge, "Decline")
     assert "Ben declined" in challenge.text and not challenge.rows
 
@@ -162,16 +175,23 @@ async def test_a_challenge_pings_only_its_target_and_a_rematch_swaps_sides(bot, 
 async def test_of_two_who_accept_at_once_one_gets_the_game(bot, standin):
     challenge = await User(standin).command("play", open=True)
     key = challenge.button("Accept")
+    assert challenge.labels == ["Accept", "Withdraw"]
     answers = await asyncio.gather(*(User(standin).press(challenge, key) for _ in range(2)))
     assert sorted(answer.private for answer in answers) == [False, True]
     assert len(challenge.free) == 9 and not challenge.pings
 
 
-async def test_a_user_install_plays_in_a_group_dm_and_times_out_by_token(launch, standin):
-    await launch(MOVE_TIMEOUT=1.5).start()
+async def test_a_user_install_plays_in_a_group_dm_and_times_out_by_token(launch, standin, tmp_path):
+    (clock := tmp_path / "clock").touch()
+    await launch(CLOCK_FILE=clock, constants={"bot.games.outages.JOLT": 1e9}).start()
     ann, ben = User(standin, "Ann", guild=None), User(standin, "Ben", guild=None)
     board = await duel(ann, ben, [0, 1])
-    await until(lambda: "Ann ran out of time. Ben wins." in board.text)
+
+    def timed_out():
+        os.truncate(clock, clock.stat().st_size + 60)
+        return "Ann ran out of time. Ben wins." in board.text
+
+    await until(timed_out)
     assert board.board == "xo......." and not board.free
     assert standin.commands["play"]["integration_types"] == [0, 1]
     assert standin.commands["play"]["contexts"] == [0, 1, 2]
