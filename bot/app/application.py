@@ -10,7 +10,6 @@ from typing import Any
 from bot.app.tasks import PeriodicTasks
 from bot.app.wiring import Learning, build_context, load_extensions
 from bot.chat.client import Client
-from bot.chat.display import Display
 from bot.db.database import CLICK_PATIENCE, Lease
 from bot.db.schema import connect, open_database
 from bot.errors import TinkertoeError
@@ -30,7 +29,6 @@ Work = Coroutine[Any, Any, object]
 
 async def until_signal(serve: Callable[[AsyncExitStack], Work]) -> None:
     """Serves until SIGINT or SIGTERM, and then closes what `serve` has put on the stack."""
-    logging.getLogger("discord.client").addFilter(lambda record: "voice" not in record.msg)
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
@@ -64,30 +62,29 @@ class Application:
             pass
         database = await stack.enter_async_context(connect(settings, CLICK_PATIENCE))
         self._database = database
-        await self._claim(Shards(ids=settings.shard_ids or range(settings.shard_count or 1)))
+        await self.claim(Shards(ids=settings.shard_ids or range(settings.shard_count or 1)))
         learning = Learning(settings, database, stack)
         await learning.load()
+        # Each that loads numba costs 70 MB, so there are few kinds.
+        solver = Worker("solver", timeout=120, nice=5)
         workers = {
             "searcher": Worker("searcher", timeout=180),  # it may have to compile the search
-            "measurer": Worker("measurer", timeout=300, nice=5),
-            "solver": Worker("solver", timeout=60, nice=5),
+            "solver": solver,
+            "measurer": solver,
             "painter": Worker("painter", timeout=30, nice=5),
-            "packer": Worker("packer", timeout=120, nice=10),
+            "packer": Worker("packer", timeout=3600, nice=10, idle_life=1),
         }
         self._workers = learning.trainer, *workers.values()
         move_time = round(settings.move_timeout * SECOND)
         context = build_context(database, learning.in_play, move_time, workers=workers)
         self._receipts, outages = Receipts(database.brief), Outages(context.games)
-        display = Display(
-            lambda key: self.client.get_partial_messageable(key), self._receipts, context.features
+        self.client = client = Client(
+            load_extensions(), context, self._receipts, outages, self.metrics
         )
-        self.client: Client = Client(
-            load_extensions(), context, display, outages, self.metrics, self._claim
-        )
-        timekeeper = Timekeeper(context.games, display, self._receipts, outages)
-        self.periodic = PeriodicTasks(settings, self.client, timekeeper, learning, self._workers)
+        timekeeper = Timekeeper(context.games, client.display, self._receipts, outages)
+        self.periodic = PeriodicTasks(settings, client, timekeeper, learning, context.packer)
 
-    async def _claim(self, shards: Shards) -> None:
+    async def claim(self, shards: Shards) -> None:
         if wanted := sorted(set(shards.ids) - self.claims.keys()):
             lease = self._database.lease(*(f"shard-{shard}" for shard in wanted))
             self._stack.push_async_callback(lease.release)

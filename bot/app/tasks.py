@@ -3,13 +3,14 @@
 import asyncio
 import gc
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from bot.app.wiring import Learning
 from bot.chat.client import Client
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.registration import register_commands
+from bot.chat.reminders import Reminders
 from bot.db.leases import TIDIER
 from bot.errors import StorageUnavailableError, TinkertoeError
 from bot.features.operations.backups import back_up_if_due
@@ -20,7 +21,7 @@ from bot.ratings.service import age_standings
 from bot.runtime.clock import HOUR, MINUTE, Task, repeat, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Gauges
-from bot.runtime.workers import Worker
+from bot.runtime.workers import Runner
 from bot.training.queue_store import count_queued
 from bot.training.text import learning_summary
 
@@ -34,13 +35,13 @@ class PeriodicTasks:
         client: Client,
         timekeeper: Timekeeper,
         learning: Learning,
-        workers: Sequence[Worker],
+        packer: Runner,
     ) -> None:
         self._settings = settings
         self._client = client
         self._timekeeper = timekeeper
         self._learning = learning
-        self._workers = workers
+        self._packer = packer
         self._database = client.context.database
         self._clock = client.context.clock
         # Only a bot asks for this lease, so no other command can keep its jobs from being done.
@@ -56,6 +57,7 @@ class PeriodicTasks:
         tasks = [
             *self._timekeeper.tasks(),
             *self._learning.tasks(),
+            repeat("Reminding players", Reminders(self._client).tend, 0.5),
             repeat("Registering the commands", self._register, 5, longest_rest=900),
             repeat("Noting servers", self._note_servers, 1),
             repeat("Collecting garbage", self._collect_young_garbage, 1),
@@ -70,9 +72,7 @@ class PeriodicTasks:
         for extension in self._client.extensions:
             for name, step in extension.every_second.items():
                 tasks.append(repeat(name, partial(step, self._client), 1))
-        if self._settings.backup_hours and self._settings.database_url:
-            log.warning("BACKUP_HOURS is for SQLite; with DATABASE_URL, schedule pg_dump")
-        elif self._settings.backup_hours:
+        if self._settings.backup_hours and not self._settings.database_url:
             tasks.append(self._in_one_process("Backing up", self._back_up, 1, longest_rest=900))
         return tasks
 
@@ -123,12 +123,7 @@ class PeriodicTasks:
         return repeat(name, step, every, longest_rest)
 
     async def _back_up(self) -> None:
-        # A worker can be ended at a shutdown.
-        worker = Worker("backup", timeout=3600, nice=10)
-        try:
-            await back_up_if_due(self._settings, worker, self._clock())
-        finally:
-            await worker.close()
+        await back_up_if_due(self._settings, self._packer, self._clock())
 
     async def _scrub(self) -> None:
         """For a deletion that came while a long read kept the log in use."""
@@ -152,8 +147,6 @@ class PeriodicTasks:
     async def _tidy(self) -> None:
         self._client.display.forget_old()
         gc.collect()
-        for worker in self._workers:
-            await worker.stop_if_idle()
 
     async def _age(self) -> bool:
         return await age_standings(self._database, self._clock())

@@ -1,49 +1,96 @@
-"""`doctor --discord`: how the application is set up at Discord. It only reads."""
+"""How the token and the application are set up at Discord. It only reads."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
 import discord
 
 from bot.chat.client import Extension, Tree
-from bot.chat.faults import DISCORD_FAULTS
-from bot.chat.registration import command_differences, wanted_commands
-from bot.errors import TinkertoeError
+from bot.chat.faults import DISCORD_FAULTS, unreachable
+from bot.chat.internals import list_commands
+from bot.chat.registration import wanted_commands, were_changed
+from bot.db.database import Reader
+from bot.errors import UsageError
 
 PORTAL = "https://discord.com/developers/applications"
+# What else the developer portal offers to copy, by its shape. A token has dots.
+NOT_TOKENS = {
+    r"\d{17,20}": "the application's id",
+    r"[\w-]{32}": "the client secret",
+    r"[0-9a-f]{64}": "the public key",
+}
 
 
-async def check_application(token: str, extensions: Sequence[Extension]) -> tuple[str, list[str]]:
-    """Returns what the token belongs to, and each problem with its mend."""
+def mistaken_for(token: str) -> str | None:
+    return next((name for shape, name in NOT_TOKENS.items() if re.fullmatch(shape, token)), None)
+
+
+class RejectedTokenError(UsageError):
+    def __init__(self, token: str) -> None:
+        other = mistaken_for(token)
+        fault = (
+            f"DISCORD_TOKEN is {other}, not the token"
+            if other
+            else "Discord rejected DISCORD_TOKEN"
+        )
+        super().__init__(
+            f"{fault}. At {PORTAL}, choose Reset Token on the Bot page, and copy the new one."
+        )
+
+
+@asynccontextmanager
+async def logged_in(token: str) -> AsyncIterator[discord.Client]:
+    """Without the gateway, so it takes none of the day's logins."""
     async with discord.Client(intents=discord.Intents.none(), max_ratelimit_timeout=30) as client:
-        tree = Tree(client, extensions)
         try:
             await client.login(token)
-            listed = await client.http.get_global_commands(client.application_id or 0)
+            yield client
         except discord.LoginFailure:
-            return "the token is rejected", [
-                "Discord rejected DISCORD_TOKEN. "
-                f"At {PORTAL}, choose Reset Token on the Bot page, and copy the new one."
-            ]
+            raise RejectedTokenError(token) from None
         except DISCORD_FAULTS as error:
-            raise TinkertoeError(f"cannot reach Discord: {error}") from None
+            raise unreachable(error) from None
+
+
+async def check_application(
+    token: str, extensions: Sequence[Extension], database: Reader | None = None
+) -> tuple[str, list[str]]:
+    """Returns what the token belongs to, and each problem with its mend."""
+    try:
+        async with logged_in(token) as client:
+            listed = await list_commands(client)
+    except RejectedTokenError as error:
+        return "the token is rejected", [str(error)]
     application = client.application
     assert application
-    problems = [
-        f"{finding}. At {PORTAL}/{application.id}, {mend}."
-        for finding, mend in _check_settings(application)
-    ]
-    if differences := command_differences(await wanted_commands(tree), listed):
+    wanted, problems = await wanted_commands(Tree(client, extensions)), set_up_problems(client)
+    ours, theirs = ({command["name"] for command in each} for each in (wanted, listed))
+    kinds = {"missing": ours - theirs, "unknown": theirs - ours}
+    found = [f"{kind}: /{', /'.join(sorted(names))}" for kind, names in kinds.items() if names]
+    if found or (database and await were_changed(database, client, listed)):
         problems.append(
-            f"The registered commands are not Tinkertoe's ({'; '.join(differences)}). "
+            f"The registered commands are not Tinkertoe's ({'; '.join(found) or 'some changed'}). "
             "Stop any other program that has this token, then start `tinkertoe run` again."
         )
     reach = "anyone" if application.bot_public else "only its owner"
-    return f"the token is that of {application.name}, which {reach} can add to a server", problems
+    summary = f"the token is that of {application.name}, which {reach} can add to a server"
+    return "\n".join([summary, *advice(client)]), problems
 
 
-def _check_settings(application: discord.AppInfo) -> list[tuple[str, str]]:
-    """Each finding, and its mend on the developer portal."""
-    found = []
+def advice(client: discord.Client) -> list[str]:
+    """What the host owes Discord, though the bot works without it."""
+    if not client.application or client.application.privacy_policy_url:
+        return []
+    return [
+        "The application has no privacy policy, which Discord's terms require. "
+        f"At {PORTAL}/{client.application.id}, fill in Privacy Policy URL."
+    ]
+
+
+def set_up_problems(client: discord.Client) -> list[str]:
+    """Each with its mend on the developer portal."""
+    application, found = client.application, []
+    assert application
     if application.interactions_endpoint_url:
         mend = "empty Interactions Endpoint URL on the General Information page"
         found.append(("Commands and clicks go to a web address, and never reach the bot", mend))
@@ -60,4 +107,4 @@ def _check_settings(application: discord.AppInfo) -> list[tuple[str, str]]:
         elif config.oauth2_install_params and scope not in config.oauth2_install_params.scopes:
             mend = f"add `{scope}` to the default scopes of {name} on the Installation page"
             found.append((f"Discord's own link for {name} lacks the `{scope}` scope", mend))
-    return found
+    return [f"{finding}. At {PORTAL}/{application.id}, {mend}." for finding, mend in found]

@@ -14,11 +14,12 @@ from discord import app_commands
 from bot.chat.display import Display
 from bot.chat.exchange import Exchange
 from bot.chat.faults import DISCORD_FAULTS, leaves_unanswered
+from bot.chat.internals import MendedClient
 from bot.chat.layouts import ButtonId, parse_button
 from bot.chat.logins import wait_for_turn
-from bot.chat.payloads import guard_parsers
 from bot.context import Context
 from bot.errors import RefusedError, TinkertoeError
+from bot.games.clocks import Receipts
 from bot.games.outages import Outages
 from bot.players.servers import ServerSettings, Shards, change_server
 from bot.runtime.metrics import Metrics
@@ -66,15 +67,14 @@ class Tree(app_commands.CommandTree[Any]):
             raise RefusedError("refused.unknown_command")
 
 
-class Client(discord.AutoShardedClient):
+class Client(MendedClient):
     def __init__(
         self,
         extensions: Sequence[Extension],
         context: Context,
-        display: Display,
+        receipts: Receipts,
         outages: Outages,
         metrics: Metrics,
-        claim_shards: Callable[[Shards], Awaitable[None]],
     ) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True),
@@ -84,7 +84,6 @@ class Client(discord.AutoShardedClient):
             max_ratelimit_timeout=30,
             guild_ready_timeout=0.5,
         )
-        guard_parsers(self)
         self.extensions = extensions
         self.context = context
         self.tree = Tree(self, extensions)
@@ -94,26 +93,26 @@ class Client(discord.AutoShardedClient):
         self.commands_in_doubt = True
         # By name. Empty until the commands are registered.
         self.command_ids: dict[str, int] = {}
-        self.display = display
-        self._outages = outages
+        self.display = Display(self, receipts, context.features)
+        self.outages = outages
         self._metrics = metrics
-        self._claim_shards = claim_shards
         self._events: OrderedDict[int, None] = OrderedDict()
-        self._in_hand: set[asyncio.Task[Any]] = set()
+        # With the id of the button, if it is a click.
+        self._in_hand: dict[asyncio.Task[Any], str] = {}
         self._stopping = False
 
     @property
     def own_shards(self) -> Shards:
-        return self._outages.shards
+        return self.outages.shards
+
+    def take_shards(self, shards: Shards) -> None:
+        self.outages.shards = shards
+        self.shard_count, self.shard_ids = shards.total, list(shards.ids)
 
     def is_connected(self) -> bool:
-        return not self._stopping and self._outages.all_up
+        return self.outages.all_up and not (self._stopping or self.is_globally_limited)
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
-        if initial:  # only now is it known how many shards Discord recommends
-            total = self.shard_count or 1
-            self._outages.shards = Shards(total, self.shard_ids or range(total))
-            await self._claim_shards(self.own_shards)
         if self.shard_count == 1:
             await super().before_identify_hook(shard_id, initial=initial)
         else:
@@ -121,17 +120,17 @@ class Client(discord.AutoShardedClient):
 
     async def on_shard_connect(self, shard_id: int) -> None:
         log.info("Shard %d is connected", shard_id)
-        self._outages.shard_up(shard_id)
+        self.outages.shard_up(shard_id)
 
     on_shard_resumed = on_shard_connect
 
     async def on_shard_disconnect(self, shard_id: int) -> None:
-        self._outages.shard_down(shard_id)
+        self.outages.shard_down(shard_id)
 
-    async def on_ready(self, guild: discord.Guild | None = None) -> None:
+    async def on_shard_ready(self, _: object) -> None:
         self.membership_changed = True
 
-    on_guild_join = on_guild_remove = on_ready
+    on_guild_join = on_guild_remove = on_shard_ready
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         await self._drop_channels(channel.guild.id, lambda key: key == channel.id)
@@ -181,7 +180,7 @@ class Client(discord.AutoShardedClient):
         started, outcome = time.monotonic(), "failed"
         task = asyncio.current_task()
         assert task
-        self._in_hand.add(task)
+        self._in_hand[task] = interaction.custom_id or ""
         try:
             yield exchange
             outcome = "answered"
@@ -208,7 +207,7 @@ class Client(discord.AutoShardedClient):
             await exchange.settle()
             # An interaction refers to itself, so its message would wait for the garbage collector.
             interaction.message = None
-            self._in_hand.discard(task)
+            self._in_hand.pop(task, None)
             self._metrics.count(outcome, time.monotonic() - started)
 
     @asynccontextmanager
@@ -220,12 +219,18 @@ class Client(discord.AutoShardedClient):
                 exchange.private = bool(await exchange.game_channels_elsewhere())
             yield exchange
 
+    async def finish_clicks_on(self, game_id: str) -> None:
+        """Waits for the answers that are on their way, which could land on top of a later edit."""
+        clicks = {task for task, button in self._in_hand.items() if game_id in button}
+        if others := clicks - {asyncio.current_task()}:
+            await asyncio.wait(others)
+
     async def finish_in_hand(self, seconds: float) -> None:
         """Stops listening, and waits for the interactions in hand. Slow ones are refused."""
         self._stopping = True
         deadline = time.monotonic() + seconds
         for shard in self.own_shards.ids:
-            self._outages.shard_down(shard)
+            self.outages.shard_down(shard)
         closing = [asyncio.create_task(shard.disconnect()) for shard in self.shards.values()]
         await asyncio.sleep(0.05)
         while self._in_hand and time.monotonic() < deadline:

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 import discord
 
 from bot.chat.faults import UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, Retries, deliver
-from bot.chat.game_message import game_view, translator_for
-from bot.chat.layouts import Layout, card
+from bot.chat.game_message import game_view
+from bot.chat.layouts import Layout
 from bot.context import Feature
 from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery
 from bot.games.game import Game
-from bot.locales.translator import countdown
 from bot.runtime.clock import wall_clock
 
 # Seconds. A token lasts 15 minutes.
@@ -49,14 +48,12 @@ class Display:
     """Where the bot is no member, or the message is private, a token is the only way to it."""
 
     def __init__(
-        self,
-        channel: Callable[[int], discord.PartialMessageable],
-        receipts: Receipts,
-        features: Sequence[Feature],
+        self, client: discord.Client, receipts: Receipts, features: Sequence[Feature]
     ) -> None:
         self.view = partial(game_view, features=features)
         self.retries = Retries()
-        self._channel = channel
+        self._client = client
+        self._channel = client.get_partial_messageable
         self._receipts = receipts
         self._tokens: dict[str, Token] = {}
         self._refusals: dict[tuple[int, str], float] = {}
@@ -100,7 +97,7 @@ class Display:
     async def _show_latest(self, game: Game) -> Delivery:
         """An open game gets its time again, and may be moved in while its board is on the way."""
         latest = game if game.finished_at else await self._receipts.load(game)
-        delivery = await self._show(latest._replace(deadline=wall_clock() + game.move_time))
+        delivery = await self._show(latest._replace(deadline=wall_clock() + latest.time_allowed))
         if delivery is Delivery.SHOWN and not latest.finished_at:
             moved_on = (await self._receipts.load(game)).revision != latest.revision
             return Delivery.FAILED if moved_on else delivery
@@ -127,12 +124,15 @@ class Display:
         """Nothing in an archived thread can be edited, so it is opened again if the bot may."""
         delivery = await self._edit_once(game, token, view)
         if delivery is Delivery.ARCHIVED:
-            # The public way needs the whole thread, and an archived one is not cached.
-            thread = self._channel(game.place.channel)
-            reopening = partial(thread._state.http.edit_channel, thread.id, archived=False)
-            if await self._by_channel(thread.id, "unarchive", reopening) is Delivery.SHOWN:
+            thread = game.place.channel
+            reopening = partial(self._unarchive, thread)
+            if await self.by_channel(thread, "unarchive", reopening) is Delivery.SHOWN:
                 return await self._edit_once(game, token, view)
         return delivery
+
+    async def _unarchive(self, thread: int) -> None:
+        if isinstance(found := await self._client.fetch_channel(thread), discord.Thread):
+            await found.edit(archived=False)
 
     async def _edit_once(self, game: Game, token: Token | None, view: Layout) -> Delivery:
         """By token if it can, else by its channel."""
@@ -144,26 +144,13 @@ class Display:
         if not place.message or place.private:
             return delivery
         message = self._channel(place.channel).get_partial_message(place.message)
-        by_channel = await self._by_channel(place.channel, "edit", lambda: message.edit(view=view))
+        by_channel = await self.by_channel(place.channel, "edit", lambda: message.edit(view=view))
         return delivery if by_channel is Delivery.GONE else by_channel
-
-    async def remind(self, game: Game) -> Delivery:
-        """A mention notifies only in a new message."""
-        person, tr = game.player(game.turn).id, translator_for(game)
-        view = card(tr("game.reminder", name=f"<@{person}>", when=countdown(game.deadline)))
-        mentions = mentioning(person)
-        if token := self.token(game):
-            sending = token.interaction.followup.send(view=view, allowed_mentions=mentions)
-            delivery, _ = await deliver(sending, f"remind a player of game {game.id}")
-            if delivery is not Delivery.GONE:
-                return delivery
-        nonce = f"{game.id[-20:]}/{game.revision}"
-        return await self.post(game.place.channel, view, nonce, person)
 
     async def post(self, channel: int, view: Layout, nonce: str, *pinged: str) -> Delivery:
         """A new message. For a few minutes, Discord drops a repeat that has the same `nonce`."""
         target, mentions = self._channel(channel), mentioning(*pinged)
-        return await self._by_channel(
+        return await self.by_channel(
             channel, "post", lambda: target.send(view=view, allowed_mentions=mentions, nonce=nonce)
         )
 
@@ -172,7 +159,7 @@ class Display:
         self._tokens = {k: t for k, t in self._tokens.items() if now - t.since < TOKEN_LIFE}
         self._refusals = {k: at for k, at in self._refusals.items() if now - at < LEFT_ALONE}
 
-    async def _by_channel(
+    async def by_channel(
         self, channel: int, action: str, request: Callable[[], Awaitable[object]]
     ) -> Delivery:
         if (channel, action) in self._refusals:

@@ -8,7 +8,7 @@ from contextlib import suppress
 import aiohttp
 import discord
 
-from bot.errors import StorageUnavailableError
+from bot.errors import StorageUnavailableError, TinkertoeError
 from bot.games.deadlines import Delivery
 
 log = logging.getLogger(__name__)
@@ -39,6 +39,16 @@ def leaves_unanswered(error: Exception) -> bool:
     return is_refusal(error) and code_of(error) not in (TOO_LATE, ALREADY_ANSWERED)
 
 
+def unreachable(error: Exception) -> TinkertoeError:
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        return TinkertoeError(
+            f"cannot verify Discord's certificate: {error.certificate_error}. On macOS, run "
+            "`Install Certificates.command` in Python's folder under Applications. Elsewhere, "
+            "install the package ca-certificates, and check the system's date."
+        )
+    return TinkertoeError(f"cannot reach Discord: {error}")
+
+
 async def deliver(request: Awaitable[object], what: str) -> tuple[Delivery, int]:
     """How it went, and Discord's code for a failure."""
     try:
@@ -58,21 +68,25 @@ class Retries:
     def __init__(self) -> None:
         self._tasks: dict[Hashable, asyncio.Task[None]] = {}
 
-    def start(self, key: Hashable, attempt: Attempt) -> None:
+    def keys(self) -> set[Hashable]:
+        return set(self._tasks)
+
+    def start(self, key: Hashable, attempt: Attempt, at_once: bool = False) -> None:
         """It takes the place of any earlier work with this key."""
         self.cancel(key)
-        self._tasks[key] = asyncio.create_task(self._keep_trying(key, attempt))
+        pauses = [0, *PAUSES] if at_once else PAUSES
+        self._tasks[key] = asyncio.create_task(self._keep_trying(key, attempt, pauses))
 
     def cancel(self, key: Hashable) -> None:
         if task := self._tasks.pop(key, None):
             task.cancel()
 
     def cancel_all(self) -> None:
-        for key in list(self._tasks):
+        for key in self.keys():
             self.cancel(key)
 
-    async def _keep_trying(self, key: Hashable, attempt: Attempt) -> None:
-        for pause in PAUSES:
+    async def _keep_trying(self, key: Hashable, attempt: Attempt, pauses: list[float]) -> None:
+        for pause in pauses:
             await asyncio.sleep(pause)
             with suppress(StorageUnavailableError):
                 if (await attempt()).is_final:

@@ -4,14 +4,7 @@ A channel that the bot may not view, or the partial one in an interaction, can l
 field. discord.py would raise in the gateway's loop, and that ends the connection for good.
 """
 
-import logging
-from collections.abc import Callable
-from functools import partial
 from typing import Any
-
-import discord
-
-log = logging.getLogger(__name__)
 
 Payload = dict[str, Any]
 
@@ -46,17 +39,3 @@ COMPLETIONS = {
     **dict.fromkeys(("THREAD_CREATE", "THREAD_UPDATE"), _channel),
     "INTERACTION_CREATE": _interaction,
 }
-
-
-def _parse(event: str, parser: Callable[[Payload], None], payload: Payload) -> None:
-    try:
-        parser(COMPLETIONS[event](payload) if event in COMPLETIONS else payload)
-    except (LookupError, TypeError, ValueError) as error:
-        log.warning("Skipped a %s event that discord.py cannot read: %r", event, error)
-
-
-def guard_parsers(client: discord.Client) -> None:
-    """discord.py has no public hook between receiving an event and reading it."""
-    parsers = client._connection.parsers
-    for event, parser in parsers.items():
-        parsers[event] = partial(_parse, event, parser)

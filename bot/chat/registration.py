@@ -9,18 +9,14 @@ import discord
 from discord import app_commands
 
 from bot.chat.client import Client
+from bot.chat.internals import list_commands, replace_commands, translated
 from bot.chat.payloads import Payload
+from bot.db.database import Reader
 from bot.db.key_values import load_value, save_value
 from bot.locales.translator import Translator, language_for
 
 log = logging.getLogger(__name__)
 
-# What makes a command what it is. Discord adds ids and defaults, and leaves out translations.
-COMPARED = (
-    "name", "type", "description", "required", "options", "choices", "value", "autocomplete",
-    "min_value", "max_value", "min_length", "max_length", "channel_types",
-    "contexts", "integration_types", "nsfw",
-)  # fmt: skip
 GUILD_INSTALL, USER_INSTALL = 0, 1
 # DMs between people, which only a person's own install reaches.
 PRIVATE_CHANNELS = 2
@@ -38,15 +34,6 @@ class CommandTranslator(app_commands.Translator):
         return Translator(language)(key) if key and language != "en" else None
 
 
-def _essentials(part: Any) -> object:
-    if isinstance(part, list):
-        return sorted(part) if all(type(n) is int for n in part) else list(map(_essentials, part))
-    if isinstance(part, dict):
-        given = ((key, part.get(key)) for key in COMPARED)
-        return {k: _essentials(v) for k, v in given if v not in (None, [], "") and v is not False}
-    return part
-
-
 def _allowed_installs(application: discord.AppInfo | None) -> set[int]:
     """A new application allows only servers, and Discord refuses a command that asks for more."""
     if application is None or application.user_integration_config is None:
@@ -57,8 +44,7 @@ def _allowed_installs(application: discord.AppInfo | None) -> set[int]:
 async def wanted_commands(tree: app_commands.CommandTree[Any]) -> list[Payload]:
     """The tree's commands with their translations, for the installs that the application allows."""
     allowed, wanted = _allowed_installs(tree.client.application), []
-    for command in tree.get_commands():
-        payload = await command.get_translated_payload(tree, CommandTranslator())
+    for payload in await translated(tree, CommandTranslator()):
         payload["integration_types"] = sorted(allowed.intersection(payload["integration_types"]))
         if USER_INSTALL not in allowed:
             payload["contexts"] = sorted(set(payload["contexts"]) - {PRIVATE_CHANNELS})
@@ -67,38 +53,36 @@ async def wanted_commands(tree: app_commands.CommandTree[Any]) -> list[Payload]:
     return wanted
 
 
-def command_differences(wanted: list[Payload], listed: list[Any]) -> list[str]:
-    """`listed` is as Discord sends it, since discord.py's own models lose part of that."""
-    ours, theirs = (
-        {c["name"]: (_essentials(c), str(c.get("default_member_permissions"))) for c in commands}
-        for commands in (wanted, listed)
-    )
-    kinds = {
-        "missing": ours.keys() - theirs.keys(),
-        "unknown": theirs.keys() - ours.keys(),
-        "changed": {name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]},
-    }
-    return [f"{kind}: /{', /'.join(sorted(names))}" for kind, names in kinds.items() if names]
+def _digest(commands: list[Payload]) -> str:
+    by_name = {command["name"]: command for command in commands}
+    return hashlib.sha256(json.dumps(by_name, sort_keys=True).encode()).hexdigest()
+
+
+async def _last_digests(reader: Reader, client: discord.Client) -> list[str]:
+    """Of the commands that were last sent, and of how Discord then listed them."""
+    return (await load_value(reader, f"commands of {client.application_id}") or "").split()
+
+
+async def were_changed(reader: Reader, client: discord.Client, listed: list[Payload]) -> bool:
+    """Whether something else has changed the commands since they were last registered."""
+    return (await _last_digests(reader, client))[1:] not in ([], [_digest(listed)])
 
 
 async def register_commands(client: Client) -> bool:
-    """Only if Discord's differ, and by one process. Says whether they are now registered."""
-    database, application = client.context.database, client.application_id or 0
-    wanted: list[Any] = await wanted_commands(client.tree)
-    digest = hashlib.sha256(json.dumps(wanted, sort_keys=True).encode()).hexdigest()
-    name, lease = f"commands of {application}", database.lease("commands")
+    """Only if ours or Discord's have changed, and by one process. Says whether they now agree."""
+    database, wanted = client.context.database, await wanted_commands(client.tree)
+    lease = database.lease("commands")
     try:
         if not await lease.hold():
             return False
-        listed = await client.http.get_global_commands(application)
-        # The digest is of what was last sent. It alone shows a change of translations.
-        if await load_value(database, name) != digest or command_differences(wanted, listed):
-            listed = await client.http.bulk_upsert_global_commands(application, wanted)
+        listed = await list_commands(client)
+        if await _last_digests(database, client) != [_digest(wanted), _digest(listed)]:
+            await replace_commands(client, wanted)
+            listed = await list_commands(client)
+            digests = f"{_digest(wanted)} {_digest(listed)}"
             async with database.transaction() as transaction:
-                await save_value(transaction, name, digest)
-            only_servers = USER_INSTALL not in _allowed_installs(client.application)
-            mend = ", for servers only. For DMs too, tick User Install on the developer portal"
-            log.info("Registered the commands%s", mend if only_servers else "")
+                await save_value(transaction, f"commands of {client.application_id}", digests)
+            log.info("Registered the commands")
         client.command_ids = {command["name"]: int(command["id"]) for command in listed}
         return True
     finally:

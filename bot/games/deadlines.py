@@ -3,25 +3,16 @@
 import asyncio
 import logging
 from enum import Enum, auto
-from itertools import starmap
 from typing import Protocol
 
-from bot.errors import StorageUnavailableError, TinkertoeError
-from bot.games.clocks import (
-    Receipts,
-    due_reminders,
-    mark_reminded,
-    overdue_games,
-    postpone,
-    unshown_games,
-)
+from bot.errors import StorageUnavailableError
+from bot.games.clocks import Receipts, overdue_games, postpone, unshown_games
 from bot.games.game import NO_ROUTE, Game, Status
 from bot.games.outages import Outages
 from bot.games.service import GameService
 from bot.games.store import load_games
-from bot.players.store import is_do_not_disturb
+from bot.games.timeouts import outcome_on_time
 from bot.runtime.clock import DAY, HOUR, MINUTE, Task, repeat
-from learner.game.rules import Outcome, Termination
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +40,6 @@ class Boards(Protocol):
 
     def owe(self, game: Game) -> None: ...
 
-    async def remind(self, game: Game) -> Delivery: ...
-
 
 class Timekeeper:
     def __init__(
@@ -67,7 +56,6 @@ class Timekeeper:
             repeat("Watching the clock", self._watch, 0.5),
             repeat("Noting boards", self._receipts.save, 0.2),
             repeat("Timing games", self.sweep, 0.5),
-            repeat("Reminding players", self.remind, 0.5, longest_rest=10),
             repeat("Catching up on boards", self.catch_up, 0.5),
         ]
 
@@ -89,25 +77,6 @@ class Timekeeper:
             service.storage_failures += 1
             raise
         return len(ids) == AT_ONCE
-
-    async def remind(self) -> None:
-        """Pings each player in a duel who has used most of their time, once a move."""
-        service = self._service
-        due = await due_reminders(service.database, self._outages.running, service.clock())
-        deliveries = await asyncio.gather(*starmap(self._remind, due))
-        if Delivery.FAILED in deliveries:
-            raise TinkertoeError("Discord did not take a reminder")
-
-    async def _remind(self, game_id: str, revision: int) -> Delivery:
-        """It is noted only afterwards, so that neither a failure nor a restart loses it."""
-        database, game = self._service.database, await self._service.load(game_id)
-        if game.revision != revision:
-            return Delivery.GONE
-        quiet = await is_do_not_disturb(database, game.player(game.turn).id)
-        delivery = Delivery.GONE if quiet else await self._boards.remind(game)
-        if delivery is not Delivery.FAILED:
-            await mark_reminded(database, game)
-        return delivery
 
     async def catch_up(self) -> None:
         """Once for each shard: the boards that the last run stored, and did not live to show."""
@@ -151,7 +120,8 @@ class Timekeeper:
             status = Status.UNPLAYED
         # Showing the board once more is how to find out whether it was still there to click.
         elif (delivery := await self._boards.show(game)) is not Delivery.GONE:
-            status, outcome = Status.FINISHED, Outcome(game.turn.other, Termination.TIMEOUT)
+            status = Status.FINISHED
+            outcome = await asyncio.to_thread(outcome_on_time, game.position)
         else:
             status = Status.ABANDONED
         if delivery is Delivery.FAILED:

@@ -84,8 +84,7 @@ class Outages:
 
     async def _repay(self, shard: int) -> None:
         database, now = self._service.database, self._service.clock()
-        name = f"shard {shard} of {self.shards.total} was up"
-        owed = self._debts.get(shard)
+        name, owed = self._sign_of_life(shard), self._debts.get(shard)
         due = owed
         if shard not in self._signs_of_life:  # the bot was down until now
             due = Debt(now - int(await load_value(database, name) or 0), GRACE)
@@ -98,6 +97,14 @@ class Outages:
         self._signs_of_life[shard] = now
         if owed and (latest := self._debts.pop(shard)) is not owed:
             self._debts[shard] = latest._replace(time=latest.time - owed.time)
+
+    def _sign_of_life(self, shard: int) -> str:
+        return f"shard {shard} of {self.shards.total} was up"
+
+    async def last_seen(self) -> int | None:
+        """When an earlier run was last up."""
+        sign = await load_value(self._service.database, self._sign_of_life(self.shards.ids[0]))
+        return int(sign) if sign else None
 
     def _look(self) -> Look:
         return Look(self._monotonic(), self._service.clock(), self._service.storage_failures)

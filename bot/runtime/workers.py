@@ -9,9 +9,8 @@ import os
 import pickle
 import subprocess
 import sys
-import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from functools import partial
 from hashlib import blake2b
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -24,7 +23,8 @@ from bot.runtime.worker_main import HEADER, frame
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-IDLE_LIFE = 60.0
+# Seconds after which a worker is ended: with no work, and with no heartbeat.
+IDLE_LIFE, SILENCE = 60.0, 20.0
 LONGEST_QUEUE = 200
 RESULT_LIFE = 60.0
 RESULTS_KEPT = 64
@@ -61,19 +61,15 @@ class SharedRunner:
             job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
         ) -> Result:
             key = blake2b(pickle.dumps((job, args, kwargs))).digest()
-            if key in self._recent:
+            is_known = key in self._recent
+            async with nullcontext() if is_known else self._turns.take(person, key):
+                if key not in self._recent:
+                    self._recent[key] = asyncio.ensure_future(self._run(job, *args, **kwargs))
+                    self._recent[key].add_done_callback(partial(self._keep_briefly, key))
+                # One caller who gives up must not cancel it for the others.
                 return cast(Result, await asyncio.shield(self._recent[key]))
-            async with self._turns.take(person, key):
-                return await self._once(key, partial(self._run, job, *args, **kwargs))
 
         return run
-
-    async def _once(self, key: bytes, start: Callable[[], Awaitable[Result]]) -> Result:
-        if key not in self._recent:
-            self._recent[key] = asyncio.ensure_future(start())
-            self._recent[key].add_done_callback(partial(self._keep_briefly, key))
-        # One caller who gives up must not cancel it for the others.
-        return cast(Result, await asyncio.shield(self._recent[key]))
 
     def _keep_briefly(self, key: bytes, job: asyncio.Future[Any]) -> None:
         if job.cancelled() or job.exception():
@@ -97,20 +93,25 @@ def _apart_from_parent(nice: int) -> dict[str, Any]:
 
 
 class Worker:
-    """Runs one call at a time, within a share of one core. It starts on demand."""
+    """Runs one call at a time, within a share of one core. It lives only while it is needed."""
 
     def __init__(
-        self, name: str, timeout: float, share: float = 1, nice: int = 0, silence: float = 20
+        self,
+        name: str,
+        timeout: float,
+        share: float = 1,
+        nice: int = 0,
+        idle_life: float = IDLE_LIFE,
     ) -> None:
         self._arguments = worker_main.__name__, name, str(share), str(nice)
         self._nice = nice
         self._name = name
         self._timeout = timeout / share
-        self._silence = silence
+        self._idle_life = idle_life
         self._lock = asyncio.Lock()
         self._queued = 0
         self._closed = False
-        self._last_used = 0.0
+        self._idle: asyncio.TimerHandle | None = None
         self._process: asyncio.subprocess.Process | None = None
 
     async def __call__(
@@ -119,35 +120,37 @@ class Worker:
         if self._queued >= LONGEST_QUEUE:
             raise RefusedError("refused.busy")
         self._queued += 1
+        if self._idle:
+            self._idle.cancel()
         try:
             async with self._lock:
                 succeeded, result = await self._exchange(pickle.dumps((job, args, kwargs)))
         finally:
             self._queued -= 1
-            self._last_used = time.monotonic()
+            if not self._queued:
+                self._idle = asyncio.get_running_loop().call_later(self._idle_life, self._kill)
         if not succeeded:
             raise WorkerError(f"the {self._name} process failed:\n{result}")
         return cast(Result, result)
 
     async def _exchange(self, request: bytes) -> tuple[bool, object]:
-        if self._closed:
-            raise WorkerError(f"the {self._name} process has been closed")
         try:
-            if self._process is None or self._process.returncode is not None:
+            if not self._closed and (not self._process or self._process.returncode is not None):
                 self._process = await self._start()
-            assert self._process.stdin and self._process.stdout
-            self._process.stdin.write(frame(request))
+            if self._closed or not (process := self._process):
+                raise WorkerError(f"the {self._name} process has been closed")
+            assert process.stdin and process.stdout
+            process.stdin.write(frame(request))
             async with asyncio.timeout(self._timeout):
                 length = 0
                 while not length:  # an empty frame is a heartbeat
-                    async with asyncio.timeout(self._silence):
-                        length = int.from_bytes(await self._process.stdout.readexactly(HEADER))
-                return cast(
-                    tuple[bool, object],
-                    pickle.loads(await self._process.stdout.readexactly(length)),
-                )
+                    async with asyncio.timeout(SILENCE):
+                        length = int.from_bytes(await process.stdout.readexactly(HEADER))
+                reply: tuple[bool, object] = pickle.loads(await process.stdout.readexactly(length))
+                return reply
         except BaseException as error:
-            await self._stop()
+            if killed := self._kill():
+                await killed.communicate()
             if isinstance(error, OSError | EOFError):
                 fate = "hung" if isinstance(error, TimeoutError) else "died"
                 raise WorkerError(f"the {self._name} process {fate}") from error
@@ -164,24 +167,17 @@ class Worker:
             **_apart_from_parent(self._nice),
         )
 
-    async def stop_if_idle(self) -> None:
-        if not self._queued and time.monotonic() - self._last_used > IDLE_LIFE:
-            await self._stop()
-
     async def close(self) -> None:
         """Ends the child for good. The call in hand, and any that wait, fail at once."""
         self._closed = True
-        self._kill()
+        process = self._kill()
         async with self._lock:
-            await self._stop()
+            if process:
+                await process.communicate()
 
-    def _kill(self) -> None:
-        with suppress(ProcessLookupError):
-            if self._process:
-                self._process.kill()
-
-    async def _stop(self) -> None:
-        self._kill()
+    def _kill(self) -> asyncio.subprocess.Process | None:
         process, self._process = self._process, None
-        if process:
-            await process.communicate()
+        with suppress(ProcessLookupError):
+            if process:
+                process.kill()
+        return process

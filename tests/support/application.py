@@ -38,7 +38,6 @@ class Application:
 
     def __init__(self, standin):
         self._standin = standin
-        self.listings = 0
         self.command_ids = defaultdict(standin.new_id)
         self.emojis, self.emoji_images, self.emoji_uploads = {}, {}, 0
         self.refuses_emojis = False
@@ -84,7 +83,6 @@ class Application:
 
     async def _list(self, request):
         self._standin.authorise(request)
-        self.listings += 1
         return reply([self._stored(_as_listed(c)) for c in self._standin.commands.values()])
 
     async def _register(self, request):

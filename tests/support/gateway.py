@@ -30,6 +30,7 @@ DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO, ACK = 
     10,
     11,
 )
+NO_HELLO = "no hello"
 PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
 
 
@@ -69,7 +70,9 @@ class Gateway:
         self.guilds = set(guilds)
         self.sessions = {}
         self.logins = []
-        self.resumes = 0
+        self.resumes = self.handshakes = 0
+        # How the next handshakes fail, in turn: with a status, or by closing with NO_HELLO.
+        self.failures = deque()
         self.problems = []
 
     def session_for(self, guild):
@@ -106,8 +109,15 @@ class Gateway:
         await self.session_for(guild).dispatch("GUILD_DELETE", {"id": str(guild)})
 
     async def serve(self, request):
+        self.handshakes += 1
+        failure = self.failures.popleft() if self.failures else None
+        if isinstance(failure, int):
+            return web.Response(status=failure)
         socket = web.WebSocketResponse(timeout=0.2)
         await socket.prepare(request)
+        if failure == NO_HELLO:
+            await socket.close(code=1001)
+            return socket
         with suppress(ConnectionError):
             await socket.send_json({"op": HELLO, "d": {"heartbeat_interval": 41250}})
             async for frame in socket:

@@ -4,13 +4,16 @@ import asyncio
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 
+from bot.runtime.clock import wall_clock
 from bot.runtime.config import NAMES
 from tests.support.gateway import TOKEN, until
 from tests.support.site.forks import SITE, Fork
@@ -66,6 +69,19 @@ class Installation:
         """The same, while the stand-in goes on serving."""
         return await asyncio.to_thread(self, *arguments, **options)
 
+    def query(self, sql):
+        with closing(sqlite3.connect(self.database, timeout=20)) as connection, connection:
+            return connection.execute(sql).fetchall()
+
+    async def run_down_clocks(self, left=0):
+        """Leaves each open game this share of a move's time, once its board has been shown."""
+        shown = "SELECT MIN(shown = revision) FROM games WHERE finished_at IS NULL"
+        # Before its first sign of life, a bot would give the time back.
+        is_up = "EXISTS (SELECT 1 FROM shared_facts WHERE name LIKE '% was up')"
+        await until(lambda: self.query(f"SELECT ({shown}) AND {is_up}") == [(1,)])
+        deadline = f"{wall_clock()} + CAST(move_time * {left} AS INTEGER)"
+        self.query(f"UPDATE games SET deadline = {deadline} WHERE finished_at IS NULL")
+
     async def exported(self):
         return [json.loads(line) for line in (await self.call("export")).stdout.splitlines()]
 
@@ -119,6 +135,9 @@ class Bot:
 
         await until(connected, seconds)
         return self
+
+    async def logs(self, text):
+        await until(lambda: text in self.log)
 
     def children(self):
         return psutil.Process(self.process.pid).children(recursive=True)

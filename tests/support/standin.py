@@ -68,6 +68,7 @@ class Fault:
     skip: int = 0
     done: bool = False
     retry_after: float = 0.2
+    is_global: bool = False
 
     def strikes(self, request):
         if not (self.times and self.route in request.path and self.method in request.method):
@@ -83,7 +84,7 @@ class StandIn:
     `requests` leaves out those about the application itself, which come at any time after a start.
     """
 
-    def __init__(self, check_shapes=True, check_limits=True):
+    def __init__(self, check_shapes=True, check_limits=True, port=0, tls=None):
         self._ids = itertools.count((int(time.time() * 1000) - 1_420_070_400_000) << 22)
         self.application, self.roles = Application(self), Roles(self)
         self.gateway = Gateway({GUILD, OTHER_GUILD}, self.roles.guild_fields)
@@ -91,7 +92,7 @@ class StandIn:
         # On the whole server, and what each channel allows besides.
         self.bot_permissions, self.bot_overwrite = VIEW_CHANNEL, 0
         self.allows_external_apps = True
-        self.upload_seconds = 0.0
+        self.limited_until = 0.0
         self.refusals = Counter()
         self.problems = self.gateway.problems
         self.messages, self.interactions = {}, {}
@@ -99,6 +100,8 @@ class StandIn:
         self.shards, self.logins_left, self.login_concurrency = 1, 1000, 1
         self._check_shapes, self._check_limits = check_shapes, check_limits
         self._faults, self._by_nonce = [], {}
+        self._port, self._tls = port, tls
+        self.address = f"127.0.0.1:{port}"
 
     async def __aenter__(self):
         application = web.Application(middlewares=[self._misbehave], client_max_size=10 * 2**20)
@@ -117,12 +120,17 @@ class StandIn:
                 web.patch(hook + "/messages/@original", self._edit_by_token),
                 web.patch(hook + "/messages/{id}", self._edit_by_token),
                 web.delete(hook + "/messages/@original", self._delete_by_token),
+                web.delete(hook + "/messages/{id}", self._delete_by_token),
                 web.patch(api + "/channels/{channel}/messages/{id}", self._edit_by_channel),
+                web.delete(api + "/channels/{channel}/messages/{id}", self._delete_by_channel),
             ]
         )
         self._runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
+        site = web.TCPSite(
+            self._runner, "127.0.0.1", self._port, ssl_context=self._tls, backlog=2048
+        )
+        await site.start()
         self.address = self.gateway.address = f"127.0.0.1:{self._runner.addresses[0][1]}"
         return self
 
@@ -163,7 +171,7 @@ class StandIn:
     @web.middleware
     async def _misbehave(self, request, handler):
         self.requests += "/applications/" not in request.path
-        retry_after = 0
+        retry_after, is_global = 0, False
         try:
             for fault in self._faults:
                 if fault.strikes(request):
@@ -171,13 +179,20 @@ class StandIn:
                     if fault.done:
                         await handler(request)
                     if fault.status:
-                        retry_after = fault.retry_after
+                        retry_after, is_global = fault.retry_after, fault.is_global
+                        if is_global:
+                            self.limited_until = time.monotonic() + retry_after
                         raise RefusalError(fault.status, fault.code)
+            # A global limit binds whatever is sent with the bot's token.
+            if "Authorization" in request.headers and time.monotonic() < self.limited_until:
+                retry_after, is_global = self.limited_until - time.monotonic(), True
+                raise RefusalError(429, 0)
             return await handler(request)
         except RefusalError as refusal:
+            self.refusals["global"] += is_global
             self.refusals["edit" if request.method == "PATCH" else "send"] += refusal.status == 403
             body = {"message": "refused", "code": refusal.code}
-            body |= {"retry_after": retry_after, "global": False}
+            body |= {"retry_after": retry_after, "global": is_global}
             return reply(body, refusal.status, {"Via": "1.1 google", "Retry-After": "1"})
         except web.HTTPRequestEntityTooLarge:
             return reply({"message": "too large", "code": 40005}, 413)
@@ -212,7 +227,6 @@ class StandIn:
     async def body(self, request, operation):
         files = []
         if request.content_type == "multipart/form-data":
-            await asyncio.sleep(self.upload_seconds)
             form = await request.post()
             body = json.loads(form["payload_json"])
             for part in form.values():
@@ -361,11 +375,17 @@ class StandIn:
             self._by_nonce[nonce] = self._create(channel, self.guild_of(channel), data, files)
         return reply(self._by_nonce[nonce].payload())
 
-    async def _delete_by_token(self, request):
-        self._by_token(request).original.deleted = True
+    def _delete(self, message):
+        if message.deleted:
+            raise RefusalError(404, 10008)
+        message.deleted = True
         return web.Response(status=204)
 
-    async def _edit_by_channel(self, request):
+    async def _delete_by_token(self, request):
+        pending, key = self._by_token(request), request.match_info.get("id")
+        return self._delete(self.messages[int(key)] if key else pending.original)
+
+    def _by_channel(self, request):
         self.authorise(request)
         message = self.messages.get(int(request.match_info["id"]))
         if (
@@ -375,6 +395,13 @@ class StandIn:
         ):
             raise RefusalError(404, 10008)
         self._require_access(message.guild)
+        return message
+
+    async def _delete_by_channel(self, request):
+        return self._delete(self._by_channel(request))
+
+    async def _edit_by_channel(self, request):
+        message = self._by_channel(request)
         return reply(
             self._write(message, *await self.body(request, rules.EDIT_BY_CHANNEL)).payload()
         )

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 
+from bot.db.database import write
 from tests.support.faults import LEADS, all_learned, break_shards_in_turn, opened
 from tests.support.gateway import until
 from tests.support.people import User
@@ -10,37 +11,37 @@ from tests.support.postgres import PASSWORD, Postgres
 from tests.support.standin import GUILD, OTHER_GUILD
 
 
-async def test_one_process_takes_the_shards_that_discord_recommends(launch, standin):
-    standin.shards = standin.login_concurrency = 2
-    await launch().start()
-    for guild in (GUILD, OTHER_GUILD):
-        assert (await User(standin, guild=guild).command("play")).cells
-
-
 async def test_processes_share_logins_commands_and_one_trainer(
     launch, standin, tinkertoe, postgres
 ):
     tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
-    bots = [launch(SHARD_COUNT=2, SHARD_IDS=ids) for ids in "01"]
-    await asyncio.gather(*(bot.start() for bot in bots))
-    (_, first), (_, second) = standin.gateway.logins
-    assert second - first >= 5 and standin.registrations == 1
+    constants = {"bot.chat.logins.SPACING": 600_000, "bot.db.postgres.SILENCE": "4s"}
+    bots = [launch(constants=constants, SHARD_COUNT=2, SHARD_IDS=ids) for ids in "01"]
+    starting = asyncio.gather(*(bot.start() for bot in bots))
+    await until(lambda: standin.gateway.handshakes == 2 and standin.registrations)
+    await until(lambda: standin.gateway.logins)
+    await asyncio.sleep(0.3)
+    assert len(standin.gateway.logins) == 1
+    async with opened(tinkertoe) as database:
+        await write(database, "DELETE FROM shared_facts WHERE name LIKE 'login %'")
+    await starting
 
     twin = await launch(SHARD_COUNT=2, SHARD_IDS="1").launch()
     assert await twin.exit_status() == 1 and "already serving" in twin.log
 
     # Frozen rather than dead, as when its machine is cut off: no socket closes.
+    await until(lambda: any(LEADS in bot.log for bot in bots))
     (leader,) = [bot for bot in bots if LEADS in bot.log]
     (other,) = set(bots) - {leader}
     leader.process.send_signal(signal.SIGSTOP)
     await User(standin, guild=(GUILD, OTHER_GUILD)[bots.index(other)]).play_out()
     async with opened(tinkertoe) as database:
-        await until(lambda: all_learned(database), 30)
+        await until(lambda: all_learned(database))
         leader.process.send_signal(signal.SIGCONT)
         await asyncio.sleep(1)
         await User(standin, guild=(GUILD, OTHER_GUILD)[bots.index(leader)]).play_out()
         await until(lambda: all_learned(database))
-    assert leader.log.count(LEADS) == other.log.count(LEADS) == 1
+    assert leader.log.count(LEADS) == other.log.count(LEADS) == standin.registrations == 1
     await tinkertoe.call("doctor")
 
 

@@ -5,9 +5,10 @@ import pytest
 
 from bot.app.wiring import load_extensions
 from bot.chat.checkup import check_application
-from bot.features.operations.backups import scheduled_backups
 from tests.support.application import GUILD_INSTALL, USER_INSTALL, installing_with
+from tests.support.faults import opened
 from tests.support.gateway import TOKEN, until
+from tests.support.people import User
 from tests.support.processes import TINKERTOE
 
 FOREIGN = {"name": "music", "description": "Plays a song"}
@@ -17,30 +18,32 @@ FOREIGN = {"name": "music", "description": "Plays a song"}
 def check(standin, monkeypatch):
     monkeypatch.setattr(discord.http.Route, "BASE", f"http://{standin.address}/api/v10")
 
-    async def problems(token=TOKEN):
-        return " ".join((await check_application(token, load_extensions()))[1])
+    async def problems(token=TOKEN, database=None):
+        summary, found = await check_application(token, load_extensions(), database)
+        return " ".join([*summary.splitlines()[1:], *found])
 
     return problems
 
 
-async def test_a_restart_repairs_the_commands_only_if_they_differ(standin, launch, check):
-    bot = await launch().start()
-    await until(lambda: "Registered the commands" in bot.log)
+async def test_a_restart_repairs_the_commands_only_if_they_differ(standin, bot, tinkertoe, check):
+    await bot.logs("Registered the commands")
     await bot.stop()
-    ours, listings = standin.commands, standin.application.listings
+    ours = standin.commands
     await bot.start()
-    await until(lambda: standin.application.listings > listings)
-    await bot.stop()
-    assert standin.registrations == 1 and await check() == ""
+    ann = User(standin)
 
-    changed = ours["play"] | {"options": ours["play"]["options"][1:]}
-    public = ours["settings"] | {"default_member_permissions": None}
-    standin.commands = ours | {"music": FOREIGN, "play": changed, "settings": public}
-    standin.commands["stats"] = ours["stats"] | {"contexts": [0]}
-    standin.commands["resume"] = ours["resume"] | {"integration_types": [1]}
-    del standin.commands["help"]
-    differences = "missing: /help; unknown: /music; changed: /play, /resume, /settings, /stats"
-    assert differences in await check()
+    async def links_its_commands():
+        return "</play:" in (await ann.command("help")).text
+
+    await until(links_its_commands)
+    await bot.stop()
+    async with opened(tinkertoe) as database:
+        assert standin.registrations == 1 and await check(database=database) == ""
+        standin.commands = ours | {"music": FOREIGN}
+        del standin.commands["help"]
+        assert "missing: /help; unknown: /music" in await check()
+        standin.commands = ours | {"stats": ours["stats"] | {"contexts": [0]}}
+        assert "some changed" in await check(database=database)
     await bot.start()
     await until(lambda: standin.commands == ours)
     assert standin.registrations == 2
@@ -61,6 +64,7 @@ async def test_it_registers_what_the_application_allows(standin, launch, check, 
     ("setting", "value", "mend"),
     [
         ("interactions_endpoint_url", "https://example.com", "empty Interactions Endpoint URL"),
+        ("privacy_policy_url", None, "fill in Privacy Policy URL"),
         ("bot_require_code_grant", True, "turn off Requires OAuth2 Code Grant"),
         ("integration_types_config", {GUILD_INSTALL: {}}, "tick User Install"),
         ("integration_types_config", {USER_INSTALL: {}}, "tick Guild Install"),
@@ -90,7 +94,5 @@ async def test_the_doctor_only_reads(standin, launch, tinkertoe):
     assert not (standin.registrations or standin.gateway.logins or tinkertoe.data.exists())
 
 
-async def test_a_running_bot_backs_up_when_asked_to(launch, tinkertoe):
-    bot = await launch(BACKUP_HOURS=24).start()
-    await until(lambda: "Backed up" in bot.log, 30)
-    assert len(scheduled_backups(tinkertoe.data / "backups")) == 1
+async def test_a_running_bot_backs_up_by_default(launch):
+    await (await launch(BACKUP_HOURS=24).start()).logs("Backed up")

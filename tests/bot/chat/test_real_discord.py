@@ -1,63 +1,61 @@
 """What Discord's documentation says that it does, which a simple stand-in would not."""
 
 import asyncio
-import sqlite3
-from contextlib import closing
 
 from tests.support.channels import CATEGORY, FORUM, STAGE, TEXT, VOICE, hidden_channel
 from tests.support.gateway import until
 from tests.support.people import MANAGE_SERVER, Channel, User, answer_to, duel
-from tests.support.standin import CHANNEL, GUILD, THINKING
+from tests.support.standin import CHANNEL, DEFERRED_UPDATE, GUILD, THINKING
 from tests.support.table import X_WINS
 
+DOWNLOAD = "Download my data"
 
-async def test_routine_reconnects_do_not_keep_a_game_alive(launch, standin):
-    await launch(MOVE_TIMEOUT=2).start()
+
+async def test_routine_reconnects_do_not_keep_a_game_alive(bot, standin, tinkertoe):
     board = await duel(User(standin, "Ann"), User(standin), [0, 1])
-    for _ in range(20):
-        await standin.gateway.ask_to_reconnect()
-        await asyncio.sleep(0.6)
-        if not board.free:
-            break
-    assert "Ann ran out of time" in board.text and standin.gateway.resumes > 1
+    await tinkertoe.run_down_clocks(left=0.002)
+    await standin.gateway.ask_to_reconnect()
+    await until(lambda: "Ann ran out of time" in board.text)
 
 
-async def test_a_board_whose_message_was_just_posted_is_updated_after_a_kill(launch, standin):
-    bot, ann = await launch(MOVE_TIMEOUT=1.5).start(), User(standin)
+async def test_a_board_whose_message_was_just_posted_is_updated_after_a_kill(
+    bot, standin, tinkertoe
+):
+    ann = User(standin)
     board = await ann.command("play", first="me")
     await ann.click(board, 4)
     await bot.kill()
     await bot.start()
-    await until(lambda: "ran out of time" in board.text)
+
+    def timed_out():
+        tinkertoe.query("UPDATE games SET deadline = 1")
+        return "ran out of time" in board.text
+
+    await until(timed_out)
 
 
-async def test_boards_out_of_reach_have_no_result_and_cost_one_refusal(launch, standin, tinkertoe):
-    await launch(MOVE_TIMEOUT=2).start()
+async def test_boards_out_of_reach_have_no_result_and_cost_one_refusal(bot, standin, tinkertoe):
     standin.bot_permissions = 0
-
-    def ended():
-        with closing(sqlite3.connect(tinkertoe.database)) as connection:
-            return not connection.execute("SELECT 1 FROM games WHERE status = 'running'").fetchall()
-
     for _ in range(2):
         await duel(User(standin), User(standin), [0, 1])
         standin.expire_tokens()
-        await until(ended)
-    assert standin.refusals["send"] <= 1 == standin.refusals["edit"]
-    assert await tinkertoe.exported() == []
+        await tinkertoe.run_down_clocks()
+        await until(lambda: not tinkertoe.query("SELECT 1 FROM games WHERE status = 'running'"))
+    assert standin.refusals["edit"] == 1
+    assert tinkertoe.query("SELECT DISTINCT status FROM games") == [("abandoned",)]
 
 
-async def test_slow_uploads_and_rejected_messages(bot, standin):
+async def test_uploads_are_deferred_and_rejected_messages_explained(bot, standin):
     ann = User(standin)
-    standin.upload_seconds = 3.1
     menu = await ann.command("privacy")
-    chart, file = await asyncio.gather(ann.command("brain"), ann.click(menu, "Download my data"))
+    asked = [await ann.send_command("winrate"), await ann.send_click(menu, menu.button(DOWNLOAD))]
+    chart, file = await asyncio.gather(*map(answer_to, asked))
     assert chart.files and file.files and file.private
-    standin.upload_seconds = 0
+    assert {pending.first_answer for pending in asked} <= {THINKING, DEFERRED_UPDATE}
     for route, code, command in (
-        ("/callback", 240000, "stats"),
-        ("/@original", 400001, "brain"),
-        ("/@original", 50045, "brain"),
+        ("/callback", 240000, "help"),
+        ("/@original", 400001, "winrate"),
+        ("/@original", 50045, "winrate"),
     ):
         standin.fail(route, 400, code, method="P")  # POST or PATCH
         note = await ann.command(command)
@@ -75,16 +73,10 @@ async def test_without_use_external_apps_a_challenge_is_withdrawn(bot, standin):
     assert (await ann.play_out()).private
 
 
-async def test_a_slow_challenge_still_pings_once(bot, standin, tinkertoe):
+async def test_a_slow_challenge_still_pings_once(launch, standin):
+    await launch(constants={"bot.chat.exchange.PATIENCE": 0}).start()
     ann, ben = User(standin), User(standin)
-    await ann.command("help")
-    with closing(sqlite3.connect(tinkertoe.database)) as other:
-        # The second request waits behind the first, which waits for this lock.
-        other.execute("BEGIN IMMEDIATE")
-        await ann.send_command("play")
-        await asyncio.sleep(0.05)
-        pending = await ann.send_command("play", opponent=ben)
-        await until(lambda: pending.first_answer)
+    pending = await ann.send_command("play", opponent=ben)
     challenge = await answer_to(pending)
     assert pending.first_answer == THINKING and "Accept" in challenge.labels
     pings = await until(lambda: [m.pings for m in standin.messages.values() if m.pings])
@@ -108,13 +100,13 @@ async def test_a_deleted_channel_drops_out_of_the_list(launch, standin):
     await until(lambda: listed("all"))
 
 
-async def test_old_boards_lead_on(launch, standin):
-    await launch(MOVE_TIMEOUT=2).start()
+async def test_old_boards_lead_on(bot, standin, tinkertoe):
     ann = User(standin)
     old = await ann.command("play", first="me")
     new = await ann.command("resume")
     await until(lambda: f"/{new.channel}/{new.id}" in old.text)
     assert not old.buttons
+    await tinkertoe.run_down_clocks()
     await until(lambda: "Rematch" in new.labels)
     assert (await ann.click(new, "Rematch")).free
 

@@ -6,12 +6,11 @@ from pathlib import Path
 import pytest
 
 from bot.db.schema import open_database
-from bot.errors import TinkertoeError
 from bot.games.clocks import unshown_games
 from bot.games.deadlines import Delivery
 from bot.games.game import Place, Status
 from bot.players.servers import Shards, change_server
-from bot.players.store import load_record, set_do_not_disturb
+from bot.players.store import load_record
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
 from learner.game.rules import Outcome, Side, Termination
 from tests.support.table import ANN, BEN, MOVE_TIME, SERVER, sqlite_only
@@ -134,38 +133,6 @@ async def test_a_game_that_cannot_be_ended_is_set_aside_and_the_others_end(table
     assert (await expired(table, sound)).status is Status.FINISHED
     await table.wait(MOVE_TIME)
     assert caplog.text.count(f"Game {broken.id} could not be ended") == 1
-
-
-async def test_a_slow_player_in_a_duel_is_reminded_once_a_move_unless_they_want_peace(table):
-    game, _ = await table.duel([0, 1]), await table.start()
-    await table.wait(MOVE_TIME // 2)
-    assert not table.reminded
-    await table.wait(MOVE_TIME // 3)
-    table.restart()
-    await table.wait(MOVE_TIME * 5 // 6)
-    assert [(g.id, g.player(g.turn).id) for g in table.reminded] == [(game.id, ANN.id)]
-    await set_do_not_disturb(table.database, BEN.id, True, table.now)
-    game = await table.move(game, 2)
-    await table.wait(MOVE_TIME * 5 // 6)
-    assert len(table.reminded) == 1
-    await table.move(game, 3)
-    await table.wait(MOVE_TIME * 5 // 6)
-    assert len(table.reminded) == 2
-
-
-async def test_a_reminder_that_discord_did_not_take_is_still_due_after_a_restart(
-    table, monkeypatch
-):
-    async def failing(game):
-        return Delivery.FAILED
-
-    await table.duel([0, 1])
-    with monkeypatch.context() as patch, pytest.raises(TinkertoeError, match="reminder"):
-        patch.setattr(table, "remind", failing)
-        await table.wait(MOVE_TIME * 5 // 6)
-    table.restart()
-    await table.wait(MOVE_TIME * 5 // 6)
-    assert len(table.reminded) == 1
 
 
 @sqlite_only

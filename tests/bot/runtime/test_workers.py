@@ -6,6 +6,7 @@ import os
 import signal
 import time
 
+import psutil
 import pytest
 
 from bot.chat.logins import CrashCount, budget_wait
@@ -19,7 +20,7 @@ from tests.support.gateway import until
 
 @pytest.mark.parametrize("fate", ["died", "hung", "overran", "failed"])
 async def test_a_worker_that_goes_wrong_is_replaced(fate):
-    worker = Worker("test", timeout=4 if fate == "overran" else 60, silence=3)
+    worker = Worker("test", timeout=60)
     pid = await worker(os.getpid)
     job = {
         "died": (os._exit, 1),
@@ -27,8 +28,11 @@ async def test_a_worker_that_goes_wrong_is_replaced(fate):
         "overran": (time.sleep, 60),
         "failed": (int, "x"),
     }[fate]
-    with pytest.raises(WorkerError, match=fate.replace("overran", "hung")):
-        await worker(*job)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bot.runtime.workers.SILENCE", 0.1 if fate == "hung" else 60)
+        patch.setattr(worker, "_timeout", 0.1 if fate == "overran" else 60)
+        with pytest.raises(WorkerError, match=fate.replace("overran", "hung")):
+            await worker(*job)
     assert (await worker(os.getpid) == pid) == (fate == "failed")
     await worker.close()
 
@@ -42,22 +46,21 @@ async def test_closing_a_busy_worker_fails_its_calls():
     assert [type(result) for result in await calls] == [WorkerError] * 3
 
 
-async def test_a_worker_is_not_given_the_token(monkeypatch):
+async def test_an_idle_worker_ends_and_the_next_call_starts_another():
+    worker = Worker("test", timeout=60, idle_life=0.01)
+    await asyncio.gather(worker(os.getpid), worker(time.sleep, 0.1))
+    pid = await worker(os.getpid)
+    await until(lambda: not psutil.pid_exists(pid))
+    assert await worker(os.getpid) != pid
+    await worker.close()
+
+
+async def test_a_worker_is_kept_from_the_token_its_own_pipes_and_ctrl_c(monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", "secret")
     worker = Worker("test", timeout=60)
     assert await worker(os.getenv, "DISCORD_TOKEN") is None
-    await worker.close()
-
-
-async def test_a_workers_pipes_are_out_of_its_jobs_reach():
-    worker = Worker("test", timeout=20)
     assert await worker(os.read, 0, 1) == b""
     assert await worker(os.write, 1, b"stray output") == 12
-    await worker.close()
-
-
-async def test_ctrl_c_does_not_reach_a_worker():
-    worker = Worker("test", timeout=20)
     assert await worker(os.getpgrp) != os.getpgrp()
     await worker.close()
 

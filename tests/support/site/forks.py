@@ -45,6 +45,8 @@ def _run(arguments, directory, environment, streams, constants):
         opened = os.open(path, os.O_WRONLY | os.O_APPEND if number else os.O_RDWR)
         os.dup2(opened, number)
     sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
+    sys.stdout = os.fdopen(1, "w", encoding="utf-8", closefd=False)
+    sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
     sys.argv = ["tinkertoe", *arguments]
     if "STANDIN_ADDRESS" in environment:
         runpy.run_path(str(SITE / "sitecustomize.py"))

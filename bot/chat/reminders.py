@@ -1,0 +1,105 @@
+"""Reminders in a duel: one a move, which is deleted again once the game has moved on."""
+
+from functools import partial
+from typing import Any
+
+import discord
+
+from bot.chat.client import Client
+from bot.chat.display import Token, mentioning
+from bot.chat.faults import UNKNOWN_MESSAGE, deliver
+from bot.chat.game_message import translator_for
+from bot.chat.layouts import card
+from bot.db.database import write
+from bot.games.clocks import ON_SHARDS, OPEN_ON_SHARDS
+from bot.games.deadlines import Delivery
+from bot.games.game import Game
+from bot.locales.translator import countdown
+from bot.players.store import is_do_not_disturb
+
+# The duels with under a quarter of a move's time left, and no reminder of this move yet.
+DUE = (
+    f"SELECT id, revision FROM games WHERE {OPEN_ON_SHARDS} AND level IS NULL "
+    "AND status = 'running' AND reminded < revision AND shown = revision "
+    "AND deadline > $3 AND deadline - move_time / 4 <= $3"
+)
+STALE = (
+    f"SELECT channel, message FROM reminders WHERE {ON_SHARDS} AND NOT EXISTS ("
+    "SELECT 1 FROM games WHERE id = game AND games.revision = reminders.revision)"
+)
+
+
+class Reminders:
+    """Each is noted only once it is done, so that neither a failure nor a restart loses it."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._display = client.display
+        self._games = client.context.games
+        # Those that were sent with a token, which can also delete them where the bot is no member.
+        self._sent: dict[int, discord.Message] = {}
+
+    async def tend(self) -> None:
+        """Each job goes its own way, so a slow one holds up no other."""
+        database, shards = self._games.database, self._client.outages.running
+        on_shards = shards.total, list(shards.ids)
+        # Rows that were read while a job was ending would start it again.
+        retries, busy = self._display.retries, self._display.retries.keys()
+        for job, rows in (
+            (self._remind, await database.fetch(DUE, *on_shards, self._games.clock())),
+            (self._delete, await database.fetch(STALE, *on_shards)),
+        ):
+            for row in rows:
+                if (key := (job, *row)) not in busy:
+                    retries.start(key, partial(job, *row), at_once=True)
+
+    async def _remind(self, game_id: str, revision: int) -> Delivery:
+        database, game = self._games.database, await self._games.load(game_id)
+        if game.revision != revision:
+            return Delivery.GONE
+        sent: list[discord.Message] = []
+        quiet = await is_do_not_disturb(database, game.player(game.turn).id)
+        if not quiet and await self._send(game, sent) is Delivery.FAILED:
+            return Delivery.FAILED
+        place = game.place
+        async with database.transaction() as transaction:
+            await transaction.execute(
+                "UPDATE games SET reminded = $2 WHERE id = $1", game_id, revision
+            )
+            await transaction.execute_many(
+                "INSERT INTO reminders VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+                [(m.id, m.channel.id, place.server, place.route, game_id, revision) for m in sent],
+            )
+        return Delivery.SHOWN
+
+    async def _send(self, game: Game, sent: list[discord.Message]) -> Delivery:
+        """A mention notifies only in a new message, which is added to `sent`."""
+        person, tr = game.player(game.turn).id, translator_for(game)
+        view = card(tr("game.reminder", name=f"<@{person}>", when=countdown(game.deadline)))
+        message: dict[str, Any] = {"view": view, "allowed_mentions": mentioning(person)}
+        channel = self._client.get_partial_messageable(game.place.channel)
+
+        async def by_token(token: Token) -> None:
+            sent.append(await token.interaction.followup.send(wait=True, **message))
+            self._sent[sent[0].id] = sent[0]
+
+        async def by_channel() -> None:
+            sent.append(await channel.send(nonce=f"{game.id[-20:]}/{game.revision}", **message))
+
+        if token := self._display.token(game):
+            delivery, _ = await deliver(by_token(token), f"remind a player of game {game.id}")
+            if delivery is not Delivery.GONE:
+                return delivery
+        return await self._display.by_channel(channel.id, "post", by_channel)
+
+    async def _delete(self, channel: int, message: int) -> Delivery:
+        delivery, code = Delivery.GONE, 0
+        if sent := self._sent.get(message):
+            delivery, code = await deliver(sent.delete(), "delete a reminder")
+        if delivery is Delivery.GONE and code != UNKNOWN_MESSAGE:
+            posted = self._client.get_partial_messageable(channel).get_partial_message(message)
+            delivery = await self._display.by_channel(channel, "delete", posted.delete)
+        if delivery.is_final:
+            self._sent.pop(message, None)
+            await write(self._games.database, "DELETE FROM reminders WHERE message = $1", message)
+        return delivery
