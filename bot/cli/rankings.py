@@ -7,8 +7,8 @@ from bot.cli.terminal import login_name
 from bot.db.database import Database, Reader
 from bot.db.schema import open_database
 from bot.errors import UsageError
-from bot.features.rankings.stats import Audience, record_of
-from bot.features.rankings.text import table_of
+from bot.features.rankings.stats import Audience, Subject, record_of
+from bot.features.rankings.text import guests_on, table_of
 from bot.games.store import latest_games
 from bot.locales.translator import Translator
 from bot.players.person import Person, clean_name
@@ -43,7 +43,8 @@ async def leaderboard(settings: Settings, arguments: Namespace) -> None:
         await _require_season(database, ladder)
         await _catch_up(database)
         page = await load_host_page(database, ladder, arguments.page)
-        print(await table_of(Translator(), database, ladder, page, caller=False))
+        guests = await guests_on(build_context(database, WeightsInPlay([])), ladder)
+        print(await table_of(Translator(), database, ladder, page, False, guests))
 
 
 async def chosen_player(reader: Reader, typed: str | None) -> str:
@@ -61,5 +62,6 @@ async def stats(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         person = Person(await chosen_player(database, arguments.player or arguments.name), "")
         await _catch_up(database)
-        context, server = build_context(database, WeightsInPlay([])), arguments.server
-        print(await record_of(Translator(), context, database, person, server, Audience.HOST))
+        context = build_context(database, WeightsInPlay([]))
+        subject = Subject(person, Ladder(arguments.server), Audience.HOST)
+        print(await record_of(Translator(), context, database, subject))

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from anyascii import anyascii
 from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFont
 
 Spot = tuple[float, float]
@@ -121,11 +122,12 @@ class Illustrated(NamedTuple):
     draw: Callable[[], bytes]
 
 
-def writable(name: str, otherwise: str) -> str:
-    """What the font can draw of a name, with fancy letters made plain; or else `otherwise`."""
+def writable(name: str) -> str:
+    """What the font can draw of a name. One that is mostly in another script is spelled out."""
     name = unicodedata.normalize("NFKC", name)
     # Stacked accents would run over other lines, and invisible signs must not split a word.
     signs = (sign for sign in name if unicodedata.category(sign) not in ("Mn", "Me", "Cf"))
-    kept = " ".join("".join(sign if _can_write(sign) else " " for sign in signs).split())
-    is_telling = str.isalpha if any(map(str.isalpha, name)) else str.isalnum
-    return kept if any(map(is_telling, kept)) else otherwise
+    kept = "".join(sign if sign.isprintable() and _can_write(sign) else " " for sign in signs)
+    if not kept.strip() or 2 * sum(map(str.isalpha, kept)) < sum(map(str.isalpha, name)):
+        kept = "".join(filter(str.isprintable, anyascii(name)))
+    return " ".join(kept.split()) or "?"

@@ -25,10 +25,10 @@ def _draw_step(canvas: Canvas, x: float, finisher: Finisher) -> None:
     )
     canvas.fade([(x - half, top), (x + half, top)], HEIGHT, medal)
     canvas.box((x - half, top - 4), (x + half, top + 4), medal, 4)
-    name = shortened(writable(finisher.name, ""), BODY, STEP_WIDTH)
+    name = shortened(writable(finisher.name), BODY, STEP_WIDTH)
     canvas.text((x, top - 36), name, BODY + 6, anchor="mm", bold=True, room=STEP_WIDTH)
     if finisher.place == 1:
-        foot = top - (76 if name else 20)
+        foot = top - 76
         canvas.shape([(x + right, foot + down) for right, down in CROWN], medal)
     size = 72 if finisher.place == 1 else 56
     canvas.text((x, top + size * 0.8), finisher.score, size, medal, "mm", True, STEP_WIDTH - GAP)
@@ -37,7 +37,7 @@ def _draw_step(canvas: Canvas, x: float, finisher: Finisher) -> None:
 
 
 def draw_podium(*finishers: Finisher) -> bytes:
-    """Give the best first. A name that cannot be written is left out, and known by its place."""
+    """Give the best first."""
     canvas = Canvas(HEIGHT)
     left_to_right = [*finishers[1:2], finishers[0], *finishers[2:]]
     for index, finisher in enumerate(left_to_right):

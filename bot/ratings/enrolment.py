@@ -8,7 +8,7 @@ from bot.players import store as players
 from bot.players.deletions import GRACE, Tombstone, alias_of, hold_people, is_deleted
 from bot.players.person import DELETED, EVERYWHERE, Person
 from bot.players.store import Arrival, enrol, load_record, lock_players
-from bot.ratings.store import rename_quotas, save_standings, standings_of
+from bot.ratings.store import open_standings, rename_quotas, save_standings
 from learner.game.rules import Side
 
 PLAYED = (Status.RUNNING, Status.FINISHED, Status.ABANDONED)
@@ -75,12 +75,15 @@ async def refresh_name(database: Writer, person: Person, server: int) -> None:
             await players.rename(transaction, person, servers)
 
 
-async def _show(transaction: Transaction, player: str, server: int, wanted: bool) -> None:
+async def _show(
+    transaction: Transaction, player: str, server: int, wanted: bool, now: int = 0
+) -> None:
+    """Only the seasons of everyone go by `now`."""
     await lock_players(transaction, [player])
     await transaction.execute(
         "UPDATE players SET listed = $3 WHERE id = $1 AND server = $2", player, server, int(wanted)
     )
-    before = await standings_of(transaction, player)
+    before = await open_standings(transaction, [player], now)
     after = {key: old.listed(wanted) for key, old in before.items() if key[1].server == server}
     await save_standings(transaction, before, after)
 
@@ -90,7 +93,7 @@ async def join_global(database: Writer, person: Person, wanted: bool, began: int
         if not await is_deleted(transaction, person.id, began):
             if wanted:
                 await enrol(transaction, [Arrival(person, EVERYWHERE)])
-            await _show(transaction, person.id, EVERYWHERE, wanted)
+            await _show(transaction, person.id, EVERYWHERE, wanted, began)
 
 
 async def set_removed(database: Writer, player: str, server: int, removed: bool) -> None:

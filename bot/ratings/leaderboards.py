@@ -1,26 +1,48 @@
 """Reading a ladder as a table: names and places, a page at a time."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from bot.db.database import Reader, Row
-from bot.players.person import EVERYWHERE
+from bot.players.person import EVERYWHERE, Person
 from bot.ratings.standings import DORMANT_MONTHS, Ladder, Standing
 from bot.ratings.store import COLUMNS, PLACE, standing_from
 
 PAGE_SIZE = 10
-# Outside a server, never a nickname.
-NAME = f"CASE WHEN s.server = {EVERYWHERE} THEN p.account ELSE p.name END"
-NAMED = "standings s JOIN players p ON p.id = s.player AND p.server = s.server"
+PODIUM = 3
+# The most that are read to find a season's winners.
+CONTENDERS = 200
+# Outside a server: never a nickname, and no name of someone who has left the ranking.
+PERSON = (
+    f"s.player, COALESCE(CASE WHEN s.server <> {EVERYWHERE} THEN p.name "
+    "WHEN p.listed = 1 THEN p.account END, ''), "
+    f"COALESCE((SELECT account FROM players WHERE id = s.player AND server = {EVERYWHERE}), '')"
+)
+NAMED = "standings s LEFT JOIN players p ON p.id = s.player AND p.server = s.server"
 IN_ORDER = "ORDER BY score DESC, player DESC"
 
 
 class Entry(NamedTuple):
-    """Someone who is not on the table has place 0. A name that is not known is empty."""
+    """A row of a table. Someone who is not on it has place 0. A name that is not known is empty.
+
+    `figure` is the displayed rating, or on a table without `standing`, what it has gained.
+    """
 
     place: int
-    name: str
-    standing: Standing
+    person: Person
+    figure: int
+    provisional: bool
+    standing: Standing | None = None
+
+    @classmethod
+    def of(cls, place: int, person: Person, standing: Standing) -> Entry:
+        return cls(place, person, standing.displayed, standing.provisional, standing)
+
+    @property
+    def merit(self) -> tuple[bool, int]:
+        return not self.provisional, self.figure
 
 
 class Page(NamedTuple):
@@ -30,14 +52,21 @@ class Page(NamedTuple):
     own: Entry | None
 
 
+def with_places(entries: Iterable[Entry]) -> list[Entry]:
+    """In order. Equal figures share a place."""
+    places: dict[tuple[bool, int], int] = {}
+    ordered = sorted(entries, key=lambda entry: (entry.merit, entry.person.id), reverse=True)
+    return [e._replace(place=places.setdefault(e.merit, n)) for n, e in enumerate(ordered, 1)]
+
+
 def _entries(rows: Iterable[Row]) -> list[Entry]:
-    return [Entry(int(place), name, standing_from(rest)) for place, name, *rest in rows]
+    return [Entry.of(int(row[0]), Person(*row[1:4]), standing_from(row[4:])) for row in rows]
 
 
 async def load_entries(reader: Reader, ladder: Ladder, offset: int, count: int) -> list[Entry]:
     page = f"SELECT player FROM standings WHERE ladder = $1 AND listed = 1 {IN_ORDER} LIMIT $2"
     rows = await reader.fetch(
-        f"SELECT {PLACE}, {NAME}, {COLUMNS} FROM {NAMED} "
+        f"SELECT {PLACE}, {PERSON}, {COLUMNS} FROM {NAMED} "
         f"WHERE ladder = $1 AND player IN ({page} OFFSET $3) {IN_ORDER}",
         ladder.key, count, offset,
     )  # fmt: skip
@@ -46,15 +75,32 @@ async def load_entries(reader: Reader, ladder: Ladder, offset: int, count: int) 
 
 async def load_entry(reader: Reader, ladder: Ladder, player: str) -> Entry | None:
     rows = await reader.fetch(
-        f"SELECT {PLACE}, {NAME}, {COLUMNS} FROM {NAMED} WHERE player = $1 AND ladder = $2",
+        f"SELECT {PLACE}, {PERSON}, {COLUMNS} FROM {NAMED} WHERE player = $1 AND ladder = $2",
         player,
         ladder.key,
     )
     return _entries(rows)[0] if rows else None
 
 
+async def load_podium(reader: Reader, ladder: Ladder) -> dict[int, list[Entry]]:
+    """Everyone who shares each of the first places, counted without those who only lost."""
+    entries = await load_entries(reader, ladder, 0, CONTENDERS)
+    scored = [e for e in entries if e.standing and e.standing.won + e.standing.drawn]
+    places = [entry.place for entry in scored]
+    shared = {places.index(place) + 1: place for place in places[:PODIUM]}
+    return {new: [e for e in scored if e.place == old] for new, old in shared.items()}
+
+
 def _page_count(players: int) -> int:
     return max(1, -(-players // PAGE_SIZE))
+
+
+def page_of(entries: list[Entry], number: int, player: str = "") -> Page:
+    """From a whole table."""
+    pages = _page_count(len(entries))
+    number = min(max(number, 1), pages)
+    own = next((entry for entry in entries if entry.person.id == player), None)
+    return Page(number, pages, entries[(number - 1) * PAGE_SIZE :][:PAGE_SIZE], own)
 
 
 async def load_page(reader: Reader, ladder: Ladder, number: int, player: str = "") -> Page:
@@ -72,11 +118,9 @@ async def load_host_page(reader: Reader, ladder: Ladder, number: int) -> Page:
     if ladder.server != EVERYWHERE:
         return await load_page(reader, ladder, number)
     rows = await reader.fetch(
-        f"SELECT RANK() OVER (ORDER BY score DESC), p.name, {COLUMNS} FROM {NAMED} "
-        "WHERE ladder = $1 AND idle_months < $2 ORDER BY score DESC, player",
+        f"SELECT RANK() OVER (ORDER BY score DESC), s.player, COALESCE(p.name, ''), '', {COLUMNS} "
+        f"FROM {NAMED} WHERE ladder = $1 AND idle_months < $2 ORDER BY score DESC, player",
         ladder.key,
         DORMANT_MONTHS,
     )
-    pages = _page_count(len(rows))
-    number = min(number, pages)
-    return Page(number, pages, _entries(rows[(number - 1) * PAGE_SIZE :][:PAGE_SIZE]), None)
+    return page_of(_entries(rows), number)

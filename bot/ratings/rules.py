@@ -6,7 +6,16 @@ from bot.games.eligibility import Counting, NoGain, RatingChange
 from bot.games.game import FORFEIT, Game, Status
 from bot.players.person import BOT, EVERYWHERE, PlayerKey, Record
 from bot.ratings.glicko import START, Rating
-from bot.ratings.standings import Ladder, Quarter, Standing, Standings, ladders_of, main_ladder
+from bot.ratings.standings import (
+    ALL_TIME,
+    Histories,
+    Ladder,
+    Quarter,
+    Standing,
+    Standings,
+    ladders_of,
+    main_ladder,
+)
 from bot.runtime.clock import DAY
 from learner.brain import Level
 from learner.game.rules import Side
@@ -58,6 +67,7 @@ class Rankings:
         self._records = records
         self._today = now // DAY
         self.changed: Standings = {}
+        self.histories: Histories = {}
 
     def count(self, game: Game, season: int) -> Game:
         """Returns the game with its changes of rating."""
@@ -101,11 +111,23 @@ class Rankings:
                 opponents = tuple(Rating(*rating) for rating in part.faced)
             for ladder, old, opponent in zip(ladders, before[side], opponents, strict=False):
                 new = old.rated(opponent, result, not part.no_gain, day)
-                self._keep(player, ladder, new.tallied(result) if game.outcome else new)
+                new = new.tallied(result) if game.outcome else new
+                if ladder.season == ALL_TIME and new.last_rating != old.last_rating:
+                    self._note_change(player, ladder, old, new, game.finished_at or 0)
+                self._keep(player, ladder, new)
                 if ladder == main:
                     part = part._replace(change=RatingChange(old.displayed, new.displayed))
             eligibility = eligibility.having(side, part)
         return game._replace(eligibility=eligibility)
+
+    def _note_change(
+        self, player: str, ladder: Ladder, old: Standing, new: Standing, moment: int
+    ) -> None:
+        points = self.histories.setdefault((player, ladder), [])
+        if old.last_rating == Rating():
+            points.append(old.point(moment - 1))
+        # An imported game may be older than those that the rating already holds.
+        points.append(new.point(max(moment, min(old.played_on, self._today) * DAY)))
 
     def _standing(self, player: str, ladder: Ladder, day: int) -> Standing:
         if standing := self._standings.get((player, ladder)):

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Iterable
 
 from bot.db.database import Reader, Transaction, Writer
+from bot.db.key_values import load_value, save_value
 from bot.games.game import Game
 from bot.games.results import Step, abandoned, any_change, begun, finished
 from bot.players import servers
 from bot.players import store as players
 from bot.players.person import EVERYWHERE, PlayerKey, Record
-from bot.players.store import Victory
-from bot.ratings import quotas, store
+from bot.ratings import history, quotas, store
 from bot.ratings.enrolment import enrol_players, scopes
 from bot.ratings.quotas import Charge, Ledger
 from bot.ratings.rules import Rankings, ladders_for
-from bot.ratings.standings import ALL_TIME, main_ladder
+from bot.ratings.standings import Standing, main_ladder
 from bot.runtime.clock import DAY
 
 AGED_AT_ONCE = 200
+AGED_TO = "ratings aged to"
+# A history is thinned once in so many games.
+THINNED_EVERY = 50
 
 Records = dict[PlayerKey, Record]
 
@@ -56,7 +59,7 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
     records = await _load_records(transaction, games)
     charges = {(g.id, s): quotas.result_charges(g, s) for g in games for s, _ in g.people()}
     ledger = await _load_ledger(transaction, (c for some in charges.values() for c in some if c))
-    judged, victories = [], []
+    judged = []
     changed: Records = {}
     for game in games:
         assert game.outcome
@@ -68,11 +71,8 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
             for server in scopes(game):
                 key = person.id, server
                 records[key] = changed[key] = records[key].after(result)
-                if game.level and result > 0:
-                    victories.append(Victory(*key, game.rules.name, game.level))
         judged.append(game._replace(eligibility=eligibility))
     await players.save_records(transaction, changed)
-    await players.add_victories(transaction, victories)
     await store.save_spent(transaction, ledger.changed)
     rated = [game for game in judged if game.rated]
     return _with(judged, await _rank(transaction, rated, records, Rankings.count, now))
@@ -81,21 +81,29 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
 async def age_standings(database: Writer, now: int) -> bool:
     """Makes idle players' ratings less certain, some at a time. Says whether there may be more."""
     today = now // DAY
+    if int(await load_value(database, AGED_TO) or 0) > today:  # by a clock that was wrong
+        async with database.transaction() as transaction:
+            await store.age_afresh(transaction, now)
+            await save_value(transaction, AGED_TO, str(today))
     if not (due := await store.due_to_age(database, today, AGED_AT_ONCE)):
         return False
     people, ladders = list({player for player, _ in due}), {ladder for _, ladder in due}
     async with database.transaction() as transaction:
         await players.lock_players(transaction, people)
-        seasons = await _seasons(transaction, {ladder.server for ladder in ladders})
+        records = await players.load_records(transaction, ((p, to.server) for p, to in due))
         before = await store.load_standings(transaction, people, ladders)
+        still_open = await store.open_standings(transaction, people, now)
         after = {
-            (player, ladder): standing.on_day(today)
-            if ladder.season in (ALL_TIME, seasons[ladder.server])
+            (player, ladder): standing.on_day(today).listed(
+                records.get((player, ladder.server), Record()).listed
+            )
+            if (player, ladder) in still_open
             else standing._replace(ages=False)
             for (player, ladder), standing in before.items()
             if (player, ladder) in due
         }
         await store.save_standings(transaction, before, after)
+        await save_value(transaction, AGED_TO, str(today))
     return len(due) == AGED_AT_ONCE
 
 
@@ -123,6 +131,11 @@ async def _rank(
     rankings = Rankings(before, records, now)
     games = [count(rankings, game, seasons[game.place.server]) for game in games]
     await store.save_standings(transaction, before, rankings.changed)
+    await history.add_points(transaction, rankings.histories)
+    for key, new in rankings.changed.items():
+        rounds = {each.games // THINNED_EVERY for each in (before.get(key, Standing()), new)}
+        if len(rounds) > 1:
+            await history.thin_history(transaction, *key)
     return await _with_places(transaction, games, seasons)
 
 

@@ -75,6 +75,10 @@ def main_ladder(server: int, season: int) -> Ladder:
 
 
 ESTABLISHED_AFTER = 10
+# Added to the score of the established, which is more than any rating.
+HEAD_START = 100_000
+# A rating with a larger deviation still climbs just by becoming surer.
+SETTLED_DEVIATION = 150
 # In each month without a game, a rating may have drifted this far. After two years it is hidden.
 MONTH_DAYS, MONTHLY_DRIFT, DORMANT_MONTHS = 30, 40, 24
 
@@ -104,12 +108,25 @@ class Standing(NamedTuple):
 
     @property
     def displayed(self) -> int:
-        """The displayed rating: what players see, and all that a table is ordered by."""
+        """The rating that players see."""
         return max(round(self.rating.cautious), 0)
 
     @property
+    def games(self) -> int:
+        return self.won + self.drawn + self.lost
+
+    @property
     def provisional(self) -> bool:
-        return self.won + self.drawn + self.lost < ESTABLISHED_AFTER
+        return self.games < ESTABLISHED_AFTER
+
+    @property
+    def score(self) -> int:
+        """What a table is ordered by."""
+        return self.displayed + (0 if self.provisional else HEAD_START)
+
+    def point(self, moment: int) -> Point:
+        settled = not self.provisional and self.rating.deviation <= SETTLED_DEVIATION
+        return Point(moment, self.displayed, settled)
 
     @property
     def dormant(self) -> bool:
@@ -123,6 +140,7 @@ class Standing(NamedTuple):
         return self.played_on + (self.idle_months + 1) * MONTH_DAYS
 
     def on_day(self, day: int) -> Standing:
+        """It goes back as well as forward, so that nothing is lost by a wrong date."""
         months = min(max(day - self.played_on, 0) // MONTH_DAYS, DORMANT_MONTHS)
         if months == self.idle_months or not self.ages:
             return self
@@ -145,21 +163,28 @@ class Standing(NamedTuple):
         return self._replace(last_rating=rating, played_on=max(day, self.played_on), idle_months=0)
 
 
+class Point(NamedTuple):
+    """A displayed rating, from `moment` on."""
+
+    moment: int
+    rating: int
+    settled: bool = False
+
+
 # By a person's id and a ladder.
 Standings = dict[tuple[str, Ladder], Standing]
+Histories = dict[tuple[str, Ladder], list[Point]]
 
 
 # A game is rated on up to eight ladders, often from the same numbers.
 @lru_cache(maxsize=16)
 def rating_after(old: Rating, opponent: Rating, result: int, may_gain: bool) -> Rating | None:
     """Glicko's, except that a loss never raises the figure, and a win never lowers it."""
-    if result > 0 and not may_gain:
+    if result >= 0 and not may_gain:
         return None
     new = rate(old, [(opponent, (result + 1) / 2)])
     rise = new.cautious - old.cautious
     if result < 0:
         # Any game makes a rating surer, which alone would lift the figure of someone who lost.
         return bounded(new._replace(value=new.value - rise)) if rise > 0 else new
-    if result > 0:
-        return new if rise >= 0 else old
-    return new if may_gain or rise < 0 else None
+    return old if result > 0 and rise < 0 else new

@@ -1,12 +1,15 @@
 """The rows of the ladders, how many people have each rating, and the quotas spent."""
 
+import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from bot.db.database import Reader, Row, Transaction, placeholders
+from bot.players.person import DELETED, EVERYWHERE
 from bot.ratings.glicko import Rating
 from bot.ratings.quotas import VERSUS, Account, Spent
-from bot.ratings.standings import Ladder, Standing, Standings
+from bot.ratings.standings import Ladder, Quarter, Standing, Standings
+from bot.runtime.clock import DAY
 
 COLUMNS = (
     "s.rating, s.deviation, s.volatility, s.won, s.drawn, s.lost, s.listed, s.played_on, "
@@ -18,6 +21,18 @@ PLACE = (
     "WHERE c.ladder = s.ladder AND c.score > s.score)"
 )
 THEIRS = "player = ANY($1) AND ladder = ANY($2)"
+# How the id begins under which a deleted person keeps their place in a season that has ended.
+GONE = f"{DELETED}/"
+
+
+def is_final(now: int) -> str:
+    """SQL: whether a row of `standings` is of a season that has ended. Nothing may move it."""
+    return (
+        f"(ladder NOT LIKE '%/0' AND CASE WHEN server = {EVERYWHERE} "
+        f"THEN SUBSTR(ladder, LENGTH(ladder) - 4) < '{Quarter.at(now).season}' "
+        "ELSE ladder NOT LIKE '%/' || COALESCE((SELECT season FROM servers WHERE id = server), 1) "
+        "END)"
+    )
 
 
 def standing_from(row: Row) -> Standing:
@@ -42,6 +57,26 @@ async def load_standings(
 
 async def standings_of(reader: Reader, player: str) -> Standings:
     return await _select(reader, "player = $1", player)
+
+
+async def open_standings(reader: Reader, players: list[str], now: int) -> Standings:
+    return await _select(reader, f"player = ANY($1) AND NOT {is_final(now)}", players)
+
+
+async def leave_final_places(transaction: Transaction, player: str, now: int) -> None:
+    """Before a deletion: past seasons keep the rows, under an id that leads to nobody."""
+    await transaction.execute(
+        "UPDATE standings SET player = $2, ages_on = NULL "
+        f"WHERE player = $1 AND listed = 1 AND {is_final(now)}",
+        player, GONE + secrets.token_hex(8),
+    )  # fmt: skip
+
+
+async def age_afresh(transaction: Transaction, now: int) -> None:
+    await transaction.execute(
+        f"UPDATE standings SET ages_on = $1 WHERE idle_months > 0 AND NOT {is_final(now)}",
+        now // DAY,
+    )
 
 
 async def due_to_age(reader: Reader, day: int, count: int) -> Standings:
@@ -69,15 +104,15 @@ async def save_standings(
     for (player, ladder), new in after.items():
         key = ladder.key
         if (old := before.get((player, ladder))) and old.on_table:
-            counts[key, old.displayed] -= 1
+            counts[key, old.score] -= 1
         if new is None:
             deleted.append((player, key))
             continue
-        displayed = new.displayed
-        counts[key, displayed] += new.on_table
+        score = new.score
+        counts[key, score] += new.on_table
         kept.append((
             player, key, ladder.server, int(new.on_table), *new.last_rating, new.won, new.drawn,
-            new.lost, displayed, new.played_on, new.idle_months, new.ages_on,
+            new.lost, score, new.played_on, new.idle_months, new.ages_on,
         ))  # fmt: skip
     await transaction.execute_many(
         f"INSERT INTO standings VALUES ({placeholders(14)}) ON CONFLICT (player, ladder) "

@@ -1,18 +1,25 @@
 """Ratings in words: what a game counted for, and a row of a table."""
 
+from collections.abc import Iterable
+from itertools import accumulate
+
 from bot.db.database import Reader
 from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
-from bot.ratings.leaderboards import Entry, load_entries
+from bot.players.person import DELETED, Person, told_apart
+from bot.ratings.leaderboards import Entry, load_podium
 from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
-from bot.ratings.standings import ALL_BOARDS, Ladder, Standing
+from bot.ratings.standings import ALL_BOARDS, Ladder
+from bot.ratings.store import GONE
 from bot.runtime.clock import DAY
 from learner.game.rules import Side
 
 MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 # As long as a Discord name can be. A page of these, escaped, fits in a message.
 SHOWN_NAME = 32
+# Characters for the names of those who share a place.
+SHARED_PLACE = 600
 
 
 def rating_lines(tr: Translator, game: Game) -> list[str]:
@@ -50,29 +57,54 @@ def _change(tr: Translator, game: Game, side: Side) -> list[str]:
     return lines
 
 
-def shown_name(tr: Translator, name: str) -> str:
-    return tr.name(name[:SHOWN_NAME]) if name else tr("ranking.someone")
+def plain_names(tr: Translator, people: Iterable[Person]) -> dict[str, str]:
+    """By id: names that can be told from each other, and are not yet escaped."""
+    cut = {person.id: person._replace(name=person.name[:SHOWN_NAME]) for person in people}
+    names = {each.id: each.name for each in told_apart([p for p in cut.values() if p.name])}
+    deleted = {key for key in cut if key == DELETED or key.startswith(GONE)}
+    return {
+        key: names.get(key) or tr("player.deleted" if key in deleted else "ranking.someone")
+        for key in cut
+    }
 
 
-def shown_rating(standing: Standing) -> str:
-    return f"{standing.displayed}{'?' if standing.provisional else ''}"
+def shown_figure(entry: Entry) -> str:
+    if entry.standing is None:
+        return f"+{entry.figure}"
+    return f"{entry.figure}{'?' if entry.provisional else ''}"
 
 
-def table_row(tr: Translator, entry: Entry, is_own: bool = False) -> str:
-    place, name, standing = entry.place, shown_name(tr, entry.name), entry.standing
-    rating = shown_rating(standing)
-    record = tr("ranking.record", won=standing.won, drawn=standing.drawn, lost=standing.lost)
+def table_row(tr: Translator, entry: Entry, name: str, is_own: bool = False) -> str:
+    """A row with no place is a guest's."""
+    place, name, figure = entry.place, tr.name(name), tr.bold(shown_figure(entry))
+    if standing := entry.standing:
+        detail = tr("ranking.record", won=standing.won, drawn=standing.drawn, lost=standing.lost)
+    else:
+        detail = tr("ranking.new") if entry.provisional else ""
+    plain = " · ".join(filter(None, (name, figure, detail)))
     if not tr.markdown:
-        return f"#{place} {name} · {rating} · {record}"
+        return f"#{place} {plain}" if place else f"-  {plain}"
     # Discord would renumber a list written as "1.", and so lose ties and later pages.
-    badge = MEDALS.get(place) or tr.bold(f"#{place}")
+    badge = MEDALS.get(place) or (tr.bold(f"#{place}") if place else "🤖")
     if is_own or place in MEDALS:
-        return f"{badge} {tr.bold(name)} · {tr.bold(rating)} `{record}`{' 👈' if is_own else ''}"
-    return tr.small(f"{badge} {name} · {tr.bold(rating)} · {record}")
+        row = f"{badge} {tr.bold(name)} · {figure}{detail and f' `{detail}`'}"
+        return f"{row} 👈" if is_own else row
+    return tr.small(f"{badge} {plain}")
+
+
+def sharing(tr: Translator, people: list[Person]) -> str:
+    """The names of those who share a place: all of them, unless no message could hold them."""
+    names = list(map(tr.name, plain_names(tr, people).values()))
+    fitting = sum(end <= SHARED_PLACE for end in accumulate(len(name) + 2 for name in names))
+    more = [tr("ranking.more", others=len(names) - fitting)] if names[fitting:] else []
+    return ", ".join(names[:fitting] + more)
 
 
 async def season_winners(tr: Translator, reader: Reader, server: int, season: int) -> list[str]:
-    """The top of a season that has just ended. Nothing, if nobody was ranked in it."""
-    first = await load_entries(reader, Ladder(server, ALL_BOARDS, season), 0, len(MEDALS))
-    rows = [table_row(tr, entry) for entry in first]
+    """The top of a season that has just ended. Nothing, if nobody scored in it."""
+    podium = await load_podium(reader, Ladder(server, ALL_BOARDS, season))
+    rows = [
+        f"{MEDALS[place]} {tr.bold(sharing(tr, [e.person for e in entries]))} · {entries[0].figure}"
+        for place, entries in podium.items()
+    ]
     return rows and [tr("ranking.podium", number=season), *rows]

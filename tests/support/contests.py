@@ -104,11 +104,8 @@ class Contest:
         appetites[GRINDER] = 300
         for player in self.rng.permutation(np.repeat(range(PLAYERS), appetites)).tolist():
             self.game(player, self.any_opponent(player), quits=player == QUITTER)
-        totals = [
-            events.Total(str(player), "", sum(entry.points for entry in card), len(card))
-            for player, card in self.cards.items()
-        ]
-        return int(events.ranked(totals)[0].player)
+        cards = self.cards
+        return max(cards, key=lambda p: (sum(entry.points for entry in cards[p]), -len(cards[p])))
 
 
 def winners(world, count):

@@ -19,6 +19,7 @@ from bot.features.events.service import scores_of
 from bot.features.events.store import Holder
 from bot.games.deadlines import Delivery
 from bot.locales.translator import Translator
+from bot.players.person import DELETED
 from bot.players.store import is_do_not_disturb
 
 
@@ -32,12 +33,13 @@ async def announce_ended(client: Client) -> None:
 async def _wind_up(client: Client, event: Event) -> None:
     """Each job is saved as soon as it is over, so that none is run twice."""
     database = client.context.database
-    scores = await scores_of(database, event)
+    scores = await scores_of(database, event, final=True)
     if event.handover is JobState.WAITING:
         handover = JobState.DONE
-        if event.role and scores.winners:
-            handover = await _run(event, hand_over(client, event, scores.winners[0].player))
-        await store.save_job_states(database, event := event._replace(handover=handover))
+        if event.role and scores.winners and (winner := scores.winners[0].person.id) != DELETED:
+            handover = await _run(event, hand_over(client, event, winner))
+        event = event._replace(handover=handover)
+    await store.save_job_states(database, event)
     if event.announcement is JobState.WAITING:
         announcement = await _run(event, _announce(client, scores._replace(event=event)))
         await store.save_job_states(database, event._replace(announcement=announcement))
@@ -53,7 +55,7 @@ async def _run(event: Event, job: Awaitable[None]) -> JobState:
 async def _announce(client: Client, scores: EventTable) -> None:
     event, context = scores.event, client.context
     tr = Translator(event.locale, markdown=True)
-    winners = [total.player for total in scores.winners]
+    winners = [total.person.id for total in scores.winners if total.person.id != DELETED]
     mentioned = [each for each in winners if not await is_do_not_disturb(context.database, each)]
     report, rows = text.podium(tr, scores), text.rows(tr, scores, mentioned)
 
@@ -65,7 +67,7 @@ async def _announce(client: Client, scores: EventTable) -> None:
             view=view, files=files, allowed_mentions=mentioning(*mentioned), nonce=event.id
         )
 
-    if not winners:
+    if not scores.winners:
         return await post()
     try:
         png = await context.painter.on_behalf_of(event.id)(report.draw)

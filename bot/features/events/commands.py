@@ -136,8 +136,8 @@ async def _show(exchange: Exchange) -> None:
     database, tr, player = exchange.database, exchange.tr, exchange.person.id
     if not (event := await latest_event(database, exchange.server)):
         raise RefusedError("refused.no_event")
-    scores = await scores_of(database, event)
-    rows, own = text.rows(tr, scores), text.own_place(tr, scores, player)
+    scores = await scores_of(database, event, player)
+    rows, own = text.rows(tr, scores), text.own_place(tr, scores)
     if event.ends_at > exchange.context.clock():
         if await sitting_out(database, event, [player]):
             exchange.private, own = True, tr("event.sitting_out")

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from bot.games.eligibility import Counting
 from bot.games.game import Game
+from bot.players.person import Person
 from learner.game.rules import Side
 
 CARD_SIZE, AGAINST_A_LEVEL, AGAINST_A_PERSON = 30, 10, 2
 # A draw earns a point for each `STEP` that the opponent is rated above `BASE`.
 BASE, STEP = 1000, 100
-PODIUM = 3
+PODIUM, LISTED = 3, 10
 # Under this name a game keeps its event's name, and each side's points and place or `NoPoints`.
 ANNOTATION = "event"
 
@@ -77,26 +78,22 @@ class CardEntry(NamedTuple):
 
 
 class Total(NamedTuple):
-    player: str
-    name: str
+    place: int
+    person: Person
     points: int
     games: int
-    last_scored: int = 0
 
 
 class EventTable(NamedTuple):
-    """An event's table, from first to last."""
+    """The top of an event's table, and the row of the one who asked for it."""
 
     event: Event
-    table: list[Total]
+    top: list[Total]
+    own: Total | None = None
 
     @property
     def winners(self) -> list[Total]:
-        return [total for total in self.table[:PODIUM] if total.points]
-
-    def place_of(self, player: str) -> int:
-        """From 1, or 0 for someone who is not in the table."""
-        return next((n for n, total in enumerate(self.table, 1) if total.player == player), 0)
+        return [total for total in self.top[:PODIUM] if total.points]
 
 
 def draw_points(opponent_rating: float) -> int:
@@ -127,8 +124,3 @@ def settled(
     if any(other.line == line for other in card):
         return None
     return entry._replace(points=points, line=line)
-
-
-def ranked(totals: Sequence[Total]) -> list[Total]:
-    """By points; then whoever needed fewer games, and then whoever got there first."""
-    return sorted(totals, key=lambda t: (-t.points, t.games, t.last_scored, t.player))

@@ -2,7 +2,7 @@
 
 from bot.db.database import Reader, Transaction, Writer
 from bot.errors import RefusedError
-from bot.features.events import rules, store
+from bot.features.events import rules, store, totals
 from bot.features.events.rules import ANNOTATION, CardEntry, Event, EventTable, NoPoints
 from bot.games.game import Game, Status
 from bot.players.deletions import alias_of, load_tombstones
@@ -24,8 +24,16 @@ async def start_event(database: Writer, event: Event) -> None:
         await store.add_event(transaction, event)
 
 
-async def scores_of(reader: Reader, event: Event) -> EventTable:
-    return EventTable(event, rules.ranked(await store.load_totals(reader, event)))
+async def scores_of(
+    database: Writer, event: Event, player: str = "", final: bool = False
+) -> EventTable:
+    """Once it has been asked for as `final`, it stands."""
+    async with database.transaction() as transaction:
+        await transaction.wait_for_turn(f"event {event.server}")
+        await totals.follow_removals(transaction, event)
+        if final:
+            await totals.make_final(transaction, event)
+        return await totals.load_table(transaction, event, player)
 
 
 async def sitting_out(reader: Reader, event: Event, players: list[str]) -> bool:
@@ -41,6 +49,8 @@ async def score_games(transaction: Transaction, games: list[Game], now: int) -> 
     """Puts games that start on their players' cards, and scores those that end."""
     servers = {game.place.server for game in games} - {EVERYWHERE}
     running = await store.running_events(transaction, servers, now) if servers else {}
+    if running:
+        await transaction.wait_for_turn(*(f"event {server}" for server in running))
     changed = []
     for game in games:
         if (event := running.get(game.place.server)) and game.status is not Status.OFFERED:
@@ -78,6 +88,7 @@ async def _enter(transaction: Transaction, event: Event, game: Game, now: int) -
         else:
             is_full = len(card) >= rules.CARD_SIZE
             note[side] = NoPoints.CARD_FULL if is_full else NoPoints.SAME_OPPONENT
+    await totals.recount(transaction, event, players)
     return game.annotated(ANNOTATION, note)
 
 
@@ -96,12 +107,14 @@ async def _settle(transaction: Transaction, event: Event, game: Game, now: int) 
                 earned[side] = settled.points
             else:
                 note[side] = NoPoints.LOST
+    await totals.recount(transaction, event, [player for player in players if cards[player]])
     if earned:
-        scores = await scores_of(transaction, event)
-        is_void = not all(map(scores.place_of, players))  # a player was removed meanwhile
+        await totals.follow_removals(transaction, event)
+        now_at = await totals.totals_of(transaction, event, players)
+        is_void = len(now_at) < len(players)  # one was removed meanwhile
         for side, points in earned.items():
-            place = scores.place_of(game.player(side).id)
-            note[side] = NoPoints.SITTING_OUT if is_void else [points, place]
+            player = game.player(side).id
+            note[side] = NoPoints.SITTING_OUT if is_void else [points, now_at[player].place]
     return game.annotated(ANNOTATION, note) if game.outcome else game
 
 

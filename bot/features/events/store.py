@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, Writer, placeholders, write
-from bot.features.events.rules import CardEntry, Event, JobState, Total
+from bot.features.events.rules import CardEntry, Event, JobState
 from bot.players.deletions import is_deleted
 from bot.players.servers import Shards
 from bot.runtime.clock import SECOND
@@ -28,8 +28,8 @@ async def _select(reader: Reader, where: str, *values: object) -> list[Event]:
 
 
 async def running_events(reader: Reader, servers: Iterable[int], now: int) -> dict[int, Event]:
-    found = await _select(reader, "server = ANY($1) AND ends_at > $2", list(servers), now)
-    return {event.server: event for event in found}
+    where = "server = ANY($1) AND ends_at > $2 AND podium IS NULL"
+    return {event.server: event for event in await _select(reader, where, list(servers), now)}
 
 
 async def latest_event(reader: Reader, server: int) -> Event | None:
@@ -40,7 +40,8 @@ async def latest_event(reader: Reader, server: int) -> Event | None:
 async def add_event(transaction: Transaction, event: Event) -> None:
     """It takes the place of the server's events that have been wound up."""
     server, done = event.server, "FROM events WHERE server = $1 AND due_at IS NULL"
-    await transaction.execute(f"DELETE FROM event_games WHERE event IN (SELECT id {done})", server)
+    for table in ("event_games", "event_totals"):
+        await transaction.execute(f"DELETE FROM {table} WHERE event IN (SELECT id {done})", server)
     await transaction.execute(f"DELETE {done}", server)
     insert = f"INSERT INTO events ({COLUMNS}, due_at) VALUES ({placeholders(len(event) + 1)})"
     await transaction.execute(insert, *event, event.ends_at)
@@ -113,26 +114,6 @@ async def delete_entry(transaction: Transaction, event: Event, player: str, game
         "DELETE FROM event_games WHERE event = $1 AND player = $2 AND game = $3",
         event.id, player, game,
     )  # fmt: skip
-
-
-async def load_totals(reader: Reader, event: Event) -> list[Total]:
-    """Without the people who are off the server's rankings, or any points won from them."""
-    won_from_the_removed = (
-        "points > 0 AND opponent_alias <> '' AND ("
-        "EXISTS (SELECT 1 FROM removals WHERE alias = opponent_alias AND server = $2) OR "
-        "EXISTS (SELECT 1 FROM games JOIN players ON players.server = $2 AND listed = 0 "
-        "AND players.id = CASE WHEN x = player THEN o ELSE x END WHERE games.id = game))"
-    )
-    rows = await reader.fetch(
-        "SELECT player, name, total, played, last_scored FROM ("
-        f"SELECT player, SUM(CASE WHEN {won_from_the_removed} THEN 0 ELSE points END) AS total, "
-        "COUNT(*) AS played, MAX(scored_at) AS last_scored FROM event_games "
-        "WHERE event = $1 GROUP BY player"
-        ") AS cards JOIN players ON id = player AND server = $2 AND listed = 1",
-        event.id,
-        event.server,
-    )
-    return [Total(*row) for row in rows]
 
 
 async def held_by(reader: Reader, player: str) -> list[Holder]:

@@ -11,10 +11,9 @@ from bot.games.game import Game
 from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
-from bot.ratings.text import MEDALS
+from bot.ratings.text import MEDALS, plain_names
 from learner.game.rules import BOARDS
 
-LISTED = 10
 # Of an event's name, under a game.
 SHOWN_WORDS, SHOWN_LETTERS = 3, 24
 
@@ -23,12 +22,16 @@ def _ordinal(tr: Translator, place: int) -> str:
     return tr(f"ordinal.{Locale(tr.language).ordinal_form(place)}", place=tr.number(place))
 
 
+def _names(tr: Translator, scores: EventTable) -> dict[str, str]:
+    return plain_names(tr, (total.person for total in (*scores.top, scores.own) if total))
+
+
 def rows(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
-    lines = []
-    for place, total in enumerate((t for t in scores.table[:LISTED] if t.points), 1):
-        name = f"<@{total.player}>" if total.player in mentioned else tr.name(total.name)
+    lines, names = [], _names(tr, scores)
+    for place, (player, *_), points, _ in (total for total in scores.top if total.points):
+        name = f"<@{player}>" if player in mentioned else tr.name(names[player])
         ranked = f"{MEDALS[place]} {tr.bold(name)}" if place in MEDALS else f"#{place} {name}"
-        lines.append(f"{ranked} · {tr('event.points', count=total.points)}")
+        lines.append(f"{ranked} · {tr('event.points', count=points)}")
     return lines
 
 
@@ -46,12 +49,12 @@ def small_print(tr: Translator) -> str:
     return tr.small(tr("event.scoring", most=CARD_SIZE, level=level, person=person))
 
 
-def own_place(tr: Translator, scores: EventTable, player: str) -> str:
-    if not (place := scores.place_of(player)):
+def own_place(tr: Translator, scores: EventTable) -> str:
+    if not (total := scores.own):
         return ""
-    total = scores.table[place - 1]
+    name = tr.name(_names(tr, scores)[total.person.id])
     points, games = tr("event.points", count=total.points), f"{total.games}/{CARD_SIZE}"
-    parts = tr.name(total.name), _ordinal(tr, place), points, tr("event.games", games=games)
+    parts = name, _ordinal(tr, total.place), points, tr("event.games", games=games)
     return tr.small(" · ".join(parts))
 
 
@@ -59,7 +62,8 @@ def verdict(tr: Translator, scores: EventTable) -> str:
     event = tr.name(scores.event.name)
     if not scores.winners:
         return f"{tr.heading(tr('event.over', event=event))}\n{tr('event.no_winner')}"
-    return tr.heading(tr("event.winner", name=tr.name(scores.winners[0].name), event=event))
+    name = _names(tr, scores)[scores.winners[0].person.id]
+    return tr.heading(tr("event.winner", name=tr.name(name), event=event))
 
 
 def mishaps(tr: Translator, event: Event) -> list[str]:
@@ -73,10 +77,8 @@ def mishaps(tr: Translator, event: Event) -> list[str]:
 
 
 def podium(tr: Translator, scores: EventTable) -> Illustrated:
-    finishers = (
-        Finisher(place, total.name, tr.number(total.points))
-        for place, total in enumerate(scores.winners, 1)
-    )
+    names = _names(tr, scores)
+    finishers = (Finisher(t.place, names[t.person.id], tr.number(t.points)) for t in scores.winners)
     return Illustrated(verdict(tr, scores), tr("event.alt"), partial(draw_podium, *finishers))
 
 

@@ -10,52 +10,69 @@ from bot.chat.exchange import Exchange, person_of
 from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
 from bot.chat.options import choices, slash
 from bot.errors import RefusedError
-from bot.features.rankings.stats import Audience, record_of
-from bot.features.rankings.text import podium_of, table_of
-from bot.players.person import EVERYWHERE
+from bot.features.rankings.picture import history_of
+from bot.features.rankings.stats import Audience, Subject, record_of
+from bot.features.rankings.text import guests_on, podium_of, table_of, week_of
+from bot.pictures.canvas import Illustrated
+from bot.players.person import EVERYWHERE, THE_BOT
 from bot.players.store import load_record
 from bot.ratings.enrolment import refresh_name
-from bot.ratings.leaderboards import load_page
+from bot.ratings.history import load_gains, load_history
+from bot.ratings.leaderboards import load_page, page_of
+from bot.ratings.replay import rebuild_histories
 from bot.ratings.standings import ALL_BOARDS, ALL_TIME, Ladder, Quarter
+from bot.runtime.clock import DAY, WEEK
 from bot.runtime.workers import WorkerError
 from learner.game.rules import BOARDS
 
 
-def _ruled(text: str) -> list[Part]:
-    """Its paragraphs, with a rule between them."""
+async def _card(
+    exchange: Exchange, text: str, shown: Illustrated | None, *below: Part
+) -> tuple[Layout, discord.File | None]:
+    """The text's paragraphs, with the picture after the first and a rule between the others."""
     parts: list[Part] = []
     for paragraph in text.split("\n\n"):
-        parts += [ui.Separator(), paragraph]
-    return parts[1:]
+        parts += [paragraph, ui.Separator()]
+    parts, file = parts[:-1], None
+    if shown:
+        # The text says enough, so a painter that is busy or broken costs only the picture.
+        with suppress(RefusedError, WorkerError):
+            picture, file = await exchange.paint(shown, "ratings")
+            parts[1:2] = [ui.Separator(visible=False), picture]
+    return card(*parts, *below, accent=Accent.GOLD), file
 
 
 async def _page(
-    exchange: Exchange, ladder: Ladder, number: int
+    exchange: Exchange, ladder: Ladder, number: int, week: bool = False
 ) -> tuple[Layout, discord.File | None]:
-    await refresh_name(exchange.database, exchange.person, exchange.server)
-    page = await load_page(exchange.database, ladder, number, exchange.person.id)
+    database, tr, caller = exchange.database, exchange.tr, exchange.person.id
+    await refresh_name(database, exchange.person, exchange.server)
+    if week:
+        midnight = (exchange.began // DAY + 1) * DAY
+        page = page_of(
+            await load_gains(database, ladder, midnight - WEEK, midnight), number, caller
+        )
+        text = week_of(tr, ladder, page)
+    else:
+        page = await load_page(database, ladder, number, caller)
+        guests = await guests_on(exchange.context, ladder) if ladder.server else []
+        text = await table_of(tr, database, ladder, page, True, guests)
     # The id names no server, so a button can only ever show the one that it is pressed in.
-    key = f"{int(ladder.server != EVERYWHERE)}/{ladder.board}/{ladder.season}/{exchange.person.id}"
+    period = "week" if week else ladder.season
+    key = f"{int(ladder.server != EVERYWHERE)}/{ladder.board}/{period}/{caller}"
     turns = [
-        button(exchange.tr(label), ButtonId("page", key, to), disabled=not 1 <= to <= page.pages)
+        button(tr(label), ButtonId("page", key, to), disabled=not 1 <= to <= page.pages)
         for label, to in (("button.previous", page.number - 1), ("button.next", page.number + 1))
     ]
-    text = await table_of(exchange.tr, exchange.database, ladder, page, caller=True)
-    parts, file = _ruled(text), None
-    if podium := podium_of(exchange.tr, page):
-        # The text says it all, so a painter that is busy or broken costs only the picture.
-        with suppress(RefusedError, WorkerError):
-            shown, file = await exchange.paint(podium, "podium")
-            parts[1:2] = [ui.Separator(visible=False), shown]  # for the rule under the title
-    return card(*parts, turns if page.pages > 1 else [], accent=Accent.GOLD), file
+    return await _card(exchange, text, podium_of(tr, page), turns if page.pages > 1 else [])
 
 
 async def _season(exchange: Exchange, server: int, period: str | None, asked: int | None) -> int:
-    if asked and (server == EVERYWHERE or period == "all"):
+    if asked and (server == EVERYWHERE or period in ("all", "week")):
         raise RefusedError("refused.season_all" if server else "refused.season_global")
     if server == EVERYWHERE:
         return Quarter.at(exchange.context.clock()).season if period == "season" else ALL_TIME
-    if period == "all":
+    if period in ("all", "week"):
         return ALL_TIME
     current = (await exchange.context.games.server_settings(server)).season
     if asked and asked > current:
@@ -65,7 +82,7 @@ async def _season(exchange: Exchange, server: int, period: str | None, asked: in
 
 @slash("command.leaderboard")
 @app_commands.choices(
-    period=choices("period", "season", "all"), scope=choices("scope", "server", "everyone")
+    period=choices("period", "week", "season", "all"), scope=choices("scope", "server", "everyone")
 )
 async def leaderboard(
     interaction: Interaction,
@@ -78,23 +95,18 @@ async def leaderboard(
     async with interaction.client.reporting(interaction) as exchange:
         server = exchange.server if scope == "server" else EVERYWHERE
         ladder = Ladder(server, board, await _season(exchange, server, period, season))
-        view, file = await _page(exchange, ladder, page)
+        view, file = await _page(exchange, ladder, page, period == "week")
         await exchange.send(view, file=file)
-
-
-def _commanded_by(exchange: Exchange) -> str:
-    """For an older button, whose id does not say."""
-    command = exchange.interaction.message and exchange.interaction.message.interaction_metadata
-    return str(command.user.id) if command else ""
 
 
 async def on_page(exchange: Exchange, key: ButtonId) -> None:
     """A table is in its caller's language and shows their place, so others get their own."""
     match key.subject.split("/"):
-        case [here, board, season, *caller] if board in (ALL_BOARDS, *BOARDS) and season.isdigit():
-            ladder = Ladder(exchange.server if here == "1" else EVERYWHERE, board, int(season))
-            view, file = await _page(exchange, ladder, key.step)
-            if exchange.person.id in (caller or [_commanded_by(exchange)]):
+        case [here, board, period, caller] if board in (ALL_BOARDS, *BOARDS):
+            season = int(period) if period.isdigit() else ALL_TIME
+            ladder = Ladder(exchange.server if here == "1" else EVERYWHERE, board, season)
+            view, file = await _page(exchange, ladder, key.step, period == "week")
+            if exchange.person.id == caller:
                 await exchange.update(view, file)
             else:
                 await exchange.send(view, file=file, private=True)
@@ -102,21 +114,26 @@ async def on_page(exchange: Exchange, key: ButtonId) -> None:
             raise RefusedError("refused.unknown_button")
 
 
-@slash("command.stats")
-async def stats(interaction: Interaction, player: discord.User | None = None) -> None:
+@slash("command.stats", board="option.stats_board")
+async def stats(
+    interaction: Interaction, player: discord.User | None = None, board: str = ALL_BOARDS
+) -> None:
     async with interaction.client.reporting(interaction) as exchange:
         person, server = person_of(player) if player else exchange.person, exchange.server
-        database, audience = exchange.database, Audience.PLAYERS
-        if server == EVERYWHERE and person.id != exchange.person.id:
-            record, audience = (
-                await load_record(database, person.id, server),
-                Audience.STRANGERS,
-            )
+        database, tr, audience = exchange.database, exchange.tr, Audience.PLAYERS
+        if player and player == interaction.client.user:
+            person = THE_BOT
+        elif server == EVERYWHERE and person.id != exchange.person.id:
+            record, audience = await load_record(database, person.id, server), Audience.STRANGERS
             if not (record and record.listed):
                 raise RefusedError("refused.private_record")
         await refresh_name(database, person, server)
-        text = await record_of(exchange.tr, exchange.context, database, person, server, audience)
-        await exchange.send(card(*_ruled(text), accent=Accent.GOLD))
+        await rebuild_histories(database, person.id)
+        subject = Subject(person, Ladder(server, board), audience, exchange.person)
+        text = await record_of(tr, exchange.context, database, subject)
+        points = await load_history(database, person.id, subject.ladder)
+        view, file = await _card(exchange, text, history_of(tr, points))
+        await exchange.send(view, file=file)
 
 
 EXTENSION = Extension([leaderboard, stats], {"page": on_page})

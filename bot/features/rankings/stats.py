@@ -1,21 +1,25 @@
-"""One person's record."""
+"""One person's record, or the bot's."""
 
 from enum import Enum, auto
+from itertools import product
+from typing import NamedTuple
 
 from bot.context import Context
 from bot.db.database import Reader
+from bot.features.rankings.store import Tally, bot_tallies, tallies_of
 from bot.games.game import Game
 from bot.games.store import recent_games_of
 from bot.locales.translator import Translator
-from bot.players.person import BOT, EVERYWHERE, NOT_PEOPLE, Person, Record
-from bot.players.store import load_record, load_records, load_victories
+from bot.players.person import BOT, EVERYWHERE, Person, Record
+from bot.players.store import load_record, load_records
 from bot.ratings.leaderboards import load_entry
-from bot.ratings.standings import Ladder
-from bot.ratings.text import shown_name, shown_rating
-from learner.brain import Level
+from bot.ratings.standings import ALL_BOARDS, Ladder
+from bot.ratings.text import plain_names, shown_figure
 from learner.game.rules import BOARDS
+from learner.levels import Level
 
-RECENT_GAMES = 5
+# Those on one board are looked for among more.
+RECENT_GAMES, LOOKED_THROUGH = 5, 100
 RESULTS = {1: "won", 0: "drawn", -1: "lost"}
 SIGNS = {1: "✅", 0: "🤝", -1: "❌"}
 # Without `even`, which has no strength of its own.
@@ -28,36 +32,83 @@ class Audience(Enum):
     STRANGERS = auto()  # outside a server, recent games would name opponents from every server
 
 
-async def record_of(
-    tr: Translator,
-    context: Context,
-    reader: Reader,
-    person: Person,
-    server: int,
-    audience: Audience,
-) -> str:
+class Subject(NamedTuple):
+    """Whose record, on which server and board, and who asks for it."""
+
+    person: Person
+    ladder: Ladder
+    audience: Audience = Audience.PLAYERS
+    asker: Person | None = None
+
+
+async def record_of(tr: Translator, context: Context, reader: Reader, subject: Subject) -> str:
     """In paragraphs: the rating and results, what the person achieved, and their last games."""
-    record = await load_record(reader, person.id, server) or Record()
-    known_as = person.account if server == EVERYWHERE else person.name
-    name = tr.name(known_as or record.name or person.id)
+    person, ladder, audience, _ = subject
+    record = await load_record(reader, person.id, ladder.server) or Record()
+    known_as = person.account if ladder.server == EVERYWHERE else person.name
+    name = tr.person(person._replace(name=known_as or record.name or person.id))
+    is_all = ladder.board == ALL_BOARDS
+    title = tr.heading(name if is_all else f"{name} · {tr.board_name(BOARDS[ladder.board])}")
+    between = await _between(tr, reader, subject)
+    if person.id == BOT:
+        return _paragraphs(await _bots_record(tr, reader, ladder, title), between)
     added = []
     for feature in context.features:
         if feature.stats_lines:
             added += await feature.stats_lines(tr, reader, person.id, context.clock())
-    if not record.streak:
-        return "\n".join([tr("stats.none", name=name), *added])
-    games, standing = record.won + record.drawn + record.lost, []
-    if entry := await load_entry(reader, Ladder(server), person.id):
+    if not (tallies := await tallies_of(reader, person.id, ladder)):
+        none = tr("stats.none" if is_all else "stats.none_on_board", name=name)
+        return _paragraphs([none, *added])
+    standing, results = [], _results(tallies)
+    unrated = results["games"]
+    if (entry := await load_entry(reader, ladder, person.id)) and entry.standing:
         place = f" · #{entry.place}" if entry.place else ""
-        standing = [tr("stats.rating", rating=tr.bold(shown_rating(entry.standing) + place))]
-    results = tr("stats.record", games=games, won=record.won, drawn=record.drawn, lost=record.lost)
-    paragraphs = [
-        [tr.heading(name), *standing, tr.small(results)],
-        [*_streaks(tr, record), *await _beaten(tr, reader, person.id, server), *added],
-    ]
-    if audience is not Audience.STRANGERS:
-        paragraphs.append(await _recent(tr, reader, person.id, server, audience))
+        standing = [tr("stats.rating", rating=tr.bold(shown_figure(entry) + place))]
+        unrated -= entry.standing.games
+    notes = [tr("stats.record", **results)]
+    notes += [tr("stats.unrated", count=unrated)] if unrated > 0 else []
+    return _paragraphs(
+        [title, *standing, *map(tr.small, notes)],
+        [*between, *(_streaks(tr, record) if is_all else []), *_beaten(tr, tallies), *added],
+        [] if audience is Audience.STRANGERS else await _recent(tr, reader, subject),
+    )
+
+
+def _paragraphs(*paragraphs: list[str]) -> str:
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _results(tallies: list[Tally]) -> dict[str, int]:
+    counts = {
+        word: sum(t.games for t in tallies if t.result == key) for key, word in RESULTS.items()
+    }
+    return counts | {"games": sum(counts.values())}
+
+
+async def _bots_record(tr: Translator, reader: Reader, ladder: Ladder, title: str) -> list[str]:
+    tallies = await bot_tallies(reader, ladder)
+    by_level = {level: _results([t for t in tallies if t.level is level]) for level in Level}
+    rows = (
+        tr.small(tr("stats.level", level=tr(f"level.{level}"), **results))
+        for level, results in by_level.items()
+        if results["games"]
+    )
+    return [title, tr("stats.bot", **_results(tallies)), *rows]
+
+
+async def _between(tr: Translator, reader: Reader, subject: Subject) -> list[str]:
+    """The score between the one who asks and the one asked about."""
+    person, ladder, _, asker = subject
+    if asker is None or asker.id == person.id:
+        return []
+    results = _results(await tallies_of(reader, asker.id, ladder, against=person.id))
+    if not results["games"]:
+        return [_signed(tr, "⚔️", tr("stats.never_met"))]
+    names = plain_names(tr, (asker, person))
+    one, other = tr.name(names[asker.id]), tr.name(names[person.id])
+    score = tr("stats.between", one=one, other=other, **results)
+    draws = [tr("game.draws", count=results["drawn"])] if results["drawn"] else []
+    return [_signed(tr, "⚔️", " · ".join([score, *draws]))]
 
 
 def _signed(tr: Translator, sign: str, line: str) -> str:
@@ -76,25 +127,35 @@ def _streaks(tr: Translator, record: Record) -> list[str]:
     return lines
 
 
-async def _beaten(tr: Translator, reader: Reader, player: str, server: int) -> list[str]:
-    victories = await load_victories(reader, player, server)
-    best = {won.board: level for level in WEAKEST_FIRST for won in victories if won.level is level}
-    levels = ", ".join(
-        f"{tr(f'level.{best[name]}')} ({tr.board_name(rules)})"
-        for name, rules in BOARDS.items()
-        if name in best
-    )
-    return [_signed(tr, "🏅", tr("stats.beaten", levels=levels))] if levels else []
+def _beaten(tr: Translator, tallies: list[Tally]) -> list[str]:
+    wins = [tally for tally in tallies if tally.result > 0]
+    levels = {
+        t.board: tr(f"level.{t.level}") for each in WEAKEST_FIRST for t in wins if t.level is each
+    }
+    ordered = sorted((t.strength, t.board) for t in wins if t.strength is not None)
+    strengths = {board: tr.percent(strength / 100) for strength, board in ordered}
+    lines = []
+    for sign, key, best in ("🏅", "stats.beaten", levels), ("🎯", "stats.strength", strengths):
+        if each := [f"{best[b]} ({tr.board_name(r)})" for b, r in BOARDS.items() if b in best]:
+            lines.append(_signed(tr, sign, tr(key, best=", ".join(each))))
+    return lines
 
 
-async def _recent(
-    tr: Translator, reader: Reader, player: str, server: int, audience: Audience
-) -> list[str]:
-    games = await recent_games_of(reader, player, server, RECENT_GAMES)
-    records = await load_records(reader, ((p.id, server) for g in games for _, p in g.people()))
-    by_account = server == EVERYWHERE and audience is not Audience.HOST
-    names = {key: r.account if by_account else r.name for (key, _), r in records.items()}
-    return [tr("stats.recent"), *(tr.small(_game(tr, game, player, names)) for game in games)]
+async def _recent(tr: Translator, reader: Reader, subject: Subject) -> list[str]:
+    player, (server, board, _) = subject.person.id, subject.ladder
+    count = RECENT_GAMES if board == ALL_BOARDS else LOOKED_THROUGH
+    games = await recent_games_of(reader, player, server, count)
+    games = [game for game in games if board in (ALL_BOARDS, game.rules.name)][:RECENT_GAMES]
+    seats = {person.id for game in games for person in (game.x, game.o)}
+    records = await load_records(reader, product(seats, (server, EVERYWHERE)))
+    by_account = server == EVERYWHERE and subject.audience is not Audience.HOST
+    people = []
+    for key in seats:
+        here, everywhere = (records.get((key, each), Record()) for each in (server, EVERYWHERE))
+        people.append(Person(key, here.account if by_account else here.name, everywhere.account))
+    names = plain_names(tr, people)
+    rows = [tr.small(_game(tr, game, player, names)) for game in games]
+    return rows and [tr("stats.recent"), *rows]
 
 
 def _game(tr: Translator, game: Game, player: str, names: dict[str, str]) -> str:
@@ -104,10 +165,8 @@ def _game(tr: Translator, game: Game, player: str, names: dict[str, str]) -> str
     if opponent.id == BOT:
         level = tr(f"level.{game.level}")
         name = f"🤖 {level}" if tr.markdown else f"{tr.person(opponent)} ({level})"
-    elif opponent.id in NOT_PEOPLE:
-        name = tr.person(opponent)
     else:
-        name = tr.bold(shown_name(tr, names.get(opponent.id, "")))
+        name = tr.bold(tr.name(names[opponent.id]))
     result = game.outcome.value_for(side)
     line = tr(f"stats.{RESULTS[result]}", opponent=name)
     return _signed(tr, SIGNS[result], f"{line} · {tr.board_name(game.rules)}")

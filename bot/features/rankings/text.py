@@ -1,16 +1,20 @@
 """A ladder's table, its podium, and the winners of its seasons."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from bot.context import Context, Guest
 from bot.db.database import Reader
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
-from bot.players.person import EVERYWHERE
-from bot.ratings.leaderboards import Page, load_entries
-from bot.ratings.standings import ALL_BOARDS, ALL_TIME, ESTABLISHED_AFTER, Ladder
-from bot.ratings.text import MEDALS, shown_name, shown_rating, table_row
-from learner.game.rules import rules_named
+from bot.players.person import EVERYWHERE, Person
+from bot.players.servers import load_servers
+from bot.ratings.history import MOST_WON_BACK
+from bot.ratings.leaderboards import PODIUM, Entry, Page, load_podium
+from bot.ratings.standings import ALL_BOARDS, ALL_TIME, ESTABLISHED_AFTER, Ladder, Standing
+from bot.ratings.text import plain_names, sharing, shown_figure, table_row
+from learner.game.rules import BOARDS, rules_named
 
 PAST_SEASONS = 3
 
@@ -29,52 +33,88 @@ async def _past_winners(tr: Translator, reader: Reader, ladder: Ladder) -> list[
         if not (earlier := ladder.previous_season):
             break
         ladder = earlier
-        first = [entry for entry in await load_entries(reader, ladder, 0, 2) if entry.place == 1]
-        if names := ", ".join(shown_name(tr, entry.name) for entry in first):
+        if first := (await load_podium(reader, ladder)).get(1):
+            names = sharing(tr, [entry.person for entry in first])
             lines.append(tr("ranking.winner", season=_season(tr, ladder), name=names))
     return lines
 
 
-def _rows(tr: Translator, page: Page) -> list[str]:
+async def guests_on(context: Context, ladder: Ladder) -> list[Guest]:
+    """They have no seasons, so they stay off the tables of the past."""
+    (settings,) = await load_servers(context.database, [ladder.server])
+    is_open = ladder.season in (ALL_TIME, settings.season)
+    return await context.guests(ladder.server, BOARDS.get(ladder.board)) if is_open else []
+
+
+def _among(tr: Translator, page: Page, guests: Sequence[Guest]) -> list[Entry]:
+    """The page's rows. A guest is always on the first, and on another if it belongs there."""
+    entries = list(page.entries)
+    for level, rules, rating, won, drawn, lost in guests:
+        name = f"{tr(f'level.{level}')} ({tr.board_name(rules)})"
+        guest = Entry.of(0, Person(level, name), Standing(rating, won, drawn, lost))
+        above = sum(entry.merit >= guest.merit for entry in entries)
+        if page.number == 1 or (above and (above < len(entries) or page.number == page.pages)):
+            entries.insert(above, guest)
+    return entries
+
+
+def _rows(tr: Translator, entries: list[Entry], own: Entry | None) -> list[str]:
     """A caller who is on another page stands apart, at the end."""
-    own = page.entries.index(page.own) if page.own in page.entries else None
-    rows = [table_row(tr, entry, index == own) for index, entry in enumerate(page.entries)]
-    if own is None and page.own and page.own.place:
-        rows += ["", table_row(tr, page.own, is_own=True)]
-    return rows or [tr("ranking.empty")]
+    apart = [own] if own and own.place and own not in entries else []
+    names = plain_names(tr, (entry.person for entry in entries + apart))
+    rows = [table_row(tr, e, names[e.person.id], e == own) for e in entries + apart]
+    return [*rows[:-1], "", rows[-1]] if apart else rows
 
 
-def _notes(tr: Translator, ladder: Ladder, page: Page, caller: bool) -> list[str]:
-    notes = []
-    if any(entry and entry.standing.provisional for entry in (*page.entries, page.own)):
+def _notes(tr: Translator, ladder: Ladder, page: Page, shown: list[Entry], caller: bool) -> str:
+    notes, own = [], page.own
+    if any(entry and entry.provisional for entry in (*shown, own)):
         notes.append(tr("ranking.provisional", games=ESTABLISHED_AFTER))
-    if caller and not (page.own and page.own.place):
-        if page.own and ladder.server == EVERYWHERE:
-            notes.append(tr("ranking.own_hidden", rating=shown_rating(page.own.standing)))
-        elif page.entries:
-            notes.append(tr("ranking.not_ranked"))
     if caller and ladder.server == EVERYWHERE:
+        if own and not own.place:
+            notes.append(tr("ranking.own_hidden", rating=shown_figure(own)))
         notes.append(tr("ranking.opt_in"))
-    return [" ".join(notes)] if notes else []
+    elif caller and page.entries and not (own and own.place):
+        notes.append(tr("ranking.not_ranked"))
+    return " ".join(notes)
 
 
-async def table_of(tr: Translator, reader: Reader, ladder: Ladder, page: Page, caller: bool) -> str:
-    """In paragraphs, of which the first is its title. `caller`: somebody asked for their place."""
+def _framed(
+    tr: Translator, ladder: Ladder, period: str, page: Page, rows: list[str], notes: list[str]
+) -> str:
+    """In paragraphs, of which the first is its title."""
     title = tr("ranking.everyone" if ladder.server == EVERYWHERE else "ranking.server")
     is_all = ladder.board == ALL_BOARDS
     board = tr("ranking.all_boards") if is_all else tr.board_name(rules_named(ladder.board))
-    notes = [*await _past_winners(tr, reader, ladder), *_notes(tr, ladder, page, caller)]
     paging = [tr("ranking.page", page=page.number, pages=page.pages)] if page.pages > 1 else []
-    subtitle = " · ".join([board, _season(tr, ladder), *paging])
-    lines = [tr.heading(title), tr.small(subtitle), "", *_rows(tr, page)]
-    return "\n".join([*lines, "", *map(tr.small, notes)]).rstrip()
+    lines = [tr.heading(title), tr.small(" · ".join([board, period, *paging])), "", *rows]
+    return "\n".join([*lines, "", *map(tr.small, filter(None, notes))]).rstrip()
+
+
+async def table_of(
+    tr: Translator, reader: Reader, ladder: Ladder, page: Page, caller: bool,
+    guests: Sequence[Guest] = (),
+) -> str:  # fmt: skip
+    """`caller`: somebody asked for their place."""
+    shown = _among(tr, page, guests)
+    rows = _rows(tr, shown, page.own)
+    if not page.entries:
+        is_for_joiners = caller and ladder.server == EVERYWHERE
+        rows.append(tr("ranking.nobody_joined" if is_for_joiners else "ranking.empty"))
+    notes = [*await _past_winners(tr, reader, ladder), _notes(tr, ladder, page, shown, caller)]
+    return _framed(tr, ladder, _season(tr, ladder), page, rows, notes)
+
+
+def week_of(tr: Translator, ladder: Ladder, page: Page) -> str:
+    rows = _rows(tr, page.entries, page.own) or [tr("ranking.no_gains")]
+    notes = [tr("ranking.won_back", most=MOST_WON_BACK) if page.entries else ""]
+    notes += [tr("ranking.opt_in")] if ladder.server == EVERYWHERE else []
+    return _framed(tr, ladder, tr("ranking.week"), page, rows, notes)
 
 
 def podium_of(tr: Translator, page: Page) -> Illustrated | None:
     if page.number > 1 or not page.entries:
         return None
-    top = [
-        Finisher(place, name, str(standing.displayed))
-        for place, name, standing in page.entries[: len(MEDALS)]
-    ]
+    names = plain_names(tr, (entry.person for entry in page.entries))
+    top = [Finisher(e.place, names[e.person.id], shown_figure(e)) for e in page.entries[:PODIUM]]
     return Illustrated("", tr("ranking.alt"), partial(draw_podium, *top))

@@ -6,9 +6,12 @@ from discord import app_commands
 from bot.chat.client import Client, Extension, Interaction
 from bot.chat.exchange import Exchange, person_of
 from bot.chat.layouts import Accent, card
-from bot.chat.options import slash
+from bot.chat.options import choices, slash
 from bot.errors import RefusedError
-from bot.features.settings import seasons
+from bot.features.settings import seasons, store
+from bot.features.settings.recap import end_of_week, post_recaps
+from bot.features.settings.store import Recap, RecapState
+from bot.locales.translator import countdown, language_for
 from bot.players.servers import ServerSettings, change_server
 from bot.ratings.enrolment import set_removed
 from bot.runtime.clock import SECOND
@@ -18,6 +21,7 @@ from learner.game.rules import BOARDS
 
 MOST_CHANNELS = 50
 SHORTEST_MOVE_TIME = 5
+LAST_PLAYED = "last"
 
 
 class ChannelId(app_commands.Transformer[Client]):
@@ -38,6 +42,14 @@ class ChannelId(app_commands.Transformer[Client]):
         return value.id
 
 
+class PostChannelId(ChannelId):
+    """Of those, the ones that a post can go to."""
+
+    @property
+    def channel_types(self) -> list[discord.ChannelType]:
+        return [discord.ChannelType.text, discord.ChannelType.news]
+
+
 def _toggled(channels: tuple[int, ...], channel: int) -> tuple[int, ...]:
     if channel not in channels and len(channels) >= MOST_CHANNELS:
         raise RefusedError("refused.too_many_channels", most=MOST_CHANNELS)
@@ -50,7 +62,7 @@ def _summary(exchange: Exchange, current: ServerSettings) -> str:
     return tr(
         "settings.summary",
         channels=channels or tr("settings.all_channels"),
-        board=tr.board(BOARDS[current.board]),
+        board=tr.board(BOARDS[current.board]) if current.board else tr("choice.board.last"),
         level=tr(f"level.{current.level}"),
         move_time=round((current.move_time or exchange.context.games.move_time) / SECOND),
         cooldown=current.cooldown // SECOND,
@@ -58,7 +70,20 @@ def _summary(exchange: Exchange, current: ServerSettings) -> str:
     )
 
 
+def _recap_lines(exchange: Exchange, recap: Recap | None) -> list[str]:
+    tr, guild = exchange.tr, exchange.interaction.client.get_guild(exchange.server)
+    if recap is None:
+        return [tr("settings.no_recap")]
+    lines = [tr("settings.recap", channel=f"<#{recap.channel}>", when=countdown(recap.week_ends))]
+    channel = guild and guild.get_channel(recap.channel)
+    may_post = guild and (not channel or channel.permissions_for(guild.me).send_messages)
+    if not may_post or recap.state is RecapState.REFUSED:
+        lines.append(tr("settings.cannot_post"))
+    return lines
+
+
 @slash("command.settings", board="option.default_board", level="option.default_level")
+@app_commands.choices(board=choices("board", *BOARDS, LAST_PLAYED))
 @app_commands.default_permissions(manage_guild=True)
 @app_commands.allowed_installs(guilds=True, users=False)
 @app_commands.allowed_contexts(guilds=True, dms=False, private_channels=False)
@@ -70,6 +95,8 @@ async def settings(
     level: str | None = None,
     move_time: app_commands.Range[int, SHORTEST_MOVE_TIME, LONGEST_MOVE_TIMEOUT] | None = None,
     cooldown: app_commands.Range[int, 0, 86_400] | None = None,
+    recap: app_commands.Transform[int, PostChannelId] | None = None,
+    no_recap: bool = False,
     new_season: bool = False,
     remove_player: discord.User | None = None,
     restore_player: discord.User | None = None,
@@ -78,7 +105,7 @@ async def settings(
         channels = () if all_channels else old.channels
         return ServerSettings(
             channels=_toggled(channels, channel) if channel else channels,
-            board=BOARDS[board or old.board].name,
+            board="" if board == LAST_PLAYED else board or old.board,
             level=Level(level or old.level),
             move_time=move_time * SECOND if move_time else old.move_time,
             cooldown=old.cooldown if cooldown is None else cooldown * SECOND,
@@ -87,26 +114,30 @@ async def settings(
 
     async with interaction.client.answering(interaction, private=True) as exchange:
         exchange.require_manager()
-        tr = exchange.tr
-        current = await change_server(
-            exchange.database, exchange.server, change, exchange.context.clock()
-        )
+        tr, database, server = exchange.tr, exchange.database, exchange.server
+        current = await change_server(database, server, change, exchange.began)
+        if no_recap:
+            await store.stop_recaps(database, server)
+        elif recap:
+            locale = language_for(interaction.guild_locale, interaction.locale)
+            first = end_of_week(exchange.began)
+            await store.start_recaps(database, Recap(server, recap, locale, first, first))
         lines = []
         for user, key in ((remove_player, "removed"), (restore_player, "restored")):
             if user:
-                await set_removed(
-                    exchange.database, str(user.id), exchange.server, key == "removed"
-                )
+                await set_removed(database, str(user.id), server, key == "removed")
                 lines.append(tr(f"settings.{key}", name=tr.person(person_of(user))))
         if new_season:
             view = card(*lines, *seasons.question(tr, current.season), accent=Accent.GOLD)
         else:
-            view = card(tr.heading(tr("settings.title")), *lines, _summary(exchange, current))
+            lines.append(_summary(exchange, current))
+            lines += _recap_lines(exchange, await store.load_recap(database, server))
+            view = card(tr.heading(tr("settings.title")), *lines)
         await exchange.send(view)
 
 
 EXTENSION = Extension(
     [settings],
     {"endseason": seasons.on_end, "keepseason": seasons.on_keep},
-    every_second={"Announcing seasons": seasons.announce_missed},
+    every_second={"Announcing seasons": seasons.announce_missed, "Posting recaps": post_recaps},
 )

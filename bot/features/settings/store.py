@@ -1,8 +1,10 @@
-"""Ending a season, and the announcements of that which are still to be made."""
+"""Ending a season, and what is still to be posted: its announcement, and the weekly recap."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from bot.db.database import Reader, Writer, write
+from bot.players.person import EVERYWHERE, Person
 from bot.players.servers import Shards, note_use
 
 
@@ -36,3 +38,70 @@ async def unannounced(reader: Reader, shards: Shards, ended_by: int) -> list[Sea
 
 async def mark_announced(database: Writer, end: SeasonEnd) -> None:
     await write(database, "DELETE FROM season_ends WHERE server = $1 AND season = $2", *end[:2])
+
+
+class RecapState(StrEnum):
+    WAITING = "waiting"
+    SENDING = "sending"
+    REFUSED = "refused"  # the last one was
+
+
+class Recap(NamedTuple):
+    server: int
+    channel: int
+    locale: str
+    week_ends: int
+    due_at: int
+    state: RecapState = RecapState.WAITING
+
+
+async def _recaps(reader: Reader, where: str, *values: object) -> list[Recap]:
+    rows = await reader.fetch(f"SELECT * FROM recaps WHERE {where}", *values)
+    return [Recap._make([*row[:-1], RecapState(row[-1])]) for row in rows]
+
+
+async def load_recap(reader: Reader, server: int) -> Recap | None:
+    return next(iter(await _recaps(reader, "server = $1", server)), None)
+
+
+async def due_recaps(reader: Reader, shards: Shards, now: int) -> list[Recap]:
+    """Only one process serves a shard, so nobody else can be given them."""
+    where = "due_at <= $1 AND (server >> 22) % $2 = ANY($3) ORDER BY due_at LIMIT 10"
+    return await _recaps(reader, where, now, shards.total, list(shards.ids))
+
+
+async def start_recaps(database: Writer, recap: Recap) -> None:
+    """If they are on already, they keep their week."""
+    await write(
+        database,
+        "INSERT INTO recaps VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (server) DO UPDATE "
+        "SET channel = $2, locale = $3, state = REPLACE(recaps.state, $7, $6)",
+        *recap, RecapState.REFUSED,
+    )  # fmt: skip
+
+
+async def stop_recaps(database: Writer, server: int) -> None:
+    await write(database, "DELETE FROM recaps WHERE server = $1", server)
+
+
+async def save_progress(database: Writer, recap: Recap) -> bool:
+    """False if the recaps have been turned off meanwhile."""
+    update = "UPDATE recaps SET week_ends = $2, due_at = $3, state = $4 WHERE server = $1"
+    return bool(await write(database, f"{update} RETURNING 1", recap.server, *recap[3:]))
+
+
+async def most_active(
+    reader: Reader, server: int, since: int, until: int
+) -> tuple[list[Person], int]:
+    """Those who finished the most games, and how many that was."""
+    games = "FROM games WHERE server = $1 AND status = 'finished' AND finished_at BETWEEN $2 AND $3"
+    rows = await reader.fetch(
+        "SELECT played, p.id, p.name, everywhere.account FROM (SELECT id, COUNT(*) AS played FROM ("
+        f"SELECT x AS id {games} UNION ALL SELECT o {games}) AS seats GROUP BY id) AS counts "
+        "JOIN players p ON p.id = counts.id AND p.server = $1 AND p.listed = 1 "
+        f"JOIN players everywhere ON everywhere.id = p.id AND everywhere.server = {EVERYWHERE} "
+        "ORDER BY played DESC, p.id LIMIT 200",
+        server, since, until - 1,
+    )  # fmt: skip
+    most = rows[0][0] if rows else 0
+    return [Person(*person) for played, *person in rows if played == most], most

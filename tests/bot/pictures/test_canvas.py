@@ -19,20 +19,22 @@ from bot.pictures.canvas import BODY, shortened, text_width, tint, writable
         ("Annツ", "Ann"),
         ("A\u200bn\u0336\u0336n", "Ann"),
         ("007", "007"),
-        ("小明", "?"),
-        ("小明2", "?"),
-        ("مريم", "?"),
-        ("🎮!", "?"),
+        ("小明", "XiaoMing"),
+        ("小明 (1234)", "XiaoMing (1234)"),
+        ("민수", "MinSu"),
+        ("مريم", "mrym"),
+        ("🎮", ":video_game:"),
+        ("\u200b", "?"),
     ],
 )
 def test_a_name_keeps_what_the_font_can_draw(name, drawn):
-    assert writable(name, "?") == drawn
+    assert writable(name) == drawn
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.text(max_size=40))
 def test_any_name_fits_on_one_line_of_its_room(name):
-    drawn = shortened(writable(name, "?"), BODY, 200)
+    drawn = shortened(writable(name), BODY, 200)
     assert drawn.isprintable() and 0 < text_width(drawn, BODY, bold=True) <= 200
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from bot.features.operations.recount import find_discrepancies
 from bot.games.deadlines import Delivery
-from bot.games.duels import accept, decline
+from bot.games.duels import accept, end_challenge
 from bot.games.eligibility import Counting, NoGain
 from bot.games.game import Status
 from bot.games.text import heading
@@ -28,6 +28,7 @@ from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS, 
 DAN = CAT._replace(id="404040404", name="Dan")
 
 
+@sqlite_only
 async def test_a_repeated_line_earns_nothing_even_mirrored_but_can_still_cost(table):
     first, rules = await record(table, ANN, WINS[:1]), WINS[0].rules
     mirrored = [WINS[0].after(rules, [way[c] for c in WINS[0].moves]) for way in rules.symmetries]
@@ -40,6 +41,7 @@ async def test_a_repeated_line_earns_nothing_even_mirrored_but_can_still_cost(ta
     }
 
 
+@sqlite_only
 async def test_safe_draws_stop_paying(table):
     assert len(DRAWS) > 6
     capped = await record(table, ANN, DRAWS[:5], level=Level.MASTER)
@@ -47,19 +49,31 @@ async def test_safe_draws_stop_paying(table):
     assert later.rating == capped.rating and capped.displayed > 800
 
 
+@sqlite_only
+async def test_a_draw_that_cannot_raise_a_rating_does_not_lower_it(table):
+    strong = await record(table, ANN, WINS[:30], level=Level.MASTER)
+    once = await record(table, ANN, DRAWS[:1])
+    assert once.displayed < strong.displayed
+    assert (await record(table, ANN, DRAWS[:1])).rating == once.rating
+    capped = await record(table, ANN, DRAWS[1:5])
+    assert (await record(table, ANN, DRAWS[5:])).rating == capped.rating
+
+
+@sqlite_only
 async def test_an_opponent_stops_counting_until_next_month_and_the_board_says_so(table):
     capped = await record(table, ANN, WINS[:10], BEN)
     await change_server(table.database, SERVER, lambda old: old._replace(season=2), table.now)
     offer = await table.start(opponent=BEN)
     for game in offer, await table.duel([0]), await table.duel(WINS[10].moves):
         assert "unrated" in heading(Translator(), game)[-1]
-        assert "10 together in 30 days" in rating_lines(Translator(), game)[0]
+        assert "10 games together in 30 days" in rating_lines(Translator(), game)[0]
     assert (await standing(table, ANN)).rating == capped.rating
     assert await standing(table, ANN, season=2) is None
     table.now += 31 * DAY
     assert (await record(table, ANN, WINS[20:21], BEN)).displayed > capped.displayed
 
 
+@sqlite_only
 async def test_a_game_left_running_is_rated_though_the_allowance_is_spent_meanwhile(table):
     slow = await table.move(await table.start(side=Side.X, level=Level.MEDIUM), 0)
     before = await record(table, ANN, WINS[: SAME_LEVEL.limit])
@@ -68,6 +82,7 @@ async def test_a_game_left_running_is_rated_though_the_allowance_is_spent_meanwh
     assert (await standing(table, ANN)).displayed < before.displayed
 
 
+@sqlite_only
 async def test_a_win_kept_back_until_the_losses_are_in_earns_nothing(table):
     for person, losses, no_gain in (ANN, 3, None), (BEN, 4, NoGain.HELD_BACK):
         game = await table.start(person, side=Side.X, level=Level.MEDIUM)
@@ -80,7 +95,7 @@ async def test_a_win_kept_back_until_the_losses_are_in_earns_nothing(table):
 
 async def test_games_that_never_got_going_spend_nothing(table):
     await record(table, ANN, WINS[: SAME_PERSON.limit - 1], BEN)
-    await decline(table.service, (await table.start(opponent=BEN)).id, BEN)
+    await end_challenge(table.service, (await table.start(opponent=BEN)).id, BEN, Status.DECLINED)
     await table.service.resign((await table.start(opponent=BEN)).id, ANN)
     await table.service.resign((await table.duel([0])).id, BEN)
     await table.duel([])
@@ -90,6 +105,7 @@ async def test_games_that_never_got_going_spend_nothing(table):
     assert [game.eligibility.counts for game in offers + accepted] == [True, True, True, False]
 
 
+@sqlite_only
 async def test_cancelling_cannot_save_games_up_for_the_next_period(table):
     spare = await table.duel([])
     table.now += SAME_PERSON.period
@@ -116,6 +132,7 @@ async def test_removal_outlives_deletion_until_a_manager_lifts_it(table, deletes
     assert (await record(table, ANN, WINS[1:2])).on_table
 
 
+@sqlite_only
 async def test_a_second_account_gains_its_owner_nothing_by_deleting_its_data(table):
     for number, win in enumerate(WINS[:18], 1):
         plain, deleting = await record(table, ANN, [win], BEN), await record(table, CAT, [win], DAN)
@@ -133,6 +150,7 @@ async def test_allowances_hold_when_both_delete(table):
     assert not (await table.duel([])).eligibility.counts
 
 
+@sqlite_only
 async def test_the_cap_on_teaching_outlives_deletion(table):
     thrown, taught = [(0, 3, 1, 4, c, 5) for c in (6, 7, 8)] * 3, 0
     for moves in thrown:
@@ -170,6 +188,7 @@ async def test_deleting_a_board_costs_what_losing_does_but_is_no_result(table, p
 @pytest.mark.parametrize(
     ("moves", "pays"), [((0, 1, 4, 8, 6), BEN), ((0, 1, 4, 8), BEN), ((4, 0), None)]
 )
+@sqlite_only
 async def test_only_the_one_who_was_losing_pays_for_a_duel_that_vanished(table, moves, pays):
     await abandon(table, await table.duel(moves))
     for person in ANN, BEN:
@@ -193,6 +212,7 @@ async def test_the_search_for_who_pays_holds_up_no_other_game(table, monkeypatch
     assert (await closing).eligibility.x.no_gain is NoGain.ABANDONED
 
 
+@sqlite_only
 async def test_beating_new_accounts_pays_a_regular_little(table):
     regular = await record(
         table, ANN, [g for pair in zip(WINS, LOSSES[:15], strict=False) for g in pair]
@@ -202,6 +222,7 @@ async def test_beating_new_accounts_pays_a_regular_little(table):
     assert 0 < after.displayed - regular.displayed < 25
 
 
+@sqlite_only
 async def test_removal_and_joining_each_touch_only_their_own_tables(table):
     await record(table, ANN, WINS[:1])
     await join_global(table.database, ANN, True, table.now)

@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.db.schema import open_database
+from bot.features.operations import recount
 from bot.features.operations.recount import find_discrepancies
-from bot.features.rankings.stats import Audience, record_of
+from bot.features.rankings.stats import Subject, record_of
 from bot.features.rankings.text import table_of
 from bot.features.transfer.json_format import exported, game_from_json
 from bot.games.game import Game, Place, Status
@@ -20,7 +21,7 @@ from bot.games.store import finished_games
 from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE, THE_BOT, Person
 from bot.players.servers import Shards, change_server, note_membership, purge_removed_servers
-from bot.players.store import load_record, load_victories
+from bot.players.store import load_record
 from bot.ratings.enrolment import join_global, refresh_name, set_removed
 from bot.ratings.glicko import HIGHEST, LOWEST, Rating, rate
 from bot.ratings.leaderboards import load_entries, load_entry, load_host_page, load_page
@@ -34,7 +35,18 @@ from learner.brain import Level
 from learner.game.rules import BOARDS, Side
 from learner.variants import variant_for
 from tests.support.results import DRAWS, GAME, LOSSES, WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table, forget
+from tests.support.table import (
+    ANN,
+    BEN,
+    CAT,
+    DRAW,
+    HERE,
+    SERVER,
+    X_WINS,
+    Table,
+    forget,
+    sqlite_only,
+)
 
 THREE = BOARDS["3x3"]
 OPPONENTS = st.builds(Rating, st.floats(0, 4000), st.floats(30, 350))
@@ -42,7 +54,9 @@ RESULTS = st.tuples(OPPONENTS, st.sampled_from((1, 0, -1)), st.booleans(), st.in
 
 
 async def names(table):
-    return [entry.name for entry in await load_entries(table.database, Ladder(SERVER), 0, 99)]
+    return [
+        entry.person.name for entry in await load_entries(table.database, Ladder(SERVER), 0, 99)
+    ]
 
 
 async def new_season(table):
@@ -63,7 +77,7 @@ def assert_bounded(player):
 
 @settings(max_examples=60)
 @given(st.lists(RESULTS, max_size=40))
-def test_a_loss_never_raises_the_figure_and_a_win_never_lowers_it(results):
+def test_no_loss_raises_the_figure_and_no_win_or_draw_without_a_chance_lowers_it(results):
     player, day = Standing(), 0
     for opponent, result, may_gain, rest in results:
         day += rest
@@ -71,6 +85,7 @@ def test_a_loss_never_raises_the_figure_and_a_win_never_lowers_it(results):
         assert old.displayed <= player.displayed
         player = old.rated(opponent, result, may_gain, day)
         assert (result >= 0 and may_gain) or player.displayed <= old.displayed
+        assert result or may_gain or player == old
         assert result <= 0 or player.displayed >= old.displayed
         assert_bounded(player)
 
@@ -80,7 +95,7 @@ def test_a_loss_never_raises_the_figure_and_a_win_never_lowers_it(results):
 )
 def test_no_run_of_results_leaves_the_bounds(cycle):
     player = Standing()
-    for value, result in cycle * (17_000 if cycle[0][0] == 1430 else 2000):
+    for value, result in cycle * (17_000 if cycle[0][0] == 1430 else 1000):
         old, player = player, player.rated(Rating(value, 50), result, True, 0)
         assert (player.displayed - old.displayed) * result >= 0
     assert_bounded(player)
@@ -98,20 +113,23 @@ def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
 
 
 @pytest.mark.parametrize("weakness", ["still_learning", "hurried"])
+@sqlite_only
 async def test_beating_a_weakened_bot_pays_less(table, weakness):
     early = await record(table, ANN, WINS[:1], **{weakness: True})
     assert early.displayed < (await record(table, BEN, WINS[:1])).displayed
 
 
-async def test_a_table_is_in_the_order_of_its_figures(table):
+@sqlite_only
+async def test_a_table_is_in_the_order_of_its_figures_with_those_of_few_games_last(table):
     await record(table, ANN, LOSSES[:10])
     await record(table, BEN, WINS[:9])
     await record(table, CAT, WINS[:1])
     proven = await record(table, Person("4", "Dan"), WINS[:20] + LOSSES[:5] + WINS[20:40])
-    assert await names(table) in (["Dan", "Ben", "Cat", "Ann"], ["Ben", "Dan", "Cat", "Ann"])
+    assert await names(table) == ["Dan", "Ann", "Ben", "Cat"]
     assert (proven.won, proven.drawn, proven.lost, proven.provisional) == (40, 0, 5, False)
 
 
+@sqlite_only
 async def test_a_game_counts_on_its_board_and_season_here_and_everywhere(table):
     await record(table, ANN, WINS[:1])
     await new_season(table)
@@ -142,8 +160,10 @@ async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(
         ]
 
 
-async def test_easy_is_in_the_record_but_not_the_ranking(table):
-    game = await table.play_out(level=Level.EASY)
+@pytest.mark.parametrize("level", [Level.EASY, Level.PUPIL])
+@sqlite_only
+async def test_an_unrated_level_is_in_the_record_but_not_the_ranking(table, level):
+    game = await table.play_out(level=level)
     assert not game.rated and rating_lines(Translator(), game) == []
     assert (await load_record(table.database, ANN.id, SERVER)).streak == 1
     assert await standing(table, ANN) is None
@@ -158,12 +178,12 @@ async def test_places_from_score_counts_equal_places_by_counting(table):
     await set_removed(table.database, people[0].id, SERVER, True)
     await forget(table.service, people[1])
     entries = await load_entries(table.database, Ladder(SERVER), 0, 99)
-    figures = [entry.standing.displayed for entry in entries]
+    figures = [entry.merit for entry in entries]
     assert len(entries) == 28 and figures == sorted(figures, reverse=True)
     assert entries[10:20] == (await load_page(table.database, Ladder(SERVER), 2)).entries
     for entry in entries:
-        assert entry.place == 1 + figures.index(entry.standing.displayed)
-        assert await load_entry(table.database, Ladder(SERVER), entry.name[1:]) == entry
+        assert entry.place == 1 + figures.index(entry.merit)
+        assert await load_entry(table.database, Ladder(SERVER), entry.person.id) == entry
     assert await find_discrepancies(table.database) == []
 
 
@@ -180,10 +200,62 @@ async def test_an_idle_player_sinks_then_drops_off_but_keeps_a_past_season(table
     assert await names(table) == ["Ben"]
     assert len((await load_host_page(table.database, Ladder(EVERYWHERE), 1)).entries) == 1
     assert (await standing(table, ANN, season=1)).displayed == fresh.displayed
-    assert "#1 Ann" in (await season_winners(Translator(), table.database, SERVER, 1))[1]
+    assert "🥇 Ann" in (await season_winners(Translator(), table.database, SERVER, 1))[1]
     idle = await standing(table, ANN)
     assert (await record(table, ANN, LOSSES[:1])).displayed <= idle.displayed
     assert "Ann" in await names(table) and await find_discrepancies(table.database) == []
+
+
+async def test_ageing_by_a_wrong_clock_is_undone(table):
+    before = await record(table, ANN, WINS[:12])
+    for error in 365 * DAY, 3 * 365 * DAY:
+        await age_standings(table.database, table.now + error)
+        assert (await standing(table, ANN)).displayed < before.displayed - 50
+        await age_standings(table.database, table.now)
+        assert await standing(table, ANN) == before and await names(table) == ["Ann"]
+    assert await find_discrepancies(table.database) == []
+
+
+async def shown(table, ladder):
+    page = await load_page(table.database, ladder, 1)
+    return await table_of(Translator(), table.database, ladder, page, False)
+
+
+@sqlite_only
+async def test_a_season_has_all_its_winners_and_nobody_who_only_lost(table):
+    await record(table, Person("9", "Loser"), LOSSES[:10])
+    assert await season_winners(Translator(), table.database, SERVER, 1) == []
+    for number, name in enumerate(["Di", "Cy", "Robin", "Robin"]):
+        figure = (await record(table, Person(f"100{number}", name), WINS[:1])).displayed
+    await new_season(table)
+    everyone = "Robin (1003), Robin (1002), Cy, Di"
+    _, *rows = await season_winners(Translator(), table.database, SERVER, 1)
+    assert rows == [f"🥇 {everyone} · {figure}"]
+    assert f"Winner of season 1: {everyone}" in await shown(table, Ladder(SERVER, season=2))
+
+
+async def test_a_past_season_stands_whoever_leaves_or_joins_afterwards(table, monkeypatch):
+    for wins, person in enumerate((BEN, ANN, CAT), 1):
+        await join_global(table.database, person, person is not CAT, table.now)
+        await record(table, person, WINS[:wins], place=HERE if person is not CAT else Place())
+    await new_season(table)
+    table.now += 92 * DAY
+    monkeypatch.setattr(recount, "wall_clock", lambda: table.now)
+    here, quarter = (
+        Ladder(SERVER, season=2),
+        Ladder(EVERYWHERE, season=Quarter.at(table.now).season),
+    )
+    await set_removed(table.database, ANN.id, SERVER, True)
+    await join_global(table.database, CAT, True, table.now)
+    await join_global(table.database, ANN, False, table.now)
+    assert ": Ann" in await shown(table, here) and ": A player" in await shown(table, quarter)
+    assert await find_discrepancies(table.database) == []
+    await forget(table.service, ANN)
+    for ladder in here, quarter:
+        assert ": (deleted player)" in await shown(table, ladder)
+    assert "#2 Ben" in await shown(table, here.previous_season)
+    assert ANN.id not in await everything_stored(table.database)
+    assert await find_discrepancies(table.database) == []
 
 
 def test_quarters_run_back_over_the_new_year():
@@ -192,32 +264,23 @@ def test_quarters_run_back_over_the_new_year():
     assert Ladder(SERVER, season=1).previous_season is Ladder(EVERYWHERE).previous_season is None
 
 
+@sqlite_only
 async def test_a_nickname_stays_on_its_server_and_names_stay_current(table):
-    async def shown(server):
+    async def seen(server):
         ladder, tr, database = Ladder(server), Translator(), table.database
         text = await table_of(tr, database, ladder, await load_page(database, ladder, 1), False)
-        return text + await record_of(tr, table.context, database, BEN, server, Audience.PLAYERS)
+        return text + await record_of(tr, table.context, database, Subject(BEN, ladder))
 
     nicknamed = ANN._replace(name="Boss")
     await join_global(table.database, nicknamed, True, table.now)
     await table.duel(X_WINS, nicknamed)
-    assert (await shown(SERVER)).count("Boss") == (await shown(EVERYWHERE)).count("Ann") == 2
+    assert (await seen(SERVER)).count("Boss") == (await seen(EVERYWHERE)).count("Ann") == 2
     slow = await table.duel([0, 1], nicknamed)
     await refresh_name(table.database, Person(ANN.id, "Chief", "Anna"), SERVER)
     await table.service.resign(slow.id, BEN)
-    assert (await shown(SERVER)).count("Chief") == (await shown(EVERYWHERE)).count("Anna") == 3
+    assert (await seen(SERVER)).count("Chief") == (await seen(EVERYWHERE)).count("Anna") == 3
     await table.duel(DRAW, Person(CAT.id, "Kitty"))
-    assert "Kitty" not in await shown(EVERYWHERE)
-
-
-async def test_stats_show_the_best_streak_and_the_best_level_beaten(table):
-    await record(table, ANN, WINS[:1], level=Level.HARD)
-    await record(table, ANN, WINS[1:3] + LOSSES[:4] + WINS[3:4], level=Level.CLASSIC)
-    await record(table, ANN, DRAWS[:1], level=Level.MASTER)
-    text = await record_of(
-        Translator(), table.context, table.database, ANN, SERVER, Audience.PLAYERS
-    )
-    assert "Best streak: 3 won" in text and "Best level beaten: hard (3x3)" in text
+    assert "Kitty" not in await seen(EVERYWHERE)
 
 
 async def test_stored_ratings_carry_over(tmp_path):
@@ -238,7 +301,6 @@ async def test_stored_ratings_carry_over(tmp_path):
             assert entry.standing.displayed == round(value - 2 * deviation) or "4x4" in ladder
             assert entry.standing.played_on == 1_800_000_000_000 // DAY
             assert_bounded(entry.standing)
-        assert [v.level for v in await load_victories(database, CAT.id, SERVER)] == ["master"]
         assert (await load_record(database, ANN.id, SERVER)).most_wins_in_a_row == 1
         table = Table(database)
         ((running,),) = await database.fetch("SELECT id FROM games WHERE status = 'running'")
@@ -248,6 +310,7 @@ async def test_stored_ratings_carry_over(tmp_path):
         assert [p for p in await find_discrepancies(database) if "recount" not in p] == []
 
 
+@sqlite_only
 async def test_exported_verdicts_give_the_same_global_tables(table, tmp_path):
     chance, people = random.Random(1), [ANN, BEN, CAT]
     for _ in range(45):

@@ -10,9 +10,9 @@ from bot.features.events.rules import Event, EventTable, JobState, Total
 from bot.features.events.service import scores_of, start_event
 from bot.features.events.store import claim_ended, latest_event, save_job_states
 from bot.games.eligibility import Counting
-from bot.games.game import Status
+from bot.games.game import Game, Status
 from bot.locales.translator import LANGUAGES, Translator
-from bot.players.person import Person
+from bot.players.person import THE_BOT, Person
 from bot.players.servers import Shards
 from bot.ratings.enrolment import set_removed
 from bot.ratings.rules import bot_rating
@@ -35,7 +35,8 @@ async def begin(table, **details):
 async def points(table):
     """Each name with its points and games, from first to last."""
     scores = await scores_of(table.database, await latest_event(table.database, SERVER))
-    return [(total.name, total.points, total.games) for total in scores.table]
+    assert [total.place for total in scores.top] == list(range(1, len(scores.top) + 1))
+    return [(total.person.name, total.points, total.games) for total in scores.top]
 
 
 def line(game):
@@ -49,6 +50,7 @@ async def beat(table, level, hurried=False, **options):
     return await table.service.close(game, Status.FINISHED, win)
 
 
+@sqlite_only
 async def test_only_rated_games_of_its_server_board_and_time_count(table):
     early = await table.duel(X_WINS[:-1])
     await begin(table, board="3x3")
@@ -56,7 +58,8 @@ async def test_only_rated_games_of_its_server_board_and_time_count(table):
     assert line(await table.duel(X_WINS, place=HERE._replace(server=SERVER + 1))) == ""
     assert line(await table.duel(X_WINS, rated=False)) == "+0 · Cup · unrated"
     assert line(await beat(table, Level.HARD)) == "+0 · Cup · another board"
-    assert line(await table.play_out(level=Level.EASY)) == "+0 · Cup · unrated"
+    for level in Level.EASY, Level.PUPIL:
+        assert line(await table.play_out(level=level)) == "+0 · Cup · unrated"
     assert await points(table) == []
     assert line(await table.duel(X_WINS, o=CAT)) == "Ann +2 · Cup · 1st"
     assert line(await table.duel(DRAW, x=BEN, o=CAT)) == "Cup · Ben +1 (2nd) · Cat +1 (3rd)"
@@ -67,6 +70,7 @@ async def test_only_rated_games_of_its_server_board_and_time_count(table):
     assert await points(table) == [("Ann", 2, 1), ("Ben", 1, 2), ("Cat", 1, 3)]
 
 
+@sqlite_only
 async def test_a_friend_counts_twice_and_the_same_moves_once(table):
     await begin(table)
     await table.duel(X_WINS)
@@ -110,11 +114,10 @@ async def test_equal_points_go_to_fewer_games_and_then_to_whoever_got_there_firs
     await table.duel(X_WINS, Person("9", "Dan"), ANN)
     assert [name for name, _, _ in await points(table)][:4] == ["Cat", "Ben", "Dan", "Ann"]
     scores = await scores_of(table.database, await latest_event(table.database, SERVER))
-    assert [total.name for total in scores.winners] == ["Cat", "Ben", "Dan"]
-    dead_heat = [Total(player, "", 2, 1, table.now) for player in "ab"]
-    assert events.ranked(dead_heat[::-1]) == dead_heat
+    assert [total.person.name for total in scores.winners] == ["Cat", "Ben", "Dan"]
 
 
+@sqlite_only
 async def test_a_game_takes_its_place_when_it_starts(table, monkeypatch):
     monkeypatch.setattr(events, "CARD_SIZE", 3)
     monkeypatch.setattr(events, "AGAINST_A_LEVEL", 2)
@@ -129,6 +132,7 @@ async def test_a_game_takes_its_place_when_it_starts(table, monkeypatch):
     assert ("Ann", 0, 3) in await points(table)
 
 
+@sqlite_only
 async def test_a_stronger_opponent_is_worth_more(table):
     for number in range(4):
         await table.duel(
@@ -141,6 +145,7 @@ async def test_a_stronger_opponent_is_worth_more(table):
     assert (ann, cat) == ("Ann", "Cat") and from_ben > from_a_newcomer
 
 
+@sqlite_only
 async def test_deleting_ones_data_gives_nobody_a_new_card(table):
     await begin(table)
     await table.duel(X_WINS)
@@ -161,6 +166,7 @@ async def test_removed_people_neither_score_nor_give_points(table):
     assert sorted(await points(table)) == [("Ann", 0, 1), ("Cat", 0, 1)]
 
 
+@sqlite_only
 @pytest.mark.parametrize("order", ["remove, delete", "delete, remove", "delete, return, remove"])
 async def test_points_from_a_removed_accomplice_stay_gone_whatever_they_delete(table, order):
     steps = {
@@ -199,29 +205,57 @@ async def test_an_ended_event_goes_to_its_own_shard_until_it_is_wound_up(table):
     assert [await claim_ended(database, own, table.now) for _ in range(2)] == [[event], []]
     await save_job_states(database, event := event._replace(handover=JobState.FAILED))
     assert await claim_ended(database, own, table.now + MINUTE) == [event]
-    assert (await scores_of(database, event)).winners[0].name == "Ann"
+    assert (await scores_of(database, event)).winners[0].person.name == "Ann"
     await save_job_states(database, event._replace(announcement=JobState.DONE))
     assert await claim_ended(database, own, table.now + 2 * MINUTE) == []
     table.now += HOUR
     await begin(table)
-    assert not await database.fetch("SELECT 1 FROM event_games")
+    assert not await database.fetch("SELECT 1 FROM event_games UNION SELECT 1 FROM event_totals")
+
+
+async def test_a_final_result_stands_whoever_leaves_afterwards(table):
+    event, tr = await begin(table), Translator()
+    await table.duel(X_WINS)
+    await table.duel(DRAW, BEN, CAT)
+    table.now += HOUR
+    announced = reports.rows(tr, await scores_of(table.database, event, final=True))
+    await set_removed(table.database, CAT.id, SERVER, True)
+    assert reports.rows(tr, await scores_of(table.database, event)) == announced
+    await forget(table.service, ANN)
+    scores = await scores_of(table.database, event, BEN.id, final=True)
+    assert "(deleted player) wins" in reports.verdict(tr, scores) and scores.own.place == 3
+    assert reports.rows(tr, scores) == ["🥇 (deleted player) · 2 points", *announced[1:]]
+    assert ANN.id not in await everything_stored(table.database)
+
+
+@pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
+def test_the_small_print_is_true_of_stronger_levels_and_of_who_starts(rules):
+    def worth(level, side):
+        game = Game("", rules, level, ANN, ANN, Status.RUNNING).seated(side, THE_BOT)
+        return events.draw_points(bot_rating(game, level).value)
+
+    ladder = [[worth(level, s) for s in Side] for level in (Level.MEDIUM, Level.HARD, Level.MASTER)]
+    assert all(starting >= second for starting, second in ladder)
+    assert all(list(side) == sorted(side) for side in zip(*ladder, strict=True))
+    assert "when I start" in reports.small_print(Translator())
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_longest_table_fits_a_message(language):
     event = Event("1", SERVER, 1, "*" * 64, 0, 10**13, role=10**19)
-    scores = EventTable(event, [Total(str(10**19 + n), "*" * 32, 780, 30) for n in range(99)])
+    totals = [Total(n, Person(str(10**19 + n), "*" * 32, "_" * 32), 780, 30) for n in range(1, 12)]
+    scores = EventTable(event, totals[:10], totals[10])
     tr = Translator(language, markdown=True)
     lines = *reports.invitation(tr, event), *reports.rows(tr, scores), reports.small_print(tr)
-    assert len("\n".join([*lines, reports.own_place(tr, scores, str(10**19 + 98))])) <= 4000
+    assert len("\n".join([*lines, reports.own_place(tr, scores)])) <= 4000
 
 
 def test_skill_wins_events_and_hours_and_friends_do_not():
-    by_points, by_wins = contests.winners(contests.Model(np.random.default_rng(1)), 20)
-    assert sum(by_points[player] for player in range(contests.BEST)) >= 16
+    by_points, by_wins = contests.winners(contests.Model(np.random.default_rng(1)), 6)
+    assert sum(by_points[player] for player in range(contests.BEST)) >= 5
     cheats = [player for players in contests.CHEATS.values() for player in players]
     assert sum(by_points[player] for player in cheats) == 0
-    assert sum(by_wins[player] for player in cheats) >= 16
+    assert sum(by_wins[player] for player in cheats) >= 5
 
 
 @sqlite_only

@@ -11,9 +11,11 @@ from bot.features.rankings.commands import _page
 from bot.features.rankings.text import podium_of
 from bot.locales.translator import Translator
 from bot.pictures.canvas import MEDAL_COLOURS
+from bot.players.person import Person
 from bot.ratings.glicko import Rating
 from bot.ratings.leaderboards import Entry, Page
 from bot.ratings.standings import Ladder, Standing
+from tests.support.gateway import BOT_USER
 from tests.support.people import MANAGE_SERVER, User, duel
 from tests.support.results import WINS, record
 from tests.support.standin import OTHER_GUILD
@@ -27,24 +29,6 @@ def places(table):
 def own_row(table):
     (row,) = (line for line in table.text.splitlines() if "👈" in line)
     return row
-
-
-async def test_the_leaderboard_has_pages_and_the_callers_own_place(bot, standin):
-    users = [User(standin, "_" * 32) for _ in range(12)]
-    for user in users:
-        await user.resign(await user.command("play", first="me"))
-    await duel(users[0], users[1], X_WINS)
-    ranking = await users[1].command("leaderboard")
-    assert "page 1 of 2" in ranking.text and own_row(ranking).startswith("**#12**")
-    assert places(ranking) == ["🥇"] + ["🥈"] * 9 + ["#12"] and len(ranking.pictures) == 1
-    await users[1].click(ranking, "Next")
-    assert places(ranking) == ["🥈", "#12"] and own_row(ranking) and not ranking.pictures
-    await users[1].click(ranking, "Previous")
-    assert len(ranking.pictures) == 1
-    assert "Nobody is ranked" in (await users[0].command("leaderboard", board="4x4")).text
-    assert (
-        "Nobody is ranked" in (await User(standin, guild=OTHER_GUILD).command("leaderboard")).text
-    )
 
 
 async def test_seasons_keep_their_winners_and_a_cheater_can_be_removed(bot, standin):
@@ -75,11 +59,20 @@ async def test_the_board_the_table_and_its_buttons(bot, standin):
 
     table = await ann.command("leaderboard")
     assert f"🥇 **P10** · **{after}?**" in table.text and own_row(table).startswith("🥇 **Boss**")
+    assert places(table) == ["🥇"] * 6 + ["#7"] * 4 and len(table.pictures) == 1
+    last = await people[1].command("leaderboard", page=1)
+    assert len(places(last)) == 11 and last.text.count("#7") == 5 and "P1**" in own_row(last)
     copy = await german.click(table, "Next")
     assert copy is not table and copy.private and "Seite 2" in copy.text and "page 1" in table.text
     assert await german.click(copy, "Zurück") is copy
     assert await ann.click(table, "Next") is table and "page 2" in table.text
+    assert places(table) == ["#7", "#7", "🥇"] and not table.pictures
+    assert "Nobody is ranked" in (await ann.command("leaderboard", board="4x4")).text
+    stranger = User(standin, guild=OTHER_GUILD)
+    assert "Nobody is ranked" in (await stranger.command("leaderboard")).text
 
+    text = (await ann.command("leaderboard", scope="everyone")).text
+    assert f"Your rating: {after}?" in text and "join the global ranking in /privacy" in text
     await ann.click(await ann.command("privacy"), "Join the global ranking")
     ann.name = "Renamed"
     text = (await ann.command("leaderboard", scope="everyone")).text
@@ -90,29 +83,34 @@ async def test_the_board_the_table_and_its_buttons(bot, standin):
         assert note.private and cause in note.text
 
 
-async def test_an_older_page_button_still_shows_its_table(bot, standin):
-    ann = User(standin, "Ann")
-    await duel(ann, User(standin, "Ben"), X_WINS)
-    table = await ann.command("leaderboard", board="4x4")
-    table = await ann.press(table, "ttt:page:1/all/1:1:0")
-    assert places(table) == ["🥇", "🥈"] and own_row(table).startswith("🥇 **Ann**")
-
-
-async def test_a_record_leads_with_the_rating_and_one_game_is_no_streak(bot, standin):
+async def test_a_record_has_its_picture_and_the_score_between_the_two(bot, standin):
     ann, ben = User(standin, "Ann"), User(standin, "Ben")
+    assert "has not finished" in (await ann.command("stats")).text
     await duel(ann, ben, X_WINS)
-    text = (await ann.command("stats")).text
-    assert re.match(r"### Ann\nAll-time rating: \*\*\d+\? · #1", text)
-    assert "Beat **Ben** · 3x3" in text and "treak" not in text
+    shown = await ann.command("stats")
+    rating = re.match(r"### Ann\nAll-time rating: \*\*(\d+)\? · #1", shown.text)[1]
+    assert "Beat **Ben** · 3x3" in shown.text and "treak" not in shown.text
+    assert len(shown.pictures) == 1 and "⚔️" not in shown.text
+    assert (
+        f"🥇 **Ann** · **+{int(rating) - 800}**"
+        in (await ben.command("leaderboard", period="week")).text
+    )
     await duel(ann, ben, X_WINS)
-    assert "Streak: 2 lost in a row" in (await ann.command("stats", player=ben)).text
+    text = (await ann.command("stats", player=ben)).text
+    assert "Streak: 2 lost in a row" in text and "Ann 2\u20130 Ben" in text
+    assert "on that board" in (await ann.command("stats", board="4x4")).text
+    await ann.resign(await ann.command("play", first="me", level="hard"))
+    itself = User(standin, "Tinkertoe")
+    itself.id = int(BOT_USER["id"])
+    assert "hard: 1 won" in (await ann.command("stats", player=itself)).text
 
 
 def test_the_podium_has_the_tables_figures_and_shared_places():
     standings = [Standing(Rating(mean, 50)) for mean in (1500, 1500, 1400, 1300)]
-    entries = list(map(Entry, (1, 1, 3, 4), ("Ann", "小明", "Cy", "Di"), standings))
+    people = map(Person, "1234", ("Ann", "小明", "Cy", "Di"))
+    entries = list(map(Entry.of, (1, 1, 3, 4), people, standings))
     podium = podium_of(Translator(), Page(1, 1, entries, None))
-    assert podium.draw.args == ((1, "Ann", "1400"), (1, "小明", "1400"), (3, "Cy", "1300"))
+    assert podium.draw.args == ((1, "Ann", "1400?"), (1, "小明", "1400?"), (3, "Cy", "1300?"))
     picture = Image.open(io.BytesIO(podium.draw()))
     colours = {"#{:02x}{:02x}{:02x}".format(*colour) for _, colour in picture.getcolors(2**20)}
     assert [medal in colours for medal in MEDAL_COLOURS] == [True, False, True]
@@ -125,7 +123,12 @@ async def test_a_busy_painter_costs_only_the_picture(table):
 
     await record(table, ANN, WINS[:1])
     exchange = SimpleNamespace(
-        database=table.database, person=ANN, server=SERVER, tr=Translator(), paint=paint
+        database=table.database,
+        person=ANN,
+        server=SERVER,
+        tr=Translator(),
+        paint=paint,
+        context=table.context,
     )
     view, file = await _page(exchange, Ladder(SERVER), 1)
     assert file is None and f"#1 {ANN.name}" in str(view.to_components())

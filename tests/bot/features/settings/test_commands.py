@@ -1,5 +1,6 @@
 """/settings, in Discord."""
 
+from bot.db.database import write
 from tests.support.channels import SEND_MESSAGES
 from tests.support.faults import opened
 from tests.support.gateway import until
@@ -28,7 +29,30 @@ async def test_settings_are_for_managers_and_stay_on_their_server(bot, standin):
     assert kept.text == summary.text.replace("<#55>", "all")
     await owner.command("settings", channel=Channel(55), cooldown=0)
     cleared = (await owner.command("settings", all_channels=True)).text
-    assert "Channels: all" in cleared and "**0 s**" in cleared
+    assert "Channels: all" in cleared and "**0 s**" in cleared and "**4x4" in cleared
+    assert "each player last played" in (await owner.command("settings", board="last")).text
+
+
+async def test_a_recap_is_off_until_it_has_a_channel_and_pings_nobody(bot, standin, tinkertoe):
+    owner, ann = User(standin, rights=MANAGE_SERVER), User(standin, "@everyone")
+    assert "recap: **off**" in (await owner.command("settings")).text
+    assert f"recap: <#{CHANNEL}>" in (await owner.command("settings", recap=Channel(CHANNEL))).text
+    await duel(ann, owner, X_WINS)
+
+    async def end_the_week():
+        async with opened(tinkertoe) as database:
+            await write(database, "UPDATE recaps SET due_at = 0")
+            await until(lambda: database.fetch("SELECT 1 FROM recaps WHERE due_at >= week_ends"))
+
+    await end_the_week()
+    assert "Send Messages" in (await owner.command("settings")).text
+    standin.bot_permissions |= SEND_MESSAGES
+    await bot.kill()
+    await bot.start()
+    await end_the_week()
+    (post,) = (message for message in standin.messages.values() if message.caller is None)
+    assert "Most improved: **@everyone**" in post.text and not post.pings
+    assert "recap: **off**" in (await owner.command("settings", no_recap=True)).text
 
 
 async def test_a_new_season_is_asked_about_and_then_announced_once(bot, standin, tinkertoe):
