@@ -1,0 +1,27 @@
+"""A few figures, as bars."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.pictures.canvas import MARGIN, PANEL, SMALL, WIDTH, Canvas
+
+# Room above the bars for the title, and the height of a bar's row.
+HEADING, ROW = 116, 84
+
+
+class Bar(NamedTuple):
+    name: str
+    figure: str
+    length: float  # from 0 to 1
+    colour: str
+
+
+def draw_bars(title: str, bars: Sequence[Bar]) -> bytes:
+    canvas, room = Canvas(HEADING - 20 + ROW * len(bars), title), WIDTH - 2 * MARGIN
+    for row, (name, figure, length, colour) in enumerate(bars):
+        y = HEADING + ROW * row
+        canvas.text((MARGIN, y), name, SMALL, room=room - 130)
+        canvas.text((WIDTH - MARGIN, y), figure, SMALL, anchor="rm", bold=True)
+        canvas.box((MARGIN, y + 22), (WIDTH - MARGIN, y + 38), PANEL)
+        canvas.box((MARGIN, y + 22), (MARGIN + room * length, y + 38), colour)
+    return canvas.png()
