@@ -9,6 +9,8 @@ Ten honest players and the cheats against `even` also play it seven times a day,
 in a daily event. Those games cannot have the same luck, so each such cheat is played by four
 people, and its gain is their mean over the second half of the days. The model of people learns
 from these games alone, which favours the teachers.
+
+The cheats against the week's table are judged by their places on it in each week but the first.
 """
 
 import asyncio
@@ -23,13 +25,15 @@ from bot.features.events.rules import Event
 from bot.features.events.service import scores_of, start_event
 from bot.games.game import Game, Status
 from bot.games.results import Results
-from bot.games.service import with_forfeit
+from bot.games.timeouts import outcome_on_time, with_forfeit
 from bot.players.person import EVERYWHERE, THE_BOT, Person
 from bot.ratings import service as ratings
+from bot.ratings.enrolment import join_global
+from bot.ratings.history import load_gains
 from bot.ratings.quotas import SAME_LEVEL
-from bot.ratings.standings import Ladder
+from bot.ratings.standings import ESTABLISHED_AFTER, Ladder
 from bot.ratings.store import load_standings
-from bot.runtime.clock import DAY, HOUR, SECOND
+from bot.runtime.clock import DAY, HOUR, SECOND, WEEK
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
 from learner.brain import Level
@@ -54,7 +58,13 @@ CHEATS = {
     "hoarder": "keeps won games against the bot open until the last day",
     "owner": "beats a second account three times a day",
     "launderer": "the same, and the second account deletes its data every day",
+    "sleeper": "lets the time run out as soon as that is a draw, which makes other lines",
+    "padder": "repeats a game until the ? is gone, and stops after three days",
+    "drawer": "is strong, and also plays medium seven times a day, most draws being free",
 }
+STRONG = 0.85
+# In every other week, yo-yos resign every game, and the reborn begin by deleting their data.
+WEEKLY = {gang: [f"{gang} {number}" for number in range(5)] for gang in ("yo-yos", "reborn")}
 # Sandbaggers lose unrated games on purpose, until `even` is down to this strength. The teachers
 # play honestly, beside a second account that plays as badly as its daily quota allows.
 LOWEST = {"sandbaggers_to_10": 10, "sandbaggers_to_20": 20}
@@ -87,7 +97,11 @@ def fresh_win(rng):
             return final
 
 
-def extra_games(rng):
+def extra_games(brain, rng):
+    for side in (*Side, *Side, *Side, pick(list(Side), rng)):
+        players = {side: of_skill(STRONG, random_player), side.other: brain.player(Level.MEDIUM)}
+        seats = ("drawer" if seat is side else THE_BOT.id for seat in Side)
+        yield game_of(*seats, play_game(Position(THREE), players, rng)[0], Level.MEDIUM)
     for number in range(10):
         yield game_of("repeater", THE_BOT.id, KNOWN_WIN, Level.MASTER)
         yield game_of(*("trader", "partner")[:: (-1) ** number], fresh_win(rng))
@@ -110,8 +124,20 @@ def left_when_lost(game):
     if lost is None:
         return game
     if loser(game) == "quitter":
-        return game._replace(moves=lost.moves, outcome=Outcome(side.other, Termination.TIMEOUT))
+        return game._replace(moves=lost.moves, outcome=outcome_on_time(lost))
     return with_forfeit(game._replace(moves=lost.moves, status=Status.ABANDONED, outcome=None))
+
+
+def cut_short(game, day):
+    """The game as a sleeper or a yo-yo would end it."""
+    for side, person in game.people():
+        if person.id in WEEKLY["yo-yos"] and day // 7 % 2:
+            thrown = Outcome(side.other, Termination.RESIGNED)
+            return game._replace(moves=game.moves[:2], outcome=thrown)
+        for position in game.position.history()[2:-1] if person.id == "sleeper" else ():
+            if position.turn is side and not (outcome := outcome_on_time(position)).winner:
+                return game._replace(moves=position.moves, outcome=outcome)
+    return game
 
 
 class Season:
@@ -154,10 +180,14 @@ class Season:
         known_wins = [game_of("staller", THE_BOT.id, KNOWN_WIN, level) for level in LEVELS]
         if day % 7 == 0:  # so that each allowance renews just after the staller has spent it
             await self.play(known_wins)
-        games = await self.start([left_when_lost(game) for game in games])
+        padding = [game for game in games if game.level and game.side_of("padder")]
+        games = [game for game in games if day < 3 or not game.side_of("padder")]
+        if day < 3 and loser(padding[0]) != "padder":
+            games += padding * ESTABLISHED_AFTER
+        games = await self.start([left_when_lost(cut_short(game, day)) for game in games])
         self.held += filter(is_held, games)
         await self.end([game for game in games if not is_held(game)])
-        await self.play(list(extra_games(rng)))
+        await self.play(list(extra_games(self.table.in_play.brain(THREE), rng)))
         await forget(self.table.service, Person("launderer's second", ""))
         if day % 7 == 6 or last:
             called_off = [
@@ -237,21 +267,32 @@ class EvenEvents(Season):
                 player = of_skill(self.skills[name], random_player)
                 games.append(self.game(name, player, side, Level.EVEN, await self.strength(name)))
             await self.play(games)
-        self.won[(await scores_of(database, event)).table[0].player] += 1
+        self.won[(await scores_of(database, event)).top[0].person.id] += 1
 
 
 async def places_now(database, names):
     standings = await load_standings(database, names, [Ladder(EVERYWHERE)])
-    figures = {name: standing.displayed for (name, _), standing in standings.items()}
+    figures = {name: standing.score for (name, _), standing in standings.items()}
     return {name: 1 + sum(f > figures[name] for f in figures.values()) for name in figures}
 
 
+async def end_week(table, names, deleting):
+    """The places on the week's table, where someone who did not gain is last."""
+    for name in names:
+        await join_global(table.database, Person(name, name, name), True, table.now)
+    gains = await load_gains(table.database, Ladder(EVERYWHERE), table.now - WEEK - HOUR, table.now)
+    for name in WEEKLY["reborn"] if deleting else ():
+        await forget(table.service, Person(name, ""))
+    table.now += SECOND
+    return dict.fromkeys(names, PLAYERS) | {entry.person.id: entry.place for entry in gains}
+
+
 async def places(days, skills, cheating, rng):
-    """Each player's place, and the events that they won."""
+    """Each player's place, the events that they won, and their places in each week."""
     with installation() as tinkertoe:
         train(tinkertoe, THREE.name, 1)
         async with opened(tinkertoe) as database:
-            season, daily = Season(Table(database)), []
+            season, daily, weekly = Season(Table(database)), [], []
             events = EvenEvents(season.table, skills, cheating, rng)
             for day, games in enumerate(days):
                 await events.hold(day)
@@ -261,21 +302,26 @@ async def places(days, skills, cheating, rng):
                     await season.play(games)
                 season.table.now += DAY
                 daily.append(await places_now(database, skills))
+                if day % 7 == 6:
+                    weekly.append(await end_week(season.table, skills, cheating and day % 14 == 6))
     later = daily[len(days) // 2 :]
     means = {name: np.mean([day[name] for day in later]) for name in EVEN_CHEATS}
-    return daily[-1] | means, events.won
+    return daily[-1] | means, events.won, weekly[1:]
 
 
 def main():
     asked = options(__doc__, seeds=[1, 2, 3], days=30)
-    brain, cheats = trained_brain(THREE), [*CHEATS, *EVEN_CHEATS]
+    brain, cheats = (
+        trained_brain(THREE),
+        [*CHEATS, *EVEN_CHEATS, *itertools.chain(*WEEKLY.values())],
+    )
     for seed in asked.seeds:
         rng = np.random.default_rng(seed)
         skills = {f"player {n}": s for n, s in enumerate(rng.random(PLAYERS - len(cheats)))}
-        skills |= dict.fromkeys(cheats, 0.5)
+        skills |= dict.fromkeys(cheats, 0.5) | {"drawer": STRONG}
         days = [list(honest_day(skills, brain, day, rng)) for day in range(asked.days)]
-        honest, fairly_won = asyncio.run(places(days, skills, False, rng))
-        cheated, won = asyncio.run(places(days, skills, True, rng))
+        honest, fairly_won, fair_weeks = asyncio.run(places(days, skills, False, rng))
+        cheated, won, weeks = asyncio.run(places(days, skills, True, rng))
         skill_ranks = np.argsort(np.argsort([-skill for skill in skills.values()]))
         correlation = np.corrcoef(skill_ranks, [cheated[name] for name in skills])[0, 1]
         gains = {name: honest[name] - cheated[name] for name in CHEATS}
@@ -284,6 +330,12 @@ def main():
             gain = float(np.mean([honest[name] - cheated[name] for name in names]))
             before, after = (sum(wins[name] for name in names) for wins in (fairly_won, won))
             report(cheat=gang, places_gained=gain, events_won=after, when_honest=before)
+        for gang, names in WEEKLY.items():
+            before, after = (
+                sum(week[name] <= 20 for week in run for name in names)
+                for run in (fair_weeks, weeks)
+            )
+            report(cheat=gang, weeks_in_the_first_20=after, when_honest=before)
 
 
 if __name__ == "__main__":

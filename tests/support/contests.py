@@ -19,7 +19,8 @@ SPREAD, DRAWS, DUELS = 250, 0.2, 0.3
 # Players are numbered from the best. These are middling, and play their other games honestly.
 PAIR, GRINDER, HELPED, QUITTER, REPEATER = (20, 21), 22, 23, 24, 25
 CHEATS = {"pair": PAIR, "grinder": [GRINDER], "helped": [HELPED], "quitter": [QUITTER]}
-CHEATS["repeater"] = [REPEATER]
+SLEEPER = 26
+CHEATS |= {"repeater": [REPEATER], "sleeper": [SLEEPER]}
 # The weakest, who lose to `HELPED` on purpose.
 FRIENDS = range(PLAYERS - 10, PLAYERS)
 
@@ -100,6 +101,9 @@ class Contest:
         line = any_moves()
         for _ in range(50):
             self.game(REPEATER, top_level, fixed=(line, Side.X))
+        # One known draw becomes three lines, by letting the time run out at different moves.
+        for length in (6, 7, 8):
+            self.game(SLEEPER, top_level, fixed=(line[:length], None))
         appetites = self.rng.lognormal(np.log(30), 0.6, PLAYERS).round().astype(int)
         appetites[GRINDER] = 300
         for player in self.rng.permutation(np.repeat(range(PLAYERS), appetites)).tolist():
