@@ -3,7 +3,6 @@
 import getpass
 import re
 import sys
-import unicodedata
 import uuid
 from argparse import Namespace
 from collections.abc import Sequence
@@ -23,7 +22,7 @@ from bot.games import text as words
 from bot.games.game import Game, Status
 from bot.games.service import GameService, NewGame, OutOfDateError
 from bot.locales.translator import Translator
-from bot.players.person import LONGEST_NAME, NOT_PEOPLE, Person, clean_name
+from bot.players.person import LONGEST_NAME, NOT_PEOPLE, Person, clean_name, composed
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
@@ -48,8 +47,8 @@ def login_name() -> str:
     return "player" if name in NOT_PEOPLE or name.isdigit() else name
 
 
-def _person(typed: str | None) -> Person:
-    name = login_name() if typed is None else unicodedata.normalize("NFC", typed.strip())
+def person_named(typed: str | None) -> Person:
+    name = login_name() if typed is None else composed(typed)
     if not name or clean_name(name) != name:
         raise UsageError(f"--name must be 1 to {LONGEST_NAME} printable characters")
     if name in NOT_PEOPLE or re.fullmatch("[0-9]{15,}", name):
@@ -84,7 +83,7 @@ class Sitting:
     """One person's games on one board."""
 
     def __init__(self, arguments: Namespace, ask: Ask) -> None:
-        self.person = _person(arguments.name)
+        self.person = person_named(arguments.name)
         self.rules, self.level = _board_and_level(arguments)
         self.own_board = bool(arguments.size or arguments.line or not variant_of(self.rules))
         self.left = False
@@ -120,6 +119,8 @@ class Sitting:
                 game = stale.game
         if game.status is Status.FINISHED:
             await learn_everything(service.database)
+            await context.catch_up()
+            game = await service.load(game.id)  # with what it has taught
             print(*game_lines(context.features, tr, game), sep="\n", flush=True)
         return game
 
@@ -194,7 +195,8 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
         told = _practice_so_far(sitting, learning.in_play)
         while not sitting.left:
             await sitting.play(context, advice)
-            if (news := _practice_so_far(sitting, learning.in_play)) != told:
+            news = _practice_so_far(sitting, learning.in_play)
+            if news != told and sitting.level is not Level.PUPIL:  # which never practises
                 print(told := news)
             if sitting.left or not await sitting.agrees("\nAnother game?", levels):
                 break

@@ -5,7 +5,7 @@ import re
 from learner.game.rules import Controls, Position
 
 NUMBER = "(-?[0-9]{1,9})"
-CELL = re.compile(rf"[(\[]?\s*{NUMBER}\s*[,\s]\s*{NUMBER}\s*[)\]]?")
+CELL = re.compile(rf"[(\[]?\s*{NUMBER}(?:\s*,\s*|\s+){NUMBER}\s*[)\]]?")
 PROMPTS = {Controls.CELLS: "Your move (row col): ", Controls.COLUMNS: "Your move (column): "}
 
 

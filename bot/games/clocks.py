@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.db.database import Reader, Row, Transaction, Writer, write
+from bot.db.database import Reader, Transaction, Writer, write
 from bot.games.game import CHALLENGE_TIME, NO_ROUTE, Game
 from bot.games.store import games_since, load_games
 from bot.players.servers import Shards
@@ -48,20 +48,6 @@ async def postpone(database: Writer, game_id: str, deadline: int) -> None:
         game_id,
         deadline,
     )
-
-
-async def due_reminders(reader: Reader, shards: Shards, now: int) -> Sequence[Row]:
-    """The duels with under a quarter of a move's time left, and no reminder of this move yet."""
-    return await reader.fetch(
-        f"SELECT id, revision FROM games WHERE {OPEN_ON_SHARDS} AND level IS NULL "
-        "AND status = 'running' AND reminded < revision AND shown = revision "
-        "AND deadline > $3 AND deadline - move_time / 4 <= $3",
-        shards.total, list(shards.ids), now,
-    )  # fmt: skip
-
-
-async def mark_reminded(database: Writer, game: Game) -> None:
-    await write(database, "UPDATE games SET reminded = $2 WHERE id = $1", game.id, game.revision)
 
 
 async def unshown_games(reader: Reader, shards: Shards, since: int) -> list[Game]:

@@ -48,6 +48,14 @@ def clean_name(name: str) -> str:
     )
 
 
+def composed(typed: str) -> str:
+    """With each accent joined to its letter, which macOS keeps apart.
+
+    That takes the square of a run of accents, so it stops well past the length of any name.
+    """
+    return unicodedata.normalize("NFC", typed.strip()[: 5 * LONGEST_NAME])
+
+
 # What passes for a Latin letter, and the letters that show nothing.
 LOOKALIKES = str.maketrans(
     "авекмнорстухіѕјαβεζηικμνορτυχi1|0",  # noqa: RUF001

@@ -79,7 +79,7 @@ async def test_a_draw_on_time_is_stored_told_and_read_back_from_an_export(table)
 def test_a_deleted_board_that_could_not_be_lost_costs_nothing():
     game = Game("1", BOARDS["3x3"], Level.HARD, ANN, THE_BOT, Status.ABANDONED, DRAW[:-1])
     assert with_forfeit(game).annotation(FORFEIT) is None
-    assert with_forfeit(game._replace(moves=DRAW[:2])).annotation(FORFEIT) == Side.X
+    assert with_forfeit(game._replace(moves=(0, 4))).annotation(FORFEIT) == Side.X
 
 
 async def test_a_challenge_outlasts_a_short_move_time_even_through_a_restart(table):

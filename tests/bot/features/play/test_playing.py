@@ -1,7 +1,6 @@
 """Games in Discord, through the real process and the real discord.py."""
 
 import asyncio
-import os
 import re
 
 import pytest
@@ -181,17 +180,11 @@ async def test_of_two_who_accept_at_once_one_gets_the_game(bot, standin):
     assert len(challenge.free) == 9 and not challenge.pings
 
 
-async def test_a_user_install_plays_in_a_group_dm_and_times_out_by_token(launch, standin, tmp_path):
-    (clock := tmp_path / "clock").touch()
-    await launch(CLOCK_FILE=clock, constants={"bot.games.outages.JOLT": 1e9}).start()
+async def test_a_user_install_plays_in_a_group_dm_and_times_out_by_token(bot, standin, tinkertoe):
     ann, ben = User(standin, "Ann", guild=None), User(standin, "Ben", guild=None)
     board = await duel(ann, ben, [0, 1])
-
-    def timed_out():
-        os.truncate(clock, clock.stat().st_size + 60)
-        return "Ann ran out of time. Ben wins." in board.text
-
-    await until(timed_out)
+    await tinkertoe.run_down_clocks()
+    await until(lambda: "Ann ran out of time. Ben wins." in board.text)
     assert board.board == "xo......." and not board.free
     assert standin.commands["play"]["integration_types"] == [0, 1]
     assert standin.commands["play"]["contexts"] == [0, 1, 2]
