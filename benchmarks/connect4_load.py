@@ -1,27 +1,23 @@
-"""Simulated people play `master` at Connect Four, all at once: answer times and memory.
+"""Simulated people play `master` at Connect Four, all at once: answer times.
 
-The baseline is the same crowd with self-play off. That bot is then left alone until its workers
-have stopped, which gives the idle memory. `storing` times small writes while weights are stored
-and loaded, beside the same weights written in one transaction.
+The baseline is the same crowd with self-play off. `storing` times small writes while weights
+are stored and loaded, beside the same weights written in one transaction.
 """
 
 import asyncio
 import shutil
 import time
-from contextlib import AsyncExitStack
 
 import numpy as np
-import psutil
 
 from benchmarks.common import installation, options, report, train
-from benchmarks.load import megabytes, run_for
+from benchmarks.load import run_for
 from bot.db.key_values import save_value
 from bot.runtime.clock import wall_clock
 from bot.training.store import Kind, load_weights, save_weights, saving_weights
 from learner.game.rules import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.faults import opened
-from tests.support.gateway import until
 from tests.support.processes import Bot
 from tests.support.standin import StandIn
 
@@ -38,18 +34,19 @@ async def counts(tinkertoe, since):
         return (await database.fetch(COUNTS, since))[0]
 
 
-async def under_load(stack, tinkertoe, name, asked, seconds):
-    """Returns the bot, which is still running, and the 99th percentile."""
-    standin = await stack.enter_async_context(StandIn(check_shapes=False, check_limits=False))
-    bot = await stack.enter_async_context(Bot(standin, tinkertoe))
-    process = psutil.Process(bot.process.pid)
+async def under_load(tinkertoe, name, asked, seconds):
+    """Returns the 99th percentile."""
     game = {"boards": ["connect4"], "levels": ["master"], "think": asked.think, "patience": 30}
-    async with Crowd(standin, asked.players, **game) as crowd:
-        peak = await run_for(WARM_UP, crowd, process)
+    async with (
+        StandIn(check_shapes=False, check_limits=False) as standin,
+        Bot(standin, tinkertoe),
+        Crowd(standin, asked.players, **game) as crowd,
+    ):
+        await run_for(WARM_UP, crowd)
         since = wall_clock()
         *_, version_before = await counts(tinkertoe, since)
         crowd.reset_counts()
-        peak = max(peak, await run_for(seconds, crowd, process))
+        await run_for(seconds, crowd)
     assert set(crowd.counts) <= {"starts", "clicks", "games"}, crowd.counts
     games, hurried, version = await counts(tinkertoe, since)
     p99 = np.percentile(crowd.click_seconds, 99)
@@ -63,23 +60,17 @@ async def under_load(stack, tinkertoe, name, asked, seconds):
         games=games,
         games_with_a_reduced_search=hurried,
         connect4_rounds_stored=version - version_before,
-        all_processes_peak_mb=round(peak),
-        main_process_mb=round(megabytes(process, with_children=False)),
     )
-    return bot, p99
+    return p99
 
 
 async def playing(asked):
     with installation() as quiet, installation(SELF_PLAY_CPU="") as busy:
         train(quiet, "connect4", seed=1, games=asked.games)
         shutil.copytree(quiet.data, busy.data)
-        async with AsyncExitStack() as stack:
-            resting, baseline = await under_load(stack, quiet, "self-play off", asked, 15)
-            bot, p99 = await under_load(stack, busy, "self-play on", asked, asked.seconds)
-            await bot.stop()
-            await until(lambda: not resting.children(), 180)
-            idle = megabytes(psutil.Process(resting.process.pid))
-            report(p99_ratio=float(p99 / baseline), idle_mb=round(idle))
+        baseline = await under_load(quiet, "self-play off", asked, 15)
+        p99 = await under_load(busy, "self-play on", asked, asked.seconds)
+        report(p99_ratio=float(p99 / baseline))
 
 
 async def slowest_write(in_parts):

@@ -16,7 +16,6 @@ import numpy as np
 import psutil
 
 from benchmarks.common import installation, options, report
-from benchmarks.load import megabytes
 from bot.chat.layouts import ButtonId
 from bot.games.game import Game, Place, Status
 from bot.games.store import insert_games
@@ -127,7 +126,6 @@ class Spells:
             "missed": crowd.counts["unanswered"],
             "slowest_picture_s": max(waits),
             "bot_cpu": (sum(self._process.cpu_times()[:2]) - cpu) / (time.monotonic() - started),
-            "bot_mb": round(megabytes(self._process, with_children=False)),
         } | answers
 
 

@@ -60,7 +60,7 @@ class Crowd:
             return None
         self._standin.interactions.pop(pending.payload["token"])
         self.slowest = max(self.slowest, pending.seconds)
-        if message.private:
+        if message.private and not message.files:
             self.counts["try again" if "try again" in message.text.lower() else message.text] += 1
             await asyncio.sleep(0.2)
             return None
@@ -82,7 +82,10 @@ class Crowd:
             self.counts["games"] += 1
             for command, chance in self._extras:
                 if self._random.random() < chance:
-                    await self._ask(user.send_command(command), command)
+                    declared = self._standin.commands.get(command, {}).get("options", ())
+                    has_board = any(option["name"] == "board" for option in declared)
+                    same_board = {"board": options["board"]} if has_board else {}
+                    await self._ask(user.send_command(command, **same_board), command)
 
     def forget_finished(self):
         for key in [key for key, board in self.shown.items() if not board.free]:
