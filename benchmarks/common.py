@@ -7,7 +7,7 @@ import tempfile
 from contextlib import contextmanager
 
 from bot.training.in_play import WeightsInPlay
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.match import play_match
 from tests.support.faults import opened
 from tests.support.processes import Installation

@@ -14,7 +14,6 @@ import tempfile
 import time
 from collections import defaultdict
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +23,8 @@ from benchmarks import connect4_players as players
 from benchmarks.common import options, report, stored_brain, train
 from benchmarks.levels import CLASSIC_GAMES, RATED, SUREST, ratings
 from learner import Brain, Level, Position, blocker, fixed_player
+from learner.agents.ratings import Rated
 from learner.game.match import evaluate
-from learner.levels import Strength
 from learner.variants.connect4 import VARIANT
 from tests.support.discord_rules import SHARED_DATA
 from tests.support.processes import Installation
@@ -52,8 +51,8 @@ class Timed:
         return 1000 * float(np.mean(self._seconds))
 
 
-def master(brain, effort=1.0):
-    return Timed(partial(brain.choose, Level.MASTER, effort=effort))
+def master(brain, budget=1.0):
+    return Timed(brain.player(Level.MASTER, budget=budget))
 
 
 def mistakes_by_set(player, file, rng):
@@ -71,9 +70,9 @@ def mean_of(by_set):
 
 
 def mistakes(brain, asked, rng):
-    for effort in asked.efforts:
-        by_set = mistakes_by_set(player := master(brain, effort), asked.positions, rng)
-        report(effort=effort, mistakes=mean_of(by_set), ms=player.milliseconds, by_set=by_set)
+    for budget in asked.budgets:
+        by_set = mistakes_by_set(player := master(brain, budget), asked.positions, rng)
+        report(budget=budget, mistakes=mean_of(by_set), ms=player.milliseconds, by_set=by_set)
 
 
 def control(brain, asked, rng):
@@ -85,7 +84,7 @@ def ladder(brain, asked, rng):
     easy = evaluate(RULES, brain.player(Level.EASY), players.beginner, 5 * asked.games, rng)
     report(easy_loses_to_the_beginner=easy.lost)
     for lower, higher in itertools.pairwise(LADDER):
-        games = asked.games * (1 if VARIANT.searches(higher) else 5)
+        games = asked.games * (1 if higher is Level.MASTER else 5)
         score = evaluate(RULES, brain.player(higher), brain.player(lower), games, rng)
         share = min(score.won + score.drawn / 2, SUREST)
         lead = round(400 * math.log10(share / (1 - share)))
@@ -93,19 +92,16 @@ def ladder(brain, asked, rng):
 
 
 def figures(brain, asked, rng):
-    """`Measured`, by the method of `benchmarks.levels`."""
+    """The ratings, by the method of `benchmarks.levels`."""
     textbook = learner.train(RULES, CLASSIC_GAMES, against=fixed_player, seed=1)
     brains = replace(brain, classic=textbook.weights), Brain.blank(RULES)
 
     def reference(position, rng):
         return (players.minimax if rng.random() < 0.5 else blocker)(position, rng)
 
-    for name, opponent in VARIANT.yardsticks.items():
-        won = evaluate(RULES, players.minimax, opponent, asked.games, rng).won
-        report(against=name, minimax_wins=won)
     for level in RATED:
         rated = (ratings(RULES, each.player(level), asked.games, rng, reference) for each in brains)
-        report(level=level, strength=Strength(*rated))
+        report(level=level, strength=Rated(*itertools.chain(*rated)))
 
 
 RUNS = {run.__name__: run for run in (mistakes, control, ladder, figures)}
@@ -129,7 +125,7 @@ def main():
         seeds=[1],
         training=2_000_000,
         games=200,
-        efforts=[0.0, 1.0],
+        budgets=[0.0, 1.0],
         positions=str(POSITIONS),
         keep="",
     )

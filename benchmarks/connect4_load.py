@@ -80,7 +80,7 @@ async def slowest_write(in_parts):
         for _ in range(4):
             both = [
                 await load_weights(database, BOARDS["connect4"], kind)
-                for kind in (Kind.DRAFT, Kind.SAFE)
+                for kind in (Kind.CANDIDATE, Kind.CHAMPION)
             ]
             if in_parts:
                 async with saving_weights(database, *both):
@@ -90,7 +90,7 @@ async def slowest_write(in_parts):
 
     with installation() as tinkertoe:
         async with opened(tinkertoe) as database:
-            await load_weights(database, BOARDS["connect4"], Kind.SAFE)
+            await load_weights(database, BOARDS["connect4"], Kind.CHAMPION)
             storing, slowest = asyncio.create_task(store(database)), 0.0
             while not storing.done():
                 started = time.monotonic()

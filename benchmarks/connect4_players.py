@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from learner.connect4.patterns import COLUMNS, columns_of
 from learner.game.match import pick
 from learner.game.rules import cells_of
+from learner.ntuple.connect4 import COLUMNS, columns_of
 
 # The shares that people missed in 989 games at github.com/JonathanGin52/JonathanGin52: wins, then
 # blocks by the step along the line.

@@ -10,16 +10,15 @@ random moves, in whatever share suits it best.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.common import options, report
 from benchmarks.levels import trained_brain
-from learner import BOARDS, Level, Position, Side, blocker, habits
-from learner.even import StrengthEstimate, tilted_chances
+from learner import BOARDS, Level, Position, Side, blocker
+from learner.agents.even import StrengthEstimate
 from learner.game.match import evaluate, play_game
-from learner.levels import FIRST_STRENGTH
-from learner.measure import move_chances
 from tests.support.fitted import moves_of, real_games
 
 GAMES, FOLDS = 20, 10
@@ -63,17 +62,17 @@ def bits(chances):
 def predicting(rules, brain, finals, rng):
     folds, chances = rng.permutation(len(finals)) % FOLDS, defaultdict(list)
     for fold in range(FOLDS):
-        learned = habits.blank_habits()
+        learned = brain.variant.opponent_model()
         for move in moves_of(f for f, its in zip(finals, folds, strict=True) if its != fold):
-            habits.observe(learned, *move)
+            learned.observe(*move)
         held_out = (f for f, its in zip(finals, folds, strict=True) if its == fold)
         for position, cell in moves_of(held_out):
             chances["any_move"].append(1 / len(position.legal_moves()))
-            for name, model in (("even", learned), ("even_with_no_games", brain.habits)):
-                found = tilted_chances(brain.safe, model, position, FIRST_STRENGTH)
+            for name, model in (("even", learned), ("even_with_no_games", brain.opponent_model)):
+                found = replace(brain, opponent_model=model).player(Level.EVEN).chances(position)
                 chances[name].append(found[cell])
             for level in (Level.EASY, Level.MEDIUM, Level.HARD):
-                chances[level].append(move_chances(brain, level, 1.0, position).get(cell, 0))
+                chances[level].append(brain.player(level).chances(position).get(cell, 0))
     noise, surprise = np.array(chances["any_move"]), {}
     for name, found in chances.items():
         shares = np.linspace(0.01, 1, 100) if isinstance(name, Level) else [0]

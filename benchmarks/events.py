@@ -7,10 +7,9 @@ board, the games are really played: each player finds a sound move some share of
 import numpy as np
 
 from benchmarks.common import installation, options, report, stored_brain, train
-from learner.brain import Level, searches
+from learner.agents.levels import Level, searches
 from learner.game.match import blocker, pick, play_game
 from learner.game.rules import BOARDS, Position
-from learner.variants import variant_for
 from tests.support.contests import BEST, CHEATS, PLAYERS, Model, winners
 
 
@@ -29,7 +28,7 @@ class RealGames(Model):
         def move(position, rng):
             if rng.random() >= self.skills[who]:
                 return blocker(position, rng)
-            sound = variant_for(self.rules).admitted_moves(self.brain.safe, position, effort=0)
+            sound = self.brain.value.near_greedy(position, budget=0)
             return pick(sound, rng)
 
         return move

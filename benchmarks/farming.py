@@ -36,7 +36,7 @@ from bot.ratings.store import load_standings
 from bot.runtime.clock import DAY, HOUR, SECOND, WEEK
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.match import blocker, pick, play_game, random_player
 from learner.game.rules import BOARDS, Outcome, Position, Side, Termination, cells_of
 from tests.support.faults import opened
@@ -46,7 +46,7 @@ from tests.support.table import HERE, SERVER, Table, forget
 PLAYERS = 200
 THREE = BOARDS["3x3"]
 LEVELS = (Level.CLASSIC, Level.MEDIUM, Level.MASTER)
-KNOWN_WIN = Position.after(THREE, [0, 4, 8, 2, 6, 3, 7])
+KNOWN_WIN = Position(THREE, [0, 4, 8, 2, 6, 3, 7])
 CHEATS = {
     "repeater": "beats master with the same line, ten times a day",
     "trader": "trades ten wins a day with the partner",

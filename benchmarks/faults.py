@@ -36,7 +36,7 @@ async def handovers(tinkertoe):
 
         async with first, second:
             async with opened(tinkertoe) as database:
-                await TrainingSteps(database, run_here, np.random.default_rng(1)).train_patterns(
+                await TrainingSteps(database, run_here, np.random.default_rng(1)).train_network(
                     BOARDS["3x3"], 20_000
                 )
             new_weights = await seconds_until(both_are_strong)

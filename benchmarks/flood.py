@@ -21,7 +21,7 @@ from bot.games.game import Game, Place, Status
 from bot.games.store import insert_games
 from bot.players.person import THE_BOT, Person
 from bot.runtime.clock import DAY, wall_clock
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.match import blocker
 from learner.game.rules import BOARDS, Position
 from tests.support.crowd import Crowd

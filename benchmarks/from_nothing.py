@@ -1,9 +1,7 @@
 """Lines of play that beat `master`, before the installed `train` and after it.
 
-The search that counts them shares no code with the audit that training uses.
+The search that counts them shares no code with the verifier that training uses.
 """
-
-from functools import partial
 
 from benchmarks.common import TRAINING, installation, options, report, stored_brain, train
 from learner import BOARDS, Brain, Level
@@ -11,7 +9,7 @@ from tests.support import exact
 
 
 def lost_positions(rules, brain):
-    return exact.losing_positions(rules, partial(brain.candidates, Level.MASTER))
+    return exact.losing_positions(rules, brain.player(Level.MASTER).candidates)
 
 
 def main():

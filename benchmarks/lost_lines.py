@@ -1,9 +1,8 @@
 """Can one winning line beat Connect Four's `master` again and again? Needs the `perfect` extra.
 
 A perfect player who always chooses alike plays a series on each side, and `master`
-is told of each loss before the next game. The control is the same `master`, not told. Both have
-rehearsed against people, as on a server, which gives them favourite moves. A mistake is a move
-that gives away a win or a draw.
+is told of each loss before the next game. The control is the same `master`, not told. A mistake
+is a move that gives away a win or a draw.
 """
 
 from collections import Counter
@@ -16,15 +15,14 @@ from benchmarks import connect4_players as players
 from benchmarks.common import options, report
 from benchmarks.connect4 import POSITIONS, mean_of, mistakes_by_set
 from benchmarks.levels import trained_brain
-from learner import Level, Position, Side, habits
-from learner.connect4.patterns import columns_of
+from learner import Level, Position, Side
+from learner.agents.lost_lines import LAST_MOVES, LostLines
 from learner.game.match import play_game
 from learner.game.zobrist import keys_along
-from learner.lost_lines import LAST_MOVES, LostLines
+from learner.ntuple.connect4 import columns_of
 from learner.variants.connect4 import VARIANT
 
 RULES = VARIANT.rules
-REHEARSALS = 100_000
 
 
 def alike(position, rng):
@@ -71,10 +69,7 @@ def main():
     asked = options(
         __doc__, seeds=[1, 2, 3], sides=["x", "o"], games=25, data="", positions=str(POSITIONS)
     )
-    brain, rng = trained_brain(RULES, asked.data), np.random.default_rng(0)
-    people = habits.blank_habits()
-    people[: habits.CELL_KIND] = 0.8  # the chances of seeing a win or a block
-    VARIANT.rehearse(brain.safe, brain.appeal, people, REHEARSALS, rng)
+    brain = trained_brain(RULES, asked.data)
     for told in (False, True):
         for side, seed in product(asked.sides, asked.seeds):
             after = series(brain, Side(side), told, asked.games, np.random.default_rng(seed))

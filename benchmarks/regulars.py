@@ -19,9 +19,8 @@ from benchmarks.common import (
     stored_brain,
     train,
 )
-from learner.audit import Auditor
 from learner.game.rules import BOARDS
-from learner.personal import Memory
+from learner.people.player_model import PlayerModel
 from tests.support import exact
 from tests.support.fitted import fitted_player, real_games
 from tests.support.regulars import Habitual, against_regulars, get_to_know
@@ -73,10 +72,10 @@ def main():
                 show(against="unchanging", **habitual(seeds, LOYALTY))
                 # With no pet moves, people differ far less, so fewer are enough.
                 show(against="whimsical", **habitual(seeds[: people // 4], 0))
-                strangers = (exact.master(brain, adjust) for adjust in (Memory().adjust, None))
+                strangers = (exact.master(brain, adjust) for adjust in (PlayerModel().adjust, None))
                 memory, off = (exact.share_won(rules, player, crowd) for player in strangers)
                 show(against="strangers", memory=memory, memory_off=off)
-            show(losing_lines=Auditor(rules).audit(brain.safe).holes)
+            show(losing_lines=brain.variant.verifier().verify(brain.value).found)
 
 
 if __name__ == "__main__":

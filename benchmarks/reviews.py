@@ -13,8 +13,8 @@ from benchmarks.common import installation, options, report, stored_brain, train
 from benchmarks.connect4_players import beginner, exact_scores
 from learner import BOARDS, Level, Position, Side, blocker
 from learner.analysis.review import analyse, learned_estimates, review_game
-from learner.connect4.patterns import COLUMNS, columns_of
 from learner.game.match import pick, play_game
+from learner.ntuple.connect4 import COLUMNS, columns_of
 
 RULES = BOARDS["connect4"]
 LEVELS = Level.EASY, Level.MEDIUM, Level.HARD, Level.MASTER

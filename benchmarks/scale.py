@@ -26,7 +26,7 @@ from bot.ratings import store as standings
 from bot.ratings.glicko import Rating
 from bot.ratings.standings import Quarter, Standing, ladders_of
 from bot.runtime.clock import DAY, wall_clock
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.match import blocker, play_game
 from learner.game.rules import BOARDS, Position, Side
 from tests.support.faults import opened

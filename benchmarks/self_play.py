@@ -2,15 +2,13 @@
 
 `fresh` starts with no data and nothing compiled, and times how soon `--board` is strong. With
 `--play`, someone plays a game on it after so many seconds, and the time counts from its start.
-`idle` measures a bot whose boards are all trained, and scales the cost to an hour. `trickle` adds
-the cost of each board's hourly round. `--command` runs another install's `tinkertoe` as a control.
-Writes are counted on Linux only.
+`idle` measures a bot whose boards are all trained, and scales the cost to an hour.
+`--command` runs another install's `tinkertoe` as a control. Writes are counted on Linux only.
 """
 
 import asyncio
 import re
 import shutil
-import sys
 import time
 
 import numpy as np
@@ -22,14 +20,7 @@ from tests.support.people import User
 from tests.support.processes import TINKERTOE, Bot
 from tests.support.standin import StandIn
 
-HOUR, HOURLY_BOARDS = 3600, 4
-# Its rounds follow each other within seconds, so that they can be told apart without a long wait.
-HURRIED = """
-from bot.__main__ import main
-from bot.training import scheduler
-scheduler.TRICKLE_EVERY = 10
-main(["run"])
-"""
+HOUR = 3600
 
 
 def cost(bot):
@@ -78,19 +69,6 @@ async def idle(tinkertoe, standin, asked):
         report(percent_of_a_core=100 * seconds, mb_an_hour=megabytes * HOUR)
 
 
-async def trickle(tinkertoe, standin, asked):
-    train_every_board(tinkertoe, asked)
-    async with Bot(standin, tinkertoe, (sys.executable, "-c", HURRIED)) as bot:
-        before = cost(bot)
-        for number in range(HOURLY_BOARDS):
-            while len(boards := re.findall(r"(\w+) had its hourly round", bot.log)) <= number:
-                await asyncio.sleep(0.2)
-            await asyncio.sleep(5)
-            seconds, megabytes = (now := cost(bot)) - before
-            report(board=boards[number], percent_of_an_hour=100 * seconds / HOUR, mb=megabytes)
-            before = now
-
-
 async def main():
     asked = options(
         __doc__, runs=["fresh"], board="connect4", play=-1, seconds=180, data="", command=TINKERTOE
@@ -98,7 +76,7 @@ async def main():
     for name in asked.runs:
         with installation(SELF_PLAY_CPU="") as tinkertoe:
             async with StandIn() as standin:
-                run = {"fresh": fresh, "idle": idle, "trickle": trickle}[name]
+                run = {"fresh": fresh, "idle": idle}[name]
                 await run(tinkertoe, standin, asked)
 
 

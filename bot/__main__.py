@@ -24,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Loading libraries makes many objects and no garbage, so the collector can look less often.
     gc.set_threshold(20_000)
     from bot.cli.arguments import build_parser
-    from learner import kernels
+    from learner import ntuple
 
     arguments = build_parser().parse_args(argv)
     for stream in (sys.stdin, sys.stdout):
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         settings = load_settings(wanted=arguments.settings)
         start_logging(settings)
-        provide_cache(Path(kernels.__file__).parent, settings.data_dir)
+        provide_cache(Path(ntuple.__file__).parent, settings.data_dir)
         command = getattr(import_module(arguments.module), name + "_" * keyword.iskeyword(name))
         # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
         signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))

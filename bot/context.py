@@ -18,8 +18,8 @@ from bot.runtime.clock import Clock
 from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
+from learner.agents.levels import Level
 from learner.game.rules import Rules
-from learner.levels import Level
 
 
 class Guest(NamedTuple):

@@ -1,50 +1,25 @@
 """The few calls that a script needs. `learner` exports them, and docs/library.md shows them."""
 
 import math
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import replace
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from learner.brain import Brain
-from learner.definition import Practice, Verdict
+from learner.agents.levels import Brain
+from learner.agents.linear import LinearPlayer
 from learner.game import match
 from learner.game.match import Player, Score, random_player
-from learner.game.rules import Position, Rules, Side, rules_named
+from learner.game.rules import Board, Position, Rules, Side, rules_named, whole_number
 from learner.lms import Vector
-from learner.registry import variant_for
-from learner.schedule import rounds
 from learner.textbook import classic
 from learner.textbook.experiment import Setup, train_in_stages
-from learner.textbook.features import MEANINGS
+from learner.training.rounds import RoundResult, RoundSpec
 
-# Rules, or their name: "3x3", "connect4", "7x7-5".
-Board = Rules | str
 # The same number gives the same games. None gives new ones every time.
 Seed = int | Generator | None
-
-
-@dataclass(frozen=True, eq=False)
-class LinearPlayer:
-    """A `Player` that makes the move whose board has the highest V = w·x."""
-
-    weights: Vector
-    method: classic.Method = classic.STANDARD
-
-    def value(self, position: Position, side: Side) -> float:
-        """V of a board that `side` has just moved on, from about −100 (lost) to 100 (won)."""
-        return float(self.weights @ self.method.x(position, side))
-
-    def __call__(self, position: Position, rng: Generator) -> int:
-        return match.pick(classic.best_moves(self.weights, position, self.method), rng)
-
-    def __str__(self) -> str:
-        """A line for each weight, with its meaning if the features are the book's."""
-        meanings = MEANINGS if self.method.features is classic.features else ()
-        rows = enumerate(zip_longest(self.weights, meanings, fillvalue=""))
-        return "\n".join(f"w{i:<2}{w:8.1f}  {meaning}".rstrip() for i, (w, meaning) in rows)
 
 
 class CurvePoint(NamedTuple):
@@ -57,16 +32,16 @@ class CurvePoint(NamedTuple):
 
 def play(board: Board, x: Player, o: Player, seed: Seed = None) -> Position:
     """Plays one game, and returns its last position."""
-    start, rng = Position(_rules(board)), np.random.default_rng(seed)
-    return match.play_game(start, {Side.X: x, Side.O: o}, rng)[0]
+    players = {Side.X: _player(x), Side.O: _player(o)}
+    return match.play_game(Position(board), players, _rng(seed))[0]
 
 
 def evaluate(
     board: Board, player: Player, opponent: Player, games: int = 1000, seed: Seed = None
 ) -> Score:
     """The shares of games that `player` wins, draws and loses. The sides alternate."""
-    _require_games(games, least=1)
-    return match.evaluate(_rules(board), player, opponent, games, np.random.default_rng(seed))
+    rules, games = rules_named(board), _count(games, least=1)
+    return match.evaluate(rules, _player(player), _player(opponent), games, _rng(seed))
 
 
 def train(
@@ -83,10 +58,9 @@ def train(
 
     The `plain` step is the book's, not divided by |x|². Raises `DivergedError` if it overshoots.
     """
-    rules, method = _rules(board), classic.Method(features, rate, plain)
-    _require_training(rules, method, games)
+    rules, opponent, method = _setup(board, against, features, rate, plain)
     weights = method.initial_weights(rules)
-    classic.train(weights, rules, games, against, np.random.default_rng(seed), method)
+    classic.train(weights, rules, _count(games, least=0), opponent, _rng(seed), method)
     return LinearPlayer(weights, method)
 
 
@@ -103,47 +77,88 @@ def learning_curve(
     seed: Seed = None,
 ) -> list[CurvePoint]:
     """Trains as `train` does, and pauses up to 15 times for `test_games` against `opponent`."""
-    _require_games(test_games, least=1, name="test_games")
-    rules, method = _rules(board), classic.Method(features, rate, plain)
-    _require_training(rules, method, games)
-    training_rng, test_rng = np.random.default_rng(seed).spawn(2)
+    test_games = _count(test_games, least=1, name="test_games")
+    setup, (training_rng, test_rng) = (
+        _setup(board, against, features, rate, plain),
+        _rng(seed).spawn(2),
+    )
     curve = []
-    for stage in train_in_stages(Setup(rules, against, method), games, training_rng):
+    for stage in train_in_stages(setup, _count(games, least=0), training_rng):
         if stage.diverged:
             raise classic.DivergedError(stage.games, stage.steps)
-        player = LinearPlayer(stage.weights, method)
-        score = match.evaluate(rules, player, opponent, test_games, test_rng)
+        player = LinearPlayer(stage.weights, setup.method)
+        score = evaluate(board, player, opponent, test_games, test_rng)
         curve.append(CurvePoint(stage.games, score, player))
     return curve
 
 
 def train_brain(board: Board, games: int, seed: Seed = None) -> Brain:
     """Trains the levels from `easy` to `master` by self-play, as the bot does. Loads numba."""
-    _require_games(games, least=0)
-    rules, rng = _rules(board), np.random.default_rng(seed)
-    variant, blank = variant_for(rules), Brain.blank(rules)
-    draft, trained = variant.blank_weights(), 0
-    in_play = latest = Verdict(blank.safe, passed=True, strong=False)
-    for size in rounds(rules, 0, games):
-        practice = Practice(trained, size, in_play.candidate, in_play.holes, latest.findings)
-        latest = variant.train_round(draft, practice, rng)
-        in_play, trained = latest if latest.passed else in_play, trained + size
-    return Brain(blank.classic, in_play.candidate, blank.appeal)
+    brain, rng, trained = Brain.blank(board), _rng(seed), 0
+    variant, weights = brain.variant, brain.value.weights.copy()
+    champion = latest = RoundResult(brain.value.weights, passed=True, strong=False)
+    for size in variant.rounds(0, _count(games, least=0)):
+        to_beat = champion.candidate, champion.counterexamples
+        latest = variant.train_round(
+            weights, RoundSpec(trained, size, *to_beat, latest.weak_lines), rng
+        )
+        champion, trained = latest if latest.passed else champion, trained + size
+    return replace(brain, value=variant.network(champion.candidate))
 
 
-def _rules(board: Board) -> Rules:
-    return rules_named(board) if isinstance(board, str) else board
-
-
-def _require_games(games: int, least: int, name: str = "games") -> None:
-    if games < least:
+def _count(games: int, least: int, name: str = "games") -> int:
+    if (games := whole_number(games, name)) < least:
         raise ValueError(f"{name} must be at least {least}, not {games}")
+    return games
 
 
-def _require_training(rules: Rules, method: classic.Method, games: int) -> None:
-    _require_games(games, least=0)
-    if not 0 < method.rate < math.inf:
-        raise ValueError(f"the rate must be a number above 0, not {method.rate}")
-    x = method.x(Position(rules), Side.X)
-    if x.ndim != 1 or not len(x) or not np.isfinite(x).all():
-        raise ValueError(f"features must give a flat list of finite numbers, not {x}")
+def _player(player: Player) -> Player:
+    if not callable(player):
+        raise ValueError(f"a player is a function (position, rng) -> cell, not {player!r:.60}")
+    return player
+
+
+def _rng(seed: Seed) -> Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise ValueError(f"a seed is a whole number from 0, not {seed!r}") from None
+
+
+def _setup(
+    board: Board, against: Player | None, features: classic.Features, rate: float, plain: bool
+) -> Setup:
+    if not (isinstance(rate, Real) and 0 < rate < math.inf):
+        raise ValueError(f"the rate must be a number above 0, not {rate!r}")
+    rules = rules_named(board)
+    features = features if features is classic.features else _CheckedFeatures(features, rules)
+    opponent = None if against is None else _player(against)
+    return Setup(rules, opponent, classic.Method(features, rate, plain))
+
+
+class _CheckedFeatures:
+    """A student's features, with a message that names the board on which they went wrong."""
+
+    def __init__(self, features: classic.Features, rules: Rules) -> None:
+        if not callable(features):
+            raise ValueError(
+                f"features is a function (position, side) -> numbers, not {features!r}"
+            )
+        self._features, self._size = features, 0
+        self._size = len(self(Position(rules), Side.X))
+
+    def __call__(self, position: Position, side: Side) -> Vector:
+        given = self._features(position, side)
+        try:
+            x = np.asarray(given, np.float64)
+        except (TypeError, ValueError):
+            x = np.empty(0)
+        if x.ndim != 1 or not len(x) or not np.isfinite(x).all():
+            raise ValueError(
+                f"features must give a flat list of finite numbers: {position} gave {given}"
+            )
+        if self._size and len(x) != self._size:
+            raise ValueError(
+                f"features gave {self._size} numbers at first, and {len(x)} for {position}"
+            )
+        return x

@@ -20,6 +20,7 @@ ALLOWED = {
     "discord": (
         "bot/chat/",
         "bot/app/",
+        "bot/demo/",
         "*/commands.py",
         "bot/features/play/",
         "*/announcements.py",
@@ -30,7 +31,7 @@ ALLOWED = {
     "asyncpg": ("bot/db/postgres.py",),
     "PIL": ("bot/pictures/", "*picture.py"),
     "babel": ("bot/locales/", "*/text.py", "*/lengths.py"),
-    "numba": ("learner/kernels/", "learner/connect4/"),
+    "numba": ("learner/compiler.py",),
     "discord.http": (),
     "discord.webhook": (),
     **dict.fromkeys(("os", "io", "pathlib", "time", "random", "asyncio"), ("bot/",)),
@@ -64,7 +65,7 @@ def test_each_import_is_where_it_belongs():
     [
         ("bot.cli.engine, bot.__main__", "discord PIL numba asyncpg"),
         ("bot.app.server", "numba asyncpg"),
-        ("bot.training.rounds, learner.training", "discord PIL"),
+        ("bot.training.rounds, learner.training.q_learning", "discord PIL"),
     ],
 )
 def test_heavy_libraries_load_only_where_they_are_needed(module, absent):

@@ -27,9 +27,8 @@ from bot.training.in_play import WeightsInPlay
 from bot.training.memories import remember_games
 from bot.training.opponent import Opponent
 from bot.training.queue import queue_games
-from bot.training.searcher import Searcher
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules
-from learner.levels import Level
 
 if TYPE_CHECKING:
     from bot.chat.client import Extension
@@ -95,9 +94,8 @@ def build_context(
     """Heavy work runs in this process, unless it is given workers."""
     rng, features = rng or np.random.default_rng(), load_features()
     results = Results(database.brief, _steps(features, in_play), clock)
-    searcher = Searcher(workers.get("searcher", run_here), rng)
     opponent = _ByLevel(
-        Opponent(database.brief, in_play, searcher, rng),
+        Opponent(database.brief, in_play, workers.get("searcher", run_here), rng),
         {level: seat(database.brief, rng) for f in features for level, seat in f.levels.items()},
     )
     return Context(
@@ -115,8 +113,8 @@ def build_context(
     )
 
 
-# Rehearsal is learning from people, so it gets this share of a core when self-play is off.
-REHEARSAL_SHARE = 0.25
+# The best response is learning from people, so it gets this share of a core when self-play is off.
+RESPONSE_SHARE = 0.25
 
 
 class Learning:
@@ -128,7 +126,7 @@ class Learning:
         boards: Iterable[Rules] = BOARDS.values(),
         lease: Lease | None = None,
     ) -> None:
-        share = settings.self_play_cpu or REHEARSAL_SHARE
+        share = settings.self_play_cpu or RESPONSE_SHARE
         self.trainer = trainer = Worker("trainer", timeout=900, share=share, nice=10)
         lease = lease or database.lease(TRAINER)
         stack.push_async_callback(lease.release)

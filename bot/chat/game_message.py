@@ -13,8 +13,8 @@ from bot.games.duels import LEVELS, can_be_replayed, next_board, next_level
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator, countdown
 from bot.players.person import BOT, OPEN_SEAT
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
-from learner.levels import Level
 
 
 def translator_for(game: Game) -> Translator:

@@ -13,7 +13,7 @@ from bot.features.charts.text import win_rate
 from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
 
 

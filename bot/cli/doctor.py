@@ -16,7 +16,7 @@ from bot.runtime.config import Settings
 from bot.runtime.disk import can_write, free_space
 from bot.training.queue_store import count_queued
 from bot.training.store import Kind, load_versions
-from bot.training.text import describe_safe
+from bot.training.text import describe_champion
 from learner.game.rules import BOARDS
 
 LEAST_FREE_SPACE = 100 * 2**20
@@ -59,8 +59,8 @@ async def _check_data(settings: Settings, database: Database) -> list[str]:
                     problems.append(
                         f"the {kind} weights of {name} are damaged; earlier ones stand in"
                     )
-                elif kind is Kind.SAFE:
-                    print(f"{name}: {describe_safe(stored.metadata)}")
+                elif kind is Kind.CHAMPION:
+                    print(f"{name}: {describe_champion(stored.metadata)}")
     problems += [f"{each}: run `doctor --mend`" for each in await find_discrepancies(database)]
     return problems + await _check_jobs(settings, database)
 

@@ -11,7 +11,7 @@ from bot.players.person import clean_name
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
-from learner.brain import Brain, Level
+from learner.agents.levels import Level
 from learner.game.notation import parse_position
 from learner.game.rules import Rules, rules_named
 from learner.variants import variant_of
@@ -27,7 +27,7 @@ def _level(rules: Rules, asked: str | None) -> Level:
 
 async def _load(
     settings: Settings, rules: Rules, opponent: str | None
-) -> tuple[Brain, StoredMemory]:
+) -> tuple[WeightsInPlay, StoredMemory]:
     in_play, memory = WeightsInPlay([rules]), StoredMemory()
     if has_database(settings):
         async with open_database(settings) as database:
@@ -35,14 +35,14 @@ async def _load(
             if opponent:
                 key = MemoryKey(clean_name(opponent), rules.name)
                 (memory,) = await load_memories(database, [key])
-    return in_play.brain(rules), memory
+    return in_play, memory
 
 
 async def engine(settings: Settings, arguments: Namespace) -> None:
     rules = rules_named(arguments.board or "3x3")
     level, rng = _level(rules, arguments.level), np.random.default_rng(arguments.seed)
-    brain, memory = await _load(settings, rules, arguments.opponent)
-    adjust, strength = memory.unpack().adjust, memory.skill.strength
+    in_play, memory = await _load(settings, rules, arguments.opponent)
+    agent = in_play.player(rules, level, memory.skill.strength, memory.unpack().adjust)
     while True:
         try:
             if (line := read_line()) is None:
@@ -54,7 +54,7 @@ async def engine(settings: Settings, arguments: Namespace) -> None:
         if position.outcome:
             print(position.outcome.winner or "draw", flush=True)
         elif arguments.all:
-            print(*sorted(map(rules.number_of, brain.candidates(level, position))), flush=True)
+            print(*sorted(map(rules.number_of, agent.candidates(position))), flush=True)
         else:
-            cell = brain.choose(level, position, rng, adjust, strength=strength)
+            cell = agent(position, rng)
             print(rules.number_of(cell), flush=True)

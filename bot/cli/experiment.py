@@ -14,12 +14,13 @@ from bot.locales.translator import Translator
 from bot.pictures.experiment import draw_experiment
 from bot.runtime.config import Settings
 from learner import LinearPlayer
+from learner.game.match import BASELINES
 from learner.game.rules import rules_named
 from learner.textbook import classic
 from learner.textbook.experiment import Setup, Spread, Stage, Trial, checkpoints, run_trial, spreads
-from learner.textbook.opponents import SPARRING, YARDSTICKS, teacher_for
+from learner.textbook.opponents import fixed_player, teacher_for
 
-OPPONENTS = {"self": None, **SPARRING, **YARDSTICKS}
+OPPONENTS = {"self": None, "fixed": fixed_player, **BASELINES}
 
 # By the opponent that measured them.
 Results = Mapping[str, Sequence[Spread]]
@@ -33,7 +34,7 @@ async def experiment(settings: Settings, arguments: Namespace) -> None:
         classic.Method(rate=arguments.rate or classic.RATE, plain=arguments.plain),
     )
     trials, stages = _run(setup, arguments.games, arguments.seed or 0, arguments.seeds)
-    results = {name: spreads(trials, name) for name in SPARRING}
+    results = {name: spreads(trials, name) for name in OPPONENTS}
     # A game that diverged may end in infinities, which JSON cannot hold.
     steps = [step for step in stages[-1].steps if np.isfinite([step.v, *step.after]).all()]
     if arguments.json:

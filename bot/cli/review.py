@@ -47,7 +47,7 @@ def _game(text: str, board: str | None) -> Position:
 
 
 def _answer(final: Position, in_play: WeightsInPlay, arguments: Namespace) -> None:
-    analysis = analyse(final, safe=in_play.brain(final.rules).safe)
+    analysis = analyse(final, network=in_play.network(final.rules))
     report = review_report(Translator(), final, analysis)
     print(json.dumps(_figures(final, analysis)) if arguments.json else report.text, flush=True)
     if arguments.out:

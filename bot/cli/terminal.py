@@ -30,8 +30,8 @@ from bot.training.in_play import WeightsInPlay
 from bot.training.queue import learn_everything
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
 from bot.training.store import Kind, OvertakenError
+from learner.agents.levels import Level
 from learner.game.rules import Rules, Side, rules_named
-from learner.levels import Level
 from learner.variants import variant_of
 
 # A person at a terminal holds nobody up. This only clears games whose process was killed.
@@ -166,16 +166,16 @@ async def _play_once(sitting: Sitting, database: Database, training: TrainingSte
     await (in_play := WeightsInPlay([rules])).refresh(database)
     advice = _how_to_train(rules)
     game = await sitting.play(build_context(database, in_play, MOVE_TIME), advice)
-    if game.status is Status.FINISHED and variant and in_play.safe(rules).metadata.trained:
+    if game.status is Status.FINISHED and variant and in_play.champion(rules).metadata.trained:
         print("Rehearsing against people's habits…", file=sys.stderr)
         # What is skipped here stays owed, and is played the next time.
         with suppress(OvertakenError, KeyboardInterrupt):
-            await training.rehearse(rules)
+            await training.train_response(rules)
 
 
 def _how_to_train(rules: Rules) -> str:
     variant = variant_of(rules)
-    games = 3 * variant.tuning.round_games if variant else CLASSIC_ENOUGH
+    games = 3 * variant.round_games if variant else CLASSIC_ENOUGH
     return f"To speed that up: tinkertoe train --board {rules.name} --games {games}"
 
 
@@ -205,7 +205,9 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
 
 def _practice_so_far(sitting: Sitting, in_play: WeightsInPlay) -> str:
     rules = sitting.rules
-    metadata = (in_play.classic if sitting.level is Level.CLASSIC else in_play.safe)(rules).metadata
+    metadata = (in_play.classic if sitting.level is Level.CLASSIC else in_play.champion)(
+        rules
+    ).metadata
     done = f"Practice so far: {metadata.trained:,} games."
     if in_play.still_learning(rules, sitting.level):
         return f"{done} I have more to learn."

@@ -14,40 +14,52 @@ from bot.errors import UsageError
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training import text as words
-from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps, reset_board, roll_back, until_stored
+from bot.training.steps import (
+    CLASSIC_ENOUGH,
+    TrainingSteps,
+    classic_rounds,
+    reset_board,
+    roll_back,
+    until_stored,
+)
 from bot.training.store import Kind, load_versions, load_weights, newest_versions
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules, rules_named
-from learner.schedule import classic_rounds, rounds
-from learner.variants import variant_of
+from learner.variants import variant_for, variant_of
 
 
 async def train_classic(
     training: TrainingSteps, rules: Rules, games: int = CLASSIC_ENOUGH, against: str | None = None
 ) -> None:
-    with tqdm(total=games, desc="classic", unit=" games") as bar:
+    with tqdm(total=games, desc="classic", unit=" games", disable=None) as bar:
         for size in classic_rounds(await training.games_trained(rules, Kind.CLASSIC), games):
             await until_stored(partial(training.train_classic, rules, size, against))
             bar.update(size)
     print(f"{rules.name} classic: trained for {words.games(games)}")
 
 
-async def _train_patterns(training: TrainingSteps, rules: Rules, games: int, against: str) -> None:
-    with tqdm(total=games, desc="patterns", unit=" games") as bar:
-        for size in rounds(rules, await training.games_trained(rules, Kind.DRAFT), games):
-            safe = await until_stored(
-                partial(training.train_patterns, rules, size, against, bar.update)
+async def _train_network(training: TrainingSteps, rules: Rules, games: int, against: str) -> None:
+    with tqdm(total=games, desc="easy to master", unit=" games", disable=None) as bar:
+        for size in variant_for(rules).rounds(
+            await training.games_trained(rules, Kind.CANDIDATE), games
+        ):
+            champion = await until_stored(
+                partial(training.train_network, rules, size, against, bar.update)
             )
-    await until_stored(partial(training.rehearse, rules))
+    await until_stored(partial(training.train_response, rules))
     print(f"{rules.name} easy to master: trained for {words.games(games)}")
-    if safe.metadata.trained:
-        print(f"In play is version {safe.version}: {words.describe_safe(safe.metadata)}")
+    if champion.metadata.trained:
+        print(
+            f"In play is version {champion.version}: {words.describe_champion(champion.metadata)}"
+        )
     else:
         print("No weights have gone into play yet; train for longer")
 
 
 async def train(settings: Settings, arguments: Namespace) -> None:
     rules, games, level = rules_named(arguments.board or "3x3"), arguments.games, arguments.level
+    if level == Level.PUPIL:
+        raise UsageError("the pupil learns only from people's games: play it, or import some")
     if not variant_of(rules):
         if level not in (None, Level.CLASSIC):
             raise UsageError(f"only classic plays {rules.name}; {level} plays {', '.join(BOARDS)}")
@@ -58,16 +70,16 @@ async def train(settings: Settings, arguments: Namespace) -> None:
             count = games if level else min(games, CLASSIC_ENOUGH)
             await train_classic(training, rules, count, arguments.against)
         if level != Level.CLASSIC:
-            await _train_patterns(training, rules, games, arguments.against or "self")
+            await _train_network(training, rules, games, arguments.against or "self")
 
 
 async def _list_weights(reader: Reader, rules: Rules) -> None:
     name = rules.name
-    versions = await load_versions(reader, rules, Kind.SAFE) if variant_of(rules) else {}
+    versions = await load_versions(reader, rules, Kind.CHAMPION) if variant_of(rules) else {}
     in_play = next((version for version, stored in versions.items() if stored), None)
     for version, stored in versions.items():
         mark = " (in play)" if version == in_play else ""
-        state = words.describe_safe(stored.metadata) if stored else "damaged"
+        state = words.describe_champion(stored.metadata) if stored else "damaged"
         print(f"{name} version {version}{mark}: {state}")
     classic = await load_weights(reader, rules, Kind.CLASSIC)
     if classic.version:
@@ -89,7 +101,7 @@ async def rollback(settings: Settings, arguments: Namespace) -> None:
         version = await until_stored(partial(roll_back, database, rules, arguments.to))
         print(f"{rules.name} plays with the weights of version {version} again")
         training = TrainingSteps(database, run_here, np.random.default_rng(0))
-        await until_stored(partial(training.rehearse, rules))
+        await until_stored(partial(training.train_response, rules))
 
 
 def _confirmed(question: str) -> bool:

@@ -67,5 +67,5 @@ async def import_(settings: Settings, arguments: Namespace) -> None:
             stored = await import_games(build_context(database, in_play), shown)
             training = TrainingSteps(database, run_here, np.random.default_rng(0))
             for rules in BOARDS.values():
-                await until_stored(partial(training.rehearse, rules))
+                await until_stored(partial(training.train_response, rules))
     print(f"Games imported and learned: {stored:,}. Already known: {total - stored:,}.")

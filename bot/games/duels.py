@@ -11,7 +11,7 @@ from bot.games.store import games_since
 from bot.players.deletions import refuse_if_erasing
 from bot.players.person import BOT, DELETED, OPEN_SEAT, Person
 from bot.runtime.clock import HOUR
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules, Side
 
 # After a challenge that came to nothing, the same person's next ones ping nobody for this long.

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from bot.games.eligibility import Eligibility, PlayerResult
 from bot.players.person import EVERYWHERE, NOT_PEOPLE, Person, told_apart
 from bot.runtime.clock import MINUTE, to_datetime
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import Outcome, Position, Rules, Side
 
 # The `route` of a game that is not in Discord.
@@ -169,7 +169,7 @@ class Game(NamedTuple):
 def _replay(rules: Rules, moves: tuple[int, ...]) -> Position:
     # The position one turn earlier is usually still cached.
     if len(moves) < 2:
-        return Position.after(rules, moves)
+        return Position(rules, moves)
     return _replay(rules, moves[:-2]).play(moves[-2]).play(moves[-1])
 
 

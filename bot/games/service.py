@@ -18,7 +18,7 @@ from bot.players.servers import ServerSettings, load_servers
 from bot.players.store import is_do_not_disturb, load_records
 from bot.runtime.clock import SECOND, Clock
 from bot.runtime.queues import Batcher
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, IllegalMoveError, Outcome, Position, Rules, Side, Termination
 
 Result = TypeVar("Result")

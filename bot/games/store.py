@@ -7,7 +7,7 @@ from bot.db.database import Reader, Row, Transaction, join_numbers, placeholders
 from bot.games.eligibility import Eligibility
 from bot.games.game import Game, Place, Series, Status
 from bot.players.person import EVERYWHERE, Person
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Outcome, Rules, Side, Termination, rules_named
 
 # The columns that a move changes, those that an acceptance or an ending changes, and the rest.

@@ -6,8 +6,8 @@ from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
 from bot.players.person import BOT, OPEN_SEAT
+from learner.agents.even import FULL_STRENGTH
 from learner.game.rules import Controls, Position, Rules, Side, Termination
-from learner.levels import FULL_STRENGTH
 
 
 def headline(tr: Translator, game: Game) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers, tables_with
 from bot.players.person import EVERYWHERE
 from bot.runtime.clock import DAY
-from learner.brain import Level
+from learner.agents.levels import Level
 
 
 class Shards(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.db.database import Reader, Row, Transaction, Writer
 from bot.players.deletions import is_deleted
 from bot.players.person import EVERYWHERE, Listing, Person, PlayerKey, Record
-from learner.brain import Level
+from learner.agents.levels import Level
 
 COLUMNS = ", ".join(Record._fields).replace("listing", "listed")
 

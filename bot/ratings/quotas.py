@@ -8,7 +8,6 @@ from bot.games.game import Game, Status
 from bot.players.person import EVERYWHERE, Listing, PlayerKey, Record
 from bot.runtime.clock import DAY
 from learner.game.rules import Side
-from learner.habits import is_slip
 
 
 class Quota(NamedTuple):
@@ -147,7 +146,7 @@ def result_charges(game: Game, side: Side) -> ResultCharges:
 def _slipped(game: Game, side: Side) -> bool:
     first = 0 if side is Side.X else 1
     turns = zip(game.position.history()[first::2], game.moves[first::2], strict=False)
-    return any(is_slip(position, cell) for position, cell in turns)
+    return any(position.overlooks(cell) for position, cell in turns)
 
 
 def judge(

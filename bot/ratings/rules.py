@@ -17,9 +17,9 @@ from bot.ratings.standings import (
     main_ladder,
 )
 from bot.runtime.clock import DAY
-from learner.brain import Level
+from learner.agents.levels import Level
+from learner.agents.ratings import RATINGS
 from learner.game.rules import Side
-from learner.variants import variant_for
 
 BOT_DEVIATION = 50.0
 GLOBAL_LADDERS = 4
@@ -27,7 +27,7 @@ GLOBAL_LADDERS = 4
 
 def bot_rating(game: Game, level: Level) -> Rating:
     """By side, so that always moving first earns nothing extra, and for `even` by its strength."""
-    side, measured = Side.X if game.x.id == BOT else Side.O, variant_for(game.rules).measured
+    side, measured = Side.X if game.x.id == BOT else Side.O, RATINGS[game.rules.name]
     trained, strength = not game.still_learning, game.strength or 0
     return Rating(measured.rating(level, side, trained=trained, strength=strength), BOT_DEVIATION)
 

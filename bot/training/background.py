@@ -11,20 +11,22 @@ from numpy.random import Generator
 from bot.db.database import Lease
 from bot.games.store import open_boards
 from bot.runtime.workers import Arguments, Result, Runner
-from bot.training.checkpoints import DraftMetadata
+from bot.training.checkpoints import CandidateMetadata
 from bot.training.in_play import WeightsInPlay
+from bot.training.lost_lines import count_drills
 from bot.training.queue import BATCH, learn_waiting_games
-from bot.training.queue_store import count_drills
-from bot.training.scheduler import BoardSchedule, Scheduler
-from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
+from bot.training.scheduler import BoardSchedule, first_in_line
+from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps, classic_rounds
 from bot.training.store import Kind, OvertakenError, newest_versions, peek_metadata
+from bot.training.text import describe_champion
 from learner.game.rules import Rules
-from learner.schedule import classic_rounds, next_round
 from learner.variants import VARIANTS, variant_of
 
 log = logging.getLogger(__name__)
 
 CLASSIC_ROUND = 500
+# A round is the first of so many full ones, so that it is never cut short as the last.
+PLANNED_ROUNDS = 6
 # People can teach `classic` bad play. It is checked for that at most once in so many seconds.
 CHECK_EVERY = 15.0
 # Seconds between two looks, during a job, for a board that cannot wait for its end.
@@ -47,10 +49,10 @@ class BackgroundLearner:
         self._run = run
         self._training = TrainingSteps(lease, self._run_or_give_way, rng)
         self._boards = in_play.boards if self_play else []
-        self._scheduler = Scheduler(filter(None, map(variant_of, self._boards)), time.monotonic())
+        self._schedules = [BoardSchedule(v) for v in map(variant_of, self._boards) if v]
         self._awaited: BoardSchedule | None = None
         self._next_check = dict.fromkeys(self._boards, 0.0)
-        self._rehearsed: dict[Rules, tuple[int | None, ...]] = {}
+        self._followed: dict[Rules, tuple[int | None, ...]] = {}
 
     async def learn_from_people(self) -> bool:
         """Also keeps the lease. Says whether more games wait."""
@@ -70,28 +72,34 @@ class BackgroundLearner:
             return False
         with suppress(OvertakenError, GaveWayError):
             await self._update_schedules()
-            self._awaited = self._scheduler.awaited(time.monotonic())
+            self._awaited = self._first_if_awaited()
             if self._awaited:
-                boards = [board.variant.rules for board in self._scheduler.boards if board.played]
+                boards = [board.variant.rules for board in self._schedules if board.played]
             else:
                 boards = self._boards
-                await self._rehearse()
+                await self._follow_up()
             trained = [await self._train_classic(rules) for rules in boards]
-            if board := self._scheduler.take_turn(time.monotonic()):
+            if board := first_in_line(self._schedules, time.monotonic()):
                 await self._play_round(board)
             return any(trained) or board is not None
         return False
 
+    def _first_if_awaited(self) -> BoardSchedule | None:
+        board = first_in_line(self._schedules, time.monotonic())
+        return board if board and board.awaited else None
+
     async def _update_schedules(self) -> None:
         await self._in_play.refresh(self._lease)
-        boards, drills = self._scheduler.boards, await count_drills(self._lease)
+        boards, drills = self._schedules, await count_drills(self._lease)
         for board in boards:
             rules = board.variant.rules
-            board.update(self._in_play.safe(rules).metadata, drills.get(rules.name, 0))
+            board.update(self._in_play.champion(rules).metadata, drills.get(rules.name, 0))
             board.played |= self._in_play.classic(rules).metadata.lessons > 0
-            if not board.variant.adversary:
-                board.draft = await peek_metadata(self._lease, rules, Kind.DRAFT, DraftMetadata)
-        if not all(board.safe.is_strong for board in boards):
+            if not board.variant.verifier:
+                board.candidate = await peek_metadata(
+                    self._lease, rules, Kind.CANDIDATE, CandidateMetadata
+                )
+        if not all(board.champion.is_strong for board in boards):
             being_played = await open_boards(self._lease)
             for board in boards:
                 board.played |= board.variant.name in being_played
@@ -107,42 +115,48 @@ class BackgroundLearner:
                 if running.done():
                     return running.result()
                 await self._update_schedules()
-                if self._scheduler.awaited(time.monotonic()) not in (None, self._awaited):
+                if self._first_if_awaited() not in (None, self._awaited):
                     raise GaveWayError
         finally:
             running.cancel()
             await asyncio.wait([running])
 
-    async def _rehearse(self) -> None:
+    async def _follow_up(self) -> None:
+        """The work that follows from a new champion, or from more games with people."""
         versions = await newest_versions(self._lease)
         for rules in VARIANTS:
-            inputs = tuple(versions.get((rules.name, kind)) for kind in (Kind.SAFE, Kind.HABITS))
-            if inputs != self._rehearsed.get(rules):
-                await self._training.rehearse(rules)
-                self._rehearsed[rules] = inputs
+            inputs = tuple(
+                versions.get((rules.name, kind)) for kind in (Kind.CHAMPION, Kind.OPPONENT_MODEL)
+            )
+            if inputs != self._followed.get(rules):
+                await self._training.train_response(rules)
+                if rules in self._boards:
+                    await self._training.complete_curve(rules)
+                self._followed[rules] = inputs
 
     async def _train_classic(self, rules: Rules) -> bool:
         """Where there are other levels, it waits until people or self-play have begun."""
         metadata = self._in_play.classic(rules).metadata
         if metadata.trained < CLASSIC_ENOUGH:
-            begun = metadata.lessons or not variant_of(rules) or self._in_play.safe(rules).version
+            begun = (
+                metadata.lessons or not variant_of(rules) or self._in_play.champion(rules).version
+            )
             if begun:
                 games = next(classic_rounds(metadata.trained, CLASSIC_ROUND))
                 await self._training.train_classic(rules, games)
             return bool(begun)
         unchecked = metadata.lessons > metadata.lessons_checked
         if unchecked and time.monotonic() >= self._next_check[rules]:
-            await self._training.train_classic(rules, CLASSIC_ROUND, only_if_harmed=True)
+            # Measuring a board of the user's own would take longer than training it.
+            await self._training.train_classic(rules, CLASSIC_ROUND, mend=bool(variant_of(rules)))
             self._next_check[rules] = time.monotonic() + CHECK_EVERY
         return False
 
     async def _play_round(self, board: BoardSchedule) -> None:
         rules = board.variant.rules
-        trained = await self._training.games_trained(rules, Kind.DRAFT)
-        after = (await self._training.train_patterns(rules, next_round(rules, trained))).metadata
-        if after.is_strong and not board.safe.is_strong:
-            event = "passed its audit with no holes" if board.variant.adversary else "is strong"
-            log.info("%s %s, after %d games", rules.name, event, after.trained)
-        elif not board.can_gain:
-            log.info("%s had its hourly round of self-play", rules.name)
+        trained = await self._training.games_trained(rules, Kind.CANDIDATE)
+        games = next(board.variant.rounds(trained, PLANNED_ROUNDS * board.variant.round_games))
+        after = (await self._training.train_network(rules, games)).metadata
+        if after.is_strong and not board.champion.is_strong:
+            log.info("%s is strong: %s", rules.name, describe_champion(after))
         board.note_round(after, time.monotonic())

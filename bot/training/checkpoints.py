@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Self
 
-from learner.definition import Line
-from learner.measure import Point
+from bot.training.curves import Point, read_curve
+from learner.game.rules import Line
 
 # Fields that are stored under another name.
-KEYS = {"games_rehearsed": "lessons", "safe_version": "safe"}
+KEYS = {"champion_version": "safe", "counterexamples": "holes", "weak_lines": "findings"}
 
 
 @dataclass(frozen=True)
@@ -25,42 +25,49 @@ class Metadata:
 
 
 @dataclass(frozen=True)
-class ClassicMetadata(Metadata):
-    """`trained` counts games of training, and `lessons` all the games with people ever learned."""
-
+class TrainedMetadata(Metadata):
+    # The games of training.
     trained: int = 0
+    # One curve, under the name of its level.
+    curves: Mapping[str, Sequence[Point]] = field(default_factory=dict)
+
+    @property
+    def curve(self) -> list[Point]:
+        return read_curve(next(iter(self.curves.values()), ()))
+
+
+@dataclass(frozen=True)
+class ClassicMetadata(TrainedMetadata):
+    # All the games with people ever learned: now, at its last check for harm, and at its reset.
     lessons: int = 0
-    # The share of games that it lost to a beginner after its last training.
-    lost: float | None = None
-    # How many lessons there had been when it was last checked for harm, and when it was reset.
     lessons_checked: int = 0
     lessons_at_reset: int = 0
-    curves: Mapping[str, list[Point]] = field(default_factory=dict)
+    # The best weights of its first check, and the share of games that they lose to a beginner.
+    sound: list[float] = field(default_factory=list)
+    lost: float | None = None
 
 
 @dataclass(frozen=True)
-class DraftMetadata(Metadata):
-    trained: int = 0
-    # What the last round's gate found, for the next round to drill.
-    findings: Sequence[Line] = ()
-    curves: Mapping[str, list[Point]] = field(default_factory=dict)
+class CandidateMetadata(TrainedMetadata):
+    # What the last round's gate found, for the next round to go over.
+    weak_lines: Sequence[Line] = ()
 
 
 @dataclass(frozen=True)
-class SafeMetadata(Metadata):
-    """The verdict of the gate: `holes` from an audit, or a `score` from a match."""
+class ChampionMetadata(Metadata):
+    """The verdict of the gate: `counterexamples` from a verifier, or a `score` from a match."""
 
     trained: int = 0
-    holes: int | None = None
+    counterexamples: int | None = None
     score: float | None = None
     strong: bool = False
-    # Their point on the learning curve.
+    # Its wins against each baseline.
     won: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def is_strong(self) -> bool:
-        """The first format has only `holes`."""
-        return self.strong or self.holes == 0
+        """The first format has no `strong`."""
+        return self.strong or self.counterexamples == 0
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class OpponentMetadata(Metadata):
 
 @dataclass(frozen=True)
 class ResponseMetadata(Metadata):
-    """The games with people that have had their rehearsals, and beside which safe weights."""
+    """The games with people that it has been trained for, and beside which champion."""
 
-    games_rehearsed: int = 0
-    safe_version: int = 0
+    lessons: int = 0
+    champion_version: int = 0

@@ -2,16 +2,35 @@
 
 import asyncio
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from bot.db.database import Reader
-from bot.training.checkpoints import ClassicMetadata, ResponseMetadata, SafeMetadata
+from bot.training.checkpoints import (
+    CandidateMetadata,
+    ChampionMetadata,
+    ClassicMetadata,
+    OpponentMetadata,
+    ResponseMetadata,
+)
+from bot.training.curves import Point
 from bot.training.lost_lines import LostLinesInPlay
-from bot.training.store import Kind, Stored, blank, load_weights, newest_versions
-from learner.brain import Brain, Level
+from bot.training.store import (
+    Kind,
+    Stored,
+    blank,
+    kinds_of,
+    load_weights,
+    newest_versions,
+    peek_metadata,
+)
+from learner.agents.agent import Agent
+from learner.agents.epsilon_greedy import Adjust
+from learner.agents.even import FIRST_STRENGTH
+from learner.agents.levels import Brain, Level
+from learner.agents.linear import LinearPlayer
 from learner.game.rules import BOARDS, Rules
-from learner.variants import variant_of
+from learner.ntuple.network import Network
+from learner.variants import variant_for
 
 CLASSIC_LEARNED_AFTER = 200
 
@@ -24,8 +43,8 @@ class WeightsInPlay:
         self._weights: dict[tuple[Rules, Kind], Stored[Any]] = {
             (rules, kind): blank(rules, kind)
             for rules in self.boards
-            for kind in (Kind.CLASSIC, Kind.SAFE, Kind.APPEAL, Kind.HABITS)
-            if kind is Kind.CLASSIC or variant_of(rules)
+            for kind in kinds_of(rules)
+            if kind is not Kind.CANDIDATE
         }
 
     async def refresh(self, reader: Reader) -> None:
@@ -39,25 +58,56 @@ class WeightsInPlay:
     def classic(self, rules: Rules) -> Stored[ClassicMetadata]:
         return self._weights[rules, Kind.CLASSIC]
 
-    def safe(self, rules: Rules) -> Stored[SafeMetadata]:
-        return self._weights[rules, Kind.SAFE]
+    def champion(self, rules: Rules) -> Stored[ChampionMetadata]:
+        return self._weights[rules, Kind.CHAMPION]
 
-    def appeal(self, rules: Rules) -> Stored[ResponseMetadata]:
-        return self._weights[rules, Kind.APPEAL]
+    def response(self, rules: Rules) -> Stored[ResponseMetadata] | None:
+        return self._weights.get((rules, Kind.RESPONSE))
+
+    def people(self, rules: Rules) -> Stored[OpponentMetadata]:
+        return self._weights[rules, Kind.OPPONENT_MODEL]
+
+    def network(self, rules: Rules) -> Network:
+        return variant_for(rules).network(self.champion(rules).vector)
 
     def brain(self, rules: Rules) -> Brain:
-        classic = self.classic(rules).vector
-        if not variant_of(rules):
-            return replace(Brain.blank(rules), classic=classic)
-        kinds = Kind.SAFE, Kind.APPEAL, Kind.HABITS
-        safe, appeal, habits = (self._weights[rules, kind].vector for kind in kinds)
-        return Brain(classic, safe, appeal, habits, self.lost_lines.by_board[rules])
+        variant, response = variant_for(rules), self.response(rules)
+        return Brain(
+            variant,
+            self.classic(rules).vector,
+            self.network(rules),
+            variant.network(response.vector) if response else None,
+            variant.opponent_model(self.people(rules).vector),
+            self.lost_lines.by_board[rules],
+        )
+
+    def player(
+        self,
+        rules: Rules,
+        level: Level,
+        strength: int = FIRST_STRENGTH,
+        adjust: Adjust | None = None,
+    ) -> Agent:
+        """`classic` also plays boards that have no other level, and so no `Brain`."""
+        if level is Level.CLASSIC:
+            return LinearPlayer(self.classic(rules).vector)
+        return self.brain(rules).player(level, strength, adjust=adjust)
+
+    async def curve(self, reader: Reader, rules: Rules, level: Level) -> list[Point]:
+        """What training recorded. It ends at the weights in play, also after a rollback."""
+        if level is Level.CLASSIC:
+            return self.classic(rules).metadata.curve
+        champion = self.champion(rules).metadata
+        recorded = (await peek_metadata(reader, rules, Kind.CANDIDATE, CandidateMetadata)).curve
+        points = {champion.trained: Point(champion.trained, champion.won)} if champion.won else {}
+        points |= {point.games: point for point in recorded if point.games <= champion.trained}
+        return sorted(points.values())
 
     def still_learning(self, rules: Rules, level: Level) -> bool:
         """Only training counts, since people can teach `classic` anything."""
         if level is Level.CLASSIC:
             return self.classic(rules).metadata.trained < CLASSIC_LEARNED_AFTER
-        return not self.safe(rules).metadata.is_strong
+        return not self.champion(rules).metadata.is_strong
 
     def version(self, rules: Rules, kind: Kind) -> int:
         return self._weights[rules, kind].version

@@ -1,16 +1,18 @@
-"""The games that `master` has lost: stored for every process, and kept in memory for its moves."""
+"""The games that `master` lost: stored, kept in memory for its moves, and drilled in self-play."""
 
 from collections.abc import Iterable, Sequence
 
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
 from bot.games.game import Game
 from bot.players.person import BOT
-from learner.game.rules import Outcome, Rules, Termination
-from learner.levels import Level
-from learner.lost_lines import LostLines
+from learner.agents.levels import Level
+from learner.agents.lost_lines import LostLines
+from learner.game.rules import Line, Outcome, Rules, Termination
 
 # On each board.
 MOST_LINES = 1000
+# In one round of self-play.
+MOST_DRILLS = 200
 
 
 def beat_master(game: Game) -> bool:
@@ -38,8 +40,8 @@ class LostLinesInPlay:
             return
         await transaction.wait_for_turn("lost lines")
         await transaction.execute_many(
-            "INSERT INTO lost_lines VALUES ($1, $2, $3) "
-            "ON CONFLICT (board, moves) DO UPDATE SET stored_at = $3",
+            "INSERT INTO lost_lines VALUES ($1, $2, $3, 0) "
+            "ON CONFLICT (board, moves) DO UPDATE SET stored_at = $3, drilled = 0",
             ((g.rules.name, join_numbers(g.rules.canonical(g.moves)), now) for g in lost),
         )
         for rules in {game.rules for game in lost}:
@@ -55,3 +57,22 @@ class LostLinesInPlay:
 async def _load(reader: Reader, rules: Rules) -> LostLines:
     rows = await reader.fetch("SELECT moves FROM lost_lines WHERE board = $1", rules.name)
     return LostLines(rules, (split_numbers(moves) for (moves,) in rows))
+
+
+async def count_drills(reader: Reader) -> dict[str, int]:
+    rows = await reader.fetch("SELECT board, COUNT(*) FROM lost_lines WHERE drilled = 0 GROUP BY 1")
+    return {board: int(count) for board, count in rows}
+
+
+async def load_drills(reader: Reader, rules: Rules) -> list[Line]:
+    query = "SELECT moves FROM lost_lines WHERE board = $1 AND drilled = 0 ORDER BY moves LIMIT $2"
+    return [split_numbers(row[0]) for row in await reader.fetch(query, rules.name, MOST_DRILLS)]
+
+
+async def note_drilled(transaction: Transaction, rules: Rules, lines: Sequence[Line]) -> None:
+    query = "UPDATE lost_lines SET drilled = 1 WHERE board = $1 AND moves = ANY($2)"
+    await transaction.execute(query, rules.name, [join_numbers(line) for line in lines])
+
+
+async def forget_lost_lines(transaction: Transaction, rules: Rules) -> None:
+    await transaction.execute("DELETE FROM lost_lines WHERE board = $1", rules.name)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from bot.db.database import Reader, Transaction
 from bot.games.game import STRENGTH_CHANGE, Game
 from bot.training.in_play import WeightsInPlay
-from learner.even import StrengthEstimate
+from learner.agents.even import StrengthEstimate
+from learner.agents.levels import Level
+from learner.agents.ratings import RATINGS
 from learner.game.rules import Side
-from learner.levels import Level
-from learner.personal import SCHEME, Memory
-from learner.variants import variant_for, variant_of
+from learner.people.player_model import SCHEME, PlayerModel
+from learner.variants import variant_of
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +38,13 @@ class StoredMemory(NamedTuple):
             log.warning("a damaged strength of a player is started afresh: %s", error)
             return StrengthEstimate()
 
-    def unpack(self) -> Memory:
+    def unpack(self) -> PlayerModel:
         try:
-            return Memory.from_bytes(b64decode(self.text)) if self.text else Memory()
+            return PlayerModel.from_bytes(b64decode(self.text)) if self.text else PlayerModel()
         except ValueError as error:
             # A few games will rebuild it, which is better than refusing every move.
             log.warning("a damaged memory of a player is started afresh: %s", error)
-            return Memory()
+            return PlayerModel()
 
 
 async def load_memories(reader: Reader, keys: Sequence[MemoryKey]) -> list[StoredMemory]:
@@ -73,7 +74,8 @@ async def remember_games(
     skills = {key: stored[key].skill for key in keys}
     for game in games:
         for side, key in _seats(game).items():
-            memories[key].learn(in_play.brain(game.rules), game.position, side.other)
+            brain = in_play.brain(game.rules)
+            memories[key].learn(brain.value, brain.response, game.position, side.other)
     games = [_estimate_skills(game, skills) for game in games]
     await transaction.execute_many(
         "INSERT INTO memories (player, board, scheme, memory, skill) VALUES ($1, $2, $3, $4, $5) "
@@ -101,14 +103,13 @@ def _estimate_skills(game: Game, skills: dict[MemoryKey, StrengthEstimate]) -> G
     seats = _seats(game)
     before = {side: skills[key] for side, key in seats.items()}
     for side, key in seats.items():
-        if game.strength is not None:
-            opponent: float = game.strength
-        elif game.level:
-            measured = variant_for(game.rules).measured
-            opponent = measured.strength_like(game.level, trained=not game.still_learning)
+        opponent: float | None = game.strength
+        if opponent is None and game.level:
+            ratings = RATINGS[game.rules.name]
+            opponent = ratings.strength_like(game.level, trained=not game.still_learning)
         elif side.other in before:
             opponent = before[side.other].estimate
-        else:
+        if opponent is None:
             continue
         skills[key] = before[side].after(game.outcome.value_for(side), opponent)
         if game.level is Level.EVEN:

@@ -13,10 +13,9 @@ from bot.training.checkpoints import ClassicMetadata, OpponentMetadata
 from bot.training.lost_lines import beat_master
 from bot.training.queue_store import Effect, QueuedGame
 from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
-from learner import habits
 from learner.game.rules import Rules, Side
 from learner.textbook import classic
-from learner.variants import variant_of
+from learner.variants import variant_for, variant_of
 
 BATCH = 500
 # Seconds of learning between two chances for the event loop to answer a click.
@@ -50,13 +49,10 @@ async def learn_waiting_games(database: Writer) -> int:
             await save_weights(
                 transaction,
                 *(weights.classic for weights in boards.values()),
-                *(weights.habits for weights in boards.values() if weights.habits),
+                *(weights.people for weights in boards.values() if weights.people),
             )
             if not await queue_store.dequeue(transaction, [game for game, _ in waiting]):
                 raise OvertakenError
-            await queue_store.add_drills(
-                transaction, [g for g, effect in effects if effect.drilled]
-            )
             await queue_store.add_effects(transaction, effects)
     return len(waiting)
 
@@ -68,21 +64,23 @@ async def learn_everything(database: Writer) -> None:
 
 @dataclass
 class OnlineWeights:
-    """The weights of one board that learn straight from games. Not every board has habits."""
+    """The weights of one board that learn straight from games. Some have no opponent model."""
 
     classic: Stored[ClassicMetadata]
-    habits: Stored[OpponentMetadata] | None
+    people: Stored[OpponentMetadata] | None
 
     @classmethod
     async def load(cls, reader: Reader, rules: Rules) -> Self:
         return cls(
             await load_weights(reader, rules, Kind.CLASSIC),
-            await load_weights(reader, rules, Kind.HABITS) if variant_of(rules) else None,
+            await load_weights(reader, rules, Kind.OPPONENT_MODEL) if variant_of(rules) else None,
         )
 
     def learn(self, queued: QueuedGame) -> Effect:
         game = queued.game
-        return Effect(self._teach_classic(game), self._teach_habits(queued), beat_master(game))
+        return Effect(
+            self._teach_classic(game), self._teach_opponent_model(queued), beat_master(game)
+        )
 
     def _teach_classic(self, game: Game) -> list[float]:
         assert game.outcome
@@ -97,14 +95,15 @@ class OnlineWeights:
         )
         return [round(float(change), 4) for change in vector - before]
 
-    def _teach_habits(self, queued: QueuedGame) -> int:
+    def _teach_opponent_model(self, queued: QueuedGame) -> int:
         game, teachers = queued
-        if not self.habits:
+        if not self.people:
             return 0
         moves = zip(game.position.history(), game.moves, strict=False) if teachers else ()
         studied = [(position, cell) for position, cell in moves if position.turn in teachers]
+        model = variant_for(game.rules).opponent_model(self.people.vector)
         for position, cell in studied:
-            habits.observe(self.habits.vector, position, cell)
-        metadata = OpponentMetadata(self.habits.metadata.lessons + 1)
-        self.habits = self.habits._replace(metadata=metadata)
+            model.observe(position, cell)
+        metadata = OpponentMetadata(self.people.metadata.lessons + 1)
+        self.people = self.people._replace(metadata=metadata)
         return len(studied)

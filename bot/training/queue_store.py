@@ -1,16 +1,14 @@
-"""Games that wait to be learned or drilled, and what the latest ones changed."""
+"""Games that wait to be learned, and what the latest ones changed."""
 
 import json
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from bot.db.database import Reader, Transaction, join_numbers, split_numbers
+from bot.db.database import Reader, Transaction
 from bot.games.game import Game
 from bot.games.store import COLUMNS, game_from
-from learner.definition import Line
 from learner.game.rules import Rules, Side
 
-MOST_DRILLS = 200
 EFFECTS_KEPT = 2000
 
 
@@ -82,39 +80,7 @@ async def load_effect(reader: Reader, game: Game) -> Effect | None:
     return Effect(**json.loads(rows[0][0])) if rows else None
 
 
-async def add_drills(transaction: Transaction, games: Sequence[Game]) -> None:
-    """A board whose queue is full takes no more."""
-    await transaction.execute_many(
-        "INSERT INTO drills SELECT CAST($1 AS TEXT), CAST($2 AS TEXT) "
-        f"WHERE (SELECT COUNT(*) FROM drills WHERE board = $1) < {MOST_DRILLS} "
-        "ON CONFLICT DO NOTHING",
-        ((game.rules.name, join_numbers(game.rules.canonical(game.moves))) for game in games),
-    )
-
-
-async def count_drills(reader: Reader) -> dict[str, int]:
-    rows = await reader.fetch("SELECT board, COUNT(*) FROM drills GROUP BY board")
-    return {board: int(count) for board, count in rows}
-
-
-async def load_drills(reader: Reader, rules: Rules) -> list[Line]:
-    rows = await reader.fetch(
-        "SELECT moves FROM drills WHERE board = $1 ORDER BY moves LIMIT $2", rules.name, MOST_DRILLS
-    )
-    return [split_numbers(moves) for (moves,) in rows]
-
-
-async def remove_drills(transaction: Transaction, rules: Rules, lines: Sequence[Line]) -> None:
-    await transaction.execute(
-        "DELETE FROM drills WHERE board = $1 AND moves = ANY($2)",
-        rules.name,
-        [join_numbers(line) for line in lines],
-    )
-
-
-async def clear_drills_and_effects(transaction: Transaction, rules: Rules) -> None:
-    for table in ("drills", "lost_lines"):
-        await transaction.execute(f"DELETE FROM {table} WHERE board = $1", rules.name)
+async def clear_effects(transaction: Transaction, rules: Rules) -> None:
     await transaction.execute(
         "DELETE FROM lesson_effects WHERE (SELECT board FROM games WHERE id = game) = $1",
         rules.name,

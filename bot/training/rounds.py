@@ -1,31 +1,32 @@
 """The heavy work of training: weights in, weights out. It touches no database."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from bot.training.checkpoints import ClassicMetadata, DraftMetadata, SafeMetadata
+from bot.training.checkpoints import CandidateMetadata, ChampionMetadata, ClassicMetadata
+from bot.training.curves import BEGINNER, Point, measure, with_point
 from bot.training.store import Stored
-from learner.brain import Brain, Level
-from learner.definition import Line, Practice, Progress
-from learner.game.match import Player, Score
-from learner.game.rules import Position, Rules
-from learner.lms import Vector, Weights
-from learner.measure import PRECISION, Estimate, Point, extend_curve, refine
+from learner.agents.epsilon_greedy import EpsilonGreedyAgent
+from learner.agents.levels import Level
+from learner.agents.linear import LinearPlayer
+from learner.game.match import Player
+from learner.game.rules import Line, Position, Rules
+from learner.lms import Weights
+from learner.ntuple.network import Network
+from learner.ntuple.square import SquareNetwork
+from learner.people.best_response import train_best_response
+from learner.people.opponent_model import OpponentModel
 from learner.textbook import classic
+from learner.training.rounds import Progress, RoundSpec
 from learner.variants import variant_for, variant_of
 
-FINDINGS_KEPT = 200
-# The baseline of the learning curves.
-BEGINNER = "blocker"
+WEAK_LINES_KEPT = 200
 # A rise in the share of games lost that is more than chance.
 HARM = 0.03
 # At a fixed rate the weights never settle, so a round can end on bad ones.
 MOST_MENDING_ROUNDS = 4
-# How close a curve's first point is. More would hold up a board's first round for seconds.
-ROUGH = 0.05
 
 
 class Assignment(NamedTuple):
@@ -36,102 +37,95 @@ class Assignment(NamedTuple):
     seed: int
 
 
-class RoundResult(NamedTuple):
-    """`promoted` are the weights to put in play, if the round's best passed the gate."""
-
-    draft: Stored[DraftMetadata]
-    promoted: Stored[SafeMetadata] | None
-
-
-def train_classic(
-    stored: Stored[ClassicMetadata], assignment: Assignment
-) -> Stored[ClassicMetadata]:
-    rules, vector, metadata = stored.rules, stored.vector.copy(), stored.metadata
-    games, opponent, seed = assignment
-    classic.train(vector, rules, games, opponent, np.random.default_rng(seed))
-    metadata = replace(metadata, trained=metadata.trained + games)
+def train_classic(stored: Stored[ClassicMetadata], work: Assignment) -> Stored[ClassicMetadata]:
+    rules, vector, curve = stored.rules, stored.vector.copy(), stored.metadata.curve
+    classic.train(vector, rules, work.games, work.opponent, np.random.default_rng(work.seed))
+    trained = stored.metadata.trained + work.games
     if variant_of(rules):
-        score, curve = _classic_score(rules, vector), metadata.curves.get(Level.CLASSIC)
-        if not curve:
-            curve = [(0, {BEGINNER: _classic_score(rules, classic.initial_weights(), ROUGH).won})]
-        curve = extend_curve(curve, (metadata.trained, {BEGINNER: score.won}))
-        metadata = replace(metadata, lost=score.lost, curves={Level.CLASSIC: curve})
+        if not (curve and curve[0].lost):
+            curve = with_point(curve, measure(rules, LinearPlayer(classic.initial_weights()), 0))
+        curve = with_point(curve, measure(rules, LinearPlayer(vector), trained))
+    metadata = replace(stored.metadata, trained=trained, curves={Level.CLASSIC: curve}, sound=[])
     return stored._replace(vector=vector, metadata=metadata)
 
 
-def mend_classic(
-    stored: Stored[ClassicMetadata], assignment: Assignment
-) -> Stored[ClassicMetadata]:
-    """What people taught stands, unless `classic` now loses more than it did after training."""
-    usual = stored.metadata.lost
-    if usual is not None and _classic_score(stored.rules, stored.vector).lost <= usual + HARM:
-        return stored
+def mend_classic(stored: Stored[ClassicMetadata], work: Assignment) -> Stored[ClassicMetadata]:
+    """What people taught stands, unless `classic` now loses more than its sound weights do.
+
+    Then it trains until it is as good, or else goes back to those. The first check has none to go
+    by, so it takes the best of all its rounds.
+    """
+    rules, sound, usual = stored.rules, stored.metadata.sound, stored.metadata.lost or 0
+    now = measure(rules, LinearPlayer(stored.vector), stored.metadata.trained)
+    tried = [(now.lost[BEGINNER], stored.vector)]
     for number in range(MOST_MENDING_ROUNDS):
-        stored = train_classic(stored, assignment._replace(seed=assignment.seed + number))
-        lost = stored.metadata.lost
-        if usual is None or lost is None or lost <= usual + HARM:
+        if tried[-1][0] <= (usual if sound else 0) + HARM:
             break
-    return stored
+        stored = train_classic(stored, work._replace(seed=work.seed + number))
+        tried.append((stored.metadata.curve[-1].lost[BEGINNER], stored.vector))
+    lost, vector = min(tried, key=lambda attempt: attempt[0])
+    if not sound:
+        sound, usual = vector.tolist(), lost
+    elif lost > usual + HARM:
+        vector = np.array(sound)
+    metadata = replace(stored.metadata, sound=sound, lost=usual)
+    if vector is not stored.vector:
+        kept = measure(rules, LinearPlayer(vector), metadata.trained)
+        metadata = replace(metadata, curves={Level.CLASSIC: with_point(metadata.curve, kept)})
+    return stored._replace(vector=vector, metadata=metadata)
 
 
-def train_patterns(
-    draft: Stored[DraftMetadata],
-    safe: Stored[SafeMetadata],
+def train_network(
+    candidate: Stored[CandidateMetadata],
+    champion: Stored[ChampionMetadata],
     lost_games: list[Line],
-    assignment: Assignment,
+    work: Assignment,
     progress: Progress = int,
-) -> RoundResult:
-    rules, variant = draft.rules, variant_for(draft.rules)
-    practice = Practice(
-        trained=draft.metadata.trained,
-        games=assignment.games,
-        in_play=safe.vector,
-        holes_in_play=safe.metadata.holes,
-        findings=[tuple(line) for line in draft.metadata.findings],
+) -> tuple[Stored[CandidateMetadata], Stored[ChampionMetadata] | None]:
+    """The weights to go on training, and the new champion if the round's best passed the gate."""
+    rules, variant = candidate.rules, variant_for(candidate.rules)
+    spec = RoundSpec(
+        trained=candidate.metadata.trained,
+        games=work.games,
+        champion=champion.vector,
+        champion_counterexamples=champion.metadata.counterexamples,
+        weak_lines=[tuple(line) for line in candidate.metadata.weak_lines],
         lost_games=lost_games,
-        opponent=assignment.opponent,
+        opponent=work.opponent,
         progress=progress,
     )
-    verdict = variant.train_round(draft.vector, practice, np.random.default_rng(assignment.seed))
-    trained, promoted = practice.trained + practice.games, None
-    curves: Mapping[str, list[Point]] = draft.metadata.curves
-    if verdict.passed:
-        won = _master_wins(rules, verdict.candidate)
-        if not (curve := curves.get(Level.MASTER)):
-            curve = [(safe.metadata.trained, _master_wins(rules, safe.vector, ROUGH))]
-        curves = {Level.MASTER: extend_curve(curve, (trained, won))}
-        metadata = SafeMetadata(trained, verdict.holes, verdict.score, verdict.strong, won)
-        promoted = safe._replace(vector=verdict.candidate, metadata=metadata)
+    result = variant.train_round(candidate.vector, spec, np.random.default_rng(work.seed))
+    trained, curve, promoted = spec.trained + spec.games, candidate.metadata.curve, None
+    if result.passed:
+        point = _measure_network(rules, result.candidate, trained)
+        curve = curve or [_measure_network(rules, champion.vector, champion.metadata.trained)]
+        curve = with_point(curve, point)
+        verdict = result.counterexamples, result.score, result.strong
+        metadata = ChampionMetadata(trained, *verdict, point.won)
+        promoted = champion._replace(vector=result.candidate, metadata=metadata)
         # Leaves any compiled search in the cache, so that the first game finds it there.
-        variant.admitted_moves(verdict.candidate, Position(rules))
-    progressed = DraftMetadata(trained, verdict.findings[:FINDINGS_KEPT], curves)
-    return RoundResult(draft._replace(metadata=progressed), promoted)
+        variant.network(result.candidate).near_greedy(Position(rules))
+    weak_lines = result.weak_lines[:WEAK_LINES_KEPT]
+    progressed = CandidateMetadata(trained, {Level.MASTER: curve}, weak_lines)
+    return candidate._replace(metadata=progressed), promoted
 
 
-def rehearse(
-    rules: Rules, safe: Weights, appeal: Weights, habits: Vector, games: int, seed: int
+def measure_ends(curve: list[Point], champion: Stored[ChampionMetadata]) -> list[Point]:
+    """Gives the ends of a curve from format 3 their losses."""
+    rules = champion.rules
+    curve = with_point(curve, _measure_network(rules, variant_for(rules).network().weights, 0))
+    return with_point(curve, _measure_network(rules, champion.vector, champion.metadata.trained))
+
+
+def train_response(
+    response: SquareNetwork, value: Network, people: OpponentModel, games: int, seed: int
 ) -> Weights:
-    variant_for(rules).rehearse(safe, appeal, habits, games, np.random.default_rng(seed))
-    return appeal
+    train_best_response(response, value, people, games, np.random.default_rng(seed))
+    return response.weights
 
 
-def _classic_score(rules: Rules, weights: Vector, error: float = PRECISION) -> Score:
-    brain = replace(Brain.blank(rules), classic=weights)
-    return _against_beginner(rules, brain, Level.CLASSIC, error)
-
-
-def _master_wins(rules: Rules, safe: Weights, error: float = PRECISION) -> dict[str, float]:
+def _measure_network(rules: Rules, weights: Weights, games: int) -> Point:
     """What self-play alone has taught: no search, and nothing known about people."""
-    brain = replace(Brain.blank(rules), safe=safe)
-    scores = {
-        BEGINNER: _against_beginner(rules, brain, Level.MASTER, error),
-        **variant_for(rules).own_scores(safe, np.random.default_rng(0)),
-    }
-    return {name: score.won for name, score in scores.items()}
-
-
-def _against_beginner(rules: Rules, brain: Brain, level: Level, error: float) -> Score:
-    estimate, beginner = Estimate(), variant_for(rules).yardsticks[BEGINNER]
-    while estimate.error > error:
-        estimate = refine(estimate, rules, brain, level, beginner, effort=0)
-    return estimate.score
+    variant = variant_for(rules)
+    master = EpsilonGreedyAgent(variant.network(weights), response=None)
+    return measure(rules, master, games, variant.own_baselines(weights))

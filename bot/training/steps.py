@@ -1,9 +1,9 @@
 """One step of training: load the weights, work on them, and store them. Also rollback and reset."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from numpy.random import Generator
 
@@ -11,30 +11,43 @@ from bot.db.database import Writer
 from bot.errors import UsageError
 from bot.runtime.workers import Runner
 from bot.training import rounds
-from bot.training.checkpoints import ClassicMetadata, DraftMetadata, ResponseMetadata, SafeMetadata
-from bot.training.queue_store import clear_drills_and_effects, load_drills, remove_drills
+from bot.training.checkpoints import (
+    ChampionMetadata,
+    ClassicMetadata,
+    ResponseMetadata,
+    TrainedMetadata,
+)
+from bot.training.lost_lines import forget_lost_lines, load_drills, note_drilled
+from bot.training.queue_store import clear_effects
 from bot.training.store import (
     Kind,
     OvertakenError,
     Stored,
     blank,
+    kinds_of,
     load_versions,
     load_weights,
     newest_versions,
     peek_metadata,
     save_weights,
-    saving_weights,
 )
-from learner.definition import Progress
+from learner.agents.levels import Level
 from learner.game.rules import Rules
-from learner.schedule import MOST_REHEARSALS, REHEARSALS_PER_GAME
-from learner.textbook.opponents import SPARRING, teacher_for
+from learner.textbook.opponents import OPPONENTS, teacher_for
+from learner.training.rounds import Progress, round_sizes
 from learner.variants import variant_of
+from learner.variants.square import SquareVariant
 
 # More games than these make `classic` no better.
 CLASSIC_ENOUGH = 2000
+# Games against the opponent model: for each game with a person, and at least and at most at once.
+RESPONSE_GAMES, FEWEST_RESPONSE_GAMES, MOST_RESPONSE_GAMES = 50, 5000, 100_000
 
 Result = TypeVar("Result")
+
+
+def classic_rounds(trained: int, games: int) -> Iterator[int]:
+    return round_sizes(trained, games, first=20, full=5000)
 
 
 async def until_stored(step: Callable[[], Awaitable[Result]]) -> Result:
@@ -47,7 +60,7 @@ async def until_stored(step: Callable[[], Awaitable[Result]]) -> Result:
 class TrainingSteps:
     """A step raises `OvertakenError`, and stores nothing, if another process trained meanwhile.
 
-    `against` is `self`, or one of the learner's sparring partners.
+    `against` is `self`, or one of the exercise's opponents.
     """
 
     def __init__(self, database: Writer, run: Runner, rng: Generator) -> None:
@@ -59,15 +72,14 @@ class TrainingSteps:
         return int(self._rng.integers(2**63))
 
     async def games_trained(self, rules: Rules, kind: Kind) -> int:
-        """Both kinds that train keep their count under the same key."""
-        return (await peek_metadata(self._database, rules, kind, DraftMetadata)).trained
+        return (await peek_metadata(self._database, rules, kind, TrainedMetadata)).trained
 
     async def train_classic(
-        self, rules: Rules, games: int, against: str | None = None, only_if_harmed: bool = False
+        self, rules: Rules, games: int, against: str | None = None, mend: bool = False
     ) -> None:
-        opponent = SPARRING.get(against) if against else teacher_for(rules)
+        opponent = OPPONENTS.get(against) if against else teacher_for(rules)
         before = await load_weights(self._database, rules, Kind.CLASSIC)
-        job = rounds.mend_classic if only_if_harmed else rounds.train_classic
+        job = rounds.mend_classic if mend else rounds.train_classic
         after = await self._run(job, before, rounds.Assignment(games, opponent, self._seed()))
         async with self._database.transaction() as transaction:
             await transaction.wait_for_turn("weights")
@@ -83,51 +95,64 @@ class TrainingSteps:
             vector = now.vector + (after.vector - before.vector)
             await save_weights(transaction, now._replace(vector=vector, metadata=metadata))
 
-    async def train_patterns(
+    async def train_network(
         self, rules: Rules, games: int, against: str = "self", progress: Progress = int
-    ) -> Stored[SafeMetadata]:
+    ) -> Stored[ChampionMetadata]:
         """Returns the weights in play afterwards."""
-        draft = await load_weights(self._database, rules, Kind.DRAFT)
-        safe = await load_weights(self._database, rules, Kind.SAFE)
+        candidate = await load_weights(self._database, rules, Kind.CANDIDATE)
+        champion = await load_weights(self._database, rules, Kind.CHAMPION)
         drills = await load_drills(self._database, rules)
-        assignment = rounds.Assignment(games, SPARRING.get(against), self._seed())
-        draft, promoted = await self._run(
-            rounds.train_patterns, draft, safe, drills, assignment, progress
+        work = rounds.Assignment(games, OPPONENTS.get(against), self._seed())
+        candidate, promoted = await self._run(
+            rounds.train_network, candidate, champion, drills, work, progress
         )
-        if not promoted:
-            async with saving_weights(self._database, draft):
-                return safe
-        async with saving_weights(self._database, draft, promoted) as transaction:
-            await remove_drills(transaction, rules, drills)
-        return promoted._replace(version=promoted.version + 1)
+        async with self._database.transaction() as transaction:
+            await save_weights(transaction, candidate)
+            if promoted:
+                await save_weights(transaction, promoted)
+                await note_drilled(transaction, rules, drills)
+        return promoted._replace(version=promoted.version + 1) if promoted else champion
 
-    async def rehearse(self, rules: Rules) -> None:
-        """Plays the rehearsals that are owed: for new games, or for all if safety has changed."""
-        safe_version = (await newest_versions(self._database)).get((rules.name, Kind.SAFE))
-        if not safe_version:
+    async def complete_curve(self, rules: Rules) -> None:
+        """Format 3 recorded only wins, and a board that has finished training records no more."""
+        curve = (await peek_metadata(self._database, rules, Kind.CANDIDATE, TrainedMetadata)).curve
+        if curve and not curve[0].lost:
+            candidate = await load_weights(self._database, rules, Kind.CANDIDATE)
+            champion = await load_weights(self._database, rules, Kind.CHAMPION)
+            curve = await self._run(rounds.measure_ends, candidate.metadata.curve, champion)
+            metadata = replace(candidate.metadata, curves={Level.MASTER: curve})
+            await _save(self._database, candidate._replace(metadata=metadata))
+
+    async def train_response(self, rules: Rules) -> None:
+        """Plays the games that are owed: for new lessons, or for all if the champion is new."""
+        variant, database = variant_of(rules), self._database
+        version = (await newest_versions(database)).get((rules.name, Kind.CHAMPION))
+        if not (version and isinstance(variant, SquareVariant)):
             return
-        appeal = await load_weights(self._database, rules, Kind.APPEAL)
-        habits = await load_weights(self._database, rules, Kind.HABITS)
-        last = appeal.metadata
-        done = last.games_rehearsed if last.safe_version == safe_version else 0
-        games = min(REHEARSALS_PER_GAME * (habits.metadata.lessons - done), MOST_REHEARSALS)
-        if games <= 0:
+        response = await load_weights(database, rules, Kind.RESPONSE)
+        people = await load_weights(database, rules, Kind.OPPONENT_MODEL)
+        done = response.metadata.lessons if response.metadata.champion_version == version else 0
+        if (owed := RESPONSE_GAMES * (people.metadata.lessons - done)) <= 0:
             return
-        safe = await load_weights(self._database, rules, Kind.SAFE)
-        if not safe.metadata.trained:
+        champion = await load_weights(database, rules, Kind.CHAMPION)
+        if not champion.metadata.trained:
             return
-        vector = await self._run(
-            rounds.rehearse, rules, safe.vector, appeal.vector, habits.vector, games, self._seed()
-        )
-        metadata = ResponseMetadata(habits.metadata.lessons, safe.version)
-        rehearsed = appeal._replace(vector=vector, metadata=metadata)
-        async with saving_weights(self._database, rehearsed):
-            pass
+        games = min(owed if done else max(owed, FEWEST_RESPONSE_GAMES), MOST_RESPONSE_GAMES)
+        networks = variant.network(response.vector), variant.network(champion.vector)
+        model = variant.opponent_model(people.vector)
+        vector = await self._run(rounds.train_response, *networks, model, games, self._seed())
+        metadata = ResponseMetadata(people.metadata.lessons, champion.version)
+        await _save(database, response._replace(vector=vector, metadata=metadata))
+
+
+async def _save(database: Writer, *changed: Stored[Any]) -> None:
+    async with database.transaction() as transaction:
+        await save_weights(transaction, *changed)
 
 
 async def roll_back(database: Writer, rules: Rules, version: int | None) -> int:
     """Puts an earlier version back in play, and returns its number. Self-play goes on from it."""
-    versions = await load_versions(database, rules, Kind.SAFE)
+    versions = await load_versions(database, rules, Kind.CHAMPION)
     newest = max(versions, default=0)
     earlier = {n: stored for n, stored in versions.items() if stored and n < newest}
     if not earlier:
@@ -135,30 +160,28 @@ async def roll_back(database: Writer, rules: Rules, version: int | None) -> int:
     if (version := version or max(earlier)) not in earlier:
         kept = ", ".join(map(str, sorted(earlier)))
         raise UsageError(f"{rules.name} has no earlier version {version}; it has {kept}")
-    chosen, draft = earlier[version], await load_weights(database, rules, Kind.DRAFT)
-    # After a reset, the draft has had fewer games than the weights that come back.
-    metadata = replace(draft.metadata, trained=max(draft.metadata.trained, chosen.metadata.trained))
-    draft = draft._replace(vector=chosen.vector, metadata=metadata)
-    async with saving_weights(database, chosen._replace(version=newest), draft):
-        return version
+    chosen, candidate = earlier[version], await load_weights(database, rules, Kind.CANDIDATE)
+    # After a reset, the candidate has had fewer games than the weights that come back.
+    metadata = replace(
+        candidate.metadata, trained=max(candidate.metadata.trained, chosen.metadata.trained)
+    )
+    candidate = candidate._replace(vector=chosen.vector, metadata=metadata)
+    await _save(database, chosen._replace(version=newest), candidate)
+    return version
 
 
 async def reset_board(database: Writer, rules: Rules) -> None:
     """Games, ratings and the record against people stay, and old games are not learned again."""
-    versions = await newest_versions(database)
-    kinds = (Kind.DRAFT, Kind.SAFE, Kind.APPEAL) if variant_of(rules) else ()
-    blanks = [blank(rules, kind, versions.get((rules.name, kind), 0)) for kind in kinds]
-    async with saving_weights(database, *blanks) as transaction:
-        # Every game changes these two, so they are read only now that nobody else can write.
-        classic = await load_weights(transaction, rules, Kind.CLASSIC)
-        lessons = classic.metadata.lessons
-        metadata = ClassicMetadata(
+    async with database.transaction() as transaction:
+        await transaction.wait_for_turn("weights")
+        versions = await newest_versions(transaction)
+        lessons = (await load_weights(transaction, rules, Kind.CLASSIC)).metadata.lessons
+        counted = ClassicMetadata(
             lessons=lessons, lessons_checked=lessons, lessons_at_reset=lessons
         )
-        await save_weights(
-            transaction, blank(rules, Kind.CLASSIC, classic.version)._replace(metadata=metadata)
-        )
-        if variant_of(rules):
-            habits = await load_weights(transaction, rules, Kind.HABITS)
-            await save_weights(transaction, blank(rules, Kind.HABITS, habits.version))
-        await clear_drills_and_effects(transaction, rules)
+        for kind in kinds_of(rules):
+            fresh = blank(rules, kind, versions.get((rules.name, kind), 0))
+            fresh = fresh._replace(metadata=counted) if kind is Kind.CLASSIC else fresh
+            await save_weights(transaction, fresh)
+        await forget_lost_lines(transaction, rules)
+        await clear_effects(transaction, rules)

@@ -1,48 +1,41 @@
 """Stored weights, in numbered versions of which the newest few are kept."""
 
-import asyncio
 import logging
 import zlib
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from enum import StrEnum
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from bot.db.database import Reader, Row, Transaction, Writer, write
+from bot.db.database import Reader, Row, Transaction
 from bot.training.checkpoints import (
+    CandidateMetadata,
+    ChampionMetadata,
     ClassicMetadata,
-    DraftMetadata,
     Metadata,
     OpponentMetadata,
     ResponseMetadata,
-    SafeMetadata,
 )
-from learner import habits
 from learner.game.rules import Rules
 from learner.lms import Weights
+from learner.people import opponent_model
 from learner.textbook import classic
-from learner.variants import variant_for
+from learner.variants import variant_for, variant_of
+from learner.variants.square import SquareVariant
 
 log = logging.getLogger(__name__)
-
-# Weights of more bytes than this are stored in parts.
-LARGEST_WHOLE = 2**20
-PART = 2**18
-# Seconds between two writes. Another process can take SQLite's lock only while it is free.
-PAUSE = 0.005
-WHOSE = "board = $1 AND kind = $2 AND version = $3 AND checksum = $4"
 
 Described = TypeVar("Described", bound=Metadata)
 
 
 class Kind(StrEnum):
     CLASSIC = "classic"
-    DRAFT = "draft"  # what self-play is working on
-    SAFE = "safe"  # a draft that passed its gate
-    HABITS = "habits"  # the opponent model
-    APPEAL = "appeal"  # the best response to it
+    CANDIDATE = "draft"  # what self-play is working on
+    CHAMPION = "safe"  # a candidate that passed its gate
+    OPPONENT_MODEL = "habits"
+    RESPONSE = "appeal"  # the best response to that model
 
 
 class Format(NamedTuple):
@@ -63,30 +56,26 @@ class Stored(NamedTuple, Generic[Described]):
     metadata: Described
 
 
-class Owner(NamedTuple):
-    """A row of `weights`. Two processes may offer the same version, so the checksum counts too."""
-
-    board: str
-    kind: str
-    version: int
-    checksum: int
-
-
 class OvertakenError(Exception):
     """Another process stored newer weights, or learned these games, first."""
+
+
+def kinds_of(rules: Rules) -> list[Kind]:
+    if not (variant := variant_of(rules)):
+        return [Kind.CLASSIC]
+    return [k for k in Kind if k is not Kind.RESPONSE or isinstance(variant, SquareVariant)]
 
 
 def _format(rules: Rules, kind: Kind) -> Format:
     if kind is Kind.CLASSIC:
         return Format(classic.SCHEME, classic.initial_weights, ClassicMetadata, "<f8")
-    if kind is Kind.HABITS:
-        return Format(habits.SCHEME, habits.blank_habits, OpponentMetadata, "<f8")
+    if kind is Kind.OPPONENT_MODEL:
+        return Format(opponent_model.SCHEME, opponent_model.blank_model, OpponentMetadata, "<f8")
     variant = variant_for(rules)
-    if kind is Kind.APPEAL:
-        return Format(variant.appeal_scheme, variant.blank_appeal, ResponseMetadata)
-    if kind is Kind.DRAFT:
-        return Format(variant.scheme, variant.blank_weights, DraftMetadata)
-    return Format(variant.scheme, variant.blank_weights, SafeMetadata, versions_kept=5)
+    network = Format(variant.scheme, lambda: variant.network().weights, CandidateMetadata)
+    if kind is Kind.CHAMPION:
+        return network._replace(metadata=ChampionMetadata, versions_kept=5)
+    return network._replace(metadata=ResponseMetadata) if kind is Kind.RESPONSE else network
 
 
 def blank(rules: Rules, kind: Kind, version: int = 0) -> Stored[Any]:
@@ -122,10 +111,19 @@ async def load_versions(
     )  # fmt: skip
     versions = {}
     for version, scheme, checksum, metadata, whole in rows:
-        owner = Owner(rules.name, kind, version, checksum)
-        data = whole or await read_parts(reader, owner)
+        data = whole or await _join_parts(reader, rules.name, kind, version, checksum)
         versions[version] = _decode(rules, kind, (version, scheme, checksum, metadata, data))
     return versions
+
+
+async def _join_parts(reader: Reader, *owner: object) -> bytes:
+    """Formats 2 and 3 stored large weights in parts."""
+    rows = await reader.fetch(
+        "SELECT data FROM weight_parts "
+        "WHERE board = $1 AND kind = $2 AND version = $3 AND checksum = $4 ORDER BY part",
+        *owner,
+    )
+    return b"".join(part for (part,) in rows if isinstance(part, bytes))
 
 
 # fmt: off
@@ -133,16 +131,16 @@ async def load_versions(
 async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.CLASSIC]
 ) -> Stored[ClassicMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.DRAFT]
-) -> Stored[DraftMetadata]: ...
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.CANDIDATE]
+) -> Stored[CandidateMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.SAFE]
-) -> Stored[SafeMetadata]: ...
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.CHAMPION]
+) -> Stored[ChampionMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.HABITS]
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.OPPONENT_MODEL]
 ) -> Stored[OpponentMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.APPEAL]
+async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.RESPONSE]
 ) -> Stored[ResponseMetadata]: ...
 @overload
 async def load_weights(reader: Reader, rules: Rules, kind: Kind) -> Stored[Any]: ...
@@ -175,92 +173,24 @@ async def newest_versions(reader: Reader) -> dict[tuple[str, str], int]:
     return {(board, kind): version for board, kind, version in rows}
 
 
-class _Encoded(NamedTuple):
-    owner: Owner
-    layout: Format
-    metadata: str
-    data: bytes
-
-
-def _encode(stored: Stored[Any]) -> _Encoded:
-    rules, kind, version, vector, metadata = stored
-    layout = _format(rules, kind)
-    numbers = vector.astype(layout.number_type, copy=False)
-    if not np.isfinite(numbers).all():
-        raise ValueError(f"the {kind} weights of {rules.name} are not finite")
-    text, data = metadata.to_json(), numbers.tobytes()
-    return _Encoded(Owner(rules.name, kind, version + 1, _checksum(text, data)), layout, text, data)
-
-
-async def _insert(transaction: Transaction, rows: list[_Encoded]) -> None:
+async def save_weights(transaction: Transaction, *changed: Stored[Any]) -> None:
+    """Stores each as the version after the one that it was loaded as."""
     await transaction.wait_for_turn("weights")
     newest = await newest_versions(transaction)
-    for (board, kind, version, checksum), layout, metadata, data in rows:
-        if newest.get((board, kind), 0) != version - 1:
+    for rules, kind, version, vector, metadata in changed:
+        if newest.get((rules.name, kind), 0) != version:
             raise OvertakenError
+        layout = _format(rules, kind)
+        numbers = vector.astype(layout.number_type, copy=False)
+        if not np.isfinite(numbers).all():
+            raise ValueError(f"the {kind} weights of {rules.name} are not finite")
+        text, data = metadata.to_json(), numbers.tobytes()
+        for table in ("weights", "weight_parts"):
+            await transaction.execute(
+                f"DELETE FROM {table} WHERE board = $1 AND kind = $2 AND version <= $3",
+                rules.name, kind, version + 1 - layout.versions_kept,
+            )  # fmt: skip
         await transaction.execute(
             "INSERT INTO weights VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            board, kind, version, layout.scheme, checksum, metadata, data,
+            rules.name, kind, version + 1, layout.scheme, _checksum(text, data), text, data,
         )  # fmt: skip
-        await transaction.execute(
-            "DELETE FROM weights WHERE board = $1 AND kind = $2 AND version <= $3",
-            board, kind, version - layout.versions_kept,
-        )  # fmt: skip
-
-
-async def save_weights(transaction: Transaction, *changed: Stored[Any]) -> None:
-    """Stores each as the version after the one that it was loaded as. For small weights."""
-    await _insert(transaction, [_encode(stored) for stored in changed])
-
-
-@asynccontextmanager
-async def saving_weights(database: Writer, *changed: Stored[Any]) -> AsyncIterator[Transaction]:
-    """The same for any size. They count only once the transaction that it gives is committed."""
-    rows, in_parts = [], False
-    for stored in changed:
-        row = _encode(stored)
-        if len(row.data) > LARGEST_WHOLE:
-            await write_parts(database, row.owner, row.data)
-            row, in_parts = row._replace(data=b""), True
-        rows.append(row)
-    async with database.transaction() as transaction:
-        await _insert(transaction, rows)
-        yield transaction
-    if in_parts:
-        await remove_unused_parts(database)
-
-
-async def write_parts(database: Writer, owner: Owner, data: bytes) -> None:
-    """Megabytes go a part at a time, so that clicks get their turns in between."""
-    for part, start in enumerate(range(0, len(data), PART)):
-        await write(
-            database,
-            "INSERT INTO weight_parts VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
-            *owner, part, data[start : start + PART],
-        )  # fmt: skip
-        await asyncio.sleep(PAUSE)
-
-
-async def read_parts(reader: Reader, owner: Owner) -> bytes:
-    parts: list[bytes] = []
-    query = f"SELECT data FROM weight_parts WHERE {WHOSE} AND part = $5"
-    while (rows := await reader.fetch(query, *owner, len(parts))) and isinstance(rows[0][0], bytes):
-        parts.append(rows[0][0])
-    return b"".join(parts)
-
-
-async def remove_unused_parts(database: Writer) -> None:
-    """Those of dropped versions, and of writers that died or were overtaken.
-
-    The parts of a version that is not stored yet may be on their way, and stay.
-    """
-    same = "w.board = p.board AND w.kind = p.kind"
-    unused = await database.fetch(
-        "SELECT board, kind, version, checksum, part FROM weight_parts AS p "
-        f"WHERE version <= (SELECT MAX(w.version) FROM weights AS w WHERE {same}) "
-        f"AND NOT EXISTS (SELECT 1 FROM weights AS w WHERE {same} "
-        "AND w.version = p.version AND w.checksum = p.checksum)"
-    )
-    for key in unused:
-        await write(database, f"DELETE FROM weight_parts WHERE {WHOSE} AND part = $5", *key)
-        await asyncio.sleep(PAUSE)

@@ -1,7 +1,7 @@
 """How far training has got, for hosts: in the terminal and the log."""
 
 from bot.db.database import Reader
-from bot.training.checkpoints import ClassicMetadata, DraftMetadata, SafeMetadata
+from bot.training.checkpoints import CandidateMetadata, ChampionMetadata, ClassicMetadata
 from bot.training.store import Kind, peek_metadata
 from learner.game.rules import BOARDS
 
@@ -10,13 +10,12 @@ def games(count: int) -> str:
     return f"{count:,} game{'s' * (count != 1)}"
 
 
-def describe_safe(metadata: SafeMetadata) -> str:
+def describe_champion(metadata: ChampionMetadata) -> str:
     after = f"after {games(metadata.trained)}"
-    if metadata.holes == 0:
-        return f"{after}, the audit found no holes (ways to beat master)"
-    if metadata.holes:
-        found = "1 hole (a way" if metadata.holes == 1 else f"{metadata.holes:,} holes (ways"
-        return f"{after}, the audit found at least {found} to beat master)"
+    if metadata.counterexamples == 0:
+        return f"{after}, its check found no way to beat master"
+    if count := metadata.counterexamples:
+        return f"{after}, its check found at least {count:,} way{'s' * (count != 1)} to beat master"
     if metadata.score is not None:
         return f"{after}, it scored {metadata.score:.1%} in a match with the version before"
     return "blank, from a reset"
@@ -34,8 +33,8 @@ async def learning_summary(reader: Reader) -> str:
     for name, rules in BOARDS.items():
         classic = await peek_metadata(reader, rules, Kind.CLASSIC, ClassicMetadata)
         people += classic.lessons - classic.lessons_at_reset
-        alone += (await peek_metadata(reader, rules, Kind.DRAFT, DraftMetadata)).trained
-        if not (await peek_metadata(reader, rules, Kind.SAFE, SafeMetadata)).is_strong:
+        alone += (await peek_metadata(reader, rules, Kind.CANDIDATE, CandidateMetadata)).trained
+        if not (await peek_metadata(reader, rules, Kind.CHAMPION, ChampionMetadata)).is_strong:
             weak.append(name)
     state = f"still learning {', '.join(weak)}" if weak else "strong on every board"
     return f"learned from {games(people)} with people and {alone:,} of self-play; {state}"

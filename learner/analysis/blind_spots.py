@@ -12,7 +12,7 @@ from typing import NamedTuple
 from learner.analysis.chances import BLOCKS, Played, Skill, chances_in
 from learner.analysis.judge import BUDGET, Judge
 from learner.game.rules import Position, Rules, Side
-from learner.lms import Weights
+from learner.ntuple.network import Network
 from learner.search.solver import Solver
 
 # A claim needs a count that luck would give less often than this...
@@ -74,11 +74,11 @@ class Finding(NamedTuple):
 
 
 def assess(
-    own: Sequence[Played], others: Sequence[Played], safe: Weights | None = None
+    own: Sequence[Played], others: Sequence[Played], network: Network | None = None
 ) -> list[Finding]:
     """A finding for each skill that the person's games have tested, blind spots first.
 
-    `safe` are the weights that judge an opening which cannot be solved.
+    `network` is that judge an opening which cannot be solved.
     """
     crowd = {skill: _total(by_game) for skill, by_game in _counts(others).items()}
     trends = {skill: _trend(by_game) for skill, by_game in _counts(own).items()}
@@ -90,7 +90,7 @@ def assess(
         for skill, (count, earlier) in trends.items()
         if count.of
     ]
-    findings += _costly_openings(own, others, safe)
+    findings += _costly_openings(own, others, network)
     return sorted(findings, key=lambda finding: not finding.blind_spot)
 
 
@@ -184,7 +184,7 @@ def _if_enough(count: Count) -> Count | None:
 
 
 def _costly_openings(
-    own: Sequence[Played], others: Sequence[Played], safe: Weights | None
+    own: Sequence[Played], others: Sequence[Played], network: Network | None
 ) -> list[Finding]:
     """Unsound openings that the person still favours, and loses with more than with others."""
     mine, theirs = _losses_by_opening(own), _losses_by_opening(others)
@@ -194,21 +194,21 @@ def _costly_openings(
         if (
             _is_favourite(own[0].rules, opening, mine, theirs)
             and _is_worse(mine[opening], rest, OPENING_DOUBT)
-            and _is_unsound(opening, own, safe)
+            and _is_unsound(opening, own, network)
         ):
             shown = _if_enough(_on_side(theirs, opening.side))
             findings.append(Finding(Skill.OPENING, mine[opening], shown, True, opening=opening))
     return findings
 
 
-def _is_unsound(opening: Opening, games: Sequence[Played], safe: Weights | None) -> bool:
+def _is_unsound(opening: Opening, games: Sequence[Played], network: Network | None) -> bool:
     """Whether, in most of the games lost with it, another first move had a better result."""
     rules, ply = games[0].rules, int(opening.side is Side.O)
-    judge = Judge(Solver(rules, BUDGET), safe=safe)
+    judge = Judge(Solver(rules, BUDGET), network=network)
     lost = [game.moves[: ply + 1] for game in games if game.lost and _opening_of(game) == opening]
     worse = 0
     for (*before, cell), times in Counter(map(rules.canonical, lost)).most_common():
-        position = Position.after(rules, before)
+        position = Position(rules, before)
         worths = judge.worths(position, position.legal_moves())
         worse += times * (max(worths.values()).result > worths[cell].result)
     return 2 * worse > len(lost)

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from learner.game.rules import Position, Side
-from learner.levels import Level
-from learner.lms import Weights
-from learner.registry import variant_of
+from learner.ntuple.network import Network
 from learner.search.negamax import CERTAIN
 from learner.search.solver import OutOfBudgetError, Solver
+from learner.variants import variant_of
 
 # Positions that the solver may visit for one verdict, and for all of a judge's: half a second.
 BUDGET_EACH, BUDGET = 4_000, 20_000
@@ -62,17 +61,17 @@ def best_moves(worths: Mapping[int, Worth]) -> list[int]:
 
 
 class Judge:
-    """`safe` are the weights for the search. `estimates`, if given, take the search's place."""
+    """`network` is for the search. `estimates`, if given, take the search's place."""
 
     def __init__(
-        self, solver: Solver, estimates: Estimates = (), safe: Weights | None = None
+        self, solver: Solver, estimates: Estimates = (), network: Network | None = None
     ) -> None:
         self.budget = solver.budget
         self.effort: float = TOTAL_EFFORT
         self.exact = True
         self._solver = solver
         self._estimates = estimates
-        self._safe = safe
+        self._network = network
         self._allowance = BUDGET_EACH
         self._searched: dict[Position, dict[int, float]] = {}
         self._known: dict[tuple[Position, int], Worth] = {}
@@ -140,13 +139,13 @@ class Judge:
         if not (variant := variant_of(position.rules)):
             # Wins are proved much sooner than draws, so with nothing to go by it guesses a draw.
             return dict.fromkeys(position.options(), 0)
-        if self._safe is None:
-            self._safe = variant.blank_weights()
+        if self._network is None:
+            self._network = variant.network()
         for effort in EFFORTS:
             if effort > max(self.effort, EFFORTS[0]):
                 break
             self.effort -= effort
-            values = variant.look_ahead(self._safe, position, Level.MASTER, effort)
+            values = self._network.look_ahead(position, effort)
             if not IN_DOUBT[0] < max(values.values()) < IN_DOUBT[1]:
                 break
         return values

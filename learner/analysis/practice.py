@@ -10,7 +10,7 @@ from learner.analysis.chances import Played, Skill, chances_at, chances_in
 from learner.analysis.judge import BUDGET, Judge, best_moves
 from learner.game.match import pick
 from learner.game.rules import Position, Rules, cells_of, mask_of
-from learner.lms import Weights
+from learner.ntuple.network import Network
 from learner.search.solver import Solver
 
 Moves = tuple[int, ...]
@@ -45,10 +45,10 @@ def spelling(position: Position) -> Moves:
 def turned(rules: Rules, moves: Moves, rng: Generator) -> Position:
     """Any of its turns and mirror images, so that remembering the cell is not enough."""
     image = rules.symmetries[pick(range(len(rules.symmetries)), rng)]
-    return Position.after(rules, (image[cell] for cell in moves))
+    return Position(rules, (image[cell] for cell in moves))
 
 
-def judge(position: Position, cell: int, safe: Weights | None = None) -> Answer:
+def judge(position: Position, cell: int, network: Network | None = None) -> Answer:
     """Raises `ValueError` if no move is plainly wrong here."""
     chances = chances_at(position)
     if not chances:
@@ -57,7 +57,7 @@ def judge(position: Position, cell: int, safe: Weights | None = None) -> Answer:
     right, proved = chance.right, True
     if right.bit_count() > 1:
         # Every other move loses, but one that has no plain fault may still lose in the end.
-        referee = Judge(Solver(position.rules, BUDGET), safe=safe)
+        referee = Judge(Solver(position.rules, BUDGET), network=network)
         right = mask_of(best_moves(referee.worths(position, cells_of(right))))
         proved = referee.exact
     return Answer(bool(right >> cell & 1), chance.skill, right, proved)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from learner.analysis.judge import BUDGET, Judge, Mistake, Worth, best_moves, best_worth
 from learner.analysis.turning_points import Tactics, losing_slip
 from learner.game.rules import Position, Side
-from learner.lms import Weights
+from learner.ntuple.network import Network
 from learner.search.solver import Solver
 
 MOST_MOMENTS = 3
@@ -48,9 +48,9 @@ class Analysis(NamedTuple):
     exact: bool
 
 
-def analyse(final: Position, loser: Side | None = None, safe: Weights | None = None) -> Analysis:
-    """`loser` is for someone who gave up, or timed out. `safe` are the weights to search with."""
-    judge = Judge(Solver(final.rules, BUDGET), safe=safe)
+def analyse(final: Position, loser: Side | None = None, network: Network | None = None) -> Analysis:
+    """`loser` is for someone who gave up, or timed out. `network` is to search with."""
+    judge = Judge(Solver(final.rules, BUDGET), network=network)
     history = final.history()
     if final.outcome:
         loser = final.turn if final.outcome.winner else None

@@ -1,4 +1,4 @@
-"""Playing games and matches between two players."""
+"""Playing games and matches between two players, and two players that never learn."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,13 +23,25 @@ def pick(cells: Sequence[int], rng: Generator) -> int:
     return cells[int(rng.random() * len(cells))]
 
 
+def best_of(values: Mapping[int, float]) -> list[int]:
+    """The moves of the highest value, give or take rounding."""
+    best = max(values.values())
+    return [cell for cell, value in values.items() if value >= best - 1e-9]
+
+
 def random_player(position: Position, rng: Generator) -> int:
+    position.require_unfinished()
     return pick(position.legal_moves(), rng)
 
 
 def blocker(position: Position, rng: Generator) -> int:
     """Wins if it can, blocks if it must, and otherwise moves at random."""
+    position.require_unfinished()
     return pick(position.options(), rng)
+
+
+# The opponents that progress is measured against.
+BASELINES: dict[str, Player] = {"random": random_player, "blocker": blocker}
 
 
 def play_game(

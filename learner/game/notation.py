@@ -1,13 +1,24 @@
 """Games and positions as text."""
 
 import re
-from functools import cache
 from itertools import zip_longest
 from string import ascii_lowercase, digits
 
-from learner.game.rules import BOARDS, IllegalMoveError, Position, Rules, cells_of, mask_of
+from learner.game.rules import (
+    BOARDS,
+    Board,
+    IllegalMoveError,
+    Line,
+    Position,
+    Rules,
+    cells_of,
+    mask_of,
+    rules_named,
+)
 
 NUMERALS = digits + ascii_lowercase
+# Whether marks could have fallen in turn can take exponential time to tell, so the search stops.
+DEAD_ENDS_PER_MARK = 100
 
 
 def pack(position: Position) -> str:
@@ -59,9 +70,11 @@ def _cell_named(position: Position, word: str, from_one: bool) -> int:
         raise IllegalMoveError(f"column {word} is full") from None
 
 
-def parse_position(rules: Rules, text: str) -> Position:
+def parse_position(rules: Board, text: str) -> Position:
     """Read cells row by row (`x.o......`), or the moves so far (`0 2`). Raises `ValueError`."""
-    text = text.strip().lower()
+    if not isinstance(text, str):
+        raise ValueError(f'a position is text, such as "x.o......" or "0 2", not {text!r:.40}')
+    rules, text = rules_named(rules), text.strip().lower()
     if counts_from_one(rules, text) and not re.fullmatch("0[0-9]", text):
         raise ValueError("columns count from 0 here, with spaces between them: 4453 is 3 3 4 2")
     if re.fullmatch(r"[0-9]{1,2}([ ,]+[0-9]{1,2})*", text):
@@ -80,7 +93,7 @@ def parse_position(rules: Rules, text: str) -> Position:
     _put_winning_move_last(rules, xs if len(xs) > len(os) else os)
     moves = [cell for pair in zip_longest(xs, os) for cell in pair if cell is not None]
     try:
-        return Position.after(rules, moves)
+        return Position(rules, moves)
     except ValueError:
         raise ValueError("play went on after a line was complete") from None
 
@@ -99,20 +112,30 @@ def _stacked(rules: Rules, xs: int, os: int) -> Position:
     if under & ~(xs | os):
         raise ValueError("a mark has nothing under it")
 
-    @cache
-    def game(mover: int, other: int) -> Position | None:
-        """A game that ends with these marks, the last of which is one of `mover`."""
-        if not mover:
-            return Position(rules)
-        covered = (mover | other) << rules.columns
-        for cell in cells_of(mover & ~covered):
+    dead_ends: set[int] = set()
+
+    def order(mover: int, other: int) -> Line | None:
+        """The moves that lead to these marks, the last of which is one of `mover`."""
+        both = mover | other
+        if not mover or both in dead_ends:
+            return None if mover else ()
+        # The highest mark comes first, which leaves the most columns to choose from.
+        for cell in cells_of(mover & ~(both << rules.columns)):
             earlier = mover & ~(1 << cell)
-            over = any(line & earlier == line or line & other == line for line in rules.line_masks)
-            if not over and (before := game(other, earlier)):
-                return before.play(cell)
+            if both == xs | os and (_has_line(rules, earlier) or _has_line(rules, other)):
+                continue
+            if (before := order(other, earlier)) is not None:
+                return (*before, cell)
+        dead_ends.add(both)
+        if len(dead_ends) > DEAD_ENDS_PER_MARK * (xs | os).bit_count():
+            raise ValueError("no game was found that leads to these marks; give its moves instead")
         return None
 
-    position = game(xs, os) if xs.bit_count() > os.bit_count() else game(os, xs)
-    if position is None:
+    moves = order(xs, os) if xs.bit_count() > os.bit_count() else order(os, xs)
+    if moves is None:
         raise ValueError("no game leads to these marks")
-    return position
+    return Position(rules, moves)
+
+
+def _has_line(rules: Rules, marks: int) -> bool:
+    return any(line & marks == line for line in rules.line_masks)

@@ -12,13 +12,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from functools import cache, cached_property
-from typing import NamedTuple
+from numbers import Real
+from typing import NamedTuple, Self
 
 import numpy as np
 
 SMALLEST, LARGEST = 3, 9
 REPETITIONS = 3
 LONGEST_GAME = 100
+
+# The moves of a game, or of its beginning.
+Line = tuple[int, ...]
 
 
 class IllegalMoveError(ValueError):
@@ -53,14 +57,21 @@ class Outcome(NamedTuple):
     winner: Side | None
     termination: Termination
 
-    def value_for(self, side: Side) -> int:
+    def value_for(self, side: Side | str) -> int:
         """1 if `side` won, -1 if it lost, 0 for a draw."""
-        return 0 if self.winner is None else 1 if self.winner is side else -1
+        return {Side(side): 1, None: 0}.get(self.winner, -1)
 
     @property
     def played_out(self) -> bool:
         """Whether the board decided it. Giving up does not prove that a position was lost."""
         return self.termination not in (Termination.RESIGNED, Termination.TIMEOUT)
+
+
+def whole_number(number: object, name: str, error: type[ValueError] = ValueError) -> int:
+    """Takes numpy's integers too, and 1e3."""
+    if not isinstance(number, Real) or number % 1:
+        raise error(f"{name} must be a whole number, not {number!r:.40}")
+    return int(float(number))
 
 
 def mask_of(cells: Iterable[int]) -> int:
@@ -95,7 +106,9 @@ class Rules:
     gravity: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "columns", self.columns or self.size)
+        numbers = {"size": self.size, "line": self.line, "columns": self.columns or self.size}
+        for name, number in (numbers | ({} if self.keep is None else {"keep": self.keep})).items():
+            object.__setattr__(self, name, whole_number(number, name))
         for side in (self.rows, self.columns):
             if not SMALLEST <= side <= LARGEST:
                 raise ValueError(f"the size must be from {SMALLEST} to {LARGEST}, not {side}")
@@ -196,9 +209,15 @@ BOARDS: dict[str, Rules] = {}
 ALIASES = {"connectfour": "connect4", "tictactoe": "3x3", "noughtsandcrosses": "3x3"}
 
 
-def rules_named(name: str) -> Rules:
+# Rules, or their name: "3x3", "connect4", "7x7-5".
+Board = Rules | str
+
+
+def rules_named(board: Board) -> Rules:
     """The inverse of `Rules.name`. It also reads people's own spelling, such as `Connect Four`."""
-    if rules := BOARDS.get(name):
+    if isinstance(board, Rules):
+        return board
+    if rules := BOARDS.get(name := str(board)):
         return rules
     word = re.sub(r"[\s_-]", "", name.lower().replace("×", "x"))
     return BOARDS.get(ALIASES.get(word, word)) or _spelled_rules(name)
@@ -219,21 +238,27 @@ def _spelled_rules(name: str) -> Rules:
     )
 
 
-class Position(NamedTuple):
+class _Fields(NamedTuple):
+    rules: Rules
+    moves: Line
+    mine: int
+    theirs: int
+    outcome: Outcome | None
+
+
+class Position(_Fields):
     """A game so far. `mine` are the marks of the player to move."""
 
-    rules: Rules
-    moves: tuple[int, ...] = ()
-    mine: int = 0
-    theirs: int = 0
-    outcome: Outcome | None = None
+    __slots__ = ()
 
-    @classmethod
-    def after(cls, rules: Rules, moves: Iterable[int]) -> Position:
-        position = cls(rules)
+    def __new__(cls, board: Board, moves: Iterable[int] = ()) -> Self:
+        position = cls._make((rules_named(board), (), 0, 0, None))
         for cell in moves:
             position = position.play(cell)
         return position
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self)._make, (tuple(self),)
 
     @classmethod
     def from_numbers(cls, rules: Rules, numbers: Iterable[int]) -> Position:
@@ -260,8 +285,8 @@ class Position(NamedTuple):
     def cell_for(self, number: int) -> int:
         """The move that people and files call `number`. Raises `IllegalMoveError`."""
         if not self.rules.gravity or self.outcome:
-            self._check(number)
-            return number
+            return self._checked(number)
+        number = whole_number(number, "a column", IllegalMoveError)
         if not 0 <= number < self.rules.columns:
             raise IllegalMoveError(f"column {number} is off the board; columns count from 0")
         for cell in cells_of(self.free):
@@ -269,8 +294,8 @@ class Position(NamedTuple):
                 return cell
         raise IllegalMoveError(f"column {number} is full")
 
-    def marks(self, side: Side) -> int:
-        return self.mine if side is self.turn else self.theirs
+    def marks(self, side: Side | str) -> int:
+        return self.mine if Side(side) is self.turn else self.theirs
 
     def mark_at(self, cell: int) -> Side | None:
         if self.mine >> cell & 1:
@@ -293,9 +318,22 @@ class Position(NamedTuple):
         """Where the opponent will complete a line unless it is blocked."""
         return self.rules.completions(self.theirs & ~self.leaving(1), self.free)
 
+    def urgent_cells(self) -> int:
+        """The wins of the player to move, or else the threats that they must block."""
+        return self.winning_cells() or self.threats()
+
+    def overlooks(self, cell: int) -> bool:
+        """Whether this move misses a win or a block."""
+        urgent = self.urgent_cells()
+        return bool(urgent) and not urgent >> cell & 1
+
     def options(self) -> list[int]:
         """The moves left by looking as far as the reply: wins, or else blocks, or else all."""
-        return cells_of(self.winning_cells() or self.threats() or self.free)
+        return cells_of(self.urgent_cells() or self.free)
+
+    def is_forced(self) -> bool:
+        """Whether there is nothing to think about: a win to take, or one option."""
+        return bool(self.winning_cells()) or (self.threats() or self.free).bit_count() == 1
 
     def winning_line(self) -> list[int]:
         won = 0
@@ -304,20 +342,28 @@ class Position(NamedTuple):
                 won |= line
         return cells_of(won)
 
-    def _check(self, cell: int) -> None:
-        rules = self.rules
+    def require_board(self, rules: Rules) -> None:
+        if rules is not self.rules and rules != self.rules:
+            raise ValueError(f"these weights are for {rules.name}, not {self.rules.name}")
+
+    def require_unfinished(self) -> None:
         if self.outcome:
             raise IllegalMoveError("the game is over")
+
+    def _checked(self, cell: int) -> int:
+        rules = self.rules
+        self.require_unfinished()
+        cell = cell if type(cell) is int else whole_number(cell, "a move", IllegalMoveError)
         if not 0 <= cell < rules.cells:
             raise IllegalMoveError(f"cell {cell} is off the board; cells count from 0")
         if (self.mine | self.theirs) >> cell & 1:
             raise IllegalMoveError(f"cell {cell} is taken")
         if rules.gravity and not self.free >> cell & 1:
             raise IllegalMoveError(f"cell {cell} has nothing under it")
+        return cell
 
-    def play(self, cell: int) -> Position:
-        self._check(cell)
-        rules = self.rules
+    def play(self, cell: int) -> Self:
+        rules, cell = self.rules, self._checked(cell)
         marks = self.mine | 1 << cell
         moves = (*self.moves, cell)
         outcome = None
@@ -330,7 +376,7 @@ class Position(NamedTuple):
         for line in rules.lines_through[cell]:
             if line & marks == line:
                 outcome = Outcome(self.turn, Termination.LINE)
-        return Position(rules, moves, self.theirs, marks, outcome)
+        return tuple.__new__(type(self), (rules, moves, self.theirs, marks, outcome))
 
     def history(self) -> list[Position]:
         """Every position of the game, from the empty board to this one."""

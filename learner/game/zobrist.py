@@ -1,4 +1,4 @@
-"""Keys: a 32-bit number for each board, which its turns and mirror images share (Zobrist's hash).
+"""Zobrist hashing: a 32-bit *key* for each board, which its turns and mirror images share.
 
 Keys are stored, so they must never change.
 """
@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from hashlib import blake2s
 from struct import Struct
 
-from learner.game.rules import Position, Rules
+from learner.game.rules import Line, Position, Rules
 
 
 @cache
@@ -34,16 +34,18 @@ def _scramble(age: int, cell: int) -> bytes:
 
 def keys_after(position: Position, cells: Sequence[int]) -> list[int]:
     """The key of the board after each of these moves."""
-    codes, images = _mark_codes(position.rules)
-    board = 0
-    for age, cell in enumerate(position.moves[: -position.rules.memory : -1], 1):
-        board ^= codes[age % len(codes)][cell]
-    return [min(images.unpack((board ^ codes[0][cell]).to_bytes(images.size))) for cell in cells]
+    return _keys(position.rules, position.moves, cells)
 
 
 @lru_cache(maxsize=8192)
-def keys_along(rules: Rules, moves: tuple[int, ...]) -> tuple[int, ...]:
+def keys_along(rules: Rules, moves: Line) -> tuple[int, ...]:
     """The key of the board after each move of a game."""
-    # Keys depend on the moves alone, which spares replaying them.
-    starts = (Position(rules, moves[:ply]) for ply in range(len(moves)))
-    return tuple(keys_after(start, [cell])[0] for start, cell in zip(starts, moves, strict=True))
+    return tuple(_keys(rules, moves[:ply], [cell])[0] for ply, cell in enumerate(moves))
+
+
+def _keys(rules: Rules, moves: Line, cells: Sequence[int]) -> list[int]:
+    codes, images = _mark_codes(rules)
+    board = 0
+    for age, cell in enumerate(moves[: -rules.memory : -1], 1):
+        board ^= codes[age % len(codes)][cell]
+    return [min(images.unpack((board ^ codes[0][cell]).to_bytes(images.size))) for cell in cells]

@@ -1,20 +1,22 @@
-"""An exact solver, for audits, reviews and puzzles. It never chooses the bot's moves."""
+"""An exact solver, for verifiers, reviews and puzzles. It never chooses the bot's moves."""
 
 from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import count, permutations
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from learner.game.rules import Position, Rules, cells_of, mask_of
-from learner.registry import variant_of
+from learner.game.rules import BOARDS, Position, Rules, cells_of, mask_of
 
 # Compiled code visits about this many positions in the time of one here, and is charged so.
 COMPILED_SPEED = 200
 # Smaller square boards are quick enough here, and larger ones do not fit the compiled prover.
 COMPILED_CELLS = range(17, 32)
+
+Answer = TypeVar("Answer")
 
 
 class OutOfBudgetError(Exception):
@@ -28,6 +30,17 @@ class Solver:
         self.rules = rules
         self.budget = budget
         self._proved: dict[tuple[int, int, int], bool] = {}
+
+    def attempt(self, question: Callable[[], Answer], most: int) -> Answer | None:
+        """Spends at most `most` of the budget on one question. None if that was too little."""
+        reserve = max(self.budget - most, 0)
+        self.budget -= reserve
+        try:
+            return question()
+        except OutOfBudgetError:
+            return None
+        finally:
+            self.budget = max(self.budget, 0) + reserve
 
     def can_win(self, position: Position, within: int | None = None) -> bool:
         """Whether the player to move can force a line, in at most `within` of their moves."""
@@ -69,15 +82,15 @@ class Solver:
     @cached_property
     def _compiled(self) -> Callable[[Position, int], tuple[bool | None, int]] | None:
         """For the boards whose proofs are too long for Python. This loads numba."""
-        rules, variant = self.rules, variant_of(self.rules)
+        rules = self.rules
         if rules.gravity and rules.line == 4 and (rules.rows + 1) * rules.columns <= 60:
-            from learner.kernels.falling import FallingProver
+            from learner.search.gravity_prover import GravityProver
 
-            return FallingProver(rules.rows, rules.columns).can_win
-        if variant and variant.shapes and rules.cells in COMPILED_CELLS:
-            from learner.kernels.prover import Prover
+            return GravityProver(rules.rows, rules.columns).can_win
+        if rules.name in BOARDS and not rules.gravity and rules.cells in COMPILED_CELLS:
+            from learner.search.square_prover import SquareProver
 
-            return Prover().prove
+            return SquareProver().prove
         return None
 
     def _pull(self, attacker: int, defender: int) -> list[int]:

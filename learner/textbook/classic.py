@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from learner.game.match import Player, pick, play_game
+from learner.game.match import Player, best_of, pick, play_game
 from learner.game.rules import Outcome, Position, Rules, Side
-from learner.lms import Vector, lms_step, plain_lms_step
+from learner.lms import Vector, lms_step
 from learner.textbook.features import counts_after_each, line_counts
 
 SCHEME = "line-counts-1"
@@ -58,8 +58,8 @@ def initial_weights() -> Vector:
     return np.full(7, FIRST_WEIGHT)
 
 
-def features(position: Position, side: Side) -> Vector:
-    counts = line_counts(position.rules, position.marks(side), position.marks(side.other))
+def features(position: Position, side: Side | str) -> Vector:
+    counts = line_counts(position.rules, position.marks(side), position.marks(Side(side).other))
     return np.array(counts, dtype=np.float64)
 
 
@@ -92,9 +92,7 @@ def move_values(weights: Vector, position: Position, method: Method = STANDARD) 
 
 
 def best_moves(weights: Vector, position: Position, method: Method = STANDARD) -> list[int]:
-    values = move_values(weights, position, method)
-    best = max(values.values())
-    return [cell for cell, value in values.items() if value >= best - 1e-9]
+    return best_of(move_values(weights, position, method))
 
 
 def performance_system(weights: Vector, method: Method = STANDARD) -> Player:
@@ -114,7 +112,11 @@ def training_boards(final: Position, outcome: Outcome, side: Side) -> list[Posit
 def critic(
     weights: Vector, final: Position, outcome: Outcome, side: Side, method: Method = STANDARD
 ) -> Iterator[tuple[Vector, float]]:
-    """Turns a game into training examples (x(b), Vtrain(b)), one for each training board."""
+    """Turns a game into training examples (x(b), Vtrain(b)), one for each training board.
+
+    It is lazy: each Vtrain is worked out only once the caller has taken its step on the example
+    before, so a result reaches the opening within one game.
+    """
     boards = training_boards(final, outcome, side)
     target = WIN * outcome.value_for(side)
     if not outcome.played_out:
@@ -134,12 +136,11 @@ def generalizer(
     weights: Vector, final: Position, outcome: Outcome, side: Side, method: Method = STANDARD
 ) -> list[Step]:
     """Fits the weights, in place, to the critic's examples. Returns the steps that it took."""
-    update = plain_lms_step if method.plain else lms_step
     examples = critic(weights, final, outcome, side, method)
     steps = []
     for board, (x, target) in zip(training_boards(final, outcome, side), examples, strict=True):
         before = weights.copy()
-        update(weights, x, target, method.rate)
+        lms_step(weights, x, target, method.rate, normalised=not method.plain)
         steps.append(Step(board, x, target, before, weights.copy()))
     return steps
 

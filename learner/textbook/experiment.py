@@ -11,7 +11,7 @@ from learner.game.match import Player, Score, evaluate
 from learner.game.rules import Rules
 from learner.lms import Vector
 from learner.textbook import classic
-from learner.textbook.opponents import SPARRING, fixed_player
+from learner.textbook.opponents import OPPONENTS, fixed_player
 
 EVALUATION_GAMES = 1000
 # A game on a large board takes twenty times as long.
@@ -31,11 +31,6 @@ class Setup(NamedTuple):
     @property
     def evaluation_games(self) -> int:
         return EVALUATION_GAMES if self.rules.cells < LARGE_BOARD else EVALUATION_GAMES_ON_LARGE
-
-
-class Experiment(NamedTuple):
-    curves: Curves
-    weights: Vector
 
 
 class Stage(NamedTuple):
@@ -94,24 +89,18 @@ def run_trial(
     """Measures the weights at each checkpoint, in games that do not train."""
     training_rng, evaluation_rng = np.random.default_rng(seed).spawn(2)
     weights = setup.method.initial_weights(setup.rules)
-    curves: Curves = {name: [] for name in SPARRING}
+    curves: Curves = {name: [] for name in OPPONENTS}
     for stage in train_in_stages(setup, games, training_rng):
         watch(stage)
         if stage.diverged:
             return Trial(seed, curves, weights, stage.games)
         weights = stage.weights
         player = classic.performance_system(weights, setup.method)
-        for name, opponent in SPARRING.items():
+        for name, opponent in OPPONENTS.items():
             score = evaluate(setup.rules, player, opponent, setup.evaluation_games, evaluation_rng)
             curves[name].append((stage.games, score))
         progress()
     return Trial(seed, curves, weights, None)
-
-
-def run_experiment(games: int, seed: int) -> Experiment:
-    """The exercise as it is set: on 3x3, against the fixed opponent."""
-    trial = run_trial(Setup(), games, seed)
-    return Experiment(trial.curves, trial.weights)
 
 
 def spreads(trials: Sequence[Trial], opponent: str) -> list[Spread]:

@@ -1,9 +1,9 @@
-"""Players that never learn: sparring partners, and baselines (*yardsticks*) for the learner."""
+"""The exercise's opponents, which never learn."""
 
 import numpy as np
 from numpy.random import Generator
 
-from learner.game.match import Player, blocker, pick, random_player
+from learner.game.match import Player, pick, random_player
 from learner.game.rules import BOARDS, Position, Rules
 from learner.textbook import classic
 
@@ -13,15 +13,12 @@ HAND_MADE_WEIGHTS = np.array([0.0, 3.0, -20.0, 1.0, -1.0, 1000.0, -1000.0])
 
 def fixed_player(position: Position, rng: Generator) -> int:
     """The textbook learner with hand-made weights. It opens at random, so that games differ."""
-    if len(position.moves) < 2:
+    if len(position.moves) < 2 or position.outcome:
         return random_player(position, rng)
     return pick(classic.best_moves(HAND_MADE_WEIGHTS, position), rng)
 
 
-# The exercise's two opponents.
-SPARRING: dict[str, Player] = {"random": random_player, "fixed": fixed_player}
-# For the win-rate chart. The fixed player would show little there: on 4x4 it only draws.
-YARDSTICKS: dict[str, Player] = {"random": random_player, "blocker": blocker}
+OPPONENTS: dict[str, Player] = {"random": random_player, "fixed": fixed_player}
 
 
 def teacher_for(rules: Rules) -> Player | None:

@@ -3,11 +3,33 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from learner.definition import Variant
-from learner.registry import VARIANTS, register, variant_for, variant_of
+from learner.game.rules import BOARDS, Board, Rules, rules_named
+from learner.variants.variant import Variant as Variant
 
-__all__ = ["VARIANTS", "Variant", "register", "variant_for", "variant_of"]
+VARIANTS: dict[Rules, Variant] = {}
+
+
+def register(variant: Variant) -> None:
+    if variant.name in BOARDS or variant.rules in VARIANTS:
+        raise ValueError(f"a game with the name or the rules of {variant.name} is already defined")
+    BOARDS[variant.name] = variant.rules
+    VARIANTS[variant.rules] = variant
+
+
+def variant_of(board: Board) -> Variant | None:
+    """None for a board of the user's own making, which only `classic` plays."""
+    return VARIANTS.get(rules_named(board))
+
+
+def variant_for(board: Board) -> Variant:
+    """The same, where there must be one."""
+    if variant := variant_of(board):
+        return variant
+    name = rules_named(board).name
+    raise ValueError(f"only classic plays {name}; the other levels play {', '.join(BOARDS)}")
+
 
 _modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
-for _variant in sorted((module.VARIANT for module in _modules), key=lambda variant: variant.order):
+_found = [module.VARIANT for module in _modules if hasattr(module, "VARIANT")]
+for _variant in sorted(_found, key=lambda variant: variant.order):
     register(_variant)

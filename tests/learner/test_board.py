@@ -47,14 +47,14 @@ def test_final_boards_match_david_ahas_endgame_data():
 
 
 def test_a_full_board_is_a_draw_unless_its_last_cell_wins():
-    assert Position.after(THREE, [0, 1, 2, 4, 3, 5, 7, 6, 8]).outcome == (None, Termination.FULL)
-    assert Position.after(THREE, [0, 1, 2, 3, 4, 5, 7, 6, 8]).outcome == (Side.X, Termination.LINE)
+    assert Position(THREE, [0, 1, 2, 4, 3, 5, 7, 6, 8]).outcome == (None, Termination.FULL)
+    assert Position(THREE, [0, 1, 2, 3, 4, 5, 7, 6, 8]).outcome == (Side.X, Termination.LINE)
 
 
 def test_the_4x4_example():
     moves = [3, 0, 4, 13, 5, 14, 6, 15, 12, 9, 7]
-    assert Position.after(BOARDS["4x4"], moves).winning_line() == [4, 5, 6, 7]
-    assert Position.after(BOARDS["4x4"], moves[:8]).options() == [7]
+    assert Position(BOARDS["4x4"], moves).winning_line() == [4, 5, 6, 7]
+    assert Position(BOARDS["4x4"], moves[:8]).options() == [7]
 
 
 @given(square_rules)
@@ -80,7 +80,7 @@ def test_winning_cells_and_threats_are_what_playing_them_shows(position):
 @pytest.mark.parametrize("moves", [[0, 0], [9], [-1], [0, 3, 1, 4, 2, 5]])
 def test_illegal_moves(moves):
     with pytest.raises(IllegalMoveError):
-        Position.after(THREE, moves)
+        Position(THREE, moves)
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (10, 5), (4, 5), (3, 1)])
@@ -90,14 +90,14 @@ def test_impossible_boards(shape):
 
 
 def test_the_oldest_mark_vanishes_before_lines_are_checked():
-    position = Position.after(VANISHING, [0, 3, 1, 4, 8, 7, 2])
+    position = Position(VANISHING, [0, 3, 1, 4, 8, 7, 2])
     assert str(position) == ".xxoo..ox" and position.outcome is None
 
 
 def test_the_third_repetition_is_a_draw():
     circle = [0, 1, 2, 3, 5, 6, 7, 8] * 3
-    assert Position.after(VANISHING, circle[:21]).outcome is None
-    assert Position.after(VANISHING, circle[:22]).outcome == Outcome(None, Termination.REPETITION)
+    assert Position(VANISHING, circle[:21]).outcome is None
+    assert Position(VANISHING, circle[:22]).outcome == Outcome(None, Termination.REPETITION)
 
 
 def test_exactly_the_reachable_positions_parse():
@@ -118,7 +118,7 @@ def test_any_text_is_a_position_or_a_clear_error(rules, text):
     except ValueError as error:
         assert str(error).isascii() and "\n" not in str(error)
     else:
-        assert Position.after(rules, position.moves) == position
+        assert Position(rules, position.moves) == position
 
 
 @given(positions(), st.sampled_from([" ", ",", ", ", "\t"]))

@@ -9,8 +9,8 @@ from learner.game.notation import parse_position
 from learner.game.rules import BOARDS, Outcome, Position, Rules, Side, Termination
 from learner.lms import lms_step
 from learner.textbook import classic
-from learner.textbook.experiment import run_experiment
-from learner.textbook.opponents import HAND_MADE_WEIGHTS, SPARRING, fixed_player
+from learner.textbook.experiment import Setup, run_trial
+from learner.textbook.opponents import HAND_MADE_WEIGHTS, OPPONENTS, fixed_player
 
 THREE = BOARDS["3x3"]
 
@@ -37,7 +37,7 @@ def test_a_step_removes_its_share_of_the_error():
 
 
 def test_the_critic_gives_the_result_and_then_each_successors_value():
-    final, weights = Position.after(THREE, [0, 3, 1, 4, 2]), classic.initial_weights()
+    final, weights = Position(THREE, [0, 3, 1, 4, 2]), classic.initial_weights()
     won = list(classic.critic(weights, final, final.outcome, Side.X))
     assert [target for _, target in won] == [100, weights @ won[0][0], weights @ won[1][0]]
     assert [target for _, target in classic.critic(weights, final, final.outcome, Side.O)][:2] == [
@@ -54,8 +54,8 @@ def test_a_resignation_teaches_but_is_not_taken_for_a_win():
     assert 0.5 < target < 25
 
 
-def test_the_experiment_reaches_its_target():
-    curves, weights = run_experiment(3000, seed=3)
+def test_the_experiment_learns_to_beat_both_opponents():
+    _, curves, weights, _ = run_trial(Setup(), 3000, seed=3)
     assert [curve[-1][0] for curve in curves.values()] == [3000] * 2
     assert curves["random"][-1][1].won >= 0.85 > curves["random"][0][1].won
     assert curves["fixed"][-1][1].won > curves["fixed"][0][1].won
@@ -70,7 +70,7 @@ def test_evaluation_does_not_train_and_its_games_vary(rng):
     assert len({final.moves for _, final, _ in games}) > 50
 
 
-@pytest.mark.parametrize("opponent", [None, *SPARRING.values()])
+@pytest.mark.parametrize("opponent", [None, *OPPONENTS.values()])
 def test_it_learns_from_each_opponent(opponent, rng):
     weights = classic.initial_weights()
     classic.train(weights, THREE, 3000, opponent, rng)

@@ -61,7 +61,7 @@ def test_the_shortcut_finds_the_forks_that_trying_every_reply_finds(rules):
         )
 
     for game in games_of(Pupil(EVEN), rules, 6, np.random.default_rng(2)):
-        for position in Position.after(rules, game.moves).history()[2:-1]:
+        for position in Position(rules, game.moves).history()[2:-1]:
             if position.winning_cells() or position.threats():
                 continue
             after = {cell: position.play(cell) for cell in position.legal_moves()}
@@ -157,7 +157,7 @@ def exercises(rules):
     games = games_of(Pupil(CARELESS), rules, 25, np.random.default_rng(4))
     # Late enough for the solver to check the verdicts.
     late = {FALLING: 16, BOARDS["5x5"]: 6}.get(rules, 0)
-    return [Position.after(rules, moves) for moves in mistakes(games) if len(moves) >= late][:25]
+    return [Position(rules, moves) for moves in mistakes(games) if len(moves) >= late][:25]
 
 
 @every_board

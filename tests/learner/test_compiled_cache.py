@@ -9,20 +9,20 @@ from pathlib import Path
 import learner
 
 KERNEL = """
-from learner.kernels.core import kernel
-from learner.part import part
+from learner.compiler import kernel
+from learner.ntuple.part import part
 
 @kernel
 def whole():
     return part()
 """
-HELPER = "from learner.kernels.core import helper\n@helper\ndef part():\n    return {}"
+HELPER = "from learner.compiler import helper\n@helper\ndef part():\n    return {}"
 CALL = "from learner.whole import whole; print(whole(), len(whole.stats.cache_hits))"
 
 
 def test_a_kernel_follows_a_helper_in_another_file(tmp_path):
     def answer_and_hits(value):
-        (copy / "part.py").write_text(HELPER.format(value))
+        (copy / "ntuple" / "part.py").write_text(HELPER.format(value))
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
         command = [sys.executable, "-B", "-c", CALL]
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()

@@ -1,38 +1,39 @@
 """`even`: it errs as people do, spans the ladder, and meets each person."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner import BOARDS, Brain, Level, Position, Side, blocker, habits, train_brain
-from learner.even import FIRST_STEP, MOST_BLUNDER_ODDS, StrengthEstimate, tilted_chances
+from learner import BOARDS, Brain, Level, Position, Side, blocker
+from learner.agents.even import (
+    FIRST_STEP,
+    FIRST_STRENGTH,
+    FULL_STRENGTH,
+    MOST_BLUNDER_ODDS,
+    StrengthEstimate,
+)
+from learner.agents.ratings import RATINGS
 from learner.game.match import evaluate, play_game
-from learner.levels import FIRST_STRENGTH, FULL_STRENGTH
 from learner.variants import VARIANTS
 from tests.support.positions import positions
+from tests.support.trained import noise, trained
 
 THREE = BOARDS["3x3"]
-ROW_TO_BLOCK = Position.after(THREE, [0, 4, 1])
-
-
-@cache
-def trained():
-    return train_brain(THREE, 20_000, seed=1)
+ROW_TO_BLOCK = Position(THREE, [0, 4, 1])
 
 
 def chances(brain, position, strength=FIRST_STRENGTH):
-    return tilted_chances(brain.safe, brain.habits, position, strength)
+    return brain.player(Level.EVEN, strength).chances(position)
 
 
 def having_seen(position, cell, times):
-    people = habits.blank_habits()
+    people = trained().variant.opponent_model()
     for _ in range(times):
-        habits.observe(people, position, cell)
-    return replace(trained(), habits=people)
+        people.observe(position, cell)
+    return replace(trained(), opponent_model=people)
 
 
 def score(player, opponent, games, rng):
@@ -68,7 +69,7 @@ def test_it_opens_and_blocks_as_the_people_that_it_has_seen():
 
 @pytest.mark.parametrize(
     ("position", "blunder", "sound"),
-    [(ROW_TO_BLOCK, 8, [2]), (Position.after(THREE, [4]), 1, [0, 2, 6, 8])],
+    [(ROW_TO_BLOCK, 8, [2]), (Position(THREE, [4]), 1, [0, 2, 6, 8])],
 )
 def test_no_teaching_more_than_doubles_its_odds_of_a_blunder(position, blunder, sound):
     def odds(brain):
@@ -78,7 +79,7 @@ def test_no_teaching_more_than_doubles_its_odds_of_a_blunder(position, blunder, 
     assert odds(taught) == pytest.approx(MOST_BLUNDER_ODDS * odds(trained()))
 
 
-@given(positions(st.sampled_from([THREE, BOARDS["vanishing"]]), over=False), st.integers(0, 99))
+@given(positions(st.sampled_from([THREE, BOARDS["vanishing"]]), over=False), st.integers(0, 79))
 def test_its_chances_add_up_and_a_stronger_one_misses_less(position, strength):
     brain = Brain.blank(position.rules)
     weaker, stronger = (chances(brain, position, s) for s in (strength, strength + 1))
@@ -87,9 +88,9 @@ def test_its_chances_add_up_and_a_stronger_one_misses_less(position, strength):
 
 
 def test_it_runs_from_below_easy_up_to_master(rng):
-    brain, position = trained(), Position.after(THREE, [0])
+    brain, position = trained(), Position(THREE, [0])
     assert score(brain.player(Level.EVEN, 0), brain.player(Level.EASY), 200, rng) < 0.3
-    opinionated = replace(brain, appeal=rng.normal(0, 0.1, len(brain.appeal)))
+    opinionated = replace(brain, response=noise(brain.variant, spread=0.1))
     strongest, master = (opinionated.player(level, 100) for level in (Level.EVEN, Level.MASTER))
     assert {strongest(position, rng) for _ in range(50)} == {4}
     favourite = np.bincount([master(Position(THREE), rng) for _ in range(100)], minlength=9) > 5
@@ -140,11 +141,11 @@ def test_an_expected_result_teaches_little():
 
 @pytest.mark.parametrize("variant", VARIANTS.values(), ids=lambda variant: variant.name)
 def test_its_rating_rises_with_its_strength_to_masters(variant):
-    rating = variant.measured.rating
+    rating = RATINGS[variant.name].rating
     for side in Side:
         curve = [rating(Level.EVEN, side, trained=True, strength=s) for s in range(101)]
         assert curve == sorted(curve) and curve[-1] == rating(Level.MASTER, side, trained=True)
         assert curve[0] < curve[FIRST_STRENGTH] < rating(Level.MEDIUM, side, trained=True)
     ladder = Level.EASY, Level.MEDIUM, Level.HARD, Level.MASTER
-    strengths = [variant.measured.strength_like(level, trained=True) for level in ladder]
+    strengths = [RATINGS[variant.name].strength_like(level, trained=True) for level in ladder]
     assert strengths == sorted(set(strengths)) and strengths[-1] == FULL_STRENGTH

@@ -3,9 +3,18 @@
 import numpy as np
 import pytest
 
+from learner.game import notation
 from learner.game.match import play_game, random_player
 from learner.game.notation import parse_position
-from learner.game.rules import Controls, IllegalMoveError, Position, Rules, Side, rules_named
+from learner.game.rules import (
+    Controls,
+    IllegalMoveError,
+    Position,
+    Rules,
+    Side,
+    cells_of,
+    rules_named,
+)
 
 FALLING = Rules(6, 4, columns=7, gravity=True)
 
@@ -56,7 +65,7 @@ def test_symmetries_turn_games_into_games(rules, count):
     for _ in range(20):
         final, outcome = play_game(Position(rules), dict.fromkeys(Side, random_player), rng)
         for image in rules.symmetries:
-            assert Position.after(rules, [image[cell] for cell in final.moves]).outcome == outcome
+            assert Position(rules, [image[cell] for cell in final.moves]).outcome == outcome
 
 
 def test_fallen_marks_are_read_from_cells_and_from_columns():
@@ -83,3 +92,14 @@ def test_impossible_stacks_are_refused(cells, message):
 )
 def test_a_name_tells_rules_apart(rules):
     assert rules_named(rules.name) == rules
+
+
+@pytest.mark.parametrize("columns", range(7, 10))
+def test_a_large_position_that_no_game_reaches_is_refused_after_little_work(columns, monkeypatch):
+    """Every column has O at the bottom, which a search from the top finds out last."""
+    rules, steps = Rules(9, 9, columns=columns, gravity=True), []
+    monkeypatch.setattr(notation, "cells_of", lambda mask: steps.append(0) or cells_of(mask))
+    cells = "." * columns + ("x" * columns + "o" * columns) * 4
+    with pytest.raises(ValueError, match="no game"):
+        parse_position(rules, cells)
+    assert len(steps) < 110 * len(cells)

@@ -1,4 +1,5 @@
 import doctest
+import pickle
 import re
 from pathlib import Path
 
@@ -7,11 +8,12 @@ import pytest
 
 import learner
 from learner import Position, Rules, Side, blocker, random_player
-from learner.lms import plain_lms_step
+from learner.lms import lms_step
 from learner.textbook.classic import Method
 from learner.textbook.experiment import Setup, run_trial, spreads
 from learner.textbook.features import counts_after_each, line_counts
 from learner.textbook.opponents import teacher_for
+from tests.support.trained import trained
 
 
 class QuickSetup(Setup):
@@ -33,7 +35,7 @@ def test_features_of_ones_own_are_what_it_learns_from():
 
     player = learner.train("3x3", 1500, against=random_player, features=owns_cells, seed=0)
     assert len(player.weights) == 9 and player.weights.argmax() == 4
-    assert player.value(Position.after(Rules(3, 3), [4]), Side.X) == player.weights[4]
+    assert player.value(Position(Rules(3, 3), [4]), Side.X) == player.weights[4]
 
 
 def test_the_quick_way_to_the_six_counts_plays_as_the_plain_way_does():
@@ -59,6 +61,18 @@ def test_counts_after_each_move_on_a_large_board(rng):
         ({"rate": float("nan")}, "above 0"),
         ({"features": lambda position, side: []}, "flat list"),
         ({"features": lambda position, side: 1}, "flat list"),
+        ({"features": lambda position, side: ["x", "o"]}, "flat list"),
+        ({"features": lambda p, side: [1, np.nan if p.moves else 0]}, "finite numbers: .*nan"),
+        ({"features": lambda position, side: [1, *position.moves]}, "at first, and [2-9] for"),
+        ({"features": [1, 2]}, "features is a function"),
+        ({"games": 1.5}, "games must be a whole number"),
+        ({"games": float("inf")}, "games must be a whole number"),
+        ({"games": "9"}, "games must be a whole number"),
+        ({"rate": "0.1"}, "above 0"),
+        ({"seed": 0.5}, "a seed is"),
+        ({"against": "fixed"}, "a player is a function"),
+        ({"against": lambda position, rng: None}, "a move must be a whole number"),
+        ({"board": 3}, "unknown board"),
     ],
 )
 def test_mistakes_are_named(options, message):
@@ -66,9 +80,69 @@ def test_mistakes_are_named(options, message):
         learner.train(**{"board": "3x3", "games": 1} | options)
 
 
+def test_numpys_integers_are_moves_and_whole_floats_are_counts():
+    final = learner.play("9x9-5", *[lambda p, rng: rng.choice(p.legal_moves())] * 2, seed=0)
+    assert final.outcome and {type(cell) for cell in final.moves} == {int}
+    assert str(learner.train("3x3", 1e1, seed=0)) == str(learner.train("3x3", 10, seed=0))
+    assert Rules(np.int64(9), 5.0).lines == Rules(9, 5).lines
+
+
+def test_a_name_serves_wherever_a_board_a_side_or_a_level_does(rng):
+    position = Position("3x3", [0, 3, 1, 4, 2])
+    assert (
+        position
+        == learner.parse_position("3x3", "0 3 1 4 2")
+        == pickle.loads(pickle.dumps(position))
+    )
+    assert learner.variant_of("3x3").rules == position.rules == learner.rules_named(position.rules)
+    assert (position.marks("x"), position.marks("o")) == (0b111, 0b11000)
+    assert (position.outcome.value_for("x"), position.outcome.value_for("o")) == (1, -1)
+    player = learner.train("3x3", 50, seed=0)
+    assert player.value(position, "o") == player.value(position, Side.O) < 0
+    start, brain = Position("3x3", [1]), trained()
+    policies = {str(brain.player(name).chances(start)) for name in ("classic", "even", "master")}
+    assert len(policies) == 3
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: trained().player("expert"), "not a valid Level"),
+        (lambda: trained().player("pupil"), "weights of its own"),
+        (lambda: trained().player("even", "20"), "the strength must be"),
+        (lambda: Position("3x3").marks("X"), "not a valid Side"),
+        (lambda: Position("3x3", [0, 0]), "cell 0 is taken"),
+        (lambda: Position("connect4").cell_for(0.5), "a column must be a whole number"),
+        (lambda: Rules("3", 3), "size must be a whole number"),
+        (lambda: learner.parse_position("3x3", [0, 1]), "a position is text"),
+        (lambda: learner.train_brain("7x7-5", 1), "only classic plays 7x7-5"),
+        (lambda: learner.evaluate("3x3", trained(), blocker), "a player is a function"),
+        (lambda: learner.variant_of("connect4").network(np.zeros(9)), "has 1992804 weights, not 9"),
+    ],
+)
+def test_a_bad_argument_is_a_value_error(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+@pytest.mark.parametrize("level", sorted(set(learner.Level) - {"pupil"}))
+@pytest.mark.parametrize(
+    ("own", "other"), [("3x3", "connect4"), ("4x4", "3x3"), ("connect4", "5x5")]
+)
+def test_a_brain_plays_only_its_own_board(level, own, other, rng):
+    with pytest.raises(ValueError, match=f"for {own}, not {other}"):
+        learner.Brain.blank(own).player(level)(Position(other), rng)
+
+
+def test_no_player_moves_in_a_finished_game(rng):
+    for player in (random_player, blocker, learner.fixed_player, trained().player("hard")):
+        with pytest.raises(learner.IllegalMoveError, match="the game is over"):
+            player(Position("3x3", [0, 3, 1, 4, 2]), rng)
+
+
 def test_the_books_step_is_not_divided():
     weights = np.array([0.5, 0.5, 0.5])
-    plain_lms_step(weights, np.array([1.0, 2.0, 0.0]), 100, 0.1)
+    lms_step(weights, np.array([1.0, 2.0, 0.0]), 100, 0.1, normalised=False)
     assert weights == pytest.approx([10.35, 20.2, 0.5])
 
 
@@ -97,7 +171,7 @@ def test_after_training_five_in_a_row_on_7x7_is_blocked(rng):
     """Most of all on an open board, where a move in the middle would begin many lines."""
     rules = Rules(7, 5)
     threatened = [
-        Position.after(rules, [line[0], 24, line[1], 39, line[2], 30, line[3]])
+        Position(rules, [line[0], 24, line[1], 39, line[2], 30, line[3]])
         for line in rules.lines
         if not {24, 39, 30} & set(line)
     ]

@@ -1,36 +1,25 @@
 """`master` never loses the same game twice, and no lost game makes it worse."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pytest
 
 from learner import BOARDS, Brain, Level, Position, Side, blocker, random_player, train_brain
-from learner.definition import Shortlist
+from learner.agents.lost_lines import LAST_MOVES, LostLines
 from learner.game.match import play_game, play_match
-from learner.lost_lines import LAST_MOVES, LostLines
+from learner.ntuple.connect4 import non_losing_cells
 from learner.search.solver import Solver
-from learner.variants.connect4 import careful_cells
 from tests.support.positions import can_be_beaten, every_position
+from tests.support.trained import noisy, trained
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 FORK, LOST_AS_X = (0, 8, 2, 1, 6, 4, 3), (1, 4, 7, 0, 8, 6, 3, 2)
 
 
-@cache
-def trained():
-    return train_brain(THREE, 20_000, seed=1)
-
-
 def told(brain, rules, lines):
     return replace(brain, lost_lines=LostLines(rules, lines))
-
-
-def noisy(rules, seed, spread=0.03):
-    """Weights with one favourite move everywhere, and no sense."""
-    blank, rng = Brain.blank(rules), np.random.default_rng(seed)
-    return replace(blank, safe=rng.normal(0, spread, len(blank.safe)).astype(blank.safe.dtype))
 
 
 def losses(brain, rules, opponent, games, listening):
@@ -38,7 +27,7 @@ def losses(brain, rules, opponent, games, listening):
     lost = []
     for _ in range(games):
         master = told(brain, rules, lost) if listening else brain
-        sides = {Side.X: opponent, Side.O: partial(master.choose, Level.MASTER, effort=0)}
+        sides = {Side.X: opponent, Side.O: master.player(Level.MASTER, budget=0)}
         final, outcome = play_game(Position(rules), sides, np.random.default_rng(0))
         lost += [final.moves] * (outcome.winner is Side.X)
     return lost
@@ -58,7 +47,7 @@ def test_a_winning_line_works_once(brain):
 
 def test_it_leaves_a_long_line_before_its_last_moves():
     brain = train_brain(CONNECT4, 4000, seed=1)
-    opponent = partial(train_brain(CONNECT4, 20_000, seed=2).choose, Level.MASTER, effort=0.05)
+    opponent = train_brain(CONNECT4, 20_000, seed=2).player(Level.MASTER, budget=0.05)
     assert len(set(losses(brain, CONNECT4, opponent, 2, listening=False))) == 1
     first, *later = losses(brain, CONNECT4, opponent, 12, listening=True)
     shared = len(first) - LAST_MOVES
@@ -67,16 +56,16 @@ def test_it_leaves_a_long_line_before_its_last_moves():
 
 @pytest.mark.parametrize("image", THREE.symmetries)
 def test_it_leaves_every_mirror_image(image):
-    position = Position.after(THREE, [image[FORK[0]]])
-    candidates = told(Brain.blank(THREE), THREE, [FORK]).candidates(Level.MASTER, position)
+    position = Position(THREE, [image[FORK[0]]])
+    candidates = told(Brain.blank(THREE), THREE, [FORK]).player(Level.MASTER).candidates(position)
     assert set(position.legal_moves()) - set(candidates) == {image[FORK[1]]}
 
 
-def test_it_owns_to_leaving_only_when_it_had_picked_the_lost_move(rng):
-    brain, position = told(Brain.blank(THREE), THREE, [FORK]), Position.after(THREE, FORK[:1])
+def test_it_owns_to_leaving_only_when_it_had_picked_the_lost_move():
+    brain, position = told(Brain.blank(THREE), THREE, [FORK]), Position(THREE, FORK[:1])
 
     def decide(level, cells):
-        return brain.decide(level, position, Shortlist(cells, careful=True), rng)
+        return brain.player(level).move(position, np.random.default_rng(2), searched=cells)
 
     assert decide(Level.MASTER, [4]) == (4, False)
     assert decide(Level.HARD, [8]) == (8, False)
@@ -89,27 +78,27 @@ def test_no_stored_games_change_a_move_of_weights_that_cannot_be_beaten(rng):
     sound = trained()
     brain = told(sound, THREE, [final.moves for _, final, outcome in games if outcome.winner])
     for side in Side:
-        assert not can_be_beaten(THREE, partial(brain.candidates, Level.MASTER), side)
+        assert not can_be_beaten(THREE, brain.player(Level.MASTER).candidates, side)
     solver = Solver(THREE, 10**9)
     for position in every_position(THREE).values():
         if len(position.moves) < 4 and not solver.is_lost(position):
-            assert brain.candidates(Level.MASTER, position) == sound.candidates(
-                Level.MASTER, position
-            )
+            assert brain.player(Level.MASTER).candidates(position) == sound.player(
+                Level.MASTER
+            ).candidates(position)
 
 
 def test_new_weights_judge_the_lines_afresh():
     position, lines = Position(THREE), LostLines(THREE, [LOST_AS_X])
-    assert 1 not in lines.steer(Brain.blank(THREE).safe, position, [1, 4])
-    assert 1 in lines.steer(trained().safe, position, [1, 4])
+    assert 1 not in lines.steer(Brain.blank(THREE).value, position, [1, 4])
+    assert 1 in lines.steer(trained().value, position, [1, 4])
 
 
 def test_where_a_search_decides_a_line_binds_though_its_last_move_was_careless(rng):
     finals = (final for _, final, _ in play_match(CONNECT4, blocker, blocker, 200, rng))
     for final in (final for final in finals if len(final.moves) > 20):
         *_, earlier, _, last, _, _ = final.history()
-        if careful_cells(last) and len(earlier.options()) > 1:
+        if non_losing_cells(last) and len(earlier.options()) > 1:
             blank, lines = Brain.blank(CONNECT4), LostLines(CONNECT4, [final.moves])
-            assert final.moves[-4] not in lines.steer(blank.safe, earlier, earlier.options())
+            assert final.moves[-4] not in lines.steer(blank.value, earlier, earlier.options())
             return
     pytest.fail("no such game")

@@ -125,12 +125,12 @@ def test_where_the_solver_gives_up_the_search_judges_with_the_weights_given(monk
 
 
 def test_giving_up_has_a_deciding_move_only_if_the_game_was_lost():
-    forked, level = (Position.after(BOARDS["3x3"], m) for m in ([4, 1, 0, 8, 6], [4, 1, 7, 0]))
+    forked, level = (Position(BOARDS["3x3"], m) for m in ([4, 1, 0, 8, 6], [4, 1, 7, 0]))
     assert analyse(forked, loser=Side.O).deciding.ply == 1
     assert analyse(forked).deciding is analyse(level, loser=Side.O).deciding is None
 
 
 def test_a_board_with_no_weights_is_reviewed_by_proofs_alone(monkeypatch):
     monkeypatch.setattr("learner.analysis.review.BUDGET", 500)
-    final = Position.after(Rules(7, 4), [24, 0, 25, 6, 23, 22, 26])
+    final = Position(Rules(7, 4), [24, 0, 25, 6, 23, 22, 26])
     assert [(m.ply, m.allowed) for m in analyse(final).moments] == [(3, 2)]

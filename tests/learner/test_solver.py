@@ -1,28 +1,13 @@
 from functools import cache
 
-import numpy as np
 import pytest
 
-from learner.analysis import puzzles
-from learner.analysis.puzzles import (
-    Puzzle,
-    best_defence,
-    first_missed_win,
-    hardest,
-    invent_puzzle,
-    missed_win,
-    puzzle_on,
-    solutions,
-    winning_line,
-)
-from learner.analysis.review import Mistake, review_game
 from learner.game.match import blocker, play_game
 from learner.game.rules import BOARDS, Position, Rules, Side
-from learner.measure import MINIMAX_WINS
 from learner.search.solver import Solver
 from tests.support import exact
 from tests.support.discord_rules import SHARED_DATA
-from tests.support.positions import every_position, look
+from tests.support.positions import every_position
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 
@@ -61,68 +46,17 @@ def test_it_agrees_with_plain_minimax_elsewhere(name, rng):
     wins_within.cache_clear()
 
 
-@pytest.mark.parametrize("name", MINIMAX_WINS["3x3"])
-def test_the_charts_line_for_minimax_is_what_minimax_wins(name):
+@pytest.mark.parametrize(("name", "known"), [("random", 0.873), ("blocker", 0.47)])
+def test_minimax_wins_its_known_share(name, known):
     person = {"random": lambda p: exact.evenly(p.legal_moves()), "blocker": exact.blocker()}[name]
     wins = exact.share_won(THREE, exact.minimax(THREE), person)
-    assert round(wins, 3) == MINIMAX_WINS["3x3"][name]
+    assert round(wins, 3) == known
 
 
 def test_vanishing_is_won_in_13_moves_and_only_from_an_edge():
     solver, start = Solver(BOARDS["vanishing"], 0), Position(BOARDS["vanishing"])
     assert solver.can_win(start, 7) and not solver.can_win(start, 6)
     assert [cell for cell in range(9) if solver.move_value(start, cell) == 1] == [1, 3, 5, 7]
-
-
-def test_a_review_finds_the_lost_draw_and_the_missed_win():
-    review = review_game(Position.after(THREE, [4, 1, 7, 0, 2, 6, 3, 5, 8]))
-    assert review.exact and review.mistakes == [
-        Mistake(1, Side.O, 1, [0, 2, 6, 8], lost=True),
-        Mistake(2, Side.X, 7, [0, 2, 6, 8], lost=False),
-    ]
-    assert [review.turning_point(side).ply for side in (Side.X, Side.O, None)] == [2, 1, 1]
-
-
-def test_a_review_that_runs_out_of_budget_says_so():
-    review = review_game(Position.after(BOARDS["5x5"], [12, 6, 11, 0, 13, 10, 14]), budget=300)
-    assert not review.exact and review.turning_point(Side.O).lost
-
-
-def test_a_win_that_was_taken_is_no_puzzle():
-    assert missed_win(Position.after(THREE, [4, 1, 0, 8, 6, 3, 2]), Side.X) is None
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_a_puzzle_takes_exactly_its_number_of_moves(seed):
-    position, moves = invent_puzzle(np.random.default_rng(seed))
-    assert moves >= 2 and not wins_within(position, moves - 1)
-    for left in range(moves, 1, -1):
-        position = position.play(solutions(Puzzle(position, left))[0])
-        position = position.play(best_defence(position))
-    assert position.play(solutions(Puzzle(position, 1))[0]).winning_line()
-    wins_within.cache_clear()
-
-
-@pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
-def test_a_board_has_puzzles_of_every_length_and_a_winning_line_for_each(rules, rng):
-    for moves in range(1, hardest(rules) + 1):
-        position, length = puzzle = puzzle_on(rules, moves, rng)
-        assert length == moves and not wins_within(position, min(moves - 1, 2))
-        line = winning_line(puzzle)
-        final = Position.after(rules, [*position.moves, *line])
-        assert len(line) == 2 * moves - 1 and final.outcome.winner is position.turn
-    wins_within.cache_clear()
-
-
-def test_no_puzzle_repeats_a_used_one_even_turned_or_mirrored(rng, monkeypatch):
-    monkeypatch.setattr(puzzles, "BOARDS", {"3x3": THREE})
-    used = []
-    for number in range(24):
-        puzzle = invent_puzzle(rng, used) if number % 2 else puzzle_on(THREE, 2, rng, used)
-        used.append(puzzle.position)
-    assert len(set(map(look, used))) == len(used)
-    missed = Position.after(THREE, [4, 1, 7, 0, 2, 6, 3, 5, 8]), Side.X
-    assert first_missed_win([missed], [Position.after(THREE, [4, 3])]) is None
 
 
 def games_of_beginners(rules, count, rng):
@@ -152,23 +86,8 @@ def test_it_agrees_with_published_values_of_connect_four():
         assert found == [values[CONNECT4.number_of(cell)] for cell in position.legal_moves()]
 
 
-def test_a_review_of_connect_four_proves_the_late_mistakes_and_estimates_the_early_ones():
-    # O leaves an open three on the bottom row.
-    final = Position.from_numbers(CONNECT4, [3, 3, 2, 2, 4, 1, 5])
-    estimates = [dict.fromkeys(p.legal_moves(), 0.0) for p in final.history()[:-1]]
-    plain = review_game(final, budget=100)
-    estimates[1] = estimates[1] | {final.moves[1]: -0.5, 39: 0.5}
-    estimated = review_game(final, budget=100, estimates=estimates)
-    assert not plain.exact and [(m.ply, m.lost, m.proved) for m in plain.mistakes] == [
-        (3, True, False)
-    ]
-    assert plain.mistakes[0].better == [36, 39]
-    assert estimated.mistakes[0] == Mistake(1, Side.O, 31, [39], lost=True, proved=False)
-
-
-def test_the_search_for_a_puzzle_gives_up_in_time(monkeypatch):
-    taken = Position.after(THREE, [4, 1, 0, 8, 6, 3, 2]), Side.X
-    missed = Position.after(THREE, [4, 1, 7, 0, 2, 6, 3, 5, 8]), Side.X
-    monkeypatch.setattr(puzzles, "SEARCH_BUDGET", 1000)
-    assert first_missed_win([taken, missed], [])
-    assert first_missed_win([taken] * 1000 + [missed], []) is None
+def test_an_attempt_spends_only_its_share_of_the_budget():
+    solver, start = Solver(THREE, 1000), Position(THREE)
+    assert solver.attempt(lambda: solver.can_win(start), most=2) is None and solver.budget == 998
+    assert solver.attempt(lambda: solver.can_win(start, 1), most=10) is False
+    assert solver.budget == 997

@@ -26,7 +26,7 @@ from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.queue import learn_everything
 from bot.training.steps import TrainingSteps
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.notation import parse_position
 from learner.game.rules import BOARDS
 from tests.support.results import WINS, record
@@ -51,13 +51,13 @@ async def fill_format_3(table):
 
 async def fill(database):
     table, training = Table(database), TrainingSteps(database, run_here, np.random.default_rng(0))
-    await training.train_patterns(THREE, 20_000)
+    await training.train_network(THREE, 20_000)
     await training.train_classic(THREE, 500, "fixed")
     await start_event(database, Event("1", SERVER, 1, "Cup", table.now, table.now + DAY))
     await table.duel(X_WINS)
     await table.duel(DRAW, BEN, CAT)
     await learn_everything(database)
-    await training.rehearse(THREE)
+    await training.train_response(THREE)
     for rules in BOARDS.values():
         await table.play_out(CAT, rules=rules, level=Level.MASTER)
     await table.play_out(CAT, level=Level.MASTER)
@@ -80,7 +80,9 @@ async def fill(database):
         "games": [game_to_json(game) async for game in finished_games(database)],
         "leader": f"#1 {leader}",
         "master": {
-            cells: " ".join(map(str, brain.candidates(Level.MASTER, parse_position(THREE, cells))))
+            cells: " ".join(
+                map(str, brain.player(Level.MASTER).candidates(parse_position(THREE, cells)))
+            )
             for cells in ("x........", "....x....", "x...o...x")
         },
     }

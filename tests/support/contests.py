@@ -9,10 +9,10 @@ from bot.features.events import rules as events
 from bot.games.game import Game, Status
 from bot.players.person import BOT, THE_BOT, Person
 from bot.ratings.glicko import Rating, rate
-from learner.brain import Level
+from learner.agents.levels import Level
+from learner.agents.ratings import RATINGS
 from learner.game.match import pick
 from learner.game.rules import BOARDS, Outcome, Side, Termination
-from learner.variants import variant_for
 
 PLAYERS, BEST = 50, 5
 SPREAD, DRAWS, DUELS = 250, 0.2, 0.3
@@ -36,7 +36,7 @@ class Model:
         self.skills = sorted(self.rng.normal(1500, SPREAD, PLAYERS), reverse=True)
 
     def bot_rating(self, level, side):
-        return variant_for(self.rules).measured.rating(level, side, trained=True)
+        return RATINGS[self.rules.name].rating(level, side, trained=True)
 
     def any_moves(self):
         return tuple(self.rng.permutation(self.rules.cells)[:8].tolist())

@@ -101,7 +101,7 @@ class Crowd:
         games = await load_games(database, [key.subject for key, _, _ in seen])
         for (key, cells, over), game in zip(seen, games, strict=True):
             assert game and game.revision >= key.step, f"a shown move of {key} is lost"
-            assert cells in map(str, Position.after(game.rules, game.moves).history())
+            assert cells in map(str, Position(game.rules, game.moves).history())
             assert game.finished_at or not over
         assert await find_discrepancies(database) == []
         assert set(self.counts) <= {

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from learner.brain import APPEAL_TIE, VARIETY, admitted_moves
 from learner.game.rules import Position, Side
 from learner.search.solver import Solver
 
@@ -53,15 +52,7 @@ def minimax(rules):
 
 
 def master(brain, adjust=None):
-    def chances(position):
-        cells = admitted_moves(brain.safe, position, search=False)
-        appeal = brain.appeal_of(position, cells)
-        appeal = adjust(position, cells, appeal) if adjust else appeal
-        lowest = max(appeal) - APPEAL_TIE
-        best = [cell for cell, value in zip(cells, appeal, strict=True) if value >= lowest]
-        return {c: VARIETY / len(cells) + (1 - VARIETY) * (c in best) / len(best) for c in cells}
-
-    return chances
+    return brain.player("master", budget=0, adjust=adjust).chances
 
 
 def sampler(chances):
@@ -116,7 +107,7 @@ def share_won(rules, player, opponent):
 
 
 def losing_positions(rules, candidates):
-    """Over every move that `candidates` might make, as X and O. Shares no code with audits."""
+    """Over every move that `candidates` might make, as X and O. Shares no code with verifiers."""
     found = 0
     for side in Side:
         seen, waiting = set(), [Position(rules)]

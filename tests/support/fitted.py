@@ -15,7 +15,7 @@ TAKES_WIN, BLOCKS = 0.86, 0.91
 def real_games(directory, rules):
     """The final position of each game in `people-<board>.jsonl`."""
     lines = Path(directory, f"people-{rules.name}.jsonl").read_text().splitlines()
-    return [Position.after(rules, json.loads(line)["moves"]) for line in lines]
+    return [Position(rules, json.loads(line)["moves"]) for line in lines]
 
 
 def moves_of(finals):
@@ -37,7 +37,7 @@ def situation(position):
     if not position.moves:
         return 0
     *earlier, last = position.moves
-    return keys_after(Position.after(position.rules, earlier), [last])[0]
+    return keys_after(Position(position.rules, earlier), [last])[0]
 
 
 def fitted_player(finals):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from learner.game.rules import BOARDS, Position, Rules
 from learner.variants import VARIANTS
 
-PATTERN_BOARDS = {variant.name: rules for rules, variant in VARIANTS.items() if variant.shapes}
+PATTERN_BOARDS = {variant.name: rules for rules, variant in VARIANTS.items() if variant.verifier}
 
 named_rules = st.sampled_from(list(BOARDS.values()))
 square_rules = st.integers(3, 9).flatmap(

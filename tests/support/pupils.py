@@ -6,9 +6,9 @@ from typing import NamedTuple
 from bot.games.game import Game, Status
 from bot.players.person import THE_BOT, Person
 from bot.runtime.clock import MINUTE
+from learner.agents.levels import Level
 from learner.analysis.blind_spots import Opening, assess
 from learner.analysis.chances import BLOCKS, Played, Skill, chances_at
-from learner.brain import Level
 from learner.game.match import blocker, pick, play_game
 from learner.game.rules import BOARDS, Position, Side, cells_of
 from learner.search.solver import Solver
@@ -95,7 +95,7 @@ def as_stored(games, name, first=0):
     person = Person(str(name), str(name), str(name))
     for number, (rules, moves, side, _) in enumerate(games, first):
         x, o = (person, THE_BOT) if side is Side.X else (THE_BOT, person)
-        moment, outcome = LONG_AGO + number * MINUTE, Position.after(rules, moves).outcome
+        moment, outcome = LONG_AGO + number * MINUTE, Position(rules, moves).outcome
         yield Game(
             f"{name}-{number}", rules, Level.MEDIUM, x, o, Status.FINISHED, moves, outcome,
             started_at=moment, finished_at=moment,

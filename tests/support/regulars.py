@@ -5,10 +5,10 @@ from statistics import mean
 
 import numpy as np
 
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.match import play_match
 from learner.game.rules import Position, Side
-from learner.personal import Memory
+from learner.people.player_model import PlayerModel
 from tests.support import exact
 from tests.support.fitted import replies, situation
 from tests.support.skilled import perfect, solver_for
@@ -79,9 +79,11 @@ def wins_against(person, player, rules, rng, learn=None):
 
 def get_to_know(person, brain, rules, rng):
     """The wins of `master` with a memory, and that memory afterward."""
-    memory = Memory()
-    player = partial(brain.choose, Level.MASTER, adjust=memory.adjust)
-    return wins_against(person, player, rules, rng, partial(memory.learn, brain)), memory
+    memory = PlayerModel()
+    player = brain.player(Level.MASTER, adjust=memory.adjust)
+    return wins_against(
+        person, player, rules, rng, partial(memory.learn, brain.value, brain.response)
+    ), memory
 
 
 def every_trap(regular, rules):

@@ -8,7 +8,7 @@ from bot.ratings.leaderboards import load_entry
 from bot.ratings.standings import Ladder
 from bot.runtime.clock import MINUTE
 from bot.training.queue import learn_everything
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
 from tests.support.positions import every_position
 from tests.support.table import HERE, SERVER

@@ -3,14 +3,14 @@
 from functools import cache
 
 from learner.game.match import blocker
-from learner.kernels.prover import Prover
 from learner.search.solver import Solver
+from learner.search.square_prover import SquareProver
 
 
 class CompiledSolver(Solver):
     def __init__(self, rules):
         super().__init__(rules, 0)
-        self._prover = Prover()
+        self._prover = SquareProver()
 
     def can_win(self, position, within=None):
         return self._prover.can_win(position)

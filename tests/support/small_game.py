@@ -2,33 +2,31 @@
 
 from contextlib import contextmanager
 
-from learner.audit import EveryOpening
-from learner.definition import Tuning
+from learner.agents.ratings import RATINGS
 from learner.game.rules import BOARDS, Rules
-from learner.levels import BySide, Level, Measured, Strength
-from learner.pattern_variant import PatternVariant
-from learner.shapes import lines_and_crossings
+from learner.ntuple.square import lines_and_crossings
+from learner.training.verification import EveryOpening
 from learner.variants import VARIANTS, register
+from learner.variants.square import SquareVariant
+from learner.variants.variant import Epsilons
 
-WIDE = PatternVariant(
+WIDE = SquareVariant(
     name="wide",
     order=99,
     rules=Rules(3, 3, columns=4),
     shapes=lines_and_crossings,
-    adversary=EveryOpening,
-    tuning=Tuning(margin=0.1, round_games=10_000, easy_care=0.5),
-    # Made up, since nobody is rated by them.
-    measured=Measured(
-        minimax_wins={},
-        strengths=dict.fromkeys(Level, Strength(BySide(1700, 1300), BySide(1500, 1100))),
-    ),
+    margin=0.1,
+    verifier=EveryOpening,
+    round_games=10_000,
+    epsilons=Epsilons(easy=0.5),
 )
 
 
 @contextmanager
 def defined(variant):
     register(variant)
+    RATINGS[variant.name] = RATINGS["3x3"]  # nobody is rated by them
     try:
         yield variant
     finally:
-        del BOARDS[variant.name], VARIANTS[variant.rules]
+        del BOARDS[variant.name], VARIANTS[variant.rules], RATINGS[variant.name]

@@ -4,7 +4,7 @@ from bot.games.game import LEFT_LOST_LINE, STRENGTH_CHANGE, Game, Status
 from bot.locales.translator import Translator
 from bot.training.lost_lines import beat_master
 from bot.training.queue_store import Effect
-from learner.levels import Level
+from learner.agents.levels import Level
 
 
 def game_lines(tr: Translator, game: Game) -> list[str]:

@@ -10,15 +10,15 @@ from bot.features.brain.picture import Figure, draw_heat_map, draw_weights
 from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
-from bot.training.checkpoints import DraftMetadata
+from bot.training.checkpoints import CandidateMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue_store import load_effect
 from bot.training.store import Kind, peek_metadata
-from learner import habits
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import Position, Rules
 from learner.lms import Vector, Weights
+from learner.people import opponent_model
 from learner.variants import variant_for, variant_of
 
 # Fewer than these are not worth a sentence.
@@ -43,13 +43,13 @@ async def brain_report(
     lesson = last_game and last_game_line(tr, last_game, await load_effect(reader, last_game))
     practice, about_player, about_board = classic.trained, [lesson], []
     if variant_of(rules):
-        draft = await peek_metadata(reader, rules, Kind.DRAFT, DraftMetadata)
+        draft = await peek_metadata(reader, rules, Kind.CANDIDATE, CandidateMetadata)
         (memory,) = await load_memories(reader, [MemoryKey(player, rules.name)])
         match = tr.bold(f"{tr('level.even')} {memory.skill.strength}")
-        practice, replies = draft.trained or practice, len(memory.unpack().traces)
+        practice, replies = draft.trained or practice, len(memory.unpack().replies)
         about_player = [tr("brain.strength", level=match), lesson]
         about_player += [tr("brain.replies", count=replies)] if replies else []
-        about_board = [_mastery(tr, in_play, rules), _missed_blocks(tr, brain.habits)]
+        about_board = [_mastery(tr, in_play, rules), _missed_blocks(tr, brain.opponent_model)]
     about_board += [
         tr("brain.practice", games=tr.number(practice)),
         tr("brain.people", games=tr.number(classic.lessons - classic.lessons_at_reset)),
@@ -58,7 +58,7 @@ async def brain_report(
     small = map(tr.small, filter(None, about_board))
     text = "\n".join([title, *filter(None, about_player), *small])
     at_classic = not variant_of(rules) or (last_game and last_game.level is Level.CLASSIC)
-    if not at_classic and (mapped := _value_map(tr, brain.safe, rules, text)):
+    if not at_classic and (mapped := _value_map(tr, brain.value.weights, rules, text)):
         return mapped
     bars = [
         (weight_name(tr, index), Figure(weight, tr.number(weight, 2, "+")))
@@ -74,13 +74,13 @@ def classic_weights(tr: Translator, weights: Vector) -> list[str]:
 
 
 def _mastery(tr: Translator, in_play: WeightsInPlay, rules: Rules) -> str:
-    if not in_play.safe(rules).metadata.is_strong:
+    if not in_play.champion(rules).metadata.is_strong:
         return tr("brain.learning")
-    return tr("brain.strong" if variant_for(rules).adversary else "brain.never_done")
+    return tr("brain.strong" if variant_for(rules).verifier else "brain.never_done")
 
 
-def _missed_blocks(tr: Translator, people: Vector) -> str:
-    missed, seen = habits.missed_blocks(people)
+def _missed_blocks(tr: Translator, people: opponent_model.OpponentModel) -> str:
+    missed, seen = people.missed_blocks()
     line = tr("brain.missed_blocks", missed=tr.number(missed), blocks=tr.number(seen))
     return line if seen >= ENOUGH_THREATS else ""
 
@@ -90,7 +90,7 @@ def _value_map(tr: Translator, safe: Weights, rules: Rules, text: str) -> Illust
     start, variant = Position(rules), variant_for(rules)
 
     def values(position: Position) -> Vector:
-        return variant.move_values(safe, position, position.legal_moves())
+        return variant.network(safe).values(position, position.legal_moves())
 
     position, title = start, tr("brain.first_moves")
     if np.ptp(values(start)) < LEAST_SPREAD and not rules.gravity:

@@ -10,7 +10,7 @@ from bot.chat.options import board_or_default, slash
 from bot.errors import RefusedError
 from bot.features.charts.service import load_chart
 from bot.features.charts.text import win_rate
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules
 
 VIEWS = {Level.PUPIL: "button.chart_pupil", Level.MASTER: "button.chart_practice"}

@@ -5,16 +5,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
 from bot.context import Context
 from bot.features.charts.service import load_practice, named_shares
 from bot.features.charts.store import load_history, total
 from bot.players.person import EVERYWHERE
-from bot.training.rounds import BEGINNER
-from learner.brain import Brain, Level
+from bot.training.curves import BEGINNER, Point
+from learner.agents.evaluation import PRECISION, Estimate, refine
+from learner.agents.levels import Brain, Level
+from learner.game.match import BASELINES
 from learner.game.rules import Rules
-from learner.measure import PRECISION, Estimate, refine
 from learner.variants import variant_for
 
 Figure = TypeVar("Figure")
@@ -34,15 +33,17 @@ def _measure(
 ) -> dict[Matchup, Estimate]:
     """Always works on the roughest estimate, and gives each at least a few games."""
     end = time.monotonic() + PATIENCE
-    alone = replace(brain, appeal=np.zeros_like(brain.appeal))
+    alone = replace(brain, response=None)
     estimates = dict.fromkeys(matchups, Estimate())
     while True:
         matchup, roughest = max(estimates.items(), key=lambda item: item[1].error)
         if roughest.error <= PRECISION or (roughest.games and time.monotonic() > end):
             return estimates
         player = brain if matchup.knows_people else alone
-        opponent = variant_for(rules).yardsticks[matchup.baseline]
-        estimates[matchup] = refine(roughest, rules, player, matchup.level, opponent, effort)
+        opponent = BASELINES[matchup.baseline]
+        estimates[matchup] = refine(
+            roughest, rules, player.player(matchup.level, budget=effort), opponent
+        )
 
 
 def _named(by_baseline: Mapping[str, Figure]) -> dict[str, Figure]:
@@ -54,23 +55,25 @@ async def win_rate_json(
 ) -> dict[str, object]:
     reader, in_play, variant = context.database, context.in_play, variant_for(rules)
     levels = [only] if only else list(reversed(Level))
-    rehearsed = in_play.appeal(rules).metadata.games_rehearsed
+    rehearsed = in_play.people(rules).metadata.lessons
     # `even` follows each person and `pupil` each server, so neither has one strength to measure.
     fixed = [level for level in levels if level not in (Level.EVEN, Level.PUPIL)]
     players = [(Level.MASTER, False), *((level, bool(rehearsed)) for level in fixed)]
-    matchups = [Matchup(*player, name) for player in players for name in variant.yardsticks]
+    matchups = [Matchup(*player, name) for player in players for name in BASELINES]
     # A game that is too large to audit is too large to measure with its search.
-    search_left_out = variant.searches(Level.MASTER) and not variant.adversary
+    search_left_out = bool(variant.search and not variant.verifier)
     estimates = _measure(rules, in_play.brain(rules), matchups, effort=float(not search_left_out))
 
     def shares(level: Level, knows_people: bool) -> dict[str, dict[str, float]]:
-        found = {name: estimates[Matchup(level, knows_people, name)] for name in variant.yardsticks}
+        found = {name: estimates[Matchup(level, knows_people, name)] for name in BASELINES}
         return _named({name: estimate.score._asdict() for name, estimate in found.items()})
 
-    trained, alone = in_play.safe(rules).metadata.trained, shares(Level.MASTER, False)
+    trained, alone = in_play.champion(rules).metadata.trained, shares(Level.MASTER, False)
     curves = await load_practice(reader, in_play, rules)
     if not curves[Level.MASTER]:
-        curves[Level.MASTER] = [(trained, {name: score["won"] for name, score in alone.items()})]
+        curves[Level.MASTER] = [
+            Point(trained, {name: score["won"] for name, score in alone.items()})
+        ]
     pupil = await context.progress(server or EVERYWHERE, rules)
     return {
         "board": rules.name,
@@ -80,7 +83,7 @@ async def win_rate_json(
         "self_play_alone": {Level.MASTER: alone},
         "games": {"self_play": trained, "people": rehearsed},
         "curves": {
-            level: [{"games": games, "won": _named(won)} for games, won in curve]
+            level: [{"games": games, "won": _named(won)} for games, won, _ in curve]
             for level, curve in curves.items()
         },
         "people": {

@@ -7,13 +7,10 @@ from bot.db.database import Reader
 from bot.features.charts.store import Tally, load_history
 from bot.pictures.curves import COLOURS, Curve
 from bot.players.person import EVERYWHERE
-from bot.training.checkpoints import DraftMetadata
+from bot.training.curves import BEGINNER, Point
 from bot.training.in_play import WeightsInPlay
-from bot.training.rounds import BEGINNER
-from bot.training.store import Kind, peek_metadata
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import Rules
-from learner.measure import Point
 
 
 class Chart(NamedTuple):
@@ -35,14 +32,7 @@ def named_shares(pupil: Progress) -> Curve:
 async def load_practice(
     reader: Reader, in_play: WeightsInPlay, rules: Rules
 ) -> dict[Level, list[Point]]:
-    """The curves that training recorded. They end at the weights in play, also after a rollback."""
-    draft = await peek_metadata(reader, rules, Kind.DRAFT, DraftMetadata)
-    safe = in_play.safe(rules).metadata
-    earlier = [point for point in draft.curves.get(Level.MASTER, []) if point[0] < safe.trained]
-    return {
-        Level.MASTER: [*earlier, (safe.trained, dict(safe.won))] if safe.won else [],
-        Level.CLASSIC: in_play.classic(rules).metadata.curves.get(Level.CLASSIC, []),
-    }
+    return {it: await in_play.curve(reader, rules, it) for it in (Level.MASTER, Level.CLASSIC)}
 
 
 async def load_chart(
@@ -61,7 +51,9 @@ async def load_chart(
         curve = named_shares(pupil)
     elif (points := (await load_practice(reader, context.in_play, rules)).get(view)) is not None:
         # A game brings a baseline of its own where the beginner soon loses every time.
-        baseline = next((name for _, won in points for name in won if name != BEGINNER), BEGINNER)
-        curve = [(games, {"won": won[baseline]}) for games, won in points if baseline in won]
+        baseline = next(
+            (name for _, won, _ in points for name in won if name != BEGINNER), BEGINNER
+        )
+        curve = [(games, {"won": won[baseline]}) for games, won, _ in points if baseline in won]
     history = await load_history(reader, rules.name, server, level)
     return Chart(rules, view, curve, baseline, pupil, history, level)

@@ -7,7 +7,7 @@ from bot.db.database import Reader, Row, Transaction, Writer
 from bot.games.game import Game
 from bot.players.person import BOT
 from bot.runtime.clock import DAY, MINUTE
-from learner.brain import Level
+from learner.agents.levels import Level
 
 
 class Tally(NamedTuple):

@@ -13,7 +13,7 @@ from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.curves import Curve
 from bot.runtime.clock import DAY, to_datetime
-from learner.brain import Level
+from learner.agents.levels import Level
 
 # A column of fewer games shows only luck.
 COLUMN_GAMES, MOST_COLUMNS = 5, 12

@@ -18,7 +18,7 @@ from bot.games.service import NewGame, OutOfDateError, seat_of
 from bot.games.store import open_games_of
 from bot.locales.translator import language_for
 from bot.players.person import ANYONE, EVERYWHERE, THE_BOT, Person
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
 
 ENDINGS = {"decline": Status.DECLINED, "withdraw": Status.WITHDRAWN}

@@ -11,8 +11,8 @@ from bot.features.play import boards
 from bot.games.deadlines import Delivery
 from bot.games.duels import rematch
 from bot.games.service import NewGame, OutOfDateError, seat_of
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
-from learner.levels import Level
 
 
 async def on_rematch(exchange: Exchange, key: ButtonId) -> None:

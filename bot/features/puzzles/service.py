@@ -55,7 +55,7 @@ class Progress(NamedTuple):
     @property
     def remaining(self) -> Puzzle:
         start, moves_to_win = self.daily.puzzle
-        position = Position.after(start.rules, start.moves + self.attempt.moves)
+        position = Position(start.rules, start.moves + self.attempt.moves)
         return Puzzle(position, moves_to_win - len(self.attempt.moves) // 2)
 
 

@@ -49,7 +49,7 @@ async def load_puzzles(reader: Reader, first_day: int, last_day: int) -> list[Da
     )
     return [
         DailyPuzzle(
-            day, Puzzle(Position.after(rules_named(board), split_numbers(moves)), depth), bool(real)
+            day, Puzzle(Position(rules_named(board), split_numbers(moves)), depth), bool(real)
         )
         for day, board, moves, depth, real in rows
     ]

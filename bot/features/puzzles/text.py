@@ -43,7 +43,7 @@ def solution(tr: Translator, start: Position, line: Sequence[int]) -> Illustrate
 
 def _draw_solution(start: Position, line: Sequence[int]) -> bytes:
     canvas = Canvas(Grid(start.rules).bottom + MARGIN)
-    draw_board(canvas, Position.after(start.rules, [*start.moves, *line]), skipped=len(start.moves))
+    draw_board(canvas, Position(start.rules, [*start.moves, *line]), skipped=len(start.moves))
     return canvas.png()
 
 

@@ -15,8 +15,8 @@ from bot.players.store import load_record, load_records
 from bot.ratings.leaderboards import load_entry
 from bot.ratings.standings import ALL_BOARDS, Ladder
 from bot.ratings.text import plain_names, shown_figure
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
-from learner.levels import Level
 
 # Those on one board are looked for among more.
 RECENT_GAMES, LOOKED_THROUGH = 5, 100

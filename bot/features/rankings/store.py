@@ -5,8 +5,8 @@ from typing import NamedTuple
 from bot.db.database import Reader
 from bot.players.person import BOT, EVERYWHERE
 from bot.ratings.standings import ALL_BOARDS, Ladder
+from learner.agents.levels import Level
 from learner.game.rules import Side
-from learner.levels import Level
 
 # The bot's record is of a server's latest games, so that it costs the same on any.
 LATEST = 10_000

@@ -80,7 +80,7 @@ class Loss(NamedTuple):
 def _was_avoidable(rules: Rules, moves: tuple[int, ...]) -> bool:
     """Whether the last move is proved to lose quickly, where another did not."""
     tactics = Tactics(rules, PROOF_BUDGET // len(rules.lines))
-    before = Position.after(rules, moves[:-1])
+    before = Position(rules, moves[:-1])
     allowed = tactics.soonest_win(before.play(moves[-1]))
     return bool(allowed and tactics.escapes(before, allowed))
 
@@ -89,7 +89,7 @@ def _was_avoidable(rules: Rules, moves: tuple[int, ...]) -> bool:
 def _was_sound(rules: Rules, moves: tuple[int, ...]) -> bool:
     """Whether the last move is proved not to lose."""
     tactics = Tactics(rules, PROOF_BUDGET // len(rules.lines))
-    return tactics.can_win(Position.after(rules, moves), rules.cells) is False
+    return tactics.can_win(Position(rules, moves), rules.cells) is False
 
 
 class Story:

@@ -16,7 +16,7 @@ from bot.players.servers import ServerSettings, change_server
 from bot.ratings.enrolment import set_removed
 from bot.runtime.clock import SECOND
 from bot.runtime.config import LONGEST_MOVE_TIMEOUT
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
 
 MOST_CHANNELS = 50

@@ -12,9 +12,10 @@ from bot.games.game import Game, Json, Status, game_to_json
 from bot.players.person import BOT, DELETED, LONGEST_NAME, NOT_PEOPLE, THE_BOT, Person, clean_name
 from bot.ratings.glicko import Rating, bounded
 from bot.runtime.clock import DAY, SECOND, from_datetime
+from learner.agents.even import FIRST_STRENGTH, FULL_STRENGTH
+from learner.agents.levels import Level
 from learner.game.notation import parse_game
 from learner.game.rules import BOARDS, Outcome, Position, Rules, Side, Termination, rules_named
-from learner.levels import FIRST_STRENGTH, FULL_STRENGTH, Level
 
 KEYS = ("id", "board", "level", "x", "o", "moves", "result", "ended", "finished_at")
 LONGEST_GAME = 3650 * DAY

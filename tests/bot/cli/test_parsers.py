@@ -17,8 +17,8 @@ from bot.features.transfer.json_format import KEYS, exported
 from bot.features.transfer.service import read_games
 from bot.players.person import clean_name
 from bot.runtime.config import NAMES, Settings, load_settings
+from learner.agents.even import FIRST_STRENGTH
 from learner.game.rules import BOARDS, Position
-from learner.levels import FIRST_STRENGTH
 from tests.support.results import GAME, lines
 
 ENV = "# Settings\nDISCORD_TOKEN=abc.def\nSELF_PLAY_CPU=0.25\n"
@@ -123,7 +123,7 @@ def test_the_ways_to_type_a_move(text):
 
 @given(st.text() | st.text("0123-,() ", max_size=6))
 def test_a_typed_move_is_legal_or_refused(text):
-    position = Position.after(BOARDS["3x3"], [0])
+    position = Position(BOARDS["3x3"], [0])
     try:
         assert parse_move(text, position) in position.legal_moves()
     except ValueError as error:

@@ -1,6 +1,7 @@
 """One module is all that a game needs: nothing in the bot has heard of this one."""
 
 import pytest
+from learner.schedule import rounds
 
 from bot.games import text as words
 from bot.locales.translator import Translator
@@ -9,7 +10,6 @@ from bot.training.queue import learn_everything
 from bot.training.steps import TrainingSteps
 from bot.training.store import Kind, load_weights
 from learner import Level, Side
-from learner.schedule import rounds
 from tests.support.small_game import WIDE, defined
 from tests.support.table import Table, sqlite_only
 
@@ -24,7 +24,7 @@ def table(database):
 async def test_it_is_trained_played_and_stored(table, rng):
     steps = TrainingSteps(table.database, run_here, rng)
     for size in rounds(WIDE.rules, 0, 10_000):
-        await steps.train_patterns(WIDE.rules, size)
+        await steps.train_network(WIDE.rules, size)
     table.restart()
     await table.in_play.refresh(table.database)
     for _ in range(15):
@@ -33,4 +33,4 @@ async def test_it_is_trained_played_and_stored(table, rng):
     assert (await table.service.load(game.id)).position == game.position
     assert words.heading(Translator(), game)[1].startswith("4x3 ")
     await learn_everything(table.database)
-    assert (await load_weights(table.database, WIDE.rules, Kind.HABITS)).vector.any()
+    assert (await load_weights(table.database, WIDE.rules, Kind.OPPONENT_MODEL)).vector.any()

@@ -58,7 +58,7 @@ def test_on_an_open_board_it_is_a_loss(board):
 
 
 def test_where_marks_vanish_only_the_end_of_the_game_rules_out_a_line():
-    circling = Position.after(BOARDS["vanishing"], [0, 1, 2, 4, 3, 5, 7, 6] * 2)
+    circling = Position(BOARDS["vanishing"], [0, 1, 2, 4, 3, 5, 7, 6] * 2)
     assert all(can_still_win(circling, side) for side in Side)
     last_move = circling._replace(moves=(8,) * 91 + circling.moves[:8])
     assert len(last_move.moves) == 99 and not can_still_win(last_move, last_move.turn.other)

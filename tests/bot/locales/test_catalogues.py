@@ -8,7 +8,7 @@ import bot
 from bot.app.wiring import load_extensions
 from bot.games.game import Status
 from bot.locales.translator import LANGUAGES, Translator, catalogue
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Termination
 from tests.support.people import User
 

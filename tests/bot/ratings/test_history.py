@@ -14,7 +14,7 @@ from bot.ratings.replay import rebuild_histories
 from bot.ratings.service import THINNED_EVERY
 from bot.ratings.standings import Ladder, Point
 from bot.runtime.clock import DAY, WEEK
-from learner.levels import Level
+from learner.agents.levels import Level
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, SERVER, forget, sqlite_only
 

@@ -19,7 +19,7 @@ from bot.ratings.enrolment import join_global, set_removed
 from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
 from bot.ratings.text import rating_lines
 from bot.runtime.clock import DAY
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import Side
 from learner.search.solver import Solver
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing

@@ -31,9 +31,9 @@ from bot.ratings.standings import Ladder, Quarter, Standing
 from bot.ratings.text import rating_lines, season_winners
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
-from learner.brain import Level
+from learner.agents.levels import Level
+from learner.agents.ratings import RATINGS
 from learner.game.rules import BOARDS, Side
-from learner.variants import variant_for
 from tests.support.results import DRAWS, GAME, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import (
     ANN,
@@ -106,7 +106,7 @@ def test_no_run_of_results_leaves_the_bounds(cycle):
 @pytest.mark.parametrize("side", Side)
 def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
     game = Game("", THREE, Level.MASTER, ANN, ANN, Status.RUNNING, still_learning=still_learning)
-    trained, untrained = variant_for(THREE).measured.strengths[Level.MASTER]
+    trained, untrained = RATINGS[THREE.name].strengths[Level.MASTER]
     assert len({*trained, *untrained}) == 4
     expected = getattr(untrained if still_learning else trained, side)
     assert bot_rating(game.seated(side, THE_BOT), Level.MASTER).value == expected

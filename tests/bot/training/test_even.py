@@ -8,8 +8,8 @@ from bot.players.servers import change_server
 from bot.ratings.rules import bot_rating
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
-from learner.brain import Level
-from learner.even import StrengthEstimate
+from learner.agents.even import StrengthEstimate
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
 from tests.support.table import ANN, BEN, SERVER, X_WINS, forget, sqlite_only
 
@@ -64,7 +64,7 @@ async def test_duels_and_other_levels_count_by_how_surprising_they_were(table):
 @sqlite_only
 @pytest.mark.parametrize(("strength", "sound"), [(0, range(8)), (70, [20]), (100, [20])])
 async def test_it_plays_at_that_strength(table, training, strength, sound):
-    await training.train_patterns(BOARDS["3x3"], 10_000)
+    await training.train_network(BOARDS["3x3"], 10_000)
     await table.in_play.refresh(table.database)
     await set_strength(table, strength)
     games = [await table.move(await table.start(side=Side.X), 4) for _ in range(20)]

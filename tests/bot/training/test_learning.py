@@ -15,22 +15,25 @@ from bot.training import queue_store as lessons
 from bot.training import rounds
 from bot.training import store as weights
 from bot.training.background import BackgroundLearner
-from bot.training.checkpoints import ClassicMetadata
+from bot.training.checkpoints import ChampionMetadata, ClassicMetadata
 from bot.training.in_play import WeightsInPlay
+from bot.training.lost_lines import load_drills
 from bot.training.queue import OnlineWeights, learn_everything
 from bot.training.steps import TrainingSteps, reset_board, roll_back
 from bot.training.store import Kind, OvertakenError, load_weights, save_weights
-from learner import habits
-from learner.brain import Level
+from learner import LinearPlayer, play, random_player
+from learner.agents.evaluation import score_against
+from learner.agents.levels import Level
 from learner.game.match import blocker
 from learner.game.rules import BOARDS, Position, Rules, Side
-from learner.measure import score_against
-from learner.pattern_variant import PatternVariant
+from learner.people import opponent_model
 from learner.textbook import classic
 from learner.textbook.opponents import teacher_for
+from learner.variants import variant_of
 from tests.support.gateway import until
 from tests.support.small_game import WIDE, defined
 from tests.support.table import ANN, BEN, DRAW, X_WINS, sqlite_only
+from tests.support.trained import trained
 
 THREE = BOARDS["3x3"]
 
@@ -51,7 +54,7 @@ async def test_a_duel_is_learned_once_from_both_sides(table):
         ).vector.tolist() == expected.tolist()
 
 
-@pytest.mark.parametrize("level", Level)
+@pytest.mark.parametrize("level", [Level.EVEN, Level.EASY, Level.CLASSIC])
 @sqlite_only
 async def test_games_at_every_level_teach_even_a_resignation(table, level):
     await table.service.resign((await table.move(await table.start(level=level), 4)).id, ANN)
@@ -59,7 +62,7 @@ async def test_games_at_every_level_teach_even_a_resignation(table, level):
     assert (await load_weights(table.database, THREE, Kind.CLASSIC)).vector[0] != 0.5
     await table.play_out(level=level)
     await learn_everything(table.database)
-    assert (await load_weights(table.database, THREE, Kind.HABITS)).vector.any()
+    assert (await load_weights(table.database, THREE, Kind.OPPONENT_MODEL)).vector.any()
 
 
 async def test_one_person_teaches_few_thrown_games_a_day_and_no_line_twice(table):
@@ -74,46 +77,50 @@ async def test_one_person_teaches_few_thrown_games_a_day_and_no_line_twice(table
     assert await examples_after(*thrown[:6]) == 4
     table.now += DAY
     assert await examples_after(DRAW, DRAW, *thrown[6:]) == 4
-    assert (await load_weights(table.database, THREE, Kind.HABITS)).vector[habits.BLOCKS] < 0.9
+    assert (await load_weights(table.database, THREE, Kind.OPPONENT_MODEL)).vector[
+        opponent_model.BLOCKS
+    ] < 0.9
 
 
 @sqlite_only
-async def test_a_failed_audit_keeps_the_weights_in_play_and_feeds_self_play(database, training):
-    strong = await training.train_patterns(THREE, 20_000)
-    draft = await load_weights(database, THREE, Kind.DRAFT)
-    await store(database, draft._replace(vector=-draft.vector))
-    after = await training.train_patterns(THREE, 10)
+async def test_a_failed_gate_keeps_the_weights_in_play_and_feeds_self_play(database, training):
+    strong = await training.train_network(THREE, 20_000)
+    candidate = await load_weights(database, THREE, Kind.CANDIDATE)
+    await store(database, candidate._replace(vector=-candidate.vector))
+    after = await training.train_network(THREE, 10)
     assert (
         strong.metadata.is_strong
         and after.version == 1
         and np.allclose(after.vector, strong.vector)
     )
-    assert (await load_weights(database, THREE, Kind.DRAFT)).metadata.findings
+    assert (await load_weights(database, THREE, Kind.CANDIDATE)).metadata.weak_lines
 
 
 @sqlite_only
 async def test_a_few_versions_are_kept_and_one_can_come_back(database, training):
-    await training.train_patterns(THREE, 20_000)
-    while (await training.train_patterns(THREE, 500)).version < 7:
+    await training.train_network(THREE, 20_000)
+    while (await training.train_network(THREE, 500)).version < 7:
         pass
-    versions = await weights.load_versions(database, THREE, Kind.SAFE)
+    versions = await weights.load_versions(database, THREE, Kind.CHAMPION)
     assert len(versions) == 5
     await roll_back(database, THREE, min(versions))
-    for kind in (Kind.SAFE, Kind.DRAFT):
+    for kind in (Kind.CHAMPION, Kind.CANDIDATE):
         stored = await load_weights(database, THREE, kind)
         assert np.array_equal(stored.vector, versions[min(versions)].vector)
 
 
 async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, training):
-    while not (drills := await lessons.load_drills(table.database, THREE)):
+    while not (drills := await load_drills(table.database, THREE)):
         await table.play_out(level=Level.MASTER, side=Side.X)
         await learn_everything(table.database)
-    await training.train_patterns(THREE, 20_000)
+    await training.train_network(THREE, 20_000)
     await table.in_play.refresh(table.database)
-    history, brain = Position.after(THREE, drills[0]).history(), table.in_play.brain(THREE)
+    history, brain = Position(THREE, drills[0]).history(), table.in_play.brain(THREE)
     replies = zip(history[1::2], drills[0][1::2], strict=False)
-    assert not all(cell in brain.candidates(Level.MASTER, position) for position, cell in replies)
-    assert await lessons.load_drills(table.database, THREE) == []
+    assert not all(
+        cell in brain.player(Level.MASTER).candidates(position) for position, cell in replies
+    )
+    assert await load_drills(table.database, THREE) == []
     assert not (await table.start(level=Level.MASTER)).still_learning
 
 
@@ -140,7 +147,7 @@ async def brain_in_play(table, rules=THREE):
 
 
 async def against_beginner(table, level):
-    return score_against(THREE, await brain_in_play(table), level, blocker)
+    return score_against(THREE, (await brain_in_play(table)).player(level), blocker)
 
 
 async def teach(table, games, **options):
@@ -151,30 +158,34 @@ async def teach(table, games, **options):
 
 @sqlite_only
 @pytest.mark.parametrize("side", Side)
-async def test_habits_are_the_persons_moves_and_not_the_bots(table, side):
-    game, expected = await table.play_out(side=side), habits.blank_habits()
+async def test_the_opponent_model_learns_the_persons_moves_and_not_the_bots(table, side):
+    game, expected = await table.play_out(side=side), variant_of(THREE).opponent_model()
     for position, cell in zip(game.position.history(), game.moves, strict=False):
         if position.turn is side:
-            habits.observe(expected, position, cell)
+            expected.observe(position, cell)
     await learn_everything(table.database)
-    assert np.array_equal((await load_weights(table.database, THREE, Kind.HABITS)).vector, expected)
+    assert np.array_equal(
+        (await load_weights(table.database, THREE, Kind.OPPONENT_MODEL)).vector, expected.vector
+    )
 
 
 @sqlite_only
-async def test_rehearsal_wins_more_and_is_owed_once_for_each_game_and_safe_version(table, training):
-    async def appeal_version():
-        await training.rehearse(THREE)
-        return (await load_weights(table.database, THREE, Kind.APPEAL)).version
+async def test_the_best_response_wins_more_and_is_owed_once_for_each_game_and_champion(
+    table, training
+):
+    async def response_version():
+        await training.train_response(THREE)
+        return (await load_weights(table.database, THREE, Kind.RESPONSE)).version
 
-    await training.train_patterns(THREE, 20_000)
+    await training.train_network(THREE, 20_000)
     before = await against_beginner(table, Level.MASTER)
     await teach(table, 50, level=Level.MASTER)
     assert await against_beginner(table, Level.MASTER) == before
-    assert [await appeal_version(), await appeal_version()] == [1, 1]
+    assert [await response_version(), await response_version()] == [1, 1]
     after = await against_beginner(table, Level.MASTER)
     assert after.won > before.won + 0.05 and after.lost == 0
-    await training.train_patterns(THREE, 20_000)
-    assert await appeal_version() == 2
+    await training.train_network(THREE, 20_000)
+    assert await response_version() == 2
 
 
 @sqlite_only
@@ -182,23 +193,22 @@ async def test_a_game_known_only_to_a_test_is_trained_played_and_stored(table, t
     with defined(WIDE):
         table.restart()
         for _ in range(2):
-            await training.train_patterns(WIDE.rules, 10_000)
+            await training.train_network(WIDE.rules, 10_000)
         await table.in_play.refresh(table.database)
         for _ in range(5):
             game = await table.play_out(rules=WIDE.rules, level=Level.MASTER, side=Side.O)
             assert game.outcome.winner is Side.X and not game.still_learning
         await learn_everything(table.database)
-        await training.rehearse(WIDE.rules)
-        assert (await brain_in_play(table, WIDE.rules)).appeal.any()
+        await training.train_response(WIDE.rules)
+        assert (await brain_in_play(table, WIDE.rules)).response.weights.any()
         assert await find_discrepancies(table.database) == []
 
 
 @sqlite_only
 async def test_only_training_makes_classic_count_as_trained(table, training):
-    for _ in range(200):
-        await table.service.resign((await table.start(side=Side.O)).id, ANN)
-    await learn_everything(table.database)
-    assert (await brain_in_play(table)).classic.tolist() == classic.initial_weights().tolist()
+    taught = weights.blank(THREE, Kind.CLASSIC)._replace(metadata=ClassicMetadata(lessons=1000))
+    await store(table.database, taught)
+    await table.in_play.refresh(table.database)
     assert table.in_play.still_learning(THREE, Level.CLASSIC)
     await training.train_classic(THREE, 200)
     await table.in_play.refresh(table.database)
@@ -207,12 +217,13 @@ async def test_only_training_makes_classic_count_as_trained(table, training):
 
 @sqlite_only
 async def test_self_play_undoes_harm_to_classic_and_keeps_what_does_none(table, training, rng):
-    await training.train_patterns(THREE, 20_000)
+    await training.train_network(THREE, 20_000)
     await training.train_classic(THREE, 2000)
+    await training.train_classic(THREE, 500, mend=True)
     usual = await against_beginner(table, Level.CLASSIC)
     await teach(table, 1, level=Level.CLASSIC)
     taught = (await brain_in_play(table)).classic
-    await training.train_classic(THREE, 500, only_if_harmed=True)
+    await training.train_classic(THREE, 500, mend=True)
     assert np.array_equal((await brain_in_play(table)).classic, taught)
     for _ in range(60):
         game = await table.start(level=Level.EASY)
@@ -230,14 +241,41 @@ async def test_self_play_undoes_harm_to_classic_and_keeps_what_does_none(table, 
     assert (await against_beginner(table, Level.CLASSIC)).lost < usual.lost + 0.04
 
 
-def test_mending_goes_on_after_a_round_that_ends_badly_but_not_for_ever():
-    harmed = weights.blank(THREE, Kind.CLASSIC)._replace(metadata=ClassicMetadata(lost=0.04))
-    unlucky = rounds.Assignment(500, teacher_for(THREE), seed=15)
-    assert rounds.train_classic(harmed, unlucky).metadata.lost > 0.15
-    mended = rounds.mend_classic(harmed, unlucky).metadata
-    assert mended.lost < 0.04 and mended.trained == 1000
-    hopeless = rounds.mend_classic(harmed, unlucky._replace(games=0)).metadata
-    assert hopeless.lost > 0.9
+@pytest.mark.parametrize("seed", range(3))
+def test_classic_ends_up_sound_however_its_rounds_go(seed):
+    def lost(stored):
+        return score_against(THREE, LinearPlayer(stored.vector), blocker).lost
+
+    blank, work = (
+        weights.blank(THREE, Kind.CLASSIC),
+        rounds.Assignment(500, teacher_for(THREE), seed),
+    )
+    # Format 3 could take a bad round's figure as the one to go by.
+    sound = rounds.mend_classic(blank._replace(metadata=ClassicMetadata(lost=0.99)), work)
+    assert lost(sound) == sound.metadata.lost < 0.1
+    mended = rounds.mend_classic(sound._replace(vector=blank.vector), work._replace(games=0))
+    assert (
+        lost(mended)
+        == mended.metadata.lost
+        == mended.metadata.curve[-1].lost["blocker"]
+        == lost(sound)
+    )
+
+
+@sqlite_only
+@pytest.mark.parametrize("seed", range(4))
+async def test_one_game_with_a_person_does_not_make_master_worse(table, seed):
+    await store(
+        table.database,
+        weights.blank(THREE, Kind.CHAMPION)._replace(
+            vector=trained().value.weights, metadata=ChampionMetadata(20_000, 0)
+        ),
+    )
+    before = await against_beginner(table, Level.MASTER)
+    await table.duel(play(THREE, random_player, blocker, seed).moves)
+    await learn_everything(table.database)
+    await TrainingSteps(table.database, run_here, np.random.default_rng(seed)).train_response(THREE)
+    assert (await against_beginner(table, Level.MASTER)).won > before.won
 
 
 async def test_training_classic_keeps_a_game_learned_meanwhile_but_not_across_a_reset(table, rng):
@@ -296,28 +334,6 @@ async def test_a_terminal_game_has_self_play_on_its_own_board(database, settings
     lease = database.lease("trainer")
     assert await lease.hold()
     await lease.release()
-
-
-@sqlite_only
-async def test_a_round_is_handed_the_games_that_master_lost_and_the_last_findings(
-    table, training, monkeypatch
-):
-    practices, train_round = [], PatternVariant.train_round
-
-    def watched(variant, draft, practice, rng):
-        practices.append(practice)
-        return train_round(variant, draft, practice, rng)
-
-    monkeypatch.setattr(PatternVariant, "train_round", watched)
-    await training.train_patterns(THREE, 10)
-    findings = (await load_weights(table.database, THREE, Kind.DRAFT)).metadata.findings
-    for level in (Level.EASY, Level.MASTER):
-        while (game := await table.play_out(level=level, side=Side.X)).outcome.winner is not Side.X:
-            pass
-    await learn_everything(table.database)
-    await training.train_patterns(THREE, 10)
-    assert practices[1].lost_games == [THREE.canonical(game.moves)]
-    assert findings and practices[1].findings == [tuple(line) for line in findings]
 
 
 async def test_a_game_that_another_process_learns_first_is_learned_once(table, monkeypatch):

@@ -11,8 +11,7 @@ from bot.players.person import THE_BOT
 from bot.players.servers import load_servers
 from bot.training import lost_lines
 from bot.training.in_play import WeightsInPlay
-from bot.training.queue_store import clear_drills_and_effects
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Position, Side
 from tests.support.table import ANN, BEN, Table, sqlite_only
 
@@ -22,7 +21,7 @@ FORK, OTHER_FORK = (4, 1, 0, 8, 6, 3, 2), (4, 0, 8, 1, 2, 5, 6)
 
 async def beat(table, moves=FORK, level=Level.MASTER):
     table.now += 1
-    outcome = Position.after(THREE, moves).outcome
+    outcome = Position(THREE, moves).outcome
     game = Game(f"won{table.now}", THREE, level, ANN, THE_BOT, Status.FINISHED, moves, outcome)
     return (await table.context.results.save([game._replace(finished_at=table.now)]))[0]
 
@@ -46,7 +45,7 @@ async def test_it_leaves_the_line_at_once_for_everyone_until_the_board_is_reset(
     await other.in_play.refresh(table.database)
     assert not await edges_played(other)
     async with table.database.transaction() as transaction:
-        await clear_drills_and_effects(transaction, THREE)
+        await lost_lines.forget_lost_lines(transaction, THREE)
     await other.in_play.refresh(table.database)
     assert await edges_played(other)
 
@@ -95,7 +94,9 @@ async def test_an_upgrade_finds_the_lost_games_and_the_servers_that_chose_no_lev
                 "INSERT INTO servers (id, board, level) VALUES ($1, $2, $3)",
                 [(1, "3x3", "medium"), (2, "4x4", "medium"), (3, "3x3", "hard")],
             )
+            await transaction.execute("INSERT INTO drills VALUES ('4x4', '0 1')")
     async with open_database(settings) as database:
+        assert await lost_lines.count_drills(database) == {"4x4": 1}
         await (in_play := WeightsInPlay([THREE])).refresh(database)
         assert in_play.brain(THREE).lost_lines.lines == (FORK,)
         servers = await load_servers(database, [1, 2, 3])

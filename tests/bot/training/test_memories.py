@@ -6,7 +6,7 @@ import pytest
 
 from bot.training import opponent
 from bot.training.memories import MemoryKey, load_memories
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules, Side
 from tests.support.table import ANN, BEN, CAT, DRAW, Table, forget
 
@@ -59,7 +59,7 @@ async def test_a_game_on_any_board_is_remembered_and_reads_its_memory_once(
     monkeypatch.setattr(opponent, "load_memories", counted)
     table.restart()
     await table.play_out(rules=BOARDS[board], level=Level.MASTER, side=Side.O)
-    assert (await memory_of(table, ANN, board)).traces
+    assert (await memory_of(table, ANN, board)).replies
     assert reads == [(ANN.id, board)]
 
 
@@ -74,7 +74,7 @@ async def test_a_damaged_memory_starts_afresh(table, caplog):
         await transaction.execute("UPDATE memories SET memory = 'AAAA'")
     assert await openings(table, BEN) != {4} and "damaged memory" in caplog.text
     await table.duel(DRAW, CAT, BEN)
-    assert (await memory_of(table, BEN)).traces
+    assert (await memory_of(table, BEN)).replies
 
 
 def test_the_engine_plays_as_against_someone_whose_games_were_imported(tinkertoe):

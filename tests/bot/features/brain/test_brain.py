@@ -14,7 +14,7 @@ from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, load_memories
 from bot.training.queue import learn_everything
 from bot.training.store import Kind, blank, load_weights, saving_weights
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Position, Rules
 from learner.variants import variant_for
 from tests.bot.training.test_lost_lines import beat
@@ -96,7 +96,7 @@ async def test_what_it_says_of_people_is_what_they_did(table):
 async def test_a_map_of_values_waits_until_they_differ(table, training):
     fresh = await report_on(table)
     assert "Still learning" in fresh.text and fresh.alt_text.startswith("Classic")
-    await training.train_patterns(THREE, 20_000)
+    await training.train_network(THREE, 20_000)
     trained = await report_on(table)
     assert "No mistakes" in trained.text and "Practice games: 20,000" in trained.text
     # Only the centre holds against a corner.
@@ -108,14 +108,14 @@ async def test_a_map_of_values_waits_until_they_differ(table, training):
 
 @sqlite_only
 async def test_it_suits_a_board_of_any_shape_in_every_language(table, training, rng):
-    safe, start = blank(CONNECT4, Kind.SAFE), Position(CONNECT4)
+    safe, start = blank(CONNECT4, Kind.CHAMPION), Position(CONNECT4)
     safe.vector[:] = rng.normal(0, 0.05, len(safe.vector))
     async with saving_weights(table.database, safe):
         values = variant_for(CONNECT4).move_values(safe.vector, start, start.legal_moves())
     best = f"column {values.argmax()} ({(values.max() + 1) / 2:.0%})"
     assert (await report_on(table, CONNECT4)).alt_text == f"Each first move: the highest is {best}."
     with defined(WIDE):
-        await training.train_patterns(WIDE.rules, 2000)
+        await training.train_network(WIDE.rules, 2000)
         for rules in (WIDE.rules, CONNECT4, Rules(9, 5), Rules(3, 3, columns=8)):
             for language in LANGUAGES:
                 report = await report_on(table, rules, language=language)

@@ -14,8 +14,8 @@ from bot.locales.translator import Translator
 from bot.players.servers import Shards, note_membership, purge_removed_servers
 from bot.runtime.clock import DAY
 from bot.training.steps import roll_back
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
-from learner.levels import Level
 from tests.support.people import User
 from tests.support.results import DRAWS, LOSSES, WINS, record
 from tests.support.table import ANN, BEN, HERE, SERVER, sqlite_only
@@ -92,10 +92,10 @@ async def test_a_level_is_shown_with_its_own_results_and_no_other_levels_curve(t
 @sqlite_only
 async def test_the_practice_curve_ends_at_the_weights_in_play(table, training):
     assert "not practised" in win_rate(Translator(), await chart_of(table)).text
-    await training.train_patterns(THREE, 100)
+    await training.train_network(THREE, 100)
     await training.train_classic(THREE, 30)
     early = await chart_of(table)
-    await training.train_patterns(THREE, 3000)
+    await training.train_network(THREE, 3000)
     later, classic = await chart_of(table), await chart_of(table, Level.CLASSIC)
     assert later.view is Level.MASTER and [games for games, _ in later.curve] == [0, 100, 3100]
     assert [games for games, _ in classic.curve] == [0, 30]

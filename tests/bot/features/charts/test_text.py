@@ -17,8 +17,8 @@ from bot.locales.translator import LANGUAGES, Translator
 from bot.pictures.canvas import BLUE, ORANGE
 from bot.pictures.curves import COLOURS
 from bot.runtime.clock import DAY, MINUTE
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
-from learner.levels import Level
 
 MARCH_3 = 1_804_039_200_000  # 02:00 UTC, which is the evening of the 2nd in California
 UNTAUGHT = 0, 0.04, 0.0, 0.96

@@ -118,7 +118,7 @@ async def test_an_old_practice_button_does_not_bring_a_deleted_person_back(table
 
 
 def test_only_a_proved_answer_is_called_right_and_a_near_miss_is_told_apart():
-    position, tr = Position.after(SMALL, [0, 4, 8]), Translator()
+    position, tr = Position(SMALL, [0, 4, 8]), Translator()
     assert verdict_lines(tr, position, 1, Answer(True, Skill.FORK, 1 << 1))[0] == "Right!"
     estimated = verdict_lines(tr, position, 1, Answer(True, Skill.FORK, 1 << 1, proved=False))
     assert estimated[0] == "That looks right" and "estimate" in estimated[-1]

@@ -17,7 +17,7 @@ from bot.players.servers import Shards
 from bot.ratings.enrolment import set_removed
 from bot.ratings.rules import bot_rating
 from bot.runtime.clock import HOUR, MINUTE, SECOND
-from learner.brain import Level
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Outcome, Side, Termination
 from tests.support import contests
 from tests.support.results import everything_stored

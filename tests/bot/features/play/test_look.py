@@ -127,9 +127,7 @@ async def test_a_finished_game_and_help_lead_anyone_to_the_pupil(bot, standin):
 
 def test_a_board_to_study_shows_the_order_of_its_marks():
     def emojis(board, moves):
-        view = board_layout(
-            Position.after(BOARDS[board], moves), ButtonId("a"), False, [], study=True
-        )
+        view = board_layout(Position(BOARDS[board], moves), ButtonId("a"), False, [], study=True)
         cells = [part for part in walk(view.to_components()) if "custom_id" in part]
         return "".join(cell.get("emoji", {"name": "."})["name"][0] for cell in cells)
 

@@ -78,7 +78,7 @@ async def test_only_a_solved_puzzle_is_shared_and_only_once(puzzles):
 
 
 def test_a_vanishing_puzzle_gives_the_rules():
-    puzzle = Puzzle(Position.after(BOARDS["vanishing"], [0, 1]), 3)
+    puzzle = Puzzle(Position(BOARDS["vanishing"], [0, 1]), 3)
     assert "keep 3 marks" in "".join(task_lines(VOICE, puzzle))
 
 
@@ -88,7 +88,7 @@ async def test_a_wrong_move_ends_the_streak_and_is_shown_the_winning_line(table,
     failed = await puzzles.answer(ANN.id, table.now // DAY, 0, OPEN_THREE.position.cell_for(6))
     assert (failed.attempt.state, failed.attempt.streak, len(failed.line)) == (State.FAILED, 0, 3)
     start = OPEN_THREE.position
-    assert Position.after(start.rules, [*start.moves, *failed.line]).outcome.winner is start.turn
+    assert Position(start.rules, [*start.moves, *failed.line]).outcome.winner is start.turn
 
 
 @sqlite_only

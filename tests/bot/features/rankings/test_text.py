@@ -9,8 +9,8 @@ from bot.players.servers import change_server
 from bot.ratings.glicko import Rating
 from bot.ratings.leaderboards import load_page
 from bot.ratings.standings import Ladder
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
-from learner.levels import Level
 from tests.support.results import DRAWS, LOSSES, WINS, record
 from tests.support.table import ANN, BEN, CAT, HERE, SERVER, sqlite_only
 

@@ -9,8 +9,8 @@ from bot.games.game import Game, Status
 from bot.games.store import load_games
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import THE_BOT
+from learner.agents.levels import Level
 from learner.analysis.chances import Skill
-from learner.brain import Level
 from learner.game.match import pick, play_game
 from learner.game.rules import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
 from learner.search.solver import Solver
@@ -164,7 +164,7 @@ async def test_an_older_imported_game_is_not_compared_with_a_later_loss(table):
 
 
 def finished(rules, moves, outcome=None):
-    outcome = outcome or Position.after(rules, moves).outcome
+    outcome = outcome or Position(rules, moves).outcome
     return Game("g", rules, None, ANN, BEN, Status.FINISHED, moves, outcome)
 
 

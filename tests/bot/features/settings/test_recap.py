@@ -10,7 +10,7 @@ from bot.features.settings.store import Recap, RecapState
 from bot.games.deadlines import Delivery
 from bot.players.servers import Shards
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND, WEEK, to_datetime
-from learner.levels import Level
+from learner.agents.levels import Level
 from tests.support.results import LOSSES, WINS, record
 from tests.support.table import ANN, BEN, CAT, SERVER, sqlite_only
 

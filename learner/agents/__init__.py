@@ -1,0 +1,1 @@
+"""The levels: how weights become moves, and how well each level plays."""
