@@ -67,8 +67,8 @@ class World:
     async def act(self, gesture: Awaitable[InteractionResult]) -> InteractionResult:
         """Returns once the bot has answered. Others can act meanwhile."""
         async with self._turn:
-            self._handlers = handlers = set()
-            result = await gesture
+            self._handlers.clear()
+            result, handlers = await gesture, list(self._handlers)
         await asyncio.wait(handlers)
         self._empty_logs()
         return result
