@@ -36,13 +36,14 @@ def game_view(game: Game, features: Sequence[Feature]) -> Layout:
     main = challenge_line(game) if is_offer else words.headline(tr, game)
     lines = [tr.heading(main), *words.heading(tr, game)]
     # These go below the board, which then stays in one place from the first move to the last.
-    below, clock = game_lines(features, tr, game), f"⏱️ {countdown(game.deadline)}"
+    below, when = game_lines(features, tr, game), countdown(game.deadline)
     if is_offer:
-        return card(*lines, *below, tr.small(clock), _answers(tr, game), accent=Accent.GOLD)
+        below.append(tr.small(tr("challenge.expires", when=when)))
+        return card(*lines, *below, _answers(tr, game), accent=Accent.GOLD)
     if game.status in (Status.DECLINED, Status.LAPSED, Status.WITHDRAWN):
         return card(*lines, accent=Accent.QUIET)
     if running := game.status is Status.RUNNING:
-        below.append(tr.small(" · ".join([*words.hint(tr, game), clock])))
+        below.append(tr.small(" · ".join([*words.hint(tr, game), f"⏱️ {when}"])))
         controls: list[Part] = [_ways_out(tr, game)]
     else:
         below[:0] = map(tr.small, words.hint(tr, game))
