@@ -21,7 +21,7 @@ async def _chart(
 ) -> tuple[Layout, discord.File]:
     tr, context = exchange.tr, exchange.context
     chart = await load_chart(context, exchange.database, rules, exchange.server, level, view)
-    buttons = [button(tr("button.teach"), ButtonId("teach", rules.name), ButtonStyle.blurple)]
+    buttons = [button(tr("button.teach"), ButtonId("teach", rules.name), ButtonStyle.green)]
     buttons += [
         button(tr(label), ButtonId("chart", f"{rules.name}/{other}/{exchange.person.id}"))
         for other, label in VIEWS.items()

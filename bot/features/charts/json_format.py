@@ -1,52 +1,40 @@
 """Every figure of `tinkertoe winrate --json`. Those of the levels are measured on the spot."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from itertools import product
 
 from bot.context import Context
-from bot.features.charts.service import load_practice, named_shares
+from bot.features.charts.service import PRACTISED, named_shares
 from bot.features.charts.store import load_history, total
 from bot.players.person import EVERYWHERE
 from bot.training.curves import BEGINNER, Point
+from learner.agents.agent import Agent
 from learner.agents.evaluation import PRECISION, Estimate, refine
-from learner.agents.levels import Brain, Level
+from learner.agents.levels import Level
 from learner.game.match import BASELINES
 from learner.game.rules import Rules
 from learner.variants import variant_for
 
-Figure = TypeVar("Figure")
-
 # Seconds of measuring after which rougher figures will do.
 PATIENCE = 30.0
+# `master`, with nothing learned from people.
+ALONE = "alone"
 
 
-class Matchup(NamedTuple):
-    level: Level
-    knows_people: bool
-    baseline: str
-
-
-def _measure(
-    rules: Rules, brain: Brain, matchups: Collection[Matchup], effort: float
-) -> dict[Matchup, Estimate]:
+def _measure(rules: Rules, agents: Mapping[str, Agent]) -> dict[tuple[str, str], Estimate]:
     """Always works on the roughest estimate, and gives each at least a few games."""
     end = time.monotonic() + PATIENCE
-    alone = replace(brain, response=None)
-    estimates = dict.fromkeys(matchups, Estimate())
+    estimates = dict.fromkeys(product(agents, BASELINES), Estimate())
     while True:
-        matchup, roughest = max(estimates.items(), key=lambda item: item[1].error)
+        (name, baseline), roughest = max(estimates.items(), key=lambda item: item[1].error)
         if roughest.error <= PRECISION or (roughest.games and time.monotonic() > end):
             return estimates
-        player = brain if matchup.knows_people else alone
-        opponent = BASELINES[matchup.baseline]
-        estimates[matchup] = refine(
-            roughest, rules, player.player(matchup.level, budget=effort), opponent
-        )
+        estimates[name, baseline] = refine(roughest, rules, agents[name], BASELINES[baseline])
 
 
-def _named(by_baseline: Mapping[str, Figure]) -> dict[str, Figure]:
+def _named(by_baseline: Mapping[str, object]) -> dict[str, object]:
     return {"beginner" if name == BEGINNER else name: it for name, it in by_baseline.items()}
 
 
@@ -54,36 +42,35 @@ async def win_rate_json(
     context: Context, rules: Rules, server: int | None, only: Level | None
 ) -> dict[str, object]:
     reader, in_play, variant = context.database, context.in_play, variant_for(rules)
-    levels = [only] if only else list(reversed(Level))
-    rehearsed = in_play.people(rules).metadata.lessons
-    # `even` follows each person and `pupil` each server, so neither has one strength to measure.
-    fixed = [level for level in levels if level not in (Level.EVEN, Level.PUPIL)]
-    players = [(Level.MASTER, False), *((level, bool(rehearsed)) for level in fixed)]
-    matchups = [Matchup(*player, name) for player in players for name in BASELINES]
-    # A game that is too large to audit is too large to measure with its search.
+    # A game that is too large to verify is too large to measure with its search.
     search_left_out = bool(variant.search and not variant.verifier)
-    estimates = _measure(rules, in_play.brain(rules), matchups, effort=float(not search_left_out))
+    brain, budget = in_play.brain(rules), float(not search_left_out)
+    levels, trained = [only] if only else list(Level), in_play.champion(rules).metadata.trained
+    fixed = [level for level in levels if level.rank is not None]
+    agents = {str(level): brain.player(level, budget=budget) for level in fixed}
+    agents[ALONE] = replace(brain, response=None).player(Level.MASTER, budget=budget)
+    estimates = _measure(rules, agents)
 
-    def shares(level: Level, knows_people: bool) -> dict[str, dict[str, float]]:
-        found = {name: estimates[Matchup(level, knows_people, name)] for name in BASELINES}
-        return _named({name: estimate.score._asdict() for name, estimate in found.items()})
+    def shares(name: str) -> object:
+        return _named({each: estimates[name, each].score._asdict() for each in BASELINES})
 
-    trained, alone = in_play.champion(rules).metadata.trained, shares(Level.MASTER, False)
-    curves = await load_practice(reader, in_play, rules)
+    curves = {level: await in_play.curve(reader, rules, level) for level in PRACTISED}
     if not curves[Level.MASTER]:
-        curves[Level.MASTER] = [
-            Point(trained, {name: score["won"] for name, score in alone.items()})
-        ]
+        won, _, lost = estimates[ALONE, BEGINNER].score
+        curves[Level.MASTER] = [Point(trained, {BEGINNER: won}, {BEGINNER: lost})]
     pupil = await context.progress(server or EVERYWHERE, rules)
     return {
         "board": rules.name,
         "error": max(estimate.error for estimate in estimates.values()),
         "search_left_out": search_left_out,
-        "now": {level: shares(level, bool(rehearsed)) for level in fixed},
-        "self_play_alone": {Level.MASTER: alone},
-        "games": {"self_play": trained, "people": rehearsed},
+        "now": {level: shares(level) for level in fixed},
+        "self_play_alone": {Level.MASTER: shares(ALONE)},
+        "games": {"self_play": trained, "people": in_play.people(rules).metadata.lessons},
         "curves": {
-            level: [{"games": games, "won": _named(won)} for games, won, _ in curve]
+            level: [
+                {"games": games, "won": _named(won), "lost": _named(lost)}
+                for games, won, lost in curve
+            ]
             for level, curve in curves.items()
         },
         "people": {

@@ -1,4 +1,4 @@
-"""What a chart shows. Every figure was recorded as it was learned, so nothing is measured here."""
+"""Gathering what a chart shows."""
 
 from typing import NamedTuple
 
@@ -8,14 +8,16 @@ from bot.features.charts.store import Tally, load_history
 from bot.pictures.curves import COLOURS, Curve
 from bot.players.person import EVERYWHERE
 from bot.training.curves import BEGINNER, Point
-from bot.training.in_play import WeightsInPlay
 from learner.agents.levels import Level
 from learner.game.rules import Rules
+
+# The levels whose practice is recorded. The others play with `master`'s weights, less well.
+PRACTISED = Level.MASTER, Level.CLASSIC
 
 
 class Chart(NamedTuple):
     rules: Rules
-    # Whose `curve` it is. Only some levels have weights, and so a curve, of their own.
+    # Whose `curve` it is. A level that has no weights of its own has none.
     view: Level
     curve: Curve | None
     baseline: str
@@ -29,10 +31,9 @@ def named_shares(pupil: Progress) -> Curve:
     return [(games, dict(zip(COLOURS, shares, strict=True))) for games, *shares in pupil.curve]
 
 
-async def load_practice(
-    reader: Reader, in_play: WeightsInPlay, rules: Rules
-) -> dict[Level, list[Point]]:
-    return {it: await in_play.curve(reader, rules, it) for it in (Level.MASTER, Level.CLASSIC)}
+def _shares(point: Point, baseline: str) -> dict[str, float]:
+    won, lost = point.won[baseline], point.lost.get(baseline)
+    return {"won": won} | ({} if lost is None else {"drawn": max(1 - won - lost, 0), "lost": lost})
 
 
 async def load_chart(
@@ -49,11 +50,12 @@ async def load_chart(
     curve, baseline = None, BEGINNER
     if view is Level.PUPIL:
         curve = named_shares(pupil)
-    elif (points := (await load_practice(reader, context.in_play, rules)).get(view)) is not None:
+    elif view in PRACTISED:
+        points = await context.in_play.curve(reader, rules, view)
         # A game brings a baseline of its own where the beginner soon loses every time.
-        baseline = next(
-            (name for _, won, _ in points for name in won if name != BEGINNER), BEGINNER
-        )
-        curve = [(games, {"won": won[baseline]}) for games, won, _ in points if baseline in won]
+        baseline = next((name for it in points for name in it.won if name != BEGINNER), BEGINNER)
+        curve = [
+            (point.games, _shares(point, baseline)) for point in points if baseline in point.won
+        ]
     history = await load_history(reader, rules.name, server, level)
     return Chart(rules, view, curve, baseline, pupil, history, level)

@@ -99,6 +99,9 @@ async def test_the_practice_curve_ends_at_the_weights_in_play(table, training):
     later, classic = await chart_of(table), await chart_of(table, Level.CLASSIC)
     assert later.view is Level.MASTER and [games for games, _ in later.curve] == [0, 100, 3100]
     assert [games for games, _ in classic.curve] == [0, 30]
+    (_, untrained), *_, (_, now) = later.curve
+    assert sum(now.values()) == pytest.approx(1) and now["lost"] < untrained["lost"]
+    assert " I lost " in win_rate(Translator(), later).text
     await roll_back(table.database, THREE, None)
     assert (await chart_of(table)).curve == early.curve
 
