@@ -7,14 +7,36 @@ import keyword
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from bot.errors import TinkertoeError
-from bot.runtime.config import load_settings
+from bot.errors import DamagedError, TinkertoeError, UsageError
+from bot.runtime.clock import wall_clock
+from bot.runtime.config import Settings, load_settings
 from bot.runtime.disk import provide_cache
 from bot.runtime.logs import start_logging
+
+
+def _run(settings: Settings, arguments: Namespace) -> None:
+    name = arguments.command.replace("-", "_")
+    try:
+        command = getattr(import_module(arguments.module), name + "_" * keyword.iskeyword(name))
+        # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
+        signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))
+        asyncio.run(command(settings, arguments))
+    except ModuleNotFoundError as error:
+        if not (error.name or "").startswith("bot.features."):
+            raise
+        raise UsageError(f"this command needs {error.name}, which has been removed") from None
+    except DamagedError as error:
+        from bot.features.operations.backups import newest_good_backup
+
+        good = newest_good_backup(settings, wall_clock())
+        found = f"The newest good backup is {good}" if good else f"{settings.backup_dir} has none."
+        raise DamagedError(f"{error} {found}") from None
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,15 +52,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", newline=None)
-    name = arguments.command.replace("-", "_")
     try:
-        settings = load_settings(wanted=arguments.settings)
+        settings = replace(load_settings(wanted=arguments.settings), purpose=arguments.purpose)
         start_logging(settings)
         provide_cache(Path(ntuple.__file__).parent, settings.data_dir)
-        command = getattr(import_module(arguments.module), name + "_" * keyword.iskeyword(name))
-        # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
-        signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))
-        asyncio.run(command(settings, arguments))
+        _run(settings, arguments)
         sys.stdout.flush()
     except TinkertoeError as error:
         print(f"tinkertoe: {error}", file=sys.stderr)

@@ -19,6 +19,10 @@ class BadDatabaseError(TinkertoeError):
     """The database is damaged, or is not one that this version can read."""
 
 
+class DamagedError(BadDatabaseError):
+    """An SQLite file is damaged, and a backup is the way out."""
+
+
 class RefusedError(TinkertoeError):
     """A player asked for something that is not allowed. `key` names the reason's text."""
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bot.runtime.config import NAMES
-from learner.agents.levels import Level
+from bot.runtime.config import NAMES, Purpose
 from learner.game.rules import BOARDS, LARGEST, SMALLEST, rules_named
+from learner.levels import Level
 
 LEVELS = [level.value for level in Level]
 OPPONENTS = ("self", "random", "fixed")
@@ -17,6 +17,11 @@ MOST_TRAINING_GAMES = 100_000_000
 MOST_EXPERIMENT_GAMES = 10_000_000
 MOST_SEEDS = 100
 HIGHEST_RATE = 1000
+# Every other command only reads.
+PURPOSES = {
+    **dict.fromkeys(("demo", "run", "play", "train", "import", "move-to-postgres"), Purpose.START),
+    **dict.fromkeys(("rollback", "reset", "forget"), Purpose.CHANGE),
+}
 
 
 def _whole(lowest: int, highest: int) -> Callable[[str], int]:
@@ -58,7 +63,8 @@ def build_parser() -> argparse.ArgumentParser:
     ) -> argparse.ArgumentParser:
         """`shared` are its common flags. One that draws has the help for its `--out`."""
         sub = commands.add_parser(name, help=summary, description=summary)
-        sub.set_defaults(module=f"bot.cli.{module}", settings=NAMES)
+        purpose = PURPOSES.get(name, Purpose.READ)
+        sub.set_defaults(module=f"bot.cli.{module}", settings=NAMES, purpose=purpose)
         if "board" in shared:
             sub.add_argument("--board", type=_any_board, choices=BOARDS)
         if "any board" in shared:
@@ -169,6 +175,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     reset = command("reset", "training", "make a board learn again from nothing", "any board")
     reset.add_argument("--yes", action="store_true", help="do not ask")
+
+    forget = command("forget", "forget", "delete a person's data, as their /privacy would")
+    forget.add_argument("player", metavar="PLAYER", help="a Discord id or a name")
+    forget.add_argument("--yes", action="store_true", help="do not ask")
 
     for name, summary in (
         ("backup", "copy the database, even while the bot runs"),

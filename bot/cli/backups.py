@@ -1,18 +1,33 @@
 """`tinkertoe backup`, `restore` and `move-to-postgres`."""
 
-import dataclasses
-import shutil
+import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
+from bot.app.wiring import build_context
 from bot.db.database import COMMAND_PATIENCE
-from bot.db.files import COMPANIONS, back_up, replace_database, using
-from bot.db.schema import connect, open_database, stored_format
+from bot.db.files import back_up, is_copy_of, readable, replace_database, verify, with_companions
+from bot.db.locks import using
+from bot.db.schema import (
+    connect,
+    connect_to,
+    migrate,
+    migrations,
+    no_database,
+    open_database,
+    stored_format,
+)
 from bot.db.sqlite import Sqlite
-from bot.errors import BadDatabaseError, UsageError
-from bot.features.operations.backups import move_everything
+from bot.errors import BadDatabaseError, TinkertoeError, UsageError
+from bot.features.operations.backups import lifetime
+from bot.features.operations.move import move_everything
+from bot.features.privacy.service import repeat_deletions
+from bot.players.deletions import Register, load_register
+from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
-from bot.runtime.disk import copy_owner, partial_file
+from bot.runtime.disk import scratch_folder
+from bot.training.in_play import WeightsInPlay
 
 
 def _require_sqlite(settings: Settings, tool: str) -> None:
@@ -22,33 +37,68 @@ def _require_sqlite(settings: Settings, tool: str) -> None:
 
 def _require_database_file(settings: Settings) -> None:
     if not settings.database_file.exists():
-        raise UsageError(f"there is no database at {settings.database_file}")
+        raise UsageError(no_database(settings))
+
+
+def _may_write(target: Path, live: Path, source: Path) -> bool:
+    if target in with_companions(live.resolve()) or target.suffix == ".lock":
+        return False
+    if not target.exists():
+        return True
+    return target.is_file() and (not target.stat().st_size or is_copy_of(target, source))
 
 
 async def backup(settings: Settings, arguments: Namespace) -> None:
     _require_sqlite(settings, "pg_dump")
     _require_database_file(settings)
-    target: Path = arguments.file
-    live = settings.database_file.resolve()
-    if target.is_dir() or str(target.resolve()) in (f"{live}{end}" for end in ("", *COMPANIONS)):
-        raise UsageError(f"{target} is a directory, or the database itself; name a new file")
-    async with using(settings.database_file):
-        back_up(settings.database_file, target)
-    print(f"Backed up to {target}")
+    live, target = settings.database_file, arguments.file.resolve()
+    async with using(live):
+        with readable(live, target.parent) as source:
+            if not _may_write(target, live, source):
+                verify(source)
+                raise UsageError(
+                    f"{arguments.file} is not a backup of {live}, and was left as it is. "
+                    "Name a new file, or check that this is the database that you meant."
+                )
+            back_up(source, target)
+    print(f"Backed up {live} to {arguments.file}")
 
 
-async def _stage(source: Path, staged: Path) -> None:
-    copy = Sqlite(staged, COMMAND_PATIENCE)
+async def _known_deletions(live: Path) -> Register | None:
+    """A damaged database can most often still tell them."""
+    if not live.exists():
+        return None
+    database = Sqlite(live, COMMAND_PATIENCE)
     try:
-        back_up(source, staged)
-        if not await stored_format(copy):
-            raise BadDatabaseError
+        return await load_register(database) if await stored_format(database) > 1 else None
+    except TinkertoeError:
+        print(
+            f"{live} cannot tell who has deleted their data since this backup. "
+            "Use `tinkertoe forget` for anyone that you know of.",
+            file=sys.stderr,
+        )
+        return None
+    finally:
+        await database.close()
+
+
+async def _stage(source: Path, staged: Path, deletions: Register | None) -> int:
+    """Returns how many people it deleted from the copy."""
+    try:
+        with readable(source, staged.parent) as original:
+            back_up(original, staged)
+        async with connect_to(staged) as copy:
+            if not await stored_format(copy):
+                raise BadDatabaseError
+            if not (deletions and deletions.moments):
+                return 0
+            await migrate(copy, migrations())
+            await (in_play := WeightsInPlay()).refresh(copy)
+            return await repeat_deletions(build_context(copy, in_play).games, deletions)
     except BadDatabaseError:
         raise BadDatabaseError(
             f"{source} is damaged, not a backup, or from a newer Tinkertoe; nothing was changed"
         ) from None
-    finally:
-        await copy.close()
 
 
 async def restore(settings: Settings, arguments: Namespace) -> None:
@@ -57,22 +107,20 @@ async def restore(settings: Settings, arguments: Namespace) -> None:
     if not source.is_file():
         raise UsageError(f"there is no file {source}")
     async with using(live, alone=True):
-        with partial_file(settings.data_dir) as staged:
-            await _stage(source, staged)
-            # Root may be restoring for a service that has a user of its own.
-            copy_owner(live if live.exists() else settings.data_dir, staged)
-            if live.exists():
-                shutil.copymode(live, staged)
-            aside = replace_database(live, staged)
-    kept = f" The database that it replaced is {aside}." if aside else ""
-    print(f"Restored {source}.{kept}")
+        with scratch_folder(settings.data_dir) as folder:
+            deleted = await _stage(source, folder / live.name, await _known_deletions(live))
+            aside = replace_database(live, folder / live.name)
+    print(f"Restored {source} to {live}")
+    if deleted:
+        print(f"People who had deleted their data since, and are deleted again: {deleted}")
+    if aside:
+        print(f"The database that it replaced is {aside}, for {lifetime(settings) // DAY} days")
 
 
 async def move_to_postgres(settings: Settings, arguments: Namespace) -> None:
     if not settings.database_url:
         raise UsageError("set DATABASE_URL to the PostgreSQL database to move to")
-    _require_database_file(settings)
-    local = dataclasses.replace(settings, database_url="")
+    _require_database_file(local := replace(settings, database_url=""))
     async with (
         open_database(local, check=True, alone=True) as source,
         connect(settings) as target,
@@ -80,4 +128,7 @@ async def move_to_postgres(settings: Settings, arguments: Namespace) -> None:
         counts = await move_everything(source, target)
     for table, count in counts.items():
         print(f"{table}: {count:,}")
-    print(f"Moved, and every count matches. {settings.database_file} is left as it was.")
+    print(
+        f"Moved, and every count matches. Delete {local.place} and its copies once you have a "
+        "backup of the new database: later deletions will not reach them."
+    )

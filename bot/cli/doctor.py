@@ -1,19 +1,29 @@
 """`tinkertoe doctor`: a check of settings and data. Only `--mend` changes the data."""
 
+import sys
 from argparse import Namespace
+from dataclasses import replace
 
 from bot.app.wiring import load_extensions
 from bot.cli.run import check_token
 from bot.db.database import Database
 from bot.db.leases import TIDIER
-from bot.db.schema import connect, has_database, migrations, open_database, stored_format
+from bot.db.schema import (
+    connect,
+    has_database,
+    migrations,
+    no_database,
+    open_database,
+    stored_format,
+)
 from bot.errors import TinkertoeError
-from bot.features.operations.backups import scheduled_backups
+from bot.features.operations.backups import expired_copies, scheduled_backups
 from bot.features.operations.recount import find_discrepancies, mend_discrepancies
+from bot.games.store import count_finished
 from bot.players.deletions import being_erased
 from bot.runtime.clock import HOUR, MINUTE, wall_clock
-from bot.runtime.config import Settings
-from bot.runtime.disk import can_write, free_space
+from bot.runtime.config import ENV_FILE, Purpose, Settings
+from bot.runtime.disk import free_space, obstacle
 from bot.training.queue_store import count_queued
 from bot.training.store import Kind, load_versions
 from bot.training.text import describe_champion
@@ -27,30 +37,44 @@ LATE = 10 * MINUTE
 def _check_directory(settings: Settings) -> list[str]:
     free = free_space(settings.data_dir)
     print(f"Data directory: {settings.data_dir} ({free // 2**20:,} MB free)")
-    paths = settings.data_dir, settings.database_file
-    problems = [f"{path} is not writable" for path in paths if not can_write(path)][:1]
-    return problems + ([] if free >= LEAST_FREE_SPACE else ["the disk is nearly full"])
+    paths = settings.database_file, settings.backup_dir, settings.data_dir / "locks"
+    problems = [f"cannot write {path}: {why}" for path in paths if (why := obstacle(path))][:1]
+    return problems or ([] if free >= LEAST_FREE_SPACE else ["the disk is nearly full"])
 
 
-async def _check_jobs(settings: Settings, database: Database) -> list[str]:
-    due, problems = wall_clock() - LATE, []
-    if waiting := await being_erased(database, due):
-        problems.append(f"{len(waiting)} deletions of people's data wait for `tinkertoe run`")
-    if settings.backup_hours and not settings.database_url and await database.any_leased([TIDIER]):
-        newest = max(scheduled_backups(settings.backup_dir), default=0)
-        if newest + settings.backup_hours * HOUR < due:
-            problems.append("the scheduled backup is late; the bot's log says if it failed")
-    return problems
+def _advice(settings: Settings, has_data: bool, now: int) -> list[str]:
+    """What a host should know, though the bot works all the same."""
+    advice = [] if has_data else [no_database(settings)]
+    has_secret = (settings.token or settings.database_url) and ENV_FILE.is_file()
+    if has_secret and sys.platform != "win32" and ENV_FILE.stat().st_mode & 0o044:
+        advice.append(f"other users can read {ENV_FILE.absolute()}: chmod 600 {ENV_FILE}")
+    if has_data and not (settings.database_url or scheduled_backups(settings, now)):
+        mend = "`tinkertoe run` makes one" if settings.backup_hours else "BACKUP_HOURS is 0"
+        advice.append(f"there is no backup in {settings.backup_dir}; {mend}")
+    for file in expired_copies(settings, now - LATE):
+        advice.append(f"{file} has expired, and may hold deleted people: delete it, or start `run`")
+    return advice
 
 
-async def _check_data(settings: Settings, database: Database) -> list[str]:
-    await database.check()
-    version = await stored_format(database)
-    if version < len(migrations()):
-        print(f"Database: format {version}; the next command will bring it up to date")
+async def _check_backups(settings: Settings, database: Database) -> list[str]:
+    if settings.database_url:
+        print("Backups: none are made of PostgreSQL; schedule pg_dump")
         return []
-    waiting = await count_queued(database)
-    print(f"Database: whole, format {version}, {waiting} games waiting to be learned")
+    for file, age in list(scheduled_backups(settings, wall_clock()).items())[:1]:
+        print(f"Newest backup: {age / HOUR:,.1f} hours old, {file}")
+        is_late = 0 < settings.backup_hours * HOUR < age - LATE
+        if is_late and await database.any_leased([TIDIER]):
+            return ["the scheduled backup is late; the bot's log says if it failed"]
+    return []
+
+
+async def _check_data(settings: Settings, database: Database, version: int) -> list[str]:
+    if version < len(migrations()):
+        print(f"Database: {settings.place}, format {version}; `run` will bring it up to date")
+        return []
+    games, waiting = await count_finished(database, 0, 2**62), await count_queued(database)
+    print(f"Database: {settings.place}, whole, format {version}")
+    print(f"Games: {games:,} finished, {waiting:,} waiting to be learned")
     problems = []
     for name, rules in BOARDS.items():
         for kind in Kind:
@@ -62,7 +86,9 @@ async def _check_data(settings: Settings, database: Database) -> list[str]:
                 elif kind is Kind.CHAMPION:
                     print(f"{name}: {describe_champion(stored.metadata)}")
     problems += [f"{each}: run `doctor --mend`" for each in await find_discrepancies(database)]
-    return problems + await _check_jobs(settings, database)
+    if erasing := await being_erased(database, wall_clock() - LATE):
+        problems.append(f"{len(erasing)} deletions of people's data wait for `tinkertoe run`")
+    return problems
 
 
 async def _mend(settings: Settings) -> None:
@@ -87,16 +113,19 @@ async def doctor(settings: Settings, arguments: Namespace) -> None:
         "Settings: fine.",
         "A token is set." if settings.token else "No DISCORD_TOKEN, which only `run` needs.",
     )
-    problems = _check_directory(settings)
+    problems, version = _check_directory(settings), 0
     if has_database(settings):
         if arguments.mend:
-            await _mend(settings)
+            await _mend(replace(settings, purpose=Purpose.CHANGE))
         async with connect(settings) as database:
-            problems += await _check_data(settings, database)
-    else:
-        print("Database: none yet")
+            await database.check()
+            if version := await stored_format(database):
+                problems += await _check_data(settings, database, version)
+                problems += await _check_backups(settings, database)
     if arguments.discord:
         problems += await _check_discord(settings.token)
+    for note in (advice := _advice(settings, version > 0, wall_clock())):
+        print(f"Warning: {note}")
     if problems:
         raise TinkertoeError("\n- ".join(["found these problems:", *problems]))
-    print("No problems found.")
+    print("Nothing else was found." if advice else "No problems found.")

@@ -50,8 +50,20 @@ class LineReader:
 read_line = LineReader()
 
 
+def confirmed(question: str) -> bool:
+    print(question, "Type yes to go on: ", end="", file=sys.stderr, flush=True)
+    try:
+        return (read_line() or "").lower() in ("y", "yes")
+    except ValueError:
+        return False
+
+
 def save_picture(path: Path, png: bytes) -> None:
     try:
+        if path.is_file() and path.suffix.lower() not in (".png", ".gif"):
+            with path.open("rb") as file:
+                if file.read(4) not in (b"", b"\x89PNG", b"GIF8"):
+                    raise UsageError(f"{path} is not a picture, and was left as it is")
         write_whole(path, png)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None

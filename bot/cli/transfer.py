@@ -1,6 +1,5 @@
 """`tinkertoe export` and `import`. Both stream."""
 
-import io
 import json
 import sys
 import tempfile
@@ -22,6 +21,7 @@ from bot.games.game import Game
 from bot.games.store import finished_games
 from bot.runtime.clock import wall_clock
 from bot.runtime.config import Settings
+from bot.runtime.disk import as_text
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
 from bot.training.steps import TrainingSteps, until_stored
@@ -46,7 +46,7 @@ def _checked(name: str, now: int) -> Iterator[tuple[int, Iterator[Game]]]:
             raw = stack.enter_context(open(0 if name == "-" else name, "rb"))  # noqa: PTH123
         except OSError as error:
             raise UsageError(f"cannot read {name}: {error.strerror}") from None
-        file: IO[str] = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), errors="replace")
+        file: IO[str] = as_text(raw)
         is_pipe = name == "-" or not raw.seekable()
         spool = stack.enter_context(tempfile.TemporaryFile("w+")) if is_pipe else None
         total = 0

@@ -64,7 +64,7 @@ class Database(Writer, Protocol):
 
     # The rest is upkeep of a file, which a server does for itself.
 
-    async def prepare(self) -> None:
+    async def prepare(self, is_new: bool) -> None:
         """Called once the database is known to be ours, and not before."""
 
     async def back_up(self, version: int) -> None:

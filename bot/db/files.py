@@ -1,51 +1,62 @@
-"""Whole SQLite files: checking, copying and replacing them, and locking them meanwhile."""
+"""Whole SQLite files: checking, copying and replacing them."""
 
-import asyncio
 import os
+import re
 import shutil
 import sqlite3
-import time
-from collections.abc import AsyncIterator, Collection
-from contextlib import ExitStack, asynccontextmanager, closing, suppress
-from datetime import UTC, datetime
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
-from bot.db.database import COMMAND_PATIENCE
-from bot.db.leases import PLAYING
-from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
-from bot.runtime.disk import clear_partial_files, create_file, is_full, is_locked, partial_file
+from bot.errors import DamagedError, StorageUnavailableError
+from bot.runtime.clock import to_datetime, wall_clock
+from bot.runtime.disk import copy_access, make_private, obstacle, put_in_place, scratch_folder
 
-# On macOS, a plain sync stops at the drive's own cache.
-DURABLE = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
 # The files that SQLite keeps beside a database that is open, or was when its process died.
 COMPANIONS = ("-wal", "-shm", "-journal")
+# Games are never deleted, and these columns never change.
+FIRST_GAME = "SELECT id, started_at, move_time FROM games ORDER BY rowid LIMIT 1"
+
+
+def with_companions(file: Path) -> list[Path]:
+    return [Path(f"{file}{suffix}") for suffix in ("", *COMPANIONS)]
+
+
+def lease_file(database_file: Path, name: str) -> Path:
+    return database_file.parent / "locks" / f"{name}.lock"
 
 
 def unavailable(failure: str, path: Path, error: Exception) -> StorageUnavailableError:
-    """SQLite reports most failures on a full disk as "disk I/O error"."""
+    """SQLite's own words, such as "disk I/O error", seldom name the cause."""
     cause = getattr(error, "strerror", None) or error
-    if is_full(path):
-        cause = f"the disk is full ({cause}); free some space, and try again"
-    return StorageUnavailableError(f"{failure}: {cause}")
+    return StorageUnavailableError(f"{failure}: {obstacle(path) or cause}")
 
 
-def damaged(path: Path, cause: object) -> BadDatabaseError:
-    return BadDatabaseError(
+def damaged(path: Path, cause: object) -> DamagedError:
+    return DamagedError(
         f"{path} is damaged ({cause}) and was left as it is. "
         "Put a backup in its place with `tinkertoe restore FILE`, or move it away to start afresh."
     )
 
 
 def _read_only(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=60))
+    # Path.as_uri would make a Windows share the URI's host, which SQLite refuses.
+    uri = f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
+    return closing(sqlite3.connect(uri, uri=True, timeout=60))
+
+
+def _first_row(path: Path, query: str) -> tuple[object, ...]:
+    with _read_only(path) as connection:
+        return connection.execute(query).fetchone() or ()
 
 
 def verify(path: Path) -> None:
     if not path.exists():
         return
     try:
-        with _read_only(path) as connection:
-            (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+        verdict = str(*_first_row(path, "PRAGMA quick_check(1)"))
     except sqlite3.OperationalError as error:
         raise unavailable(f"cannot read {path}", path, error) from error
     except sqlite3.DatabaseError as error:
@@ -54,122 +65,96 @@ def verify(path: Path) -> None:
         raise damaged(path, verdict.splitlines()[-1])
 
 
-def copy_database(source: Path, target: Path) -> None:
-    """A consistent copy, even while `source` is written. `target` appears whole or not at all."""
+def is_copy_of(file: Path, live: Path) -> bool:
+    """A database is given a random `user_version` when it is started, and its copies keep that.
+
+    One that was started before format 4 has none, and is known by its first game.
+    """
+    # From the header, so that a copy which has been damaged can still be replaced.
+    with file.open("rb") as stream:
+        header = stream.read(64)
+    # A copy has no log. A file that has one is, or was, a database in use.
+    if not header.startswith(b"SQLite format 3\0") or header[18:19] != b"\1":
+        return False
     try:
-        with partial_file(target.parent) as partial:
-            with _read_only(source) as original, closing(sqlite3.connect(partial)) as copy:
-                copy.executescript(DURABLE)
-                original.backup(copy)
-                # So that the copy is one file, and can be read from a read-only place.
-                copy.execute("PRAGMA journal_mode = DELETE")
-            partial.replace(target)
+        (ours,), theirs = _first_row(live, "PRAGMA user_version"), int.from_bytes(header[60:])
+        if ours or theirs:
+            return ours == theirs
+        return _first_row(file, FIRST_GAME) in ((), _first_row(live, FIRST_GAME))
+    except sqlite3.Error:
+        return False
+
+
+@contextmanager
+def readable(file: Path, elsewhere: Path | None = None) -> Iterator[Path]:
+    """The file, or a copy in `elsewhere` if need be: SQLite writes beside a file to read it."""
+    with ExitStack() as stack:
+        try:
+            if obstacle(file):
+                _first_row(file, "SELECT 1 FROM sqlite_master")
+        except sqlite3.Error as error:
+            try:
+                folder = stack.enter_context(
+                    scratch_folder(elsewhere or Path(tempfile.gettempdir()))
+                )
+                # No other process can have it open either, so its bytes are consistent.
+                for part in filter(Path.exists, with_companions(file)):
+                    shutil.copyfile(part, folder / part.name)
+                file = folder / file.name
+            except OSError:
+                raise unavailable(f"cannot read {file}", file, error) from error
+        yield file
+
+
+def copy_database(source: Path, target: Path, trim: str = "") -> None:
+    """A consistent copy, even while `source` is written. `target` appears whole or not at all.
+
+    `trim` is SQL that deletes from the copy what it can do without.
+    """
+    try:
+        with scratch_folder(target.parent) as folder:
+            with _read_only(source) as original:
+                original.execute("VACUUM INTO ?", [str(copy := folder / "whole")])
+            if trim:
+                with closing(sqlite3.connect(copy)) as whole:
+                    whole.executescript(f"PRAGMA journal_mode = OFF; {trim}")
+                    whole.execute("VACUUM INTO ?", [str(copy := folder / "trimmed")])
+            copy_access(source, copy)
+            put_in_place(copy, target)
     except (sqlite3.Error, OSError) as error:
-        short = source if is_full(source) else target
-        raise unavailable(f"cannot copy {source} to {target}", short, error) from error
+        raise unavailable(f"cannot copy {source} to {target}", target.parent, error) from error
 
 
-def back_up(source: Path, target: Path) -> None:
+def back_up(source: Path, target: Path, trim: str = "") -> None:
     """A damaged database must not take the place of a good copy."""
     verify(source)
-    copy_database(source, target)
+    copy_database(source, target, trim)
 
 
 def replace_database(live: Path, new: Path) -> Path | None:
     """At every step `live` is whole: the old one or the new. Returns where the old one is kept."""
-    aside = None
-    name = f"{live.stem}-replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
-    if live.exists():
+    aside = live.with_name(f"{live.stem}-replaced-{to_datetime(wall_clock()):%Y%m%d-%H%M%S-%f}.db")
+    copy_access(live, new)
+    if had_one := live.exists():
         # The log must not meet the new file, so its moves go into the old one first.
         with suppress(sqlite3.Error), closing(sqlite3.connect(live)) as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        try:
-            os.link(live, aside := live.with_name(name))
-        except OSError:  # not every file system has hard links
-            with partial_file(live.parent) as partial:
-                shutil.copyfile(live, partial)
-                aside = partial.replace(live.with_name(name))
+        copy_access(live, old := shutil.copyfile(live, new.with_name("old")))
+        put_in_place(old, aside)
     for suffix in COMPANIONS:
         with suppress(FileNotFoundError):
-            Path(f"{live}{suffix}").rename(live.with_name(name + suffix))
-    new.replace(live)
-    return aside
+            Path(f"{live}{suffix}").rename(f"{aside}{suffix}")
+    put_in_place(new, live)
+    return aside if had_one else None
 
 
-def _clear_leftovers(live: Path) -> None:
-    """Of a backup, a restore or a migration that was killed. They hold people's data."""
-    clear_partial_files(live.parent)
-    clear_partial_files(live.parent / "backups")
-    for aside in live.parent.glob(f"{live.stem}-replaced-*.db"):
-        with suppress(OSError):
-            if os.path.samestat(aside.lstat(), live.lstat()):
-                aside.unlink()
-    # Earlier releases staged a restore in a folder. Only a database in use is in WAL mode.
-    for staged in live.parent.glob("tmp????????") if live.exists() else ():
-        with suppress(OSError):
-            files = list(staged.iterdir())
-            if files and all(f.name.startswith("tinkertoe.") and not _is_wal(f) for f in files):
-                shutil.rmtree(staged)
+def copies_beside(live: Path) -> list[Path]:
+    """Those that migrations and restores have left, with their logs."""
+    name = re.compile(rf"{live.stem}-(format-\d+|replaced-[\d-]+)\.db({'|'.join(COMPANIONS)})?")
+    return [file for file in live.parent.glob("*") if name.fullmatch(file.name)]
 
 
-def _is_wal(file: Path) -> bool:
-    with file.open("rb") as stream:
-        return file.suffix == ".db" and stream.read(19)[18:] == b"\x02"
-
-
-def lease_file(database_file: Path, name: str) -> Path:
-    return database_file.parent / "locks" / f"{name}.lock"
-
-
-def any_leased(database_file: Path, names: Collection[str]) -> bool:
-    made = (database_file.parent / "locks").glob("*.lock")
-    return any(is_locked(file) for file in made if file.stem in names)
-
-
-SHARE = "BEGIN; SELECT * FROM sqlite_master"
-# Without a journal, it needs no space on the disk.
-TAKE_ALONE = "PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE"
-IN_USE = (
-    "the bot is running on this data, or another command has it open; "
-    "stop it first. Nothing was changed."
-)
-
-
-async def _take(lock: sqlite3.Connection, alone: bool) -> None:
-    deadline = time.monotonic() + COMMAND_PATIENCE
-    while time.monotonic() < deadline:
-        try:
-            lock.executescript(TAKE_ALONE if alone else SHARE)
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            if alone:
-                raise TinkertoeError(IN_USE) from None
-        lock.rollback()
-        await asyncio.sleep(0.1)
-    raise TinkertoeError("this data is being restored or moved; try again afterwards")
-
-
-@asynccontextmanager
-async def using(database_file: Path, alone: bool = False) -> AsyncIterator[None]:
-    """A lock that every command shares while it has the file open, and `restore` takes alone.
-
-    It is an empty database of its own: SQLite's locks can be shared, work on every platform, and
-    end with their process.
-    """
-    file = database_file.with_suffix(".lock")
-    with ExitStack() as stack:
-        try:
-            create_file(file)
-            await _take(stack.enter_context(closing(sqlite3.connect(file, timeout=0))), alone)
-            # The first release's bot holds only its leases.
-            if alone and any_leased(database_file, PLAYING):
-                raise TinkertoeError(IN_USE)
-            if not alone:  # the file that `restore` is reading may be a leftover
-                _clear_leftovers(database_file)
-        except (OSError, sqlite3.Error) as error:
-            # A directory that cannot be written can still be read, and cannot be restored into.
-            if alone:
-                raise unavailable(f"cannot lock {file}", file, error) from error
-        yield
+def keep_private(live: Path) -> None:
+    """Earlier releases let every user of the machine read these."""
+    for file in (*with_companions(live.resolve()), *copies_beside(live)):
+        make_private(file)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import os
+import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl
 
 import asyncpg
 
@@ -29,6 +32,12 @@ PASSING_FAULTS = (
     asyncpg.InsufficientPrivilegeError,
     asyncpg.PostgresSystemError,
 )
+# Parameters of libpq that only tune its timeouts. asyncpg would send them on to the server.
+LIBPQ_TIMEOUTS = r"(?<=[?&])(connect_timeout|keepalives\w*|tcp_user_timeout)=\w*(&|$)"
+MALFORMED = (
+    "DATABASE_URL must look like postgresql://user:password@host:5432/database, "
+    "with any @ / ? # in the password percent-encoded"
+)
 LOCK_KEY = "hashtextextended('tinkertoe ' || name, 0)"
 EACH_NAME = "FROM unnest($1::text[]) AS name"
 TRY_LOCK = f"SELECT pg_try_advisory_lock({LOCK_KEY}) {EACH_NAME}"
@@ -46,6 +55,17 @@ def _reporting_faults() -> Iterator[None]:
     except PASSING_FAULTS as error:
         cause = " ".join(str(error).split()) or type(error).__name__
         raise StorageUnavailableError(f"cannot use PostgreSQL: {cause}") from error
+
+
+def _for_asyncpg(url: str) -> str:
+    # A password with a stray @ or / ends up in the host, port or database that errors quote.
+    login = url.partition("://")[2].rpartition("@")[0]
+    if any(mark in login for mark in "@/?#"):
+        raise UsageError(MALFORMED)
+    for name, value in parse_qsl(url.partition("?")[2]):
+        if name in ("sslrootcert", "sslcert", "sslkey") and not os.access(value, os.R_OK):
+            raise UsageError(f"{name} in DATABASE_URL must name a file that this user can read")
+    return re.sub(LIBPQ_TIMEOUTS, "", url).rstrip("?&")
 
 
 def _options(patience: float) -> dict[str, Any]:
@@ -110,15 +130,10 @@ class Postgres(Database):
 
     @classmethod
     async def connect(cls, url: str, patience: float) -> Postgres:
-        # A password with a stray @ or / ends up in the host, port or database that errors quote.
-        address = url.partition("://")[2]
-        login = address.rpartition("@")[0]
-        malformed = UsageError(
-            "DATABASE_URL must look like postgresql://user:password@host:5432/database, "
-            "with any @ / ? # in the password percent-encoded"
-        )
-        if any(mark in login for mark in "@/?#"):
-            raise malformed
+        url = _for_asyncpg(url)
+        if "HOME" in os.environ and not os.access(os.environ["HOME"], os.X_OK):
+            # asyncpg looks there for certificates, and fails if it may not look, as in a service.
+            os.environ["HOME"] = os.devnull
         try:
             pool = await asyncpg.create_pool(
                 url,
@@ -129,8 +144,10 @@ class Postgres(Database):
                 **_options(patience),
             )
             await pool.execute("SELECT 1")
+        except asyncpg.ClientConfigurationError as error:
+            raise UsageError(f"cannot use DATABASE_URL: {error}") from None
         except (ValueError, OverflowError, IndexError):
-            raise malformed from None
+            raise UsageError(MALFORMED) from None
         except (
             asyncpg.InvalidAuthorizationSpecificationError,
             asyncpg.InvalidCatalogNameError,
@@ -138,6 +155,9 @@ class Postgres(Database):
             raise UsageError(f"PostgreSQL refused DATABASE_URL: {error}") from None
         except (*PASSING_FAULTS, asyncpg.PostgresError) as error:
             cause = " ".join(str(error).split()) or "no answer"
+            # The server, or a pooler, was sent one that asyncpg does not know.
+            if isinstance(error, asyncpg.UndefinedObjectError) or "parameter" in cause:
+                raise UsageError(f"take this parameter out of DATABASE_URL: {cause}") from None
             raise StorageUnavailableError(
                 f"cannot reach the server in DATABASE_URL: {cause}"
             ) from None

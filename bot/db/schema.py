@@ -1,21 +1,29 @@
 """Opening the database, and its format: numbered migrations, each applied once."""
 
+import logging
 import re
+import tempfile
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cache
 from importlib.resources import files
 from itertools import groupby
+from pathlib import Path
 
 from bot.db.database import COMMAND_PATIENCE, Database, Location, Transaction
-from bot.db.files import using
+from bot.db.files import readable
 from bot.db.leases import PLAYING
+from bot.db.locks import using
 from bot.db.sqlite import Sqlite
 from bot.errors import BadDatabaseError, TinkertoeError, UsageError
-from bot.runtime.config import Settings
+from bot.runtime.config import Purpose, Settings
+
+log = logging.getLogger(__name__)
 
 QUICK_TO_CHECK = 50 * 2**20
 
 
+@cache
 def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
     scripts = sorted((files("bot.db") / "migrations").iterdir(), key=lambda script: script.name)
@@ -57,17 +65,18 @@ async def _refuse_if_in_play(database: Database, version: int) -> None:
         )
 
 
-async def migrate(database: Database, scripts: Sequence[str]) -> None:
+async def migrate(database: Database, scripts: Sequence[str]) -> int:
+    """Returns the format that it had."""
     version = await stored_format(database, len(scripts))
-    await database.prepare()
+    await database.prepare(is_new=not version)
     if version == len(scripts):
-        return
+        return version
     await database.check()
     async with database.transaction() as transaction:
         await transaction.wait_for_turn("migration")
         version = await _format(transaction, len(scripts))
         if version == len(scripts):
-            return
+            return version
         if version:
             await _refuse_if_in_play(database, version)
             await database.back_up(version)
@@ -82,30 +91,60 @@ async def migrate(database: Database, scripts: Sequence[str]) -> None:
         await transaction.execute("UPDATE format SET version = $1", len(scripts))
         # One may have started meanwhile.
         await _refuse_if_in_play(database, version)
+    return version
 
 
 @asynccontextmanager
 async def open_database(
     settings: Settings, check: bool = False, alone: bool = False
 ) -> AsyncIterator[Database]:
-    """The database in today's format. It is searched for damage if `check`, or if that is quick."""
-    file = settings.database_file
-    async with connect(settings, alone=alone) as database:
-        if check or (file.exists() and file.stat().st_size < QUICK_TO_CHECK):
-            await database.check()
-        await migrate(database, migrations())
-        yield database
+    """The database in today's format. It is searched for damage if `check`, or if that is quick.
+
+    Where there is none, and the command is not one that starts it, an empty one stands in.
+    """
+    file, scripts = settings.database_file, migrations()
+    may_start = settings.purpose is Purpose.START
+    if may_start or has_database(settings):
+        async with connect(settings, alone=alone) as database:
+            if check or (file.exists() and file.stat().st_size < QUICK_TO_CHECK):
+                await database.check()
+            if may_start or await stored_format(database):
+                if not (found := await migrate(database, scripts)):
+                    log.info("Started a new database at %s", settings.place)
+                elif found < len(scripts):
+                    log.info(
+                        "Migrated %s from format %d to %d", settings.place, found, len(scripts)
+                    )
+                yield database
+                return
+    log.warning("%s", no_database(settings))
+    with tempfile.TemporaryDirectory() as folder:
+        async with connect_to(Path(folder, file.name)) as empty:
+            await migrate(empty, scripts)
+            yield empty
+
+
+def no_database(settings: Settings) -> str:
+    return (
+        f"there is no database at {settings.place}. "
+        "If the data is elsewhere, run this in the folder that has its .env, or set DATA_DIR."
+    )
 
 
 def has_database(settings: Settings) -> bool:
     return bool(settings.database_url) or settings.database_file.exists()
 
 
-def connect(
+@asynccontextmanager
+async def connect(
     settings: Settings, patience: float = COMMAND_PATIENCE, alone: bool = False
-) -> AbstractAsyncContextManager[Database]:
+) -> AsyncIterator[Database]:
     """The database as it is. Most callers want `open_database`."""
-    return connect_to(settings.database_url or settings.database_file, patience, alone)
+    async with AsyncExitStack() as stack:
+        location = settings.database_url or settings.database_file
+        if isinstance(location, Path) and settings.purpose is Purpose.READ:
+            location = stack.enter_context(readable(location))
+        yield await stack.enter_async_context(connect_to(location, patience, alone))
 
 
 @asynccontextmanager

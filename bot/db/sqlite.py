@@ -1,34 +1,33 @@
-"""SQLite, through aiosqlite: one connection that writes, and a few that read beside it."""
+"""SQLite: one connection that writes, and a few that read beside it, each in its own thread."""
 
 import asyncio
 import json
 import re
+import secrets
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
-import aiosqlite
 from filelock import FileLock, Timeout
 
 from bot.db.database import STREAMED_ROWS, Location, Row, Transaction, Writer
-from bot.db.files import (
-    DURABLE,
-    any_leased,
-    copy_database,
-    damaged,
-    lease_file,
-    unavailable,
-    verify,
-)
+from bot.db.files import copy_database, damaged, keep_private, lease_file, unavailable, verify
+from bot.db.locks import TAKE_ALONE, any_leased, open_lock
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
-from bot.runtime.disk import create_file
+from bot.runtime.disk import create
+
+Result = TypeVar("Result")
 
 # The first with RETURNING.
 OLDEST_VERSION = (3, 35)
 READERS = 4
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# On macOS, a plain sync stops at the drive's own cache.
+PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
 
 
 @lru_cache(maxsize=256)
@@ -43,19 +42,59 @@ def _bound(values: Sequence[object]) -> list[object]:
     return [json.dumps(value) if isinstance(value, list) else value for value in values]
 
 
-class _Threaded(aiosqlite.Connection):
-    """Works in a thread of its own. While that is idle, `direct` may be used without it."""
-
-    direct: sqlite3.Connection
+class _Threaded:
+    """Its methods are for `run`. While its thread is idle, `direct` may be used without it."""
 
     def __init__(self, path: Path, patience: float) -> None:
-        def connect() -> sqlite3.Connection:
-            self.direct = sqlite3.connect(
-                path, timeout=patience, isolation_level=None, check_same_thread=False
-            )
-            return self.direct
+        self._path, self._patience = path, patience
+        create(path, path)
+        self.direct = sqlite3.connect(path, patience, isolation_level=None, check_same_thread=False)
+        self._turn: sqlite3.Connection | None = None
+        self._thread = ThreadPoolExecutor(1)
 
-        super().__init__(connect, STREAMED_ROWS)
+    def run(self, work: Callable[..., Result], *arguments: object) -> Awaitable[Result]:
+        return asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+
+    def fetch(self, sql: str, values: Row = ()) -> list[Row]:
+        return self.direct.execute(sql, values).fetchall()
+
+    def _take_turn(self) -> None:
+        """Before 3.51.3, a write during another process's checkpoint can damage the file.
+
+        SQLite's own lock ends before the checkpoint that follows a commit, and this one after it.
+        See https://sqlite.org/wal.html#walresetbug.
+        """
+        self._turn = self._turn or open_lock(self._path, ".write.lock", self._patience)
+        self._turn.executescript(TAKE_ALONE)
+
+    def begin(self, read_only: bool) -> None:
+        if not read_only:
+            self._take_turn()
+        self.direct.execute("BEGIN" if read_only else "BEGIN IMMEDIATE")
+
+    def end(self, commit: bool) -> None:
+        try:
+            self.direct.commit() if commit else self.direct.rollback()
+        finally:
+            if self._turn:
+                self._turn.rollback()
+
+    def empty_log(self) -> bool:
+        """Gives up at once on a long read, since every move would wait with it."""
+        self._take_turn()
+        try:
+            self.fetch("PRAGMA busy_timeout = 10")
+            ((busy, *_),) = self.fetch("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not busy
+        finally:
+            self.end(commit=False)
+            self.fetch(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False)
+        for connection in filter(None, (self._turn, self.direct)):
+            with suppress(sqlite3.Error):
+                connection.close()
 
 
 class _Pool:
@@ -76,10 +115,8 @@ class _Pool:
                 if self._free:
                     raw = self._free.pop()
                 else:
-                    create_file(self._path)
-                    await (raw := _Threaded(self._path, self._patience))
-                    self._open.add(raw)
-                    await raw.executescript(f"{DURABLE}; PRAGMA secure_delete = ON")
+                    self._open.add(raw := _Threaded(self._path, self._patience))
+                    await asyncio.shield(raw.run(raw.direct.executescript, PRAGMAS))
                 yield raw
             except (sqlite3.Error, OSError) as error:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
@@ -96,8 +133,7 @@ class _Pool:
 
     async def _close(self, raw: _Threaded) -> None:
         self._open.discard(raw)
-        with suppress(sqlite3.Error):
-            await raw.close()
+        await asyncio.shield(raw.run(raw.close))
 
     async def close(self) -> None:
         self._free.clear()
@@ -110,11 +146,11 @@ class _Statements:
         self._raw = raw
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        return list(await self._raw.execute_fetchall(_translate(sql), _bound(values)))
+        return await self._raw.run(self._raw.fetch, _translate(sql), _bound(values))
 
     async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
-        cursor = await self._raw.execute(_translate(sql), values)
-        while rows := await cursor.fetchmany(STREAMED_ROWS):
+        cursor = await self._raw.run(self._raw.direct.execute, _translate(sql), values)
+        while rows := await self._raw.run(cursor.fetchmany, STREAMED_ROWS):
             for row in rows:
                 yield row
 
@@ -123,7 +159,7 @@ class _Statements:
 
     async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
         if rows := list(rows):
-            await self._raw.executemany(_translate(sql), rows)
+            await self._raw.run(self._raw.direct.executemany, _translate(sql), rows)
 
     async def wait_for_turn(self, *names: str) -> None:
         """SQLite has only one writer at a time."""
@@ -141,7 +177,7 @@ class _BriefStatements(_Statements):
     """Run on the event loop: handing one to a thread costs more than running it."""
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        return self._raw.direct.execute(_translate(sql), _bound(values)).fetchall()
+        return self._raw.fetch(_translate(sql), _bound(values))
 
     async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
         if rows := list(rows):
@@ -164,12 +200,12 @@ class _Access:
     async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
         async with (self._reader if read_only else self._writer).use() as raw:
             try:
-                await raw.execute_fetchall("BEGIN" if read_only else "BEGIN IMMEDIATE")
+                await raw.run(raw.begin, read_only)
                 yield self._statements(raw)
-                await raw.commit()
+                await raw.run(raw.end, True)
             except BaseException:
                 # Covers BEGIN too: a task cancelled there still leaves it running in the thread.
-                await raw.rollback()
+                await asyncio.shield(raw.run(raw.end, False))
                 raise
 
 
@@ -183,7 +219,6 @@ class Sqlite(_Access):
             )
         self.path = path
         self.location: Location = path
-        self._patience = patience
         super().__init__(_Pool(path, patience, 1), _Pool(path, patience, READERS), _Statements)
         self._brief_reader = _Pool(path, patience, 1)
         self.brief: Writer = _Access(self._writer, self._brief_reader, _BriefStatements)
@@ -198,15 +233,19 @@ class Sqlite(_Access):
         backup = self.path.with_name(f"{self.path.stem}-format-{version}.db")
         await asyncio.to_thread(copy_database, self.path, backup)
 
-    async def prepare(self) -> None:
+    async def prepare(self, is_new: bool) -> None:
+        keep_private(self.path)
         async with self._writer.use() as raw:
             # Changing the journal does not wait for other processes as statements do.
             for _ in range(100):
                 with suppress(sqlite3.OperationalError):
-                    await raw.execute_fetchall("PRAGMA journal_mode = WAL")
-                    return
+                    await raw.run(raw.fetch, "PRAGMA journal_mode = WAL")
+                    break
                 await asyncio.sleep(0.02)
-            await raw.execute_fetchall("PRAGMA journal_mode = WAL")
+            await raw.run(raw.fetch, "PRAGMA journal_mode = WAL")
+        if is_new:
+            async with self.transaction() as transaction:  # see `is_copy_of`
+                await transaction.execute(f"PRAGMA user_version = {secrets.randbits(30) + 1}")
 
     async def check(self) -> None:
         await asyncio.to_thread(verify, self.path)
@@ -214,20 +253,11 @@ class Sqlite(_Access):
     async def scrub(self) -> bool:
         with suppress(StorageUnavailableError, BadDatabaseError):
             for _ in range(20):
-                if await self._empty_log():
-                    return True
+                async with self._writer.use() as raw:
+                    if await raw.run(raw.empty_log):
+                        return True
                 await asyncio.sleep(0.05)
         return False
-
-    async def _empty_log(self) -> bool:
-        """Gives up at once on a long read, since every move would wait with it."""
-        async with self._writer.use() as raw:
-            try:
-                await raw.execute_fetchall("PRAGMA busy_timeout = 10")
-                ((busy, *_),) = await raw.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
-            finally:
-                await raw.execute_fetchall(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
-        return not busy
 
     async def close(self) -> None:
         for pool in (self._brief_reader, self._reader, self._writer):
@@ -245,13 +275,13 @@ class FileLease:
         try:
             for lock in self._locks:
                 if not lock.is_locked:
-                    create_file(Path(lock.lock_file))
+                    create(Path(lock.lock_file), self._database.path)
                     lock.acquire(blocking=False)
         except Timeout:
             await self.release()
             return False
         except OSError as error:
-            raise unavailable("cannot take a lock", self._database.path, error) from error
+            raise unavailable("cannot take a lock", Path(lock.lock_file), error) from error
         return True
 
     async def release(self) -> None:

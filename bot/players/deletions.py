@@ -5,7 +5,7 @@ from collections.abc import Collection
 from hashlib import blake2b
 from typing import NamedTuple
 
-from bot.db.database import Reader, Transaction
+from bot.db.database import Reader, Transaction, Writer
 from bot.db.key_values import load_value
 from bot.errors import RefusedError
 from bot.runtime.clock import DAY
@@ -34,14 +34,15 @@ def _alias(key: str, player: str) -> str:
     return "~" + blake2b(player.encode(), key=key.encode(), digest_size=16).hexdigest()
 
 
+async def _key(transaction: Transaction, if_none: str) -> str:
+    query = "INSERT INTO shared_facts VALUES ($1, $2) ON CONFLICT DO NOTHING"
+    await transaction.execute(query, KEY, if_none)
+    return await load_value(transaction, KEY) or ""
+
+
 async def alias_of(transaction: Transaction, player: str) -> str:
     """The first use makes the key."""
-    await transaction.execute(
-        "INSERT INTO shared_facts VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        KEY,
-        secrets.token_hex(32),
-    )
-    return _alias(await load_value(transaction, KEY) or "", player)
+    return _alias(await _key(transaction, secrets.token_hex(32)), player)
 
 
 async def load_tombstones(reader: Reader, players: Collection[str]) -> dict[str, Tombstone]:
@@ -104,6 +105,32 @@ async def note_deletion(transaction: Transaction, player: str, now: int, *, done
         "WHERE deletions.erasing IS NULL OR excluded.erasing IS NULL",
         alias, now, None if done else player,
     )  # fmt: skip
+
+
+class Register(NamedTuple):
+    """All the deletions that a database knows of: when each was, by alias."""
+
+    key: str
+    moments: dict[str, int]
+
+    def when(self, player: str) -> int:
+        return self.moments.get(_alias(self.key, player), 0)
+
+
+async def load_register(reader: Reader) -> Register:
+    rows = await reader.fetch("SELECT alias, deleted_at FROM deletions")
+    return Register(await load_value(reader, KEY) or "", {row[0]: row[1] for row in rows})
+
+
+async def adopt_register(database: Writer, register: Register) -> None:
+    """For the next restore, which may be of a copy that holds people whom this one does not."""
+    async with database.transaction() as transaction:
+        if await _key(transaction, register.key) == register.key:
+            await transaction.execute_many(
+                "INSERT INTO deletions VALUES ($1, $2, NULL) ON CONFLICT (alias) "
+                "DO UPDATE SET deleted_at = $2 WHERE deletions.deleted_at < $2",
+                register.moments.items(),
+            )
 
 
 async def being_erased(reader: Reader, since_before: int) -> list[str]:

@@ -1,20 +1,20 @@
 """Settings: from the environment, else from `.env` in the working directory."""
 
 import io
-import json
 import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from enum import Enum, auto
 from pathlib import Path
 
 from dotenv import dotenv_values
-from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
 from bot.errors import UsageError
+from bot.runtime.disk import as_text
 
 NAMES = (
     "DISCORD_TOKEN",
@@ -28,9 +28,18 @@ NAMES = (
     "BACKUP_HOURS",
     "BACKUP_KEEP",
 )
+ENV_FILE, LONGEST_ENV_FILE = Path(".env"), 65_536
 LONGEST_MOVE_TIMEOUT = 7 * 24 * 3600
 MOST_SHARDS = 4096
 QUOTES = "\"'\u201c\u201d\u2018\u2019"
+
+
+class Purpose(Enum):
+    """What a command may do to the database."""
+
+    READ = auto()
+    CHANGE = auto()
+    START = auto()  # also make one, where there is none
 
 
 @dataclass(frozen=True)
@@ -43,8 +52,9 @@ class Settings:
     shard_count: int | None = None
     shard_ids: tuple[int, ...] | None = None
     metrics_port: int | None = None
-    backup_hours: float = 0
+    backup_hours: float = 24
     backup_keep: int = 7
+    purpose: Purpose = Purpose.START
 
     @property
     def database_file(self) -> Path:
@@ -54,14 +64,20 @@ class Settings:
     def backup_dir(self) -> Path:
         return self.data_dir / "backups"
 
+    @property
+    def place(self) -> str:
+        """Where the database is, without any password."""
+        address = self.database_url.partition("?")[0].rpartition("@")[2].rpartition("://")[2]
+        return f"postgresql://{address}" if self.database_url else str(self.database_file)
+
 
 def load_settings(
     environment: Mapping[str, str] = os.environ,
-    file: Path = Path(".env"),
+    file: Path = ENV_FILE,
     wanted: Sequence[str] = NAMES,
 ) -> Settings:
     """Whatever is not `wanted` keeps its default."""
-    given = read_env_file(file, NAMES) | {
+    given = read_env_file(file) | {
         name: environment[name] for name in wanted if environment.get(name)
     }
     values = {name: _tidy(given.get(name, "")) if name in wanted else "" for name in NAMES}
@@ -79,7 +95,7 @@ def load_settings(
             )
         return float(text)
 
-    cpu = number("SELF_PLAY_CPU", 0, 1)
+    cpu, hours = number("SELF_PLAY_CPU", 0, 1), number("BACKUP_HOURS", 0, 365 * 24)
     shard_count = int(number("SHARD_COUNT", 1, MOST_SHARDS, whole=True) or 0) or None
     return Settings(
         data_dir=_data_dir(values["DATA_DIR"]),
@@ -90,7 +106,7 @@ def load_settings(
         shard_count=shard_count,
         shard_ids=_shard_ids(values["SHARD_IDS"], shard_count),
         metrics_port=int(number("METRICS_PORT", 1, 65535, whole=True) or 0) or None,
-        backup_hours=number("BACKUP_HOURS", 0, 365 * 24) or 0,
+        backup_hours=Settings.backup_hours if hours is None else hours,
         backup_keep=int(number("BACKUP_KEEP", 1, 1000, whole=True) or Settings.backup_keep),
     )
 
@@ -135,29 +151,46 @@ def _shard_ids(text: str, count: int | None) -> tuple[int, ...] | None:
     return tuple(sorted(set(map(int, parts))))
 
 
-def read_env_file(file: Path, names: Sequence[str]) -> dict[str, str]:
+def read_env_file(file: Path) -> dict[str, str]:
+    """No message quotes a line, since it may hold the token."""
+    text = _env_text(file)
+    parsed = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    values = {name.upper(): value for name, value in parsed.items()}
+    for number, line in enumerate(text.upper().split("\n"), 1):
+        words = re.findall(r"[\w.-]+", re.split("[=#]", line)[0])
+        name = next((word for word in words if word in NAMES), words[-1] if words else "")
+        if (name in NAMES or name in values) and values.get(name) is None:
+            raise UsageError(f"{file}, line {number}: expected NAME=value, with any quotes closed")
+        if name in NAMES and re.search("[\ufffd\0]", values[name] or ""):
+            raise UsageError(f"{file}, line {number}: unreadable characters; save it as UTF-8")
+        if name not in NAMES and (close := get_close_matches(name, NAMES, 1, 0.8)):
+            print(f"{file}, line {number}: {name} is ignored. Is it {close[0]}?", file=sys.stderr)
+    return {name: value for name, value in values.items() if value}
+
+
+def _env_text(file: Path) -> str:
     if not file.is_file():
         if (misnamed := file.with_name(file.name + ".txt")).is_file():
             raise UsageError(f"found {misnamed}, but the file must be named {file.name}: rename it")
-        return {}
+        # Docker makes one, to mount a file that is missing. A virtual environment is no mistake.
+        if file.is_dir() and not (file / "pyvenv.cfg").exists():
+            print(f"{file.absolute()} is a folder, so no settings were read", file=sys.stderr)
+        return ""
     try:
-        raw = file.read_bytes()
+        with as_text(file.open("rb")) as stream:
+            text = stream.read(LONGEST_ENV_FILE + 1)
     except OSError as error:
         raise UsageError(f"cannot read {file}: {error.strerror}") from None
-    text = raw.decode(json.detect_encoding(raw), errors="replace").rstrip("\x1a\0")
-    text = re.sub("\r\n?", "\n", text).replace("\ufeff", "")
-    # In double quotes, dotenv would read the \t of "C:\tinkertoe" as a tab.
-    text = re.sub(r'(?m)^([^=#\n]+=[ \t]*)"([^"\'\n]*)"', r"\1'\2'", text)
-    for binding in parse_stream(io.StringIO(text)):
-        # The line itself is left out of messages, since it may hold the token.
-        source = binding.original.string
-        line = binding.original.line + source[: len(source) - len(source.lstrip())].count("\n")
-        if binding.error or (binding.key and binding.value is None):
-            raise UsageError(f"{file}, line {line}: expected NAME=value, with any quotes closed")
-        name = (binding.key or "").upper()
-        if name in names and re.search("[\ufffd\0]", binding.value or ""):
-            raise UsageError(f"{file}, line {line}: unreadable characters; save the file as UTF-8")
-        if name not in names and (close := get_close_matches(name, names, 1, 0.8)):
-            print(f"{file}, line {line}: {name} is ignored. Is it {close[0]}?", file=sys.stderr)
-    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
-    return {name.upper(): value for name, value in values.items() if value}
+    if len(text) > LONGEST_ENV_FILE:
+        raise UsageError(f"{file} is longer than {LONGEST_ENV_FILE:,} characters")
+    text = text.replace("\ufeff", "").rstrip("\x1a\0")
+    # A run of blanks would cost dotenv the square of its length.
+    text = re.sub(r"([^\S\n]{50})[^\S\n]+", r"\1", text)
+    # In quotes, it would read the \t of "C:\tinkertoe" as a tab, and "\\host" as "\host".
+    return re.sub(r"""(?m)^([^=#\n]+=[ \t]*)(["'])([^"'\n]*)\2""", _with_backslashes, text)
+
+
+def _with_backslashes(setting: re.Match[str]) -> str:
+    """Where every one is doubled already, the writer has escaped them."""
+    is_escaped = "\\" not in setting[3].replace("\\\\", "")
+    return setting[0] if is_escaped else setting[0].replace("\\", "\\\\")

@@ -1,10 +1,11 @@
 """Free space, who may use a file, writing one whole, and a place for compiled code."""
 
 import atexit
+import io
+import json
 import os
-import re
-import secrets
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -16,8 +17,11 @@ from platformdirs import user_cache_path
 
 # With less than this free, a write that failed is put down to the lack of space.
 FULL = 2**20
-# A file that is being written, or its lock, or SQLite's journal of it.
-PARTIAL = re.compile(r"(tinkertoe.*\.\d+\.partial)(-[a-z]+)?")
+
+
+def as_text(file: io.BufferedReader) -> io.TextIOWrapper:
+    """UTF-8 or UTF-16, with any line ends. What is neither becomes U+FFFD."""
+    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), errors="replace")
 
 
 def _nearest_existing(path: Path) -> Path:
@@ -34,11 +38,18 @@ def free_space(path: Path) -> int:
     return shutil.disk_usage(_nearest_existing(path)).free
 
 
-def is_full(path: Path) -> bool:
-    try:
-        return free_space(path) < FULL
-    except OSError:
-        return False
+def obstacle(path: Path) -> str:
+    """Why it cannot be written, or nothing if there is no reason to be seen."""
+    found = _nearest_existing(path)
+    with suppress(OSError):
+        if sys.platform != "win32" and os.statvfs(found).f_flag & os.ST_RDONLY:
+            return "the disk is read-only"
+        if free_space(found) < FULL:
+            return "the disk is full; free some space"
+    for each in (found.parent, found) if found.is_file() else (found,):
+        if not can_write(each):
+            return f"this user may not write to {each}; change its owner, or run as its owner"
+    return ""
 
 
 def copy_owner(model: Path, path: Path) -> None:
@@ -50,15 +61,34 @@ def copy_owner(model: Path, path: Path) -> None:
             os.chown(path, owner, status.st_gid, follow_symlinks=False)
 
 
-def create_file(path: Path) -> None:
-    """If it is missing. It goes to its directory's owner, who could not use a file of root's."""
-    if not path.parent.exists():
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        copy_owner(path.parent.parent, path.parent)
+def _private_mode(model: Path) -> int:
+    """Its owner's alone, unless the host has let a group write to it."""
+    return 0o660 if model.is_file() and model.stat().st_mode & stat.S_IWGRP else 0o600
+
+
+def make_private(file: Path) -> None:
+    with suppress(OSError):  # only its owner may
+        if file.is_file() and not file.is_symlink():
+            file.chmod(file.stat().st_mode & _private_mode(file))
+
+
+def copy_access(model: Path, path: Path) -> None:
+    """Root may be at work for a service, whose own user could not use a file of root's."""
+    model = _nearest_existing(model)
+    copy_owner(model, path)
+    mode = _private_mode(model)
+    with suppress(OSError):  # not every file system has modes
+        path.chmod(mode | (mode & 0o440) >> 2 if path.is_dir() else mode)
+
+
+def create(path: Path, model: Path, folder: bool = False) -> None:
+    """An empty file or a folder, if it is missing, for those who may use `model`."""
     if not path.exists():
+        create(path.parent, model, folder=True)
+        existing = _nearest_existing(model)
         with suppress(FileExistsError):
-            path.touch(mode=0o644, exist_ok=False)
-            copy_owner(path.parent, path)
+            path.mkdir(0o700) if folder else path.touch(0o600, exist_ok=False)
+            copy_access(existing, path)
 
 
 def is_locked(file: Path) -> bool:
@@ -72,44 +102,44 @@ def is_locked(file: Path) -> bool:
     return False
 
 
-def clear_partial_files(directory: Path) -> None:
-    """Those whose writer has ended."""
-    for file in directory.glob("tinkertoe*.partial*"):
+def clear_scratch(directory: Path) -> None:
+    """What a process that was killed has left. It may hold people's data."""
+    for folder in directory.glob("tinkertoe-*.partial"):
         with suppress(OSError):
-            if (name := PARTIAL.fullmatch(file.name)) and not is_locked(
-                directory / f"{name[1]}-lock"
-            ):
-                file.unlink()
+            if not is_locked(folder / "lock"):
+                shutil.rmtree(folder)
 
 
 @contextmanager
-def partial_file(directory: Path, mode: int = 0o600) -> Iterator[Path]:
-    """An empty file, to fill and then rename. If this process is killed, the next one clears it."""
-    clear_partial_files(directory)
-    partial = directory / f"tinkertoe.{secrets.randbits(64)}.partial"
-    lock = Path(f"{partial}-lock")
-    lock.touch()  # FileLock would make a missing directory
-    try:
-        with FileLock(lock):
-            copy_owner(directory, lock)
-            partial.touch(mode)
-            yield partial
-    finally:
-        clear_partial_files(directory)
+def scratch_folder(directory: Path) -> Iterator[Path]:
+    """A private place in which to make a file, before `put_in_place`."""
+    clear_scratch(directory)
+    scratch = tempfile.TemporaryDirectory(".partial", "tinkertoe-", directory)
+    with scratch as name, FileLock(lock := Path(name, "lock")):
+        copy_owner(directory, lock)
+        copy_owner(directory, lock.parent)
+        yield lock.parent
+
+
+def put_in_place(finished: Path, target: Path) -> None:
+    """A kill or a power cut leaves the old `target` or the new one."""
+    with finished.open("rb+") as file:
+        os.fsync(file.fileno())
+    finished.replace(target)
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A kill leaves the old file or the new one. What cannot be replaced is written in place."""
+    """What cannot be replaced, such as a pipe, is written in place."""
     target = Path(os.path.realpath(path))
     if path.exists() and not (target.is_file() and can_write(target) and can_write(target.parent)):
         path.write_bytes(data)
         return
-    with partial_file(target.parent, 0o666) as partial:
-        partial.write_bytes(data)
+    with scratch_folder(target.parent) as folder:
+        (new := folder / "new").write_bytes(data)
         if target.exists():
-            copy_owner(target, partial)
-            shutil.copymode(target, partial)
-        partial.replace(target)
+            copy_owner(target, new)
+            shutil.copymode(target, new)
+        put_in_place(new, target)
 
 
 def provide_cache(sources: Path, data_dir: Path) -> None:

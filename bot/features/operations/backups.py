@@ -1,80 +1,74 @@
-"""Copies of the data: on a schedule, and into another database."""
+"""The copies that the program makes by itself: when one is due, and when each expires."""
 
 import logging
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.db.database import Database, Reader, Transaction, placeholders
-from bot.db.files import back_up
-from bot.db.schema import migrate, migrations
-from bot.errors import TinkertoeError, UsageError
-from bot.runtime.clock import HOUR, from_datetime, to_datetime
+from bot.db.files import back_up, copies_beside, unavailable, verify
+from bot.errors import TinkertoeError
+from bot.runtime.clock import HOUR, SECOND, WEEK, from_datetime, to_datetime
 from bot.runtime.config import Settings
+from bot.runtime.disk import create
 from bot.runtime.workers import Runner
 
 log = logging.getLogger(__name__)
 
 # A copy's name holds its time, so a restart loses none.
 NAME = "tinkertoe-%Y%m%d-%H%M%S.db"
+# The earlier versions of the weights are most of a database, and do not compress.
+NEWEST_WEIGHTS_ONLY = "".join(
+    f"DELETE FROM {table} WHERE version < (SELECT MAX(version) FROM weights AS newest "
+    f"WHERE newest.board = {table}.board AND newest.kind = {table}.kind);"
+    for table in ("weight_parts", "weights")
+)
 
 
-def scheduled_backups(directory: Path) -> dict[int, Path]:
-    """By their times, the oldest first. Any other file there is the host's."""
-    found = {}
-    for file in sorted(directory.glob("*.db")):
+def scheduled_backups(settings: Settings, now: int) -> dict[Path, int]:
+    """With their ages, the newest first. Any other file there is the host's.
+
+    One that a wrong clock has dated ahead has a negative age, and comes last.
+    """
+    ages = {}
+    for file in settings.backup_dir.glob("*.db"):
         with suppress(ValueError):
-            found[from_datetime(datetime.strptime(file.name, NAME).replace(tzinfo=UTC))] = file
-    return found
+            ages[file] = now - from_datetime(datetime.strptime(file.name, NAME).replace(tzinfo=UTC))
+    return dict(sorted(ages.items(), key=lambda backup: (backup[1] < 0, abs(backup[1]))))
+
+
+def newest_good_backup(settings: Settings, now: int) -> Path | None:
+    for file in scheduled_backups(settings, now):
+        with suppress(TinkertoeError):
+            verify(file)
+            return file
+    return None
+
+
+def lifetime(settings: Settings) -> int:
+    """For how long a copy may hold someone who has deleted their data."""
+    return max(WEEK, round(settings.backup_keep * settings.backup_hours * HOUR))
+
+
+def expired_copies(settings: Settings, now: int) -> list[Path]:
+    ages = scheduled_backups(settings, now)
+    for file in copies_beside(settings.database_file):
+        ages[file] = now - round(file.stat().st_mtime * SECOND)
+    return [file for file, age in ages.items() if abs(age) >= lifetime(settings)]
 
 
 async def back_up_if_due(settings: Settings, run: Runner, now: int) -> None:
-    """Old copies go only after a new one is made."""
-    directory = settings.backup_dir
-    earlier = scheduled_backups(directory)
-    # One from the future, left by a wrong clock, does not hold up the next.
-    if any(0 <= now - moment < settings.backup_hours * HOUR for moment in earlier):
+    """Nothing goes before a newer backup exists, so one may be made even when they are off."""
+    expired = expired_copies(settings, now)
+    if not (settings.backup_hours or expired):
         return
-    directory.mkdir(exist_ok=True, mode=0o700)
-    target = directory / f"{to_datetime(now):{NAME}}"
-    await run(back_up, settings.database_file, target)
-    log.info("Backed up to %s", target)
-    newest_first = [file for file in reversed(earlier.values()) if file != target]
-    for old in newest_first[settings.backup_keep - 1 :]:
-        old.unlink()
-
-
-CHUNK = 1000
-
-
-async def _count(reader: Reader, table: str) -> int:
-    return int((await reader.fetch(f"SELECT COUNT(*) FROM {table}"))[0][0])
-
-
-async def _copy_table(source: Transaction, target: Transaction, table: str) -> None:
-    names, rows = await source.column_names(table), []
-    insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({placeholders(len(names))})"
-    async for row in source.stream(f"SELECT * FROM {table}"):
-        rows.append(row)
-        if len(rows) == CHUNK:
-            await target.execute_many(insert, rows)
-            rows = []
-    await target.execute_many(insert, rows)
-
-
-async def move_everything(source: Database, target: Database) -> dict[str, int]:
-    """Copies every table in one transaction, and returns the counts of rows, which match."""
-    await migrate(target, migrations())
-    async with source.transaction(read_only=True) as old, target.transaction() as new:
-        await new.wait_for_turn("migration")
-        tables = sorted(set(await old.table_names()) - {"format"})
-        for table in tables:
-            if await _count(new, table):
-                raise UsageError(f"the target is not empty (it has {table}); nothing was moved")
-        counts = {}
-        for table in tables:
-            await _copy_table(old, new, table)
-            counts[table] = await _count(old, table)
-            if await _count(new, table) != counts[table]:
-                raise TinkertoeError(f"the counts of {table} do not match; nothing was moved")
-    return counts
+    every = settings.backup_hours * HOUR or lifetime(settings)
+    try:
+        if not any(0 <= age < every for age in scheduled_backups(settings, now).values()):
+            create(settings.backup_dir, settings.database_file, folder=True)
+            target = settings.backup_dir / f"{to_datetime(now):{NAME}}"
+            await run(back_up, settings.database_file, target, NEWEST_WEIGHTS_ONLY)
+            log.info("Backed up to %s", target)
+        for old in {*expired, *list(scheduled_backups(settings, now))[settings.backup_keep :]}:
+            old.unlink()
+    except OSError as error:
+        raise unavailable("cannot keep the backups", settings.backup_dir, error) from error

@@ -13,6 +13,7 @@ from bot.chat.options import slash
 from bot.errors import RefusedError
 from bot.features.privacy.download import MEGABYTE, data_file
 from bot.features.privacy.service import begin_deletion, finish_deletion
+from bot.games.game import Game
 from bot.players.deletions import being_erased, refuse_if_erasing
 from bot.players.person import EVERYWHERE
 from bot.players.store import is_do_not_disturb, load_record, set_do_not_disturb
@@ -22,6 +23,8 @@ from bot.runtime.queues import PersonLimiter
 
 # A deletion that began this long ago is taken up by any process.
 LEFT_UNFINISHED = 5 * SECOND
+# Seconds of work that need no sign.
+UNNOTICED = 0.5
 
 _erasing = PersonLimiter()
 # One file at a time, so that nobody waits for more than one of another's.
@@ -47,7 +50,10 @@ async def _menu(exchange: Exchange) -> Layout:
         button(tr("button.delete"), ButtonId("delete"), ButtonStyle.red),
     ]
     heading = tr.heading(tr("privacy.title"))
-    return card(heading, tr("privacy.summary"), data, discord.ui.Separator(), *switches)
+    application = exchange.interaction.client.application
+    link = application and application.privacy_policy_url
+    policy = f"[{tr('privacy.policy')}](<{link}>)" if link else ""
+    return card(heading, tr("privacy.summary"), policy, data, discord.ui.Separator(), *switches)
 
 
 @slash("command.privacy")
@@ -81,9 +87,13 @@ async def on_delete(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def _finish(client: Client, player: str) -> None:
+    async def show(game: Game) -> None:
+        await client.finish_clicks_on(game.id)  # their answers may still have the name
+        await client.display.show(game)
+
     async with _erasing.take(player):
         await client.before_deletion(player)
-        await finish_deletion(client.context.games, player, client.display.show)
+        await finish_deletion(client.context.games, player, show)
 
 
 async def finish_cut_short(client: Client) -> None:
@@ -98,16 +108,15 @@ async def on_erase(exchange: Exchange, key: ButtonId) -> None:
     await begin_deletion(exchange.context.games, exchange.person.id)
     work = asyncio.create_task(_finish(client, exchange.person.id))
     try:
-        while not work.done():
-            await asyncio.wait([work], timeout=0.5)
-            if not client.is_connected():
-                break
+        if not (await asyncio.wait([work], timeout=UNNOTICED))[0]:
+            exchange.defer()  # so that the message can be changed twice
+            await exchange.update(card(tr("refused.being_deleted"), accent=Accent.QUIET))
+        while not work.done() and client.is_connected():
+            await asyncio.wait([work], timeout=UNNOTICED)
     finally:
         work.cancel()
         await asyncio.wait([work])
-    if work.cancelled():
-        await exchange.update(card(tr("refused.being_deleted")))
-    else:
+    if not work.cancelled():
         work.result()
         await exchange.update(card(tr.heading(tr("privacy.deleted")), accent=Accent.GOOD))
 

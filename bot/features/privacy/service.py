@@ -7,7 +7,13 @@ from contextlib import suppress
 
 from bot.db.database import Writer
 from bot.errors import RefusedError
-from bot.features.privacy.store import erase_portion, erase_the_rest
+from bot.features.privacy.store import (
+    erase_portion,
+    erase_the_rest,
+    forget_messages,
+    leave_latest_games,
+    stored_people,
+)
 from bot.games.game import Game
 from bot.games.service import GameService, OutOfDateError
 from bot.games.store import games_since, open_games_of
@@ -34,17 +40,34 @@ async def finish_deletion(service: GameService, player: str, show: Show | None =
     for game in await open_games_of(database, player):
         with suppress(OutOfDateError, RefusedError):
             await service.resign(game.id, Person(player, ""))
-    if show:  # now, since erasing a game also erases where its message is
-        ended = await games_since(database, player, tombstone.deleted_at or 0)
-        await asyncio.gather(*(show(_without(player, game)) for game in ended))
+    # The name leaves these games before their boards, so that no later click can show it again.
+    since = tombstone.deleted_at or 0
+    async with database.transaction() as transaction:
+        if (await deletions.hold_people(transaction, [player]))[player].erasing:
+            await leave_latest_games(transaction, player, since, service.clock())
+    ended = await games_since(database, DELETED, since)
+    if show:
+        await asyncio.gather(*map(show, ended))
+    await forget_messages(database, [game.id for game in ended])
     await _erase(database, player, service.clock)
     await database.scrub()
 
 
-def _without(player: str, game: Game) -> Game:
-    side = game.side_of(player)
-    assert side
-    return game.seated(side, Person(DELETED, ""))._replace(shown=-1)
+async def repeat_deletions(service: GameService, known: deletions.Register) -> int:
+    """In an older copy of the database that `known` is from. Returns how many people that was."""
+    database, theirs = service.database, await deletions.load_register(service.database)
+    due = {
+        player: moment
+        for player in await stored_people(database)
+        if (moment := known.when(player)) > theirs.when(player)
+    }
+    await deletions.adopt_register(database, known)
+    for player, moment in due.items():
+        await begin_deletion(service, player)
+        await finish_deletion(service, player)
+        async with database.transaction() as transaction:
+            await deletions.note_deletion(transaction, player, moment, done=True)
+    return len(due)
 
 
 async def _erase(database: Writer, player: str, clock: Clock) -> None:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from bot.db.database import Transaction, Writer, tables_with, write
 from bot.players import deletions
-from bot.players.person import DELETED, EVERYWHERE
+from bot.players.person import DELETED, EVERYWHERE, NOT_PEOPLE
 from bot.players.store import lock_players
 from bot.ratings.quotas import LINE, SAME_PERSON
 from bot.ratings.store import delete_quotas, rename_quotas, save_standings, standings_of
@@ -31,6 +31,36 @@ async def personal_tables(transaction: Transaction) -> dict[str, str]:
     return {"players": "id"} | dict.fromkeys(await tables_with(transaction, "player"), "player")
 
 
+async def stored_people(database: Writer) -> set[str]:
+    async with database.transaction(read_only=True) as snapshot:
+        places = [*(await personal_tables(snapshot)).items(), *(("games", side) for side in Side)]
+        query = " UNION ".join(f"SELECT {key} FROM {table}" for table, key in places)
+        return {player for (player,) in await snapshot.fetch(query)} - set(NOT_PEOPLE)
+
+
+def _unseat(side: Side) -> str:
+    """Takes $1 out of a game. One that is open is cancelled at $2, and so is a click in flight."""
+    return (
+        f"UPDATE games SET {side} = '{DELETED}', {side}_name = '', {side}_account = '', "
+        "revision = revision + 1, finished_at = COALESCE(finished_at, $2), "
+        "status = CASE WHEN finished_at IS NULL THEN 'cancelled' ELSE status END"
+    )
+
+
+async def leave_latest_games(transaction: Transaction, player: str, since: int, now: int) -> None:
+    """Those that are open, or ended since then. They keep their messages, to be redrawn."""
+    for side in Side:
+        await transaction.execute(
+            f"{_unseat(side)} WHERE {side} = $1 AND {side} <> 'bot' "
+            "AND (finished_at IS NULL OR finished_at >= $3)",
+            player, now, since,
+        )  # fmt: skip
+
+
+async def forget_messages(database: Writer, games: list[str]) -> None:
+    await write(database, "UPDATE games SET channel = 0, message = 0 WHERE id = ANY($1)", games)
+
+
 async def erase_portion(transaction: Transaction, player: str, now: int) -> bool:
     """Erases some of what grows with every game, and says whether there may be more.
 
@@ -38,15 +68,10 @@ async def erase_portion(transaction: Transaction, player: str, now: int) -> bool
     """
     full = False
     for side in Side:
-        # A game that is still open is cancelled; the new revision stops any click in flight.
         rows = await transaction.fetch(
-            f"UPDATE games SET {side} = $2, {side}_name = '', {side}_account = '', "
-            "channel = 0, message = 0, "
-            "revision = revision + 1, finished_at = COALESCE(finished_at, $3), "
-            "status = CASE WHEN finished_at IS NULL THEN 'cancelled' ELSE status END "
-            f"WHERE id IN (SELECT id FROM games WHERE {side} = $1 AND {side} <> 'bot' "
-            f"LIMIT {PORTION}) RETURNING 1",
-            player, DELETED, now,
+            f"{_unseat(side)}, channel = 0, message = 0 WHERE id IN (SELECT id FROM games "
+            f"WHERE {side} = $1 AND {side} <> 'bot' LIMIT {PORTION}) RETURNING 1",
+            player, now,
         )  # fmt: skip
         full |= len(rows) == PORTION
     rows = await transaction.fetch(

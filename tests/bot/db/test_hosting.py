@@ -1,12 +1,12 @@
-"""Real hosts: commands side by side, other users, old libraries, full disks and poolers."""
+"""Real hosts: commands side by side, old libraries, full disks and poolers."""
 
 import asyncio
 import os
 import shutil
 import sqlite3
-import stat
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, nullcontext
+from pathlib import Path
 
 import pytest
 
@@ -14,25 +14,21 @@ from bot.app.tasks import PeriodicTasks
 from bot.app.wiring import learning_meanwhile
 from bot.chat.exchange import PersonalShare
 from bot.cli.backups import backup, restore
-from bot.db.files import using
+from bot.db.files import back_up, verify
 from bot.db.key_values import load_value, save_value
 from bot.db.leases import TRAINER
-from bot.db.schema import connect, open_database
-from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
-from bot.features.operations.backups import back_up_if_due, scheduled_backups
+from bot.db.locks import TAKE_ALONE, open_lock, using
+from bot.db.schema import connect, connect_to, open_database
+from bot.errors import StorageUnavailableError, TinkertoeError, UsageError
 from bot.players.servers import Shards, note_membership
 from bot.runtime import disk as compiled
-from bot.runtime.clock import DAY, HOUR, MINUTE, wall_clock
+from bot.runtime.clock import DAY, MINUTE, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.queues import PersonLimiter
-from bot.runtime.workers import run_here
 from learner.game.rules import BOARDS
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
 from tests.support.table import BEN, HERE, X_WINS, forget, sqlite_only
-
-NOBODY = 65534
-NOW = 1_800_000_000_000
 
 
 async def note(database, value):
@@ -43,7 +39,7 @@ async def note(database, value):
 @pytest.fixture
 async def local(tmp_path):
     """Settings for an SQLite database that exists, and has a backup."""
-    settings = Settings(tmp_path / "data", backup_hours=24, backup_keep=2)
+    settings = Settings(tmp_path / "data")
     async with open_database(settings) as database:
         await note(database, "old")
     await backup(settings, Namespace(file=tmp_path / "copy.db"))
@@ -71,19 +67,24 @@ async def test_a_command_waits_for_a_restore_to_end(local):
     assert await reading == "old"
 
 
-async def test_restore_keeps_the_mode_and_leaves_nothing_to_root(local, tmp_path):
-    owner = os.geteuid() or NOBODY
-    local.database_file.with_suffix(".lock").unlink()
-    local.database_file.chmod(0o660)
-    for path in (local.data_dir, *local.data_dir.iterdir()):
-        os.chown(path, owner, -1)
-    await restore(local, Namespace(file=tmp_path / "copy.db"))
-    async with connect(local) as database:
-        lease = database.lease("trainer")
-        assert await lease.hold()
-        assert {path.stat().st_uid for path in local.data_dir.rglob("*")} == {owner}
-        await lease.release()
-    assert stat.S_IMODE(local.database_file.stat().st_mode) == 0o660
+async def test_nobody_writes_until_the_checkpoint_after_a_commit_has_ended(local):
+    """The race that damages a file on SQLite before 3.51.3."""
+
+    def lock_state():
+        with closing(open_lock(local.database_file, ".write.lock", 0)) as lock:
+            try:
+                lock.executescript(TAKE_ALONE)
+            except sqlite3.OperationalError:
+                return "held"
+
+    async with open_database(local) as database, connect(local, patience=0) as other:
+        with closing(open_lock(local.database_file, ".write.lock", 0)) as checkpointing:
+            checkpointing.executescript(TAKE_ALONE)
+            with pytest.raises(StorageUnavailableError, match="locked"):
+                await note(other, "new")
+        async with database.transaction():
+            assert lock_state() == "held"
+        await note(other, "new")
 
 
 async def test_an_old_sqlite_is_refused_before_anything_is_stored(tmp_path, monkeypatch):
@@ -111,7 +112,7 @@ async def test_a_failure_on_a_full_disk_says_so(local, monkeypatch, free):
 
 
 async def test_a_long_read_holds_up_neither_reads_nor_writes_nor_a_deletion(local):
-    async with open_database(local) as database, asyncio.timeout(20):
+    async with open_database(local) as database:
         await note(database, "a secret")
         async with database.transaction(read_only=True) as snapshot:
             await load_value(snapshot, "note")
@@ -134,21 +135,6 @@ def test_compiled_code_has_somewhere_to_go(tmp_path, monkeypatch, writable):
     assert chosen == expected[writable] if writable in expected else os.access(chosen, os.W_OK)
 
 
-async def test_scheduled_backups_come_when_due_and_the_newest_are_kept(local):
-    local.backup_dir.mkdir()
-    (mine := local.backup_dir / "tinkertoe-before-upgrade.db").touch()
-    for hours in (0, 23, 24, 30, 50):
-        await back_up_if_due(local, run_here, NOW + hours * HOUR)
-    kept = scheduled_backups(local.backup_dir)
-    assert list(kept) == [NOW + 24 * HOUR, NOW + 50 * HOUR] and mine.exists()
-    with closing(sqlite3.connect(kept[NOW + 50 * HOUR])) as copy:
-        assert copy.execute("SELECT value FROM shared_facts WHERE name = 'note'").fetchone()
-    local.database_file.write_bytes(b"junk" * 999)
-    with pytest.raises(BadDatabaseError):
-        await back_up_if_due(local, run_here, NOW + 99 * HOUR)
-    assert scheduled_backups(local.backup_dir) == kept
-
-
 @sqlite_only
 async def test_the_periodic_jobs_go_on_whoever_trains(table, launch, tinkertoe):
     database, table.now = table.database, wall_clock() - 100 * DAY
@@ -159,12 +145,12 @@ async def test_the_periodic_jobs_go_on_whoever_trains(table, launch, tinkertoe):
     due += "UNION SELECT 3 FROM standings WHERE ladder = '0/all/0' AND idle_months = 0"
     lease = database.lease(TRAINER)
     assert await lease.hold() and len(await database.fetch(due)) == 3
-    await launch(BACKUP_HOURS=1).start()
+    await launch(BACKUP_HOURS="").start()
 
     async def are_done():
-        return not await database.fetch(due) and scheduled_backups(tinkertoe.data / "backups")
+        return not await database.fetch(due) and any(tinkertoe.data.glob("backups/*.db"))
 
-    await until(are_done, 30)
+    await until(are_done)
     await lease.release()
 
 
@@ -172,7 +158,7 @@ async def test_a_terminal_trains_only_while_no_bot_does(database, settings):
     bot = database.lease(TRAINER)
     async with learning_meanwhile(settings, database, BOARDS["3x3"]) as learning:
         await until(lambda: learning.background.leading)
-        await until(bot.hold, 5)
+        await until(bot.hold)
         await until(lambda: not learning.background.leading)
         await bot.release()
         await until(lambda: learning.background.leading)
@@ -194,6 +180,29 @@ async def test_postgres_works_through_pgbouncer_in_session_mode(postgres, tmp_pa
         await first.release()
         await until(second.hold)
         await second.release()
+
+
+@pytest.mark.parametrize(
+    ("parameters", "refusal"),
+    [
+        ("connect_timeout=10&sslmode=prefer&keepalives_idle=30", None),
+        ("sslmode=disable&channel_binding=require", "channel_binding"),
+        ("sslmode=required", "sslmode"),
+        ("sslmode=verify-full&sslrootcert=system", "sslrootcert"),
+    ],
+)
+async def test_a_hosted_databases_parameters_work_or_are_named(postgres, parameters, refusal):
+    with pytest.raises(UsageError, match=refusal) if refusal else nullcontext():
+        async with connect_to(f"{postgres.url('postgres')}?{parameters}") as database:
+            assert await database.fetch("SELECT 1")
+
+
+async def test_a_path_that_a_uri_would_misread_can_be_backed_up(local, tmp_path):
+    """Two slashes begin a Windows share, and in a URI they begin a host."""
+    (folder := tmp_path / "a?b#c%41 é").mkdir()
+    back_up(Path(f"/{local.database_file}"), folder / "copy.db")
+    verify(Path(f"/{folder}/copy.db"))
+    assert (folder / "copy.db").stat().st_size
 
 
 async def test_one_persons_reads_leave_the_other_connections_free(local):

@@ -16,15 +16,13 @@ import pytest
 from bot.cli.backups import backup, restore
 from bot.db.schema import connect, migrations, open_database
 from bot.runtime.config import Settings
-from bot.runtime.disk import clear_partial_files, partial_file, write_whole
+from bot.runtime.disk import clear_scratch, scratch_folder, write_whole
+from tests.bot.db.children import forks, in_child
 
-pytestmark = [
-    pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks"),
-    pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning"),
-]
+pytestmark = forks
 
-SAMPLE = Path(__file__).parents[2] / "samples" / "format-2.db"
-STEPS = ("os.rename", "os.link", "os.remove", "os.chmod", "os.chown", "os.utime", "shutil.copyfile")
+SAMPLE = Path(__file__).parents[2] / "samples" / "format-3.db"
+STEPS = ("os.rename", "os.rmdir", "os.chmod", "shutil.copyfile")
 KILLED = 9
 
 
@@ -38,22 +36,12 @@ def die_at(step):
 
     def traced(*arguments, **options):
         connection = connect(*arguments, **options)
-        writes = ("ALTER", "COMMIT", "PRAGMA journal_mode", "PRAGMA wal")
+        writes = ("CREATE TABLE", "COMMIT", "VACUUM", "PRAGMA journal_mode = WAL", "PRAGMA wal")
         connection.set_trace_callback(lambda sql: take_step(sql.strip().startswith(writes)))
         return connection
 
     sqlite3.connect = traced
     sys.addaudithook(lambda event, _: take_step(event in STEPS))
-
-
-def in_child(work, *arguments):
-    if not (child := os.fork()):
-        try:
-            work(*arguments)
-            os._exit(0)
-        finally:
-            os._exit(1)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
 def killed_at_each_step(start, work):
@@ -83,7 +71,7 @@ def note_in(file):
 
 
 def names_in(directory):
-    return {file.name for file in directory.iterdir()} - {"tinkertoe.lock"}
+    return {file.name for file in directory.iterdir() if file.suffix != ".lock"}
 
 
 async def look(directory, opening=connect):
@@ -108,22 +96,16 @@ def crashed(tmp_path):
     return data
 
 
-@pytest.mark.parametrize("links", [True, False])
-def test_a_restore_leaves_the_old_database_or_the_new(crashed, links, monkeypatch):
+def test_a_restore_leaves_the_old_database_or_the_new(crashed):
     def work(data):
         asyncio.run(restore(Settings(data), Namespace(file=SAMPLE)))
 
-    def cannot_link(*_):
-        raise PermissionError
-
-    if not links:
-        monkeypatch.setattr(os, "link", cannot_link)
     notes = set()
     for data in killed_at_each_step(crashed, work):
         notes.add(note := note_in(data / "tinkertoe.db"))
         asyncio.run(look(data))
         kept = [note_in(data / name) for name in names_in(data) - {"tinkertoe.db"}]
-        assert kept == ["latest"] * (note is None) or (kept == ["latest"] and not links)
+        assert kept == ["latest"] or (kept, note) == ([], "latest")
     assert notes == {"latest", None}
 
 
@@ -146,9 +128,9 @@ def test_a_migration_leaves_the_old_format_or_the_new(crashed):
     for data in killed_at_each_step(crashed, lambda data: asyncio.run(look(data, open_database))):
         formats.add(query(data / "tinkertoe.db", "SELECT version FROM format"))
         asyncio.run(look(data, open_database))
-        assert names_in(data) == {"tinkertoe.db", "tinkertoe-format-2.db"}
+        assert names_in(data) == {"tinkertoe.db", "tinkertoe-format-3.db"}
         assert {note_in(data / name) for name in names_in(data)} == {"latest"}
-    assert formats == {2, len(migrations())}
+    assert formats == {3, len(migrations())}
 
 
 def test_a_picture_is_the_old_one_or_the_new(tmp_path):
@@ -175,20 +157,8 @@ def test_a_file_written_whole_keeps_its_link_and_mode_and_a_pipe_stays_a_pipe(tm
         write_whole(tmp_path / "missing" / "file", b"")
 
 
-def test_a_file_that_is_still_being_written_is_not_cleared(tmp_path):
-    with partial_file(tmp_path) as partial:
-        clear_partial_files(tmp_path)
-        assert partial.exists()
-
-
-def test_what_earlier_releases_left_is_cleared_and_the_hosts_files_stay(crashed):
-    left = ["tinkertoe-format-1.db.77.partial", "tmpab12_cd3/tinkertoe.db"]
-    left += ["backups/tinkertoe-20261225-100000.db.77.partial-journal"]
-    hosts = ["tinkertoe.db.partial", "tmp12345678/notes.db", "tmp/tinkertoe.db"]
-    for name in left + hosts:
-        (crashed / name).parent.mkdir(exist_ok=True)
-        shutil.copyfile(SAMPLE, crashed / name)
-    asyncio.run(look(crashed / "tmpinstance", open_database))
-    hosts.append("tmpinstance/tinkertoe.db")
-    asyncio.run(look(crashed))
-    assert [name for name in left + hosts if (crashed / name).exists()] == hosts
+def test_a_file_that_is_still_being_written_is_not_cleared_and_nor_are_the_hosts(tmp_path):
+    (hosts := tmp_path / "tinkertoe.db.partial").touch()
+    with scratch_folder(tmp_path) as folder:
+        clear_scratch(tmp_path)
+        assert folder.exists() and hosts.exists()

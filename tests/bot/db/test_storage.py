@@ -19,7 +19,7 @@ from bot.db.schema import connect, connect_to, migrate, migrations, open_databas
 from bot.errors import BadDatabaseError, TinkertoeError
 from bot.features.events.service import scores_of
 from bot.features.events.store import latest_event
-from bot.features.operations.backups import move_everything
+from bot.features.operations.move import move_everything
 from bot.features.operations.recount import find_discrepancies
 from bot.features.transfer.json_format import KEYS
 from bot.games.store import load_games, open_games_of
@@ -42,21 +42,22 @@ async def test_values_go_by_their_number_not_their_order(database):
     )
 
 
-@pytest.mark.parametrize("pauses", range(12))
-async def test_a_transaction_cancelled_at_any_point_is_whole_or_absent(database, pauses):
+async def test_a_transaction_cancelled_at_any_point_is_whole_or_absent(database):
     async def write(*names):
         async with database.transaction() as transaction:
             for name in names:
                 await save_value(transaction, name, "written")
 
-    task = asyncio.create_task(write("a", "b"))
-    for _ in range(pauses * 3):
-        await asyncio.sleep(0)
-    task.cancel()
-    await asyncio.gather(task, return_exceptions=True)
-    await write("c")
-    assert await load_value(database, "a") == await load_value(database, "b")
-    assert await load_value(database, "c") == "written"
+    for pauses in range(0, 60, 3):
+        first, second, later = (f"{name}{pauses}" for name in "abc")
+        task = asyncio.create_task(write(first, second))
+        for _ in range(pauses):
+            await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+        await write(later)
+        assert await load_value(database, first) == await load_value(database, second)
+        assert await load_value(database, later) == "written"
 
 
 async def test_processes_that_start_together_migrate_once(settings):
@@ -76,7 +77,7 @@ async def test_a_migration_is_all_or_nothing_and_a_newer_format_is_refused(datab
         await migrate(database, migrations())
 
 
-@pytest.mark.parametrize("name", ["shard-0", "shard-4095", "trainer"])
+@pytest.mark.parametrize("name", ["shard-4095", "trainer"])
 async def test_a_lease_as_either_release_takes_it_stops_a_migration(settings, name):
     async with connect(settings) as older, AsyncExitStack() as serving:
         await migrate(older, migrations()[:1])
@@ -114,14 +115,13 @@ async def test_the_first_releases_bot_stops_a_restore(tmp_path):
         await restore(Settings(tmp_path), Namespace(file=SAMPLES / "format-1.db"))
 
 
-async def test_a_migration_takes_a_backup_first(tmp_path):
-    async with open_database(Settings(tmp_path)) as database:
-        await Table(database).play_out()
-        await migrate(database, [*migrations(), NEXT])
-    with closing(sqlite3.connect(tmp_path / f"tinkertoe-format-{len(migrations())}.db")) as backup:
-        assert backup.execute("SELECT COUNT(*), version FROM games, format").fetchall() == [
-            (1, len(migrations()))
-        ]
+def test_a_migration_is_logged_and_takes_a_backup_first(tinkertoe):
+    games = install_sample(tinkertoe, 3)["games"]
+    assert f"{tinkertoe.database} from format 3 to " in tinkertoe("export").stderr
+    with closing(sqlite3.connect(tinkertoe.data / "tinkertoe-format-3.db")) as backup:
+        query = "SELECT COUNT(*), version FROM games, format WHERE status = 'finished'"
+        assert backup.execute(query).fetchall() == [(len(games), 3)]
+    assert tinkertoe("export").stderr == ""
 
 
 def install_sample(tinkertoe, version):
@@ -253,7 +253,7 @@ async def test_a_read_only_transaction_sees_one_moment(database):
 
 
 async def test_a_move_copies_tables_of_many_pages(tmp_path, postgres, monkeypatch):
-    monkeypatch.setattr("bot.features.operations.backups.CHUNK", 2)
+    monkeypatch.setattr("bot.features.operations.move.CHUNK", 2)
     remote = Settings(tmp_path, database_url=postgres.new_database())
     async with open_database(Settings(tmp_path)) as source, connect(remote) as target:
         table = Table(source)

@@ -1,5 +1,6 @@
 """What `doctor` notices, and what `--mend` puts right."""
 
+import asyncio
 from argparse import Namespace
 from dataclasses import replace
 
@@ -11,8 +12,10 @@ from bot.errors import TinkertoeError
 from bot.features.operations.backups import back_up_if_due
 from bot.features.privacy.service import begin_deletion
 from bot.runtime.clock import HOUR, wall_clock
+from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.queue import learn_everything
+from tests.support.results import GAME, lines
 from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, sqlite_only
 
 CHECK, MEND = (Namespace(discord=False, mend=mend) for mend in (False, True))
@@ -57,6 +60,21 @@ async def test_a_miscount_of_learned_games_is_mended_and_damaged_weights_are_not
     await change(table.database, "UPDATE weights SET checksum = 0 WHERE kind = 'habits'")
     with pytest.raises(TinkertoeError, match="damaged"):
         await doctor(settings, MEND)
+
+
+def test_it_names_the_data_the_newest_backup_and_a_token_that_others_can_read(tinkertoe):
+    tinkertoe("import", "-", stdin=lines(GAME))
+    (env := tinkertoe.directory / ".env").write_text("DISCORD_TOKEN=abc")
+    env.chmod(0o644)
+    report = tinkertoe("doctor").stdout
+    assert f"{tinkertoe.database}, whole" in report and "Games: 1 finished" in report
+    assert f"can read {env}" in report and "no backup" in report and "No problems" not in report
+    env.chmod(0o600)
+    asyncio.run(back_up_if_due(Settings(tinkertoe.data), run_here, wall_clock() - 3 * HOUR))
+    (copy,) = tinkertoe.data.glob("backups/*")
+    assert f"3.0 hours old, {copy}\nNo problems found" in tinkertoe("doctor").stdout
+    tinkertoe.database.write_bytes(b"junk" * 999)
+    assert f"newest good backup is {copy}" in tinkertoe("doctor", status=1).stderr
 
 
 @sqlite_only

@@ -1,0 +1,51 @@
+"""`tinkertoe forget`: a deletion that the host was asked for."""
+
+import asyncio
+from argparse import Namespace
+
+from bot.app.wiring import build_context
+from bot.cli.streams import confirmed
+from bot.db.database import Database
+from bot.db.leases import TIDIER
+from bot.db.schema import open_database
+from bot.errors import UsageError
+from bot.features.privacy.service import begin_deletion, finish_deletion
+from bot.features.privacy.store import stored_people
+from bot.players.deletions import load_tombstones
+from bot.players.person import EVERYWHERE, clean_name
+from bot.players.store import find_players, load_record
+from bot.runtime.config import Settings
+from bot.training.in_play import WeightsInPlay
+
+# Seconds that a running bot is given to do it, since only the bot can reach boards and roles.
+BOTS_TURN = 30
+
+
+async def _find(database: Database, typed: str) -> str:
+    """Someone who was only ever challenged has no record, but has an id in a game."""
+    found = (
+        [typed] if typed in await stored_people(database) else await find_players(database, typed)
+    )
+    if not found:
+        raise UsageError(f"nothing is stored about {typed}; give a Discord id, or an exact name")
+    if len(found) > 1:
+        raise UsageError(f"several players are called {typed}; give one id: {' '.join(found)}")
+    return found[0]
+
+
+async def forget(settings: Settings, arguments: Namespace) -> None:
+    async with open_database(settings) as database:
+        player = await _find(database, clean_name(arguments.player.strip()))
+        record = await load_record(database, player, EVERYWHERE)
+        who = f"{record.name} ({player})" if record and record.name != player else player
+        if not (arguments.yes or confirmed(f"This deletes the data of {who}, for good.")):
+            raise UsageError("nothing was deleted; type yes, or add --yes")
+        await (in_play := WeightsInPlay()).refresh(database)
+        games = build_context(database, in_play).games
+        await begin_deletion(games, player)
+        for _ in range(BOTS_TURN * 5 if await database.any_leased([TIDIER]) else 0):
+            if not (await load_tombstones(database, [player]))[player].erasing:
+                break
+            await asyncio.sleep(0.2)
+        await finish_deletion(games, player)
+    print(f"Deleted the data of {who}. Messages that the bot has posted stay.")

@@ -1,0 +1,89 @@
+"""Deletions and the host's commands: `forget`, `restore` and `import`."""
+
+import json
+from argparse import Namespace
+
+import pytest
+
+from bot.cli.backups import backup, restore
+from bot.db.schema import open_database
+from bot.features.operations.recount import find_discrepancies
+from bot.features.transfer.json_format import exported
+from bot.runtime.clock import SECOND, wall_clock
+from bot.runtime.config import Settings
+from tests.support.people import User, duel
+from tests.support.results import everything_stored
+from tests.support.table import ANN, BEN, CAT, X_WINS, Table, forget, sqlite_only
+
+
+class Host:
+    def __init__(self, folder):
+        self.settings, self.folder, self.now = Settings(folder / "data"), folder, wall_clock()
+
+    async def after(self, *steps):
+        """A step is a pair who play, one person who deletes their data, or a backup's name."""
+        async with open_database(self.settings) as database:
+            table = Table(database)
+            for step in steps:
+                table.now = self.now = self.now + SECOND
+                if isinstance(step, str):
+                    await backup(self.settings, Namespace(file=self.folder / step))
+                elif isinstance(step, list):
+                    await table.duel(X_WINS, *step)
+                else:
+                    await forget(table.service, step)
+
+    async def people_in(self, name):
+        await restore(self.settings, Namespace(file=self.folder / name))
+        async with open_database(self.settings) as database:
+            assert await find_discrepancies(database) == []
+            stored = await everything_stored(database)
+        stored += str(self.settings.database_file.read_bytes())
+        return [
+            person for person in (ANN, BEN, CAT) if person.id in stored or person.name in stored
+        ]
+
+
+async def test_every_restore_makes_the_later_deletions_again_and_no_others(tmp_path):
+    host = Host(tmp_path)
+    await host.after("empty", [ANN, BEN], [CAT, BEN], "before", ANN, [ANN, BEN], "afresh", CAT)
+    assert await host.people_in("empty") == []
+    assert await host.people_in("before") == [BEN]
+    assert await host.people_in("afresh") == [ANN, BEN]
+
+
+@pytest.mark.parametrize("start", [0, None])
+async def test_a_damaged_database_tells_its_deletions_or_the_host_is_told(tmp_path, capsys, start):
+    host = Host(tmp_path)
+    await host.after([ANN, BEN], "before", ANN)
+    async with open_database(host.settings) as database:
+        ((page,),) = await database.fetch("SELECT rootpage FROM sqlite_master WHERE name = 'games'")
+    with host.settings.database_file.open("rb+") as file:
+        file.seek((page - 1) * 4096 if start is None else start)
+        file.write(b"junk" * 1024)
+    assert await host.people_in("before") == ([BEN] if start is None else [ANN, BEN])
+    assert ("cannot tell who has deleted" in capsys.readouterr().err) == (start == 0)
+
+
+@sqlite_only
+async def test_forget_asks_first_and_an_import_does_not_undo_it(table, tinkertoe):
+    game = exported(await table.duel(X_WINS))
+    await table.start(BEN, opponent=CAT)
+    for typed in ("Nobody", "bot", "deleted"):
+        assert "nothing is stored" in (await tinkertoe.call("forget", typed, status=2)).stderr
+    asked = await tinkertoe.call("forget", "Ann", stdin="no\n", status=2)
+    assert ANN.id in asked.stderr and ANN.id in await everything_stored(table.database)
+    await tinkertoe.call("forget", "Ann", stdin="yes\n")
+    await tinkertoe.call("forget", CAT.id, "--yes")
+    game |= {"id": "elsewhere", "finished_at": "2020-01-01T00:00:00Z"}
+    await tinkertoe.call("import", "-", stdin=json.dumps(game))
+    stored = await everything_stored(table.database)
+    assert [person for person in (ANN, BEN, CAT) if person.id in stored] == [BEN]
+
+
+async def test_beside_a_running_bot_forget_reaches_their_boards(launch, standin, tinkertoe):
+    await launch(constants={"bot.features.privacy.commands.LEFT_UNFINISHED": 0}).start()
+    ann, ben = User(standin, "Annabel"), User(standin, "Ben")
+    board = await duel(ann, ben, [4, 0])
+    await tinkertoe.call("forget", ann.id, "--yes")
+    assert "(deleted player)" in board.text and "Annabel" not in board.text
