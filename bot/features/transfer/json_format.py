@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from bot.games.eligibility import Counting, Eligibility, NoGain, PlayerResult
 from bot.games.game import Game, Json, Status, game_to_json
+from bot.games.timeouts import outcome_on_time
 from bot.players.person import BOT, DELETED, LONGEST_NAME, NOT_PEOPLE, THE_BOT, Person, clean_name
 from bot.ratings.glicko import Rating, bounded
 from bot.runtime.clock import DAY, SECOND, from_datetime
@@ -48,7 +49,7 @@ def _public_name(person: Person) -> str:
 
 
 def _can_be_rated(rules: Rules, level: Level | None) -> bool:
-    return rules.name in BOARDS and level is not Level.EASY
+    return rules.name in BOARDS and (level is None or level.rated)
 
 
 def game_from_json(value: object) -> Game:
@@ -103,8 +104,9 @@ def _whole(value: object) -> int | None:
 
 
 def _composed(value: object) -> str:
-    """macOS keeps an accent apart from its letter."""
-    return unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else ""
+    """macOS keeps an accent apart from its letter. Sorting accents is quadratic, so it is cut."""
+    text = value.strip()[: 10 * LONGEST_NAME] if isinstance(value, str) else ""
+    return unicodedata.normalize("NFC", text)
 
 
 def _text(data: Json, key: str) -> str:
@@ -188,7 +190,11 @@ def _outcome(result: str, ended: str, final: Position) -> Outcome:
     if final.outcome and claimed != final.outcome:
         winner, termination = final.outcome
         raise ValueError(f"the moves give result {winner or 'draw'}, ended {termination}")
-    if not final.outcome and (claimed.played_out or not claimed.winner):
+    drawn_on_time = claimed == Outcome(None, Termination.TIMEOUT)
+    if not final.outcome and drawn_on_time:
+        if outcome_on_time(final).winner:
+            raise ValueError("a line could still be made, so running out of time is no draw")
+    elif not final.outcome and (claimed.played_out or not claimed.winner):
         raise ValueError(
             "the moves do not end the game, so one side must have resigned or timed out"
         )

@@ -27,17 +27,47 @@ CHUNK = 100
 LONGEST_TRANSACTION, CACHE = COMMAND_PATIENCE / 2, 64_000
 # The clock that dated a game may be wrong. One dated ahead holds up its players' quotas.
 LEEWAY = 30 * DAY
+LONGEST_VALUE = 65_536
+TOO_LONG = f"longer than {LONGEST_VALUE} characters"
+# What may stand between two values, as far as the end of a line.
+GAP = re.compile(r"[ \t\r,\[\]\ufeff\x1a]+\n?|\n")
 
 
 def read_games(file: IO[str], now: int) -> Iterator[Game]:
-    stream = JsonStream(file)
+    """From lines of JSON, or from one array of any length, with little of it in memory."""
+    line, text, start = 1, "", 0
     try:
-        for game in map(game_from_json, stream):
-            if (end := game.finished_at or 0) > now + LEEWAY:
-                raise ValueError(f"finished_at is in the future ({to_datetime(end):%Y-%m-%d})")
-            yield game
+        while True:
+            if len(text) - start <= LONGEST_VALUE:
+                text, start = text[start:] + file.read(LONGEST_VALUE + 1), 0
+            if not text:
+                return
+            gap = GAP.match(text, start)
+            value, end = (None, gap.end()) if gap else _decode(text, start)
+            if end - start > LONGEST_VALUE:
+                raise ValueError(TOO_LONG)
+            if not gap:
+                game = game_from_json(value)
+                if (moment := game.finished_at or 0) > now + LEEWAY:
+                    raise ValueError(
+                        f"finished_at is in the future ({to_datetime(moment):%Y-%m-%d})"
+                    )
+                yield game
+            line, start = line + text.count("\n", start, end), end
     except ValueError as error:
-        raise UsageError(f"line {stream.line}: {error}. Nothing was imported.") from None
+        raise UsageError(f"line {line}: {error}. Nothing was imported.") from None
+
+
+def _decode(text: str, start: int) -> tuple[object, int]:
+    try:
+        value, end = json.JSONDecoder().raw_decode(text, start)
+    except (ValueError, RecursionError) as error:
+        cut_short = len(text[start:].partition("\n")[0]) > LONGEST_VALUE
+        cause = f"not JSON ({getattr(error, 'msg', 'too large').removesuffix(' at')})"
+        raise ValueError(f"{cause}, or {TOO_LONG}" if cut_short else cause) from None
+    if "\ufffd" in text[start:end]:
+        raise ValueError("unreadable characters; save the file as UTF-8")
+    return value, end
 
 
 def _fingerprint(game: Game) -> str:
@@ -102,57 +132,5 @@ async def import_games(context: Context, games: Iterable[Game]) -> int:
                     break
         await asyncio.sleep(0.12)  # a command that waits for the lock looks every 0.1 s
     await learn_everything(database)
-    await context.tidy()
+    await context.catch_up()
     return stored
-
-
-LONGEST_VALUE = 65_536
-TOO_LONG = f"longer than {LONGEST_VALUE} characters"
-# What may stand between two values, as far as the end of a line.
-GAP = re.compile(r"[ \t\r,\[\]\ufeff\x1a]*\n?")
-
-
-class JsonStream:
-    """Iterating raises `ValueError` at a fault. `line` is where the latest value began."""
-
-    def __init__(self, file: IO[str]) -> None:
-        self.line = 1
-        self._file = file
-        self._text, self._at = "", 0
-
-    def __iter__(self) -> Iterator[object]:
-        while self._read_ahead():
-            gap = GAP.match(self._text, self._at)
-            if gap and gap.group():
-                self._advance_to(self._within_limit(gap.end()))
-            else:
-                value, end = self._decode()
-                yield value
-                self._advance_to(end)
-
-    def _read_ahead(self) -> bool:
-        """Holds more than the longest value, unless the stream ends. False if nothing is left."""
-        if len(self._text) - self._at <= LONGEST_VALUE:
-            self._text = self._text[self._at :] + self._file.read(LONGEST_VALUE + 1)
-            self._at = 0
-        return bool(self._text)
-
-    def _decode(self) -> tuple[object, int]:
-        try:
-            value, end = json.JSONDecoder().raw_decode(self._text, self._at)
-        except (ValueError, RecursionError) as error:
-            cut_short = len(self._text[self._at :].partition("\n")[0]) > LONGEST_VALUE
-            cause = f"not JSON ({getattr(error, 'msg', 'too large').removesuffix(' at')})"
-            raise ValueError(f"{cause}, or {TOO_LONG}" if cut_short else cause) from None
-        if "\ufffd" in self._text[self._at : end]:
-            raise ValueError("unreadable characters; save the file as UTF-8")
-        return value, self._within_limit(end)
-
-    def _within_limit(self, end: int) -> int:
-        if end - self._at > LONGEST_VALUE:
-            raise ValueError(TOO_LONG)
-        return end
-
-    def _advance_to(self, end: int) -> None:
-        self.line += self._text.count("\n", self._at, end)
-        self._at = end
