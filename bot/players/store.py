@@ -6,7 +6,6 @@ from typing import NamedTuple
 from bot.db.database import Reader, Row, Transaction, Writer
 from bot.players.deletions import is_deleted
 from bot.players.person import EVERYWHERE, Listing, Person, PlayerKey, Record
-from learner.agents.levels import Level
 
 COLUMNS = ", ".join(Record._fields).replace("listing", "listed")
 
@@ -112,26 +111,6 @@ async def find_players(reader: Reader, name_or_id: str) -> list[str]:
         return [name_or_id]
     rows = await reader.fetch("SELECT DISTINCT id FROM players WHERE name = $1", name_or_id)
     return sorted(player for (player,) in rows)
-
-
-class Victory(NamedTuple):
-    player: str
-    server: int
-    board: str
-    level: Level
-
-
-async def add_victories(transaction: Transaction, victories: Iterable[Victory]) -> None:
-    await transaction.execute_many(
-        "INSERT INTO victories VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", victories
-    )
-
-
-async def load_victories(reader: Reader, player: str, server: int) -> list[Victory]:
-    rows = await reader.fetch(
-        "SELECT board, level FROM victories WHERE player = $1 AND server = $2", player, server
-    )
-    return [Victory(player, server, board, Level(level)) for board, level in rows]
 
 
 async def is_do_not_disturb(reader: Reader, player: str) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from bot.db.database import Database, Row, Transaction
 from bot.players.person import EVERYWHERE
-from bot.ratings.store import COLUMNS, standing_from
+from bot.ratings.store import COLUMNS, GONE, is_final, standing_from
+from bot.runtime.clock import wall_clock
 from bot.training.checkpoints import ClassicMetadata
 from bot.training.store import Kind, Stored, load_weights, save_weights
 from learner.game.rules import rules_named
@@ -35,20 +36,29 @@ SCORE_COUNTS = """
     ) AS everything GROUP BY ladder, score HAVING SUM(players) <> 0
 """
 OWNER = "SELECT 1 FROM players p WHERE p.id = standings.player AND p.server = standings.server"
-HIDDEN = f"NOT EXISTS ({OWNER} AND p.listed >= standings.listed)"
+OWNERLESS = f"NOT EXISTS ({OWNER}) AND player NOT LIKE '{GONE}%'"
 LEARNED = """
     SELECT board, COUNT(*) - COUNT(game) FROM games LEFT JOIN lessons ON game = id
     WHERE status = 'finished' GROUP BY board
 """
 
 
+def _hidden() -> str:
+    """A season that has ended keeps its table."""
+    unlisted = f"NOT EXISTS ({OWNER} AND p.listed >= standings.listed)"
+    return f"{OWNERLESS} OR {unlisted} AND NOT {is_final(wall_clock())}"
+
+
 async def _wrong_scores(transaction: Transaction) -> list[Row]:
-    """Each with its stored score and its right one. The first release wrote another kind."""
-    rows = transaction.stream(f"SELECT player, ladder, score, {COLUMNS} FROM standings s")
+    """Each with its stored score and its right one. A past season's may be of an older kind."""
+    rows = transaction.stream(
+        f"SELECT player, ladder, score, {COLUMNS} FROM standings s "
+        f"WHERE NOT {is_final(wall_clock())}"
+    )
     return [
         (player, ladder, score, right)
         async for player, ladder, score, *rest in rows
-        if score != (right := standing_from(rest).displayed)
+        if score != (right := standing_from(rest).score)
     ]
 
 
@@ -63,7 +73,7 @@ async def _miscounted(transaction: Transaction) -> list[tuple[Stored[ClassicMeta
 
 async def find_discrepancies(database: Database) -> list[str]:
     async with database.transaction(read_only=True) as snapshot:
-        hidden = await snapshot.fetch(f"SELECT 1 FROM standings WHERE {HIDDEN}")
+        hidden = await snapshot.fetch(f"SELECT 1 FROM standings WHERE {_hidden()}")
         wrong = {
             "records differ from a recount of the games": await snapshot.fetch(RECORDS),
             "scores differ from their ratings": await _wrong_scores(snapshot),
@@ -87,8 +97,8 @@ async def mend_discrepancies(database: Database) -> None:
             "won = players.won + $3, drawn = players.drawn + $4, lost = players.lost + $5",
             ((*row, int(row[1] != EVERYWHERE)) for row in await transaction.fetch(RECORDS)),
         )
-        await transaction.execute(f"DELETE FROM standings WHERE NOT EXISTS ({OWNER})")
-        await transaction.execute(f"UPDATE standings SET listed = 0 WHERE {HIDDEN}")
+        await transaction.execute(f"DELETE FROM standings WHERE {OWNERLESS}")
+        await transaction.execute(f"UPDATE standings SET listed = 0 WHERE {_hidden()}")
         await transaction.execute_many(
             "UPDATE standings SET score = $4 WHERE player = $1 AND ladder = $2 AND score = $3",
             await _wrong_scores(transaction),

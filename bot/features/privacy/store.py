@@ -7,7 +7,13 @@ from bot.players import deletions
 from bot.players.person import DELETED, EVERYWHERE, NOT_PEOPLE
 from bot.players.store import lock_players
 from bot.ratings.quotas import LINE, SAME_PERSON
-from bot.ratings.store import delete_quotas, rename_quotas, save_standings, standings_of
+from bot.ratings.store import (
+    delete_quotas,
+    leave_final_places,
+    rename_quotas,
+    save_standings,
+    standings_of,
+)
 from learner.game.rules import Side
 
 
@@ -99,6 +105,7 @@ async def erase_the_rest(transaction: Transaction, player: str, alias: str, now:
         "DO UPDATE SET started_at = excluded.started_at, ends_at = excluded.ends_at",
         player, alias, now,
     )  # fmt: skip
+    await leave_final_places(transaction, player, now)
     standings = await standings_of(transaction, player)
     await save_standings(transaction, standings, dict.fromkeys(standings))
     for table, key in (await personal_tables(transaction)).items():
