@@ -21,10 +21,10 @@ KEPT_AFTER_REMOVAL = 30 * DAY
 
 
 class ServerSettings(NamedTuple):
-    """No channels means all of them, and a move time of 0 means the host's."""
+    """No channels means all, no board each player's last, and a move time of 0 the host's."""
 
     channels: tuple[int, ...] = ()
-    board: str = "3x3"
+    board: str = ""
     level: Level = Level.EVEN
     move_time: int = 0
     cooldown: int = 0
@@ -47,7 +47,7 @@ async def load_servers(reader: Reader, servers: list[int], lock: str = "") -> li
 async def note_use(transaction: Transaction, servers: Collection[int], now: int) -> None:
     """A server can have the commands without the bot user, so use starts its countdown again."""
     await transaction.execute_many(
-        f"INSERT INTO servers (id, level) VALUES ($1, '{ServerSettings().level}') "
+        f"INSERT INTO servers (id, board, level) VALUES ($1, '', '{ServerSettings().level}') "
         "ON CONFLICT (id) DO UPDATE SET removed_at = $2 WHERE servers.removed_at < $2",
         ((server, now) for server in sorted(servers) if server != EVERYWHERE),
     )
