@@ -7,8 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bot.runtime.config import NAMES, Purpose
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, LARGEST, SMALLEST, rules_named
-from learner.levels import Level
 
 LEVELS = [level.value for level in Level]
 OPPONENTS = ("self", "random", "fixed")

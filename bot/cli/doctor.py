@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from contextlib import AsyncExitStack
 from dataclasses import replace
 
 from bot.app.wiring import load_extensions
@@ -25,7 +26,7 @@ from bot.runtime.clock import HOUR, MINUTE, wall_clock
 from bot.runtime.config import ENV_FILE, Purpose, Settings
 from bot.runtime.disk import free_space, obstacle
 from bot.training.queue_store import count_queued
-from bot.training.store import Kind, load_versions
+from bot.training.store import Kind, kinds_of, load_versions
 from bot.training.text import describe_champion
 from learner.game.rules import BOARDS
 
@@ -77,7 +78,7 @@ async def _check_data(settings: Settings, database: Database, version: int) -> l
     print(f"Games: {games:,} finished, {waiting:,} waiting to be learned")
     problems = []
     for name, rules in BOARDS.items():
-        for kind in Kind:
+        for kind in kinds_of(rules):
             for stored in (await load_versions(database, rules, kind, 1)).values():
                 if stored is None:
                     problems.append(
@@ -98,10 +99,10 @@ async def _mend(settings: Settings) -> None:
             print("\n- ".join(["Mended:", *found]))
 
 
-async def _check_discord(token: str) -> list[str]:
+async def _check_discord(token: str, database: Database | None) -> list[str]:
     from bot.chat.checkup import check_application
 
-    summary, problems = await check_application(token, load_extensions())
+    summary, problems = await check_application(token, load_extensions(), database)
     print(f"Discord: {summary}")
     return problems
 
@@ -113,17 +114,18 @@ async def doctor(settings: Settings, arguments: Namespace) -> None:
         "Settings: fine.",
         "A token is set." if settings.token else "No DISCORD_TOKEN, which only `run` needs.",
     )
-    problems, version = _check_directory(settings), 0
-    if has_database(settings):
-        if arguments.mend:
-            await _mend(replace(settings, purpose=Purpose.CHANGE))
-        async with connect(settings) as database:
+    problems, version, database = _check_directory(settings), 0, None
+    async with AsyncExitStack() as stack:
+        if has_database(settings):
+            if arguments.mend:
+                await _mend(replace(settings, purpose=Purpose.CHANGE))
+            database = await stack.enter_async_context(connect(settings))
             await database.check()
             if version := await stored_format(database):
                 problems += await _check_data(settings, database, version)
                 problems += await _check_backups(settings, database)
-    if arguments.discord:
-        problems += await _check_discord(settings.token)
+        if arguments.discord:
+            problems += await _check_discord(settings.token, database if version else None)
     for note in (advice := _advice(settings, version > 0, wall_clock())):
         print(f"Warning: {note}")
     if problems:

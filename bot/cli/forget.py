@@ -12,7 +12,7 @@ from bot.errors import UsageError
 from bot.features.privacy.service import begin_deletion, finish_deletion
 from bot.features.privacy.store import stored_people
 from bot.players.deletions import load_tombstones
-from bot.players.person import EVERYWHERE, clean_name
+from bot.players.person import EVERYWHERE, clean_name, composed
 from bot.players.store import find_players, load_record
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
@@ -35,7 +35,7 @@ async def _find(database: Database, typed: str) -> str:
 
 async def forget(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
-        player = await _find(database, clean_name(arguments.player.strip()))
+        player = await _find(database, clean_name(composed(arguments.player)))
         record = await load_record(database, player, EVERYWHERE)
         who = f"{record.name} ({player})" if record and record.name != player else player
         if not (arguments.yes or confirmed(f"This deletes the data of {who}, for good.")):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import TypeVar
@@ -10,7 +9,16 @@ from typing import TypeVar
 from bot.games.eligibility import Counting, Eligibility, NoGain, PlayerResult
 from bot.games.game import Game, Json, Status, game_to_json
 from bot.games.timeouts import outcome_on_time
-from bot.players.person import BOT, DELETED, LONGEST_NAME, NOT_PEOPLE, THE_BOT, Person, clean_name
+from bot.players.person import (
+    BOT,
+    DELETED,
+    LONGEST_NAME,
+    NOT_PEOPLE,
+    THE_BOT,
+    Person,
+    clean_name,
+    composed,
+)
 from bot.ratings.glicko import Rating, bounded
 from bot.runtime.clock import DAY, SECOND, from_datetime
 from learner.agents.even import FIRST_STRENGTH, FULL_STRENGTH
@@ -104,9 +112,7 @@ def _whole(value: object) -> int | None:
 
 
 def _composed(value: object) -> str:
-    """macOS keeps an accent apart from its letter. Sorting accents is quadratic, so it is cut."""
-    text = value.strip()[: 10 * LONGEST_NAME] if isinstance(value, str) else ""
-    return unicodedata.normalize("NFC", text)
+    return composed(value) if isinstance(value, str) else ""
 
 
 def _text(data: Json, key: str) -> str:

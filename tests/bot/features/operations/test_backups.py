@@ -14,7 +14,7 @@ from bot.features.operations.backups import back_up_if_due, newest_good_backup, 
 from bot.runtime.clock import DAY, HOUR, SECOND
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
-from bot.training.store import Kind, load_versions, load_weights, saving_weights
+from bot.training.store import Kind, load_versions, load_weights, save_weights
 from learner.game.rules import BOARDS
 
 NOW = 1_800_000_000_000
@@ -82,14 +82,14 @@ async def test_a_backup_has_the_weights_in_play_and_not_the_earlier_ones(local):
     rules = BOARDS["connect4"]
     async with open_database(local) as database:
         for number in (1, 2):
-            stored = await load_weights(database, rules, Kind.SAFE)
+            stored = await load_weights(database, rules, Kind.CHAMPION)
             stored.vector[0] = number
-            async with saving_weights(database, stored):
-                pass
+            async with database.transaction() as transaction:
+                await save_weights(transaction, stored)
     await ages_after(local, 0)
     (copy,) = local.backup_dir.iterdir()
     assert copy.stat().st_size < 1.2 * stored.vector.nbytes
     await restore(local, Namespace(file=copy))
     async with open_database(local) as database:
-        versions = await load_versions(database, rules, Kind.SAFE)
+        versions = await load_versions(database, rules, Kind.CHAMPION)
     assert list(versions) == [2] and versions[2].vector[0] == 2
