@@ -9,7 +9,7 @@ from bot.chat.boards import board_layout
 from bot.chat.layouts import Accent, Button, ButtonId, Layout, Part, button, card
 from bot.context import Feature, game_lines
 from bot.games import text as words
-from bot.games.duels import LEVELS, can_be_replayed, next_board, next_level
+from bot.games.duels import can_be_replayed, next_board, next_level
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator, countdown
 from bot.players.person import BOT, OPEN_SEAT
@@ -120,5 +120,5 @@ def _menu(tr: Translator, game: Game) -> Part:
 def _alternatives(tr: Translator, board: str, level: Level | None) -> list[SelectOption]:
     """Every other board, and against the bot every other level."""
     others = [("board", name) for name in BOARDS if name != board]
-    others += [("level", other.value) for other in LEVELS if level and other is not level]
+    others += [("level", other.value) for other in Level if level and other is not level]
     return [SelectOption(label=tr(f"choice.{kind}.{key}"), value=key) for kind, key in others]

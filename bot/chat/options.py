@@ -1,6 +1,6 @@
 """What commands and buttons share: their words, and reading what they are given."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from inspect import signature
 from typing import Any
 
@@ -9,14 +9,15 @@ from discord.app_commands import Choice, Command, locale_str
 
 from bot.chat.exchange import Exchange
 from bot.errors import RefusedError
-from bot.games.duels import LEVELS
 from bot.games.service import FIRST_BOARD
 from bot.games.store import last_board
 from bot.locales.translator import Translator
+from learner.agents.levels import Level
 from learner.game.notation import unpack
 from learner.game.rules import BOARDS, Position, Rules
 
 Callback = Callable[..., Coroutine[Any, Any, None]]
+USUAL_CHOICES: dict[str, Iterable[str]] = {"board": BOARDS, "level": Level}
 
 
 def words(key: str) -> locale_str:
@@ -38,10 +39,13 @@ def slash(
         keys = {option: f"option.{option}" for option in options} | option_keys
         app_commands.describe(**{option: words(key) for option, key in keys.items()})(callback)
         name = named or callback.__name__
-        command = app_commands.command(name=name, description=words(description))(callback)
-        usual = {"board": choices("board", *BOARDS), "level": choices("level", *LEVELS)}
-        bare = (each.name for each in command.parameters if not each.choices)
-        return app_commands.choices(**{key: usual[key] for key in bare if key in usual})(command)
+        command = app_commands.Command[Any, ..., None](
+            name=name, description=words(description), callback=callback
+        )
+        for option in command.parameters:
+            if (values := USUAL_CHOICES.get(option.name)) and not option.choices:
+                app_commands.choices(**{option.name: choices(option.name, *values)})(command)
+        return command
 
     return make
 

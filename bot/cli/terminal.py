@@ -76,7 +76,7 @@ def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
 def _state(tr: Translator, game: Game) -> list[str]:
     mark = tr.mark(game.rules, game.turn.other)
     last = [f"Last move: {mark} at {tr.cell(game.rules, cell)}." for cell in game.moves[-1:]]
-    return [*last, *words.leaving_note(tr, game.position), words.headline(tr, game)]
+    return [*last, *words.leaving_note(tr, game.position), words.headline(tr, game.told_apart())]
 
 
 class Sitting:
@@ -104,9 +104,8 @@ class Sitting:
             game = await service.start(request)
         except RefusedError as refusal:
             raise UsageError(tr(refusal.key, **refusal.details)) from None
-        print(*words.heading(tr, game), *words.special_rules(tr, game.rules), sep="\n")
-        for line in game_lines(context.features, tr, game):
-            print(line)
+        terms = *words.heading(tr, game.told_apart()), *words.special_rules(tr, game.rules)
+        print(*terms, *game_lines(context.features, tr, game), sep="\n")
         if game.still_learning and if_still_learning:
             print(if_still_learning)
         while True:
@@ -167,7 +166,7 @@ async def _play_once(sitting: Sitting, database: Database, training: TrainingSte
     advice = _how_to_train(rules)
     game = await sitting.play(build_context(database, in_play, MOVE_TIME), advice)
     if game.status is Status.FINISHED and variant and in_play.champion(rules).metadata.trained:
-        print("Rehearsing against people's habits…", file=sys.stderr)
+        print("Practising against the moves that people make…", file=sys.stderr)
         # What is skipped here stays owed, and is played the next time.
         with suppress(OvertakenError, KeyboardInterrupt):
             await training.train_response(rules)
@@ -205,10 +204,8 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
 
 def _practice_so_far(sitting: Sitting, in_play: WeightsInPlay) -> str:
     rules = sitting.rules
-    metadata = (in_play.classic if sitting.level is Level.CLASSIC else in_play.champion)(
-        rules
-    ).metadata
-    done = f"Practice so far: {metadata.trained:,} games."
+    stored = in_play.classic if sitting.level is Level.CLASSIC else in_play.champion
+    done = f"Practice so far: {stored(rules).metadata.trained:,} games."
     if in_play.still_learning(rules, sitting.level):
         return f"{done} I have more to learn."
     return f"{done} I know this board well now."

@@ -16,6 +16,8 @@ from learner.game.rules import BOARDS, Rules, Side
 
 # After a challenge that came to nothing, the same person's next ones ping nobody for this long.
 QUIET = HOUR
+# So many rematches are followed from an old game's button.
+MOST_FOLLOWED = 30
 
 
 def _require_offered(game: Game, person: Person) -> None:
@@ -81,17 +83,6 @@ async def may_ping(service: GameService, challenge: Game) -> bool:
     return bool(latest.moves) or latest.status is Status.RUNNING
 
 
-# As they are offered: the default first, and the textbook's learner last.
-LEVELS = sorted(Level, key=lambda level: (level is Level.CLASSIC, level is not Level.EVEN))
-NEXT_LEVEL = {
-    Level.EASY: Level.MEDIUM,
-    Level.CLASSIC: Level.MEDIUM,
-    Level.MEDIUM: Level.HARD,
-    Level.HARD: Level.MASTER,
-}
-MOST_FOLLOWED = 30
-
-
 class Rematch(NamedTuple):
     game: Game
     is_new: bool
@@ -106,7 +97,7 @@ def can_be_replayed(game: Game) -> bool:
 def next_level(game: Game) -> Level | None:
     """What a person who has beaten the bot can try."""
     won = game.outcome and game.outcome.winner and game.player(game.outcome.winner).id != BOT
-    return NEXT_LEVEL.get(game.level) if won and game.level else None
+    return game.level.harder if won and game.level else None
 
 
 def next_board(game: Game) -> Rules:

@@ -1,9 +1,9 @@
 """`tinkertoe play` at a terminal, and its boards as text."""
 
+import json
 import os
 import select
 import signal
-import subprocess
 import time
 from contextlib import contextmanager
 
@@ -11,7 +11,7 @@ import pytest
 
 from bot.cli.text_board import draw, parse_move
 from learner import BOARDS, Position, Rules
-from tests.support.processes import TINKERTOE
+from tests.support.site.forks import Fork
 
 CONNECT4 = BOARDS["connect4"]
 
@@ -37,17 +37,14 @@ class Screen:
 @contextmanager
 def at_terminal(tinkertoe, *arguments, **settings):
     ours, theirs = pytest.importorskip("pty").openpty()
-    process = subprocess.Popen(
-        [TINKERTOE, "play", *arguments],
-        stdin=theirs, stdout=theirs, stderr=theirs,
-        cwd=tinkertoe.directory, env=tinkertoe.environment(**settings),
-    )  # fmt: skip
+    streams, environment = [os.ttyname(theirs)] * 3, tinkertoe.environment(**settings)
+    process = Fork(["play", *arguments], tinkertoe.directory, environment, streams)
     try:
         yield Screen(ours, process)
-        assert process.wait(20) == 0
+        assert process.join() == 0
     finally:
-        process.kill()
-        process.wait()
+        if process.returncode is None:
+            process.send_signal(signal.SIGKILL)
         os.close(ours)
         os.close(theirs)
 
@@ -60,7 +57,7 @@ def test_it_practises_while_a_newcomer_thinks_and_offers_more_games(tinkertoe):
         while "Practice so far" not in screen.answer("Another game?", "master"):
             assert time.monotonic() < end
             assert "· master" in screen.until("Your move")
-            time.sleep(1)
+            time.sleep(0.2)
             os.write(screen.terminal, b"resign\n")
         screen.answer("Your move", "1 1")
         screen.until("Your move")
@@ -84,6 +81,12 @@ def test_piped_input_plays_one_game_and_is_asked_nothing(tinkertoe):
     assert "?" not in out and out.count("resigned") == 1 and "Your move (column)" in out
 
 
+def test_a_game_returns_only_once_the_pupil_has_learned_it(tinkertoe):
+    every_cell = "".join(f"{row} {column}\n" for row in range(3) for column in range(3))
+    assert "pupil" in tinkertoe("play", "--level", "pupil", stdin=every_cell).stdout
+    assert json.loads(tinkertoe("winrate", "--json").stdout)["pupil"]["games"] == 1
+
+
 def test_the_last_disc_and_the_winning_four_are_marked():
     position = Position.from_numbers(CONNECT4, [2, 2, 3, 3, 4, 4])
     assert draw(position).splitlines()[-3:] == [
@@ -100,6 +103,7 @@ def test_the_last_disc_and_the_winning_four_are_marked():
 @pytest.mark.parametrize(
     ("position", "text", "message"),
     [
+        (Position(BOARDS["3x3"]), "1 , , 2", "a row and a column"),
         (Position(CONNECT4), "7", "a column from 0 to 6"),
         (Position(CONNECT4), "1 2", "a column from 0 to 6"),
         (Position.from_numbers(CONNECT4, [3] * 6), "3", "column 3 is full"),

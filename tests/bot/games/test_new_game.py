@@ -1,7 +1,6 @@
 """One module is all that a game needs: nothing in the bot has heard of this one."""
 
 import pytest
-from learner.schedule import rounds
 
 from bot.games import text as words
 from bot.locales.translator import Translator
@@ -23,8 +22,8 @@ def table(database):
 @sqlite_only
 async def test_it_is_trained_played_and_stored(table, rng):
     steps = TrainingSteps(table.database, run_here, rng)
-    for size in rounds(WIDE.rules, 0, 10_000):
-        await steps.train_network(WIDE.rules, size)
+    for _ in range(2):
+        await steps.train_network(WIDE.rules, 5000)
     table.restart()
     await table.in_play.refresh(table.database)
     for _ in range(15):

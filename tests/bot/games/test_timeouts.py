@@ -1,51 +1,47 @@
 """Running out of time loses only a game that could still be lost."""
 
 import json
-from functools import cache
 
 import pytest
 
 from bot.features.transfer.json_format import exported, game_from_json
 from bot.games.game import CHALLENGE_TIME, FORFEIT, Game, Status
 from bot.games.text import headline
-from bot.games.timeouts import can_still_win, outcome_on_time, with_forfeit
+from bot.games.timeouts import outcome_on_time, with_forfeit
 from bot.locales.translator import Translator
 from bot.players.person import THE_BOT
 from bot.players.servers import change_server
 from bot.runtime.clock import SECOND
 from learner import BOARDS, Level, Position, Side
-from learner.game.rules import Termination
+from learner.game.rules import LONGEST_GAME, Termination
 from tests.support.table import ANN, BEN, DRAW, MOVE_TIME, SERVER, sqlite_only
 
 
-@cache
-def possible_winners(rules, mine, theirs):
+def can_win_somehow(position, side):
     """By trying every move to the end of the game."""
-    position = Position(rules, (0,) * (mine | theirs).bit_count(), mine, theirs)
-    found = set()
-    for after in map(position.play, position.legal_moves()):
-        ended = after.outcome and {after.outcome.winner}
-        found |= ended or possible_winners(rules, after.mine, after.theirs)
-    return found
+    if position.outcome:
+        return position.outcome.winner is side
+    return any(can_win_somehow(position.play(cell), side) for cell in position.legal_moves())
 
 
 def late_positions(rules, rng, games):
-    """Of games in which nobody makes a line while there is another move."""
+    """Of games in which nobody ends the game while there is another move."""
+    longest = LONGEST_GAME if rules.keep else rules.cells
     for _ in range(games):
         position = Position(rules)
         while not position.outcome:
-            if rules.cells - len(position.moves) <= 6:
+            if longest - len(position.moves) <= 6:
                 yield position
             afters = list(map(position.play, rng.permutation(position.legal_moves()).tolist()))
             position = next((after for after in afters if not after.outcome), afters[0])
 
 
-@pytest.mark.parametrize("board", ["3x3", "4x4", "5x5", "connect4"])
+@pytest.mark.parametrize("board", BOARDS)
 def test_it_is_a_draw_exactly_when_no_way_of_playing_on_wins(board, rng):
     rules, verdicts = BOARDS[board], set()
     for position in late_positions(rules, rng, 40):
         other = position.turn.other
-        can_win = other in possible_winners(rules, position.mine, position.theirs)
+        can_win = can_win_somehow(position, other)
         assert outcome_on_time(position).winner is (other if can_win else None), position.moves
         verdicts.add(can_win)
     assert verdicts == {True, False}
@@ -55,13 +51,6 @@ def test_it_is_a_draw_exactly_when_no_way_of_playing_on_wins(board, rng):
 def test_on_an_open_board_it_is_a_loss(board):
     position = Position.from_numbers(BOARDS[board], [0, 1])
     assert outcome_on_time(position) == (Side.O, Termination.TIMEOUT)
-
-
-def test_where_marks_vanish_only_the_end_of_the_game_rules_out_a_line():
-    circling = Position(BOARDS["vanishing"], [0, 1, 2, 4, 3, 5, 7, 6] * 2)
-    assert all(can_still_win(circling, side) for side in Side)
-    last_move = circling._replace(moves=(8,) * 91 + circling.moves[:8])
-    assert len(last_move.moves) == 99 and not can_still_win(last_move, last_move.turn.other)
 
 
 @sqlite_only
