@@ -15,7 +15,7 @@ from learner.analysis.puzzles import winning_line
 
 # These change what the other commands do.
 LAST = ("settings", "privacy")
-TRIES, NEWCOMERS, LONGEST_PATH = 8, 80, 100
+TRIES, NEWCOMERS, LONGEST_PATH = 8, 20, 100
 
 
 def controls(message):
