@@ -40,8 +40,9 @@ from learner.variants.square import SquareVariant
 
 # More games than these make `classic` no better.
 CLASSIC_ENOUGH = 2000
-# Games against the opponent model: for each game with a person, and at least and at most at once.
-RESPONSE_GAMES, FEWEST_RESPONSE_GAMES, MOST_RESPONSE_GAMES = 50, 5000, 100_000
+# Games against the opponent model: for each game with a person; at first, since a half-trained
+# response is worse than none; and at most at once.
+RESPONSE_GAMES, FIRST_RESPONSE_GAMES, MOST_RESPONSE_GAMES = 50, 5000, 100_000
 
 Result = TypeVar("Result")
 
@@ -137,7 +138,7 @@ class TrainingSteps:
         champion = await load_weights(database, rules, Kind.CHAMPION)
         if not champion.metadata.trained:
             return
-        games = min(owed if done else max(owed, FEWEST_RESPONSE_GAMES), MOST_RESPONSE_GAMES)
+        games = min(max(owed, FIRST_RESPONSE_GAMES - RESPONSE_GAMES * done), MOST_RESPONSE_GAMES)
         networks = variant.network(response.vector), variant.network(champion.vector)
         model = variant.opponent_model(people.vector)
         vector = await self._run(rounds.train_response, *networks, model, games, self._seed())
