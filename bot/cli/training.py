@@ -1,13 +1,12 @@
 """`tinkertoe train`, `weights`, `rollback` and `reset`."""
 
-import sys
 from argparse import Namespace
 from functools import partial
 
 import numpy as np
 from tqdm import tqdm
 
-from bot.cli.streams import read_line
+from bot.cli.streams import confirmed
 from bot.db.database import Reader
 from bot.db.schema import open_database
 from bot.errors import UsageError
@@ -104,18 +103,10 @@ async def rollback(settings: Settings, arguments: Namespace) -> None:
         await until_stored(partial(training.train_response, rules))
 
 
-def _confirmed(question: str) -> bool:
-    print(question, "Type yes to go on: ", end="", file=sys.stderr, flush=True)
-    try:
-        return (read_line() or "").lower() in ("y", "yes")
-    except ValueError:
-        return False
-
-
 async def reset(settings: Settings, arguments: Namespace) -> None:
     rules = rules_named(arguments.board or "3x3")
     question = f"Every level forgets what it has learned on {rules.name}. Games and ratings stay."
-    if not (arguments.yes or _confirmed(question)):
+    if not (arguments.yes or confirmed(question)):
         raise UsageError("nothing was reset; type yes, or add --yes")
     async with open_database(settings) as database:
         await until_stored(partial(reset_board, database, rules))
