@@ -13,6 +13,7 @@ from bot.games.game import Game
 from bot.games.results import Results, Step
 from bot.games.service import BotPlayer, GameService
 from bot.locales.translator import Translator
+from bot.players.person import EVERYWHERE
 from bot.ratings.glicko import Rating
 from bot.runtime.clock import Clock
 from bot.runtime.queues import PersonLimiter
@@ -66,8 +67,8 @@ class Feature(NamedTuple):
     recap_lines: Callable[[Translator, Reader, int, int, int], Awaitable[list[str]]] | None = None
     # For a server's chart.
     progress: Callable[[Context, int, Rules], Awaitable[Progress]] | None = None
-    # Finishes what its steps have left for later, for a command that is about to return.
-    catch_up: Callable[[Context], Awaitable[None]] | None = None
+    # Finishes what its steps have left for later on one server, before a command returns.
+    catch_up: Callable[[Context, int], Awaitable[None]] | None = None
     # Run every few seconds, by one process.
     tidy: Callable[[Context], Awaitable[None]] | None = None
 
@@ -93,10 +94,10 @@ class Context:
             if feature.tidy:
                 await feature.tidy(self)
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, server: int = EVERYWHERE) -> None:
         for feature in self.features:
             if feature.catch_up:
-                await feature.catch_up(self)
+                await feature.catch_up(self, server)
 
     async def guests(self, server: int, rules: Rules | None) -> list[Guest]:
         hooks = (each.guests for each in self.features if each.guests)

@@ -43,6 +43,7 @@ FEATURES = [
     "puzzles",
     "charts",
     "brain",
+    "pupil",
     "settings",
     "privacy",
 ]

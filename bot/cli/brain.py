@@ -4,7 +4,9 @@ from argparse import Namespace
 
 from bot.cli.streams import save_picture
 from bot.db.schema import open_database
-from bot.features.brain.text import RECENT, brain_report, classic_weights
+from bot.features.brain.text import classic_weights
+from bot.features.pupil.store import PupilKey
+from bot.features.pupil.text import RECENT, report_card
 from bot.games.store import latest_games
 from bot.locales.translator import Translator
 from bot.runtime.config import Settings
@@ -13,15 +15,20 @@ from learner.game.rules import BOARDS, rules_named
 
 
 async def brain(settings: Settings, arguments: Namespace) -> None:
-    """It speaks to whoever played the latest game."""
-    asked = rules_named(arguments.board) if arguments.board else None
+    """It speaks to whoever played the latest game. A board of one's own has no pupil."""
+    tr, asked = Translator(), rules_named(arguments.board) if arguments.board else None
     async with open_database(settings) as database:
         recent = await latest_games(database, RECENT)
-        game = next((game for game in recent if asked in (None, game.rules)), None)
+        here = (game for game in recent if game.place.server == arguments.server)
+        game = next((game for game in here if asked in (None, game.rules)), None)
         rules = game.rules if game else asked or BOARDS["3x3"]
-        player = next((person.id for _, person in game.people()), "") if game else ""
-        tr, in_play = Translator(), WeightsInPlay([rules])
-        report = await brain_report(tr, database, in_play, rules, player, game)
-    print(report.text, "", *classic_weights(tr, in_play.classic(rules).vector), sep="\n")
+        await (in_play := WeightsInPlay([rules])).refresh(database)
+        shown = weights = classic_weights(tr, rules, in_play.classic(rules).vector)
+        if rules.name in BOARDS:
+            player = next((person.id for _, person in game.people()), "") if game else ""
+            key = PupilKey(arguments.server, rules.name)
+            shown = await report_card(tr, database, key, player, game, named=True)
+            print(shown.text, "", shown.alt_text, "", sep="\n")
+    print(weights.alt_text)
     if arguments.out:
-        save_picture(arguments.out, report.draw())
+        save_picture(arguments.out, shown.draw())

@@ -5,12 +5,14 @@ from argparse import Namespace
 import numpy as np
 
 from bot.cli.streams import read_line
-from bot.db.schema import has_database, open_database
+from bot.db.schema import open_database
 from bot.errors import UsageError
+from bot.features.pupil.store import PupilKey, load_schooling
 from bot.players.person import clean_name
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
+from learner.agents.agent import Agent
 from learner.agents.levels import Level
 from learner.game.notation import parse_position
 from learner.game.rules import Rules, rules_named
@@ -25,24 +27,21 @@ def _level(rules: Rules, asked: str | None) -> Level:
     return Level.CLASSIC
 
 
-async def _load(
-    settings: Settings, rules: Rules, opponent: str | None
-) -> tuple[WeightsInPlay, StoredMemory]:
-    in_play, memory = WeightsInPlay([rules]), StoredMemory()
-    if has_database(settings):
-        async with open_database(settings) as database:
-            await in_play.refresh(database)
-            if opponent:
-                key = MemoryKey(clean_name(opponent), rules.name)
-                (memory,) = await load_memories(database, [key])
-    return in_play, memory
+async def _agent(settings: Settings, arguments: Namespace, rules: Rules) -> Agent:
+    level, in_play, memory = _level(rules, arguments.level), WeightsInPlay([rules]), StoredMemory()
+    async with open_database(settings) as database:
+        if level is Level.PUPIL:
+            return (await load_schooling(database, PupilKey(arguments.server, rules.name))).pupil
+        await in_play.refresh(database)
+        if arguments.opponent:
+            key = MemoryKey(clean_name(arguments.opponent), rules.name)
+            (memory,) = await load_memories(database, [key])
+    return in_play.player(rules, level, memory.skill.strength, memory.unpack().adjust)
 
 
 async def engine(settings: Settings, arguments: Namespace) -> None:
-    rules = rules_named(arguments.board or "3x3")
-    level, rng = _level(rules, arguments.level), np.random.default_rng(arguments.seed)
-    in_play, memory = await _load(settings, rules, arguments.opponent)
-    agent = in_play.player(rules, level, memory.skill.strength, memory.unpack().adjust)
+    rules, rng = rules_named(arguments.board or "3x3"), np.random.default_rng(arguments.seed)
+    agent = await _agent(settings, arguments, rules)
     while True:
         try:
             if (line := read_line()) is None:
@@ -56,5 +55,4 @@ async def engine(settings: Settings, arguments: Namespace) -> None:
         elif arguments.all:
             print(*sorted(map(rules.number_of, agent.candidates(position))), flush=True)
         else:
-            cell = agent(position, rng)
-            print(rules.number_of(cell), flush=True)
+            print(rules.number_of(agent(position, rng)), flush=True)

@@ -1,4 +1,4 @@
-"""/brain, and the line under a game that says what the bot learned from it."""
+"""What the other levels have learned: a line under a game, and `classic`'s weights."""
 
 from bot.context import Feature
 from bot.features.brain.lessons import game_lines

@@ -1,21 +1,18 @@
-"""/brain."""
+"""The button that shows `classic`'s weights."""
 
-from bot.chat.client import Extension, Interaction
-from bot.chat.options import board_or_default, slash
-from bot.features.brain.text import RECENT, brain_report
-from bot.games.store import recent_games_of
-from bot.players.person import EVERYWHERE
-
-
-@slash("command.brain")
-async def brain(interaction: Interaction, board: str | None = None) -> None:
-    async with interaction.client.reporting(interaction) as exchange:
-        database, in_play, player = exchange.database, exchange.context.in_play, exchange.person.id
-        rules = await board_or_default(exchange, board)
-        recent = await recent_games_of(database, player, EVERYWHERE, RECENT)
-        game = next((game for game in recent if game.rules == rules), None)
-        report = await brain_report(exchange.tr, database, in_play, rules, player, game)
-        await exchange.send_picture(report, "brain")
+from bot.chat.client import Extension
+from bot.chat.exchange import Exchange
+from bot.chat.layouts import ButtonId
+from bot.errors import RefusedError
+from bot.features.brain.text import classic_weights
+from learner.game.rules import BOARDS
 
 
-EXTENSION = Extension([brain])
+async def on_weights(exchange: Exchange, key: ButtonId) -> None:
+    if not (rules := BOARDS.get(key.subject)):
+        raise RefusedError("refused.unknown_button")
+    exchange.private, weights = True, exchange.context.in_play.classic(rules).vector
+    await exchange.send_picture(classic_weights(exchange.tr, rules, weights), "weights")
+
+
+EXTENSION = Extension(buttons={"weights": on_weights})

@@ -1,0 +1,98 @@
+"""/brain, starting a pupil afresh, and its learning in the background."""
+
+import asyncio
+
+from discord import ButtonStyle
+
+from bot.chat.client import Client, Extension, Interaction
+from bot.chat.exchange import Exchange
+from bot.chat.layouts import Accent, ButtonId, button, card
+from bot.chat.options import board_or_default, slash
+from bot.errors import RefusedError
+from bot.features.pupil import store
+from bot.features.pupil.service import is_busy, work_on
+from bot.features.pupil.store import PupilKey, pupil_of
+from bot.features.pupil.text import RECENT, report_card
+from bot.games.clocks import is_replaced
+from bot.games.store import open_boards, recent_games_of
+from bot.players.person import EVERYWHERE
+from learner.game.rules import BOARDS
+from learner.pupil.skills import held_out
+
+
+async def _report(exchange: Exchange, key: PupilKey) -> None:
+    """People who teach it in their own messages are strangers to each other."""
+    tr, player = exchange.tr, exchange.person.id
+    recent = await recent_games_of(exchange.database, player, key.server, RECENT)
+    told = (g for g in recent if pupil_of(g) == key and (exchange.private or not g.place.private))
+    named = key.server != EVERYWHERE
+    report = await report_card(tr, exchange.database, key, player, next(told, None), named)
+    buttons = [
+        button(tr("button.teach"), ButtonId("teach", key.board), ButtonStyle.blurple),
+        button(tr("button.weights"), ButtonId("weights", key.board)),
+    ]
+    if named and exchange.interaction.permissions.manage_guild:
+        buttons.append(button(tr("button.afresh"), ButtonId("afresh", key.board)))
+    await exchange.send_picture(report, "brain", buttons)
+
+
+@slash("command.brain")
+async def brain(interaction: Interaction, board: str | None = None) -> None:
+    async with interaction.client.reporting(interaction) as exchange:
+        rules = await board_or_default(exchange, board)
+        await _report(exchange, PupilKey(exchange.server, rules.name))
+
+
+def _pupil_named(exchange: Exchange, key: ButtonId) -> PupilKey:
+    if key.subject not in BOARDS:
+        raise RefusedError("refused.unknown_button")
+    return PupilKey(exchange.server, key.subject)
+
+
+async def on_report(exchange: Exchange, key: ButtonId) -> None:
+    exchange.private = True
+    await _report(exchange, _pupil_named(exchange, key))
+
+
+async def on_afresh(exchange: Exchange, key: ButtonId) -> None:
+    exchange.require_manager()
+    tr, rules = exchange.tr, _pupil_named(exchange, key).rules
+    answers = [
+        button(tr("button.yes_afresh"), key._replace(action="forgetpupil"), ButtonStyle.red),
+        button(tr("button.cancel"), key._replace(action="keeppupil")),
+    ]
+    question = tr("pupil.ask_afresh", board=tr.board_name(rules))
+    await exchange.send(card(question, answers, accent=Accent.BAD), private=True)
+
+
+async def on_forget(exchange: Exchange, key: ButtonId) -> None:
+    exchange.require_manager()
+    await store.forget(exchange.database, _pupil_named(exchange, key))
+    await exchange.update(card(exchange.tr("pupil.forgotten"), accent=Accent.GOOD))
+
+
+async def on_keep(exchange: Exchange, key: ButtonId) -> None:
+    await exchange.update(card(exchange.tr("pupil.kept"), accent=Accent.QUIET))
+
+
+async def learn_in_background(client: Client) -> bool:
+    """Each process sees to its own shards' servers. While the bot is busy, clicks come first."""
+    context, database = client.context, client.context.database
+    for board in await open_boards(database) & BOARDS.keys():
+        # The first call makes the test positions, which the click that ends a game will need.
+        await asyncio.to_thread(held_out, BOARDS[board])
+    due = await store.pupils_with_work(database)
+    keys = [key for key in due if client.own_shards.serve(key.server >> 22)]
+    for key in keys:
+        for game in await work_on(context, key):
+            if game.place.message and not await is_replaced(database, game):
+                client.display.owe(game)
+        await asyncio.sleep(1 if await is_busy(database, context.clock()) else 0)
+    return bool(keys)
+
+
+EXTENSION = Extension(
+    [brain],
+    {"brain": on_report, "afresh": on_afresh, "forgetpupil": on_forget, "keeppupil": on_keep},
+    every_second={"Teaching the pupils": learn_in_background},
+)

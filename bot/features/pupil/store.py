@@ -1,0 +1,159 @@
+"""Each server's pupils, the games that wait for them, and who has taught them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.db.database import Reader, Transaction, Writer, write
+from bot.features.pupil.rules import Record, Schooling
+from bot.games.game import Game
+from bot.games.store import load_games
+from bot.players.person import Person
+from bot.runtime.clock import DAY
+from learner.game.rules import BOARDS, Rules
+from learner.pupil.learning import Pupil
+
+# A longer queue loses its oldest games.
+LONGEST_QUEUE = 2000
+MOST_TEACHERS = 150
+ITS = "server = $1 AND board = $2"
+WEIGHT, BETWEEN_GAMES = np.dtype("<f4"), b"\xff"
+
+
+class PupilKey(NamedTuple):
+    server: int
+    board: str
+
+    @property
+    def rules(self) -> Rules:
+        return BOARDS[self.board]
+
+
+def pupil_of(game: Game) -> PupilKey:
+    return PupilKey(game.place.server, game.rules.name)
+
+
+async def hold(transaction: Transaction, *keys: PupilKey) -> None:
+    await transaction.wait_for_turn(*(f"pupil/{server}/{board}" for server, board in keys))
+
+
+async def load_schooling(reader: Reader, key: PupilKey) -> Schooling:
+    """Weights that were stored for other features mean nothing, so it then starts afresh."""
+    blank = Pupil.blank(key.rules)
+    rows = await reader.fetch(f"SELECT record, weights, replay FROM pupils WHERE {ITS}", *key)
+    for text, data, replay in rows:
+        if len(data) == 2 * blank.weights.nbytes:
+            record, (weights, latest) = _record(text), np.frombuffer(data, WEIGHT).reshape(2, -1)
+            games = tuple(replay.split(BETWEEN_GAMES))
+            return Schooling(Pupil(key.rules, weights, latest, record.games, games), record)
+    return Schooling(blank)
+
+
+async def save_schooling(transaction: Transaction, key: PupilKey, schooling: Schooling) -> None:
+    pupil, record = schooling
+    if not pupil.games:
+        await transaction.execute(f"DELETE FROM pupils WHERE {ITS}", *key)
+        return
+    await transaction.execute(
+        "INSERT INTO pupils VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (server, board) "
+        "DO UPDATE SET test_due = $3, record = $4, weights = $5, replay = $6",
+        *key,
+        int(record.games_to_test() <= 0),
+        json.dumps(record._asdict(), separators=(",", ":")),
+        np.array([pupil.weights, pupil.latest], WEIGHT).tobytes(),
+        BETWEEN_GAMES.join(pupil.replay),
+    )
+
+
+async def load_records(reader: Reader, server: int) -> dict[Rules, Record]:
+    query = "SELECT board, record FROM pupils WHERE server = $1 AND board = ANY($2) ORDER BY board"
+    rows = await reader.fetch(query, server, list(BOARDS))
+    return {BOARDS[board]: _record(text) for board, text in rows}
+
+
+def _record(text: str) -> Record:
+    return Record(**json.loads(text))
+
+
+async def forget(database: Writer, key: PupilKey) -> None:
+    async with database.transaction() as transaction:
+        await hold(transaction, key)
+        for table in "pupils", "pupil_queue", "pupil_teachers":
+            await transaction.execute(f"DELETE FROM {table} WHERE {ITS}", *key)
+
+
+async def enqueue(transaction: Transaction, games: Iterable[Game]) -> None:
+    rows = ((*pupil_of(game), game.finished_at, game.id) for game in games)
+    await transaction.execute_many("INSERT INTO pupil_queue VALUES ($1, $2, $3, $4)", rows)
+
+
+async def dequeue(transaction: Transaction, key: PupilKey, games: Sequence[Game]) -> bool:
+    """False if any of them no longer waits."""
+    rows = await transaction.fetch(
+        f"DELETE FROM pupil_queue WHERE {ITS} AND game = ANY($3) RETURNING 1",
+        *key,
+        [game.id for game in games],
+    )
+    return len(rows) == len(games)
+
+
+async def count_waiting(reader: Reader, key: PupilKey, most: int = LONGEST_QUEUE) -> int:
+    return len(await reader.fetch(f"SELECT 1 FROM pupil_queue WHERE {ITS} LIMIT $3", *key, most))
+
+
+async def next_games(database: Writer, key: PupilKey, count: int) -> list[Game]:
+    waiting = f"SELECT finished_at, game FROM pupil_queue WHERE {ITS} ORDER BY"
+    newest_first = f"{waiting} finished_at DESC, game DESC LIMIT 1 OFFSET {LONGEST_QUEUE}"
+    for last_cut in await database.fetch(newest_first, *key):
+        cut = f"DELETE FROM pupil_queue WHERE {ITS} AND (finished_at, game) <= ($3, $4)"
+        await write(database, cut, *key, *last_cut)
+    rows = await database.fetch(f"{waiting} finished_at, game LIMIT $3", *key, count)
+    return list(filter(None, await load_games(database, [game for _, game in rows])))
+
+
+async def pupils_with_work(reader: Reader) -> list[PupilKey]:
+    rows = await reader.fetch(
+        "SELECT server, board FROM pupil_queue "
+        "UNION SELECT server, board FROM pupils WHERE test_due = 1"
+    )
+    return [PupilKey(*row) for row in rows if row[1] in BOARDS]
+
+
+async def count_games(reader: Reader, key: PupilKey, since: int, until: int) -> int:
+    ((count,),) = await reader.fetch(
+        f"SELECT COUNT(*) FROM games WHERE {ITS} AND status = 'finished' "
+        "AND finished_at >= $3 AND finished_at < $4",
+        *key, since, until,
+    )  # fmt: skip
+    return int(count)
+
+
+async def credit_teachers(transaction: Transaction, games: Iterable[Game], now: int) -> None:
+    await transaction.execute_many(
+        "INSERT INTO pupil_teachers VALUES ($1, $2, $3, 1, $4) ON CONFLICT (player, server, board) "
+        "DO UPDATE SET games = pupil_teachers.games + 1, taught_at = $4",
+        sorted((person.id, *pupil_of(game), now) for game in games for _, person in game.people()),
+    )
+
+
+async def trim_teachers(transaction: Transaction, key: PupilKey) -> None:
+    """Those who played least and longest ago go first: a game is worth a week."""
+    await transaction.execute(
+        f"DELETE FROM pupil_teachers WHERE {ITS} AND player NOT IN ("
+        f"SELECT player FROM pupil_teachers WHERE {ITS} "
+        f"ORDER BY games + taught_at / {7 * DAY} DESC, taught_at DESC LIMIT {MOST_TEACHERS})",
+        *key,
+    )
+
+
+async def load_teachers(reader: Reader, key: PupilKey) -> dict[Person, int]:
+    """Their games, the most first. Someone whom the server's managers removed has no name."""
+    rows = await reader.fetch(
+        "SELECT player, CASE WHEN listed = 1 OR t.server = 0 THEN name ELSE '' END, account, games "
+        "FROM pupil_teachers t JOIN players p ON p.id = t.player AND p.server = t.server "
+        "WHERE t.server = $1 AND board = $2 ORDER BY games DESC, taught_at, player",
+        *key,
+    )
+    return {Person(*person): games for *person, games in rows}
