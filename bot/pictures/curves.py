@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 from babel.numbers import format_compact_decimal, format_percent
 
 from bot.pictures.canvas import (
@@ -75,9 +77,14 @@ class Plot(NamedTuple):
             self.draw_level(share, format_percent(share, locale=self.language))
         self.draw_games()
         for result in sorted(COLOURS, key=lambda result: result == bold):
-            if spots := self.spots(curve, result):
-                width = 7 if result == bold else 4
+            spots, width = self.spots(curve, result), 7 if result == bold else 4
+            if len(spots) == len(curve) > 1:
                 self.canvas.line(spots, COLOURS[result], width)
+            else:  # dotted, since tests on the way did not record it
+                for start, end in pairwise(spots):
+                    for x, y in np.linspace(start, end, round(math.dist(start, end) / 18) + 1):
+                        self.canvas.dot((x, y), width * 0.7, COLOURS[result])
+            if spots:
                 self.canvas.dot(spots[-1], 2 * width, COLOURS[result])
 
 

@@ -66,12 +66,10 @@ class CurvePanel(NamedTuple):
         self.caption.draw(canvas, top, self.legend)
         frame = Frame(LEFT + 84, top + HEAD + 6, RIGHT - 14, top + HEAD + CURVE)
         plot = Plot(canvas, frame, [games for games, _ in self.curve], self.language)
-        if len(line := plot.spots(self.curve, self.caption.result)) > 1:
+        if len(line := plot.spots(self.curve, self.caption.result)) == len(self.curve) > 1:
             canvas.fade(line, frame.bottom, COLOURS[self.caption.result])
         plot.draw_shares(self.curve, bold=self.caption.result)
-        canvas.text(
-            ((frame.left + frame.right) / 2, frame.bottom + 70), self.axis, SMALL, MUTED, "mm"
-        )
+        canvas.text((RIGHT, frame.bottom + 70), self.axis, SMALL, MUTED, "rm")
         for games, _ in self.milestones:
             x = plot.x(games)
             _draw_star(canvas, (x, float(np.interp(x, *np.transpose(line)))))
@@ -115,12 +113,10 @@ class PeoplePanel(NamedTuple):
         else:
             canvas.text((LEFT, top + tall + 30), self.span[0], SMALL, MUTED)
             canvas.text((RIGHT, top + tall + 30), self.span[1], SMALL, MUTED, "rm")
-        floor, fills = top + tall, list(COLOURS.values())
+        y, fills = top + tall, list(COLOURS.values())
         for column, left, right in _divide(RIGHT - LEFT, list(map(sum, columns)), 8):
             for result, low, high in _divide(tall, columns[column], 3):
-                canvas.box(
-                    (LEFT + left, floor - high), (LEFT + right, floor - low), fills[result], 5
-                )
+                canvas.box((LEFT + left, y - high), (LEFT + right, y - low), fills[result], 5)
 
 
 def _divide(length: int, counts: Sequence[int], gap: int) -> Iterator[tuple[int, float, float]]:

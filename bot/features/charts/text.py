@@ -61,26 +61,23 @@ def _curve_panel(tr: Translator, chart: Chart, curve: Curve, title: str) -> Curv
     result, is_pupil = _telling_result(curve), chart.view is Level.PUPIL
     now = {name: tr.percent(share) for name, share in curve[-1][1].items()} if curve else {}
     note = tr(f"chart.{result}_against.{chart.baseline}")
-    milestones = sorted(chart.pupil.milestones.items(), key=lambda item: item[1]) * is_pupil
+    reached = chart.pupil.milestones if is_pupil else {}
     return CurvePanel(
         Caption(title, note, now.get(result, ""), result),
         [tr(f"chart.share.{name}", share=share) for name, share in now.items()],
         curve,
         tr("chart.games_seen" if is_pupil else "chart.training_games"),
         tr("chart.milestones"),
-        [(games, tr(f"milestone.{name}")) for name, games in milestones],
+        sorted((games, tr(f"milestone.{name}")) for name, games in reached.items()),
         tr.language,
     )
 
 
-def _sentence(tr: Translator, chart: Chart) -> str:
+def _news(tr: Translator, chart: Chart) -> str:
     if (curve := chart.curve) is None:
-        won, games = (tally := total(chart.history.values())).won, sum(tally)
-        return (
-            tr("winrate.level", won=tr.number(won), count=games)
-            if games
-            else tr("winrate.unplayed")
-        )
+        if not any(tally := total(chart.history.values())):
+            return tr("winrate.unplayed")
+        return tr("winrate.level", won=tr.number(tally.won), count=sum(tally))
     learner = "pupil" if chart.view is Level.PUPIL else "practice"
     if not curve or not curve[-1][0]:
         return tr(f"winrate.{learner}.none")
@@ -95,9 +92,8 @@ def win_rate(tr: Translator, chart: Chart) -> Illustrated:
     """The alternative text tells all that the picture shows."""
     board, is_pupil = tr.board_name(chart.rules), chart.view is Level.PUPIL
     title = f"{board}, {tr(f'level.{chart.view}')}"
-    sentence = tr(
-        "winrate.headline", subject=board if is_pupil else title, news=_sentence(tr, chart)
-    )
+    subject = board if is_pupil else title
+    sentence = tr("winrate.headline", subject=subject, news=_news(tr, chart))
     note = tr("winrate.even") if chart.view is Level.EVEN else ""
     if chart.pupil.waiting and chart.level in (None, Level.PUPIL):
         note = tr("winrate.waiting", count=chart.pupil.waiting)
