@@ -31,7 +31,7 @@ async def beat_the_pupil(demo, rng):
         while not (game := await context.games.load(key)).finished_at:
             cell = (fixed_player if rng.random() < 0.8 else blocker)(game.position, rng)
             await world.press(world.host, board.id, str(ButtonId("move", key, game.revision, cell)))
-        await context.catch_up()
+        await context.catch_up(world.env.guild.id)
         if game.outcome.winner is game.side_of(str(world.host.id)) and 18 <= len(game.moves) <= 32:
             return board.id
 

@@ -33,7 +33,7 @@ class Members:
             for self.played, seat, level in zip(range(GAMES), seats, cycle(LEVELS)):
                 await self._play_one(*seat, level)
             self.played = GAMES
-            await self._context.catch_up()
+            await self._context.catch_up(self._world.env.guild.id)
         finally:
             self.played = None
 
