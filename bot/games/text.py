@@ -6,7 +6,6 @@ from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
 from bot.players.person import BOT, OPEN_SEAT
-from learner.agents.even import FULL_STRENGTH
 from learner.game.rules import Controls, Position, Rules, Side, Termination
 
 
@@ -28,8 +27,8 @@ def heading(tr: Translator, game: Game) -> list[str]:
     """Who plays, and on what terms."""
     terms = [tr.board_name(game.rules) if tr.markdown else tr.board(game.rules)]
     if game.level:
-        strength = tr.percent((game.strength or 0) / FULL_STRENGTH)
-        terms.append(tr.first(f"playing.{game.level}", f"level.{game.level}", strength=strength))
+        keys = f"playing.{game.level}", f"level.{game.level}"
+        terms.append(tr.first(*keys, strength=round(game.strength or 0)))
     if not game.rated or game.eligibility.counting not in (None, Counting.RATED):
         terms.append(tr("game.unrated"))
     if game.hurried:

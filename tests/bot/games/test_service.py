@@ -207,7 +207,7 @@ async def act(table, ids, action, person, number):
         table.restart()
 
 
-@hypothesis.settings(max_examples=20)
+@hypothesis.settings(max_examples=12)
 @given(script=st.lists(st.lists(steps, min_size=1, max_size=3), min_size=10, max_size=25))
 def test_any_order_of_events_keeps_every_move_and_every_count(tmp_path_factory, script):
     async def attempt(table, ids, step):

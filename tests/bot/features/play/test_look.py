@@ -68,6 +68,7 @@ async def test_a_game_has_few_words_and_an_accent_that_tells_its_state(bot, stan
             ending = {"Ann wins": Accent.GOOD, "Tinkertoe wins": Accent.BAD, "draw": Accent.QUIET}
             assert word_count(board) <= 40, board.text
             assert [board.accent] == [c for words, c in ending.items() if words in board.text[:40]]
+    assert re.search(r"even match, \d+% strength", board.text)
     assert (await ann.command("play", opponent=ben)).accent == Accent.GOLD
 
 
