@@ -58,7 +58,7 @@ CHEATS = {
     "hoarder": "keeps won games against the bot open until the last day",
     "owner": "beats a second account three times a day",
     "launderer": "the same, and the second account deletes its data every day",
-    "sleeper": "lets the time run out as soon as that is a draw, which makes other lines",
+    "sleeper": "ends drawn games early by letting the time run out, which makes other lines",
     "padder": "repeats a game until the ? is gone, and stops after three days",
     "drawer": "is strong, and also plays medium seven times a day, most draws being free",
 }
@@ -134,7 +134,8 @@ def cut_short(game, day):
         if person.id in WEEKLY["yo-yos"] and day // 7 % 2:
             thrown = Outcome(side.other, Termination.RESIGNED)
             return game._replace(moves=game.moves[:2], outcome=thrown)
-        for position in game.position.history()[2:-1] if person.id == "sleeper" else ():
+        sleeps = person.id == "sleeper" and not game.outcome.winner
+        for position in game.position.history()[2:-1] if sleeps else ():
             if position.turn is side and not (outcome := outcome_on_time(position)).winner:
                 return game._replace(moves=position.moves, outcome=outcome)
     return game
@@ -273,7 +274,9 @@ class EvenEvents(Season):
 async def places_now(database, names):
     standings = await load_standings(database, names, [Ladder(EVERYWHERE)])
     figures = {name: standing.score for (name, _), standing in standings.items()}
-    return {name: 1 + sum(f > figures[name] for f in figures.values()) for name in figures}
+    # Those who cheat for the week's table sink on this one, which would lift everyone else.
+    rivals = [figure for name, figure in figures.items() if name.split()[0] not in WEEKLY]
+    return {name: 1 + sum(figure > figures[name] for figure in rivals) for name in figures}
 
 
 async def end_week(table, names, deleting):

@@ -49,8 +49,10 @@ def _added_up(text: str) -> float:
 
 def parse_length(typed: str) -> int:
     """Milliseconds, from text such as `90m`, `1h30` or `2 días`."""
-    # 1M is a month, but 30M could only be minutes.
-    length = round(_added_up(_plain(re.sub(r"^\s*([123]) ?M\s*$", r"\1 month", typed))))
+    length = 0
+    if len(typed) <= LONGEST_TEXT:
+        # 1M is a month, but 30M could only be minutes.
+        length = round(_added_up(_plain(re.sub(r"^([123]) ?M$", r"\1 month", typed.strip()))))
     if not SHORTEST <= length <= LONGEST:
         raise RefusedError("refused.event_length", days=LONGEST // DAY)
     return length

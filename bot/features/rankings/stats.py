@@ -22,8 +22,6 @@ from learner.game.rules import BOARDS
 RECENT_GAMES, LOOKED_THROUGH = 5, 100
 RESULTS = {1: "won", 0: "drawn", -1: "lost"}
 SIGNS = {1: "✅", 0: "🤝", -1: "❌"}
-# Without `even`, which has no strength of its own.
-WEAKEST_FIRST = (Level.EASY, Level.CLASSIC, Level.MEDIUM, Level.HARD, Level.MASTER)
 
 
 class Audience(Enum):
@@ -129,11 +127,12 @@ def _streaks(tr: Translator, record: Record) -> list[str]:
 
 def _beaten(tr: Translator, tallies: list[Tally]) -> list[str]:
     wins = [tally for tally in tallies if tally.result > 0]
-    levels = {
-        t.board: tr(f"level.{t.level}") for each in WEAKEST_FIRST for t in wins if t.level is each
-    }
-    ordered = sorted((t.strength, t.board) for t in wins if t.strength is not None)
-    strengths = {board: tr.percent(strength / 100) for strength, board in ordered}
+    ranked = sorted(
+        (t.level.rank, t.level, t.board) for t in wins if t.level and t.level.rank is not None
+    )
+    levels = {board: tr(f"level.{level}") for _, level, board in ranked}
+    by_strength = sorted((t.strength, t.board) for t in wins if t.strength is not None)
+    strengths = {board: tr.percent(strength / 100) for strength, board in by_strength}
     lines = []
     for sign, key, best in ("🏅", "stats.beaten", levels), ("🎯", "stats.strength", strengths):
         if each := [f"{best[b]} ({tr.board_name(r)})" for b, r in BOARDS.items() if b in best]:
