@@ -84,8 +84,9 @@ async def challenge(interaction: Interaction, opponent: discord.User) -> None:
 
 
 async def on_teach(exchange: Exchange, key: ButtonId) -> None:
-    """Whoever presses gets a game of their own, in a new message."""
-    place, rules = exchange.place._replace(message=0, private=False), BOARDS.get(key.subject)
+    """Whoever presses gets a game in a new message. After a private game, that is private too."""
+    rules = BOARDS.get(key.subject)
+    place = exchange.place._replace(message=0, private=bool(rules) and exchange.place.private)
     request = NewGame(str(exchange.interaction.id), exchange.person, place, rules=rules)
     await _start(exchange, request._replace(level=Level.PUPIL))
 

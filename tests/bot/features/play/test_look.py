@@ -112,9 +112,9 @@ async def test_a_menu_is_cleared_after_a_choice_that_leaves_it_standing(bot, sta
 
 async def test_a_finished_game_and_help_lead_anyone_to_the_pupil(bot, standin):
     ann, ben = User(standin, "Ann"), User(standin, "Ben")
-    first = await ann.play_out(board="5x5", level="classic")
-    while "Teach the pupil" not in first.labels:  # a win offers the next level in its place
-        first = await ann.play_out(board="5x5", level="classic")
+    secret = await ann.play_out(private=True)
+    assert (await ann.click(secret, "Teach the pupil")).private
+    first = await ann.play_out(board="5x5")
     assert "Try Connect Four" in first.labels
     for message, cells in ((first, 25), (await ben.command("help"), 9)):
         lesson = await ben.click(message, "Teach the pupil")
