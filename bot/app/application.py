@@ -20,6 +20,7 @@ from bot.players.servers import Shards
 from bot.runtime.clock import SECOND, cancel_all
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Metrics
+from bot.runtime.worker_main import return_freed_memory
 from bot.runtime.workers import Worker
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,7 @@ class Application:
     async def open(self) -> None:
         """Checks and migrates with a command's patience, and then connects with a click's."""
         settings, stack = self._settings, self._stack
+        return_freed_memory()
         async with open_database(settings, check=True):
             pass
         database = await stack.enter_async_context(connect(settings, CLICK_PATIENCE))
@@ -72,7 +74,7 @@ class Application:
             "solver": solver,
             "measurer": solver,
             "painter": Worker("painter", timeout=30, nice=5),
-            "packer": Worker("packer", timeout=3600, nice=10, idle_life=1),
+            "packer": Worker("packer", timeout=3600, nice=10, idle=1),
         }
         self._workers = learning.trainer, *workers.values()
         move_time = round(settings.move_timeout * SECOND)

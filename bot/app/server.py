@@ -116,8 +116,7 @@ class Server:
     async def _describe(self) -> None:
         settings, client = self._settings, self._app.client
         games = await count_finished(client.context.database, 0, sys.maxsize)
-        where = "PostgreSQL" if settings.database_url else settings.database_file
-        log.info("The data is in %s, with %d finished games", where, games)
+        log.info("The data is in %s, with %s finished games", settings.place, f"{games:,}")
         for problem in set_up_problems(client) + advice(client):
             log.warning("%s", problem)
 

@@ -72,7 +72,7 @@ class PeriodicTasks:
         for extension in self._client.extensions:
             for name, step in extension.every_second.items():
                 tasks.append(repeat(name, partial(step, self._client), 1))
-        if self._settings.backup_hours and not self._settings.database_url:
+        if not self._settings.database_url:
             tasks.append(self._in_one_process("Backing up", self._back_up, 1, longest_rest=900))
         return tasks
 

@@ -10,7 +10,7 @@ from bot.db.database import Writer
 from bot.db.key_values import take_turn
 from bot.errors import StorageUnavailableError
 from bot.runtime.clock import SECOND, wall_clock
-from bot.runtime.disk import write_whole
+from bot.runtime.disk import create, write_whole
 
 SPACING = 6000
 FREE_FAILURES = 3
@@ -35,7 +35,7 @@ class CrashCount:
                 due = min(FIRST_WAIT * 2 ** min(failures - FREE_FAILURES, 20), LONGEST_WAIT)
                 wait = max(0, due - max(0, now - last) / SECOND)
         with suppress(OSError):
-            self._file.parent.mkdir(parents=True, exist_ok=True)
+            create(self._file, self._file.parent)
             write_whole(self._file, json.dumps([self._token, failures + 1, now]).encode())
         self._pending = True
         return wait

@@ -10,11 +10,10 @@ from getpass import getpass
 from pathlib import Path
 
 from bot.errors import TinkertoeError, UsageError
-from bot.runtime.config import Settings, load_settings
+from bot.runtime.config import ENV_FILE, Settings, load_settings
 from bot.runtime.disk import write_whole
 from bot.runtime.logs import start_logging
 
-ENV_FILE = Path(".env")
 GET_A_TOKEN = """DISCORD_TOKEN is not set. To get a token:
   1. Open https://discord.com/developers/applications and choose New Application.
   2. On its Bot page, choose Reset Token and copy it."""
@@ -80,6 +79,8 @@ async def _ask_for_token(fault: str | None) -> str:
 def _offer_to_save(token: str) -> None:
     if os.environ.get("DISCORD_TOKEN"):
         print("For the next start, change DISCORD_TOKEN in your environment.", file=sys.stderr)
+        return
+    if ENV_FILE.is_dir():  # reading the settings has said so
         return
     question = f"Save it in {ENV_FILE.absolute()}, for you alone to read? [Y/n] "
     print(question, end="", file=sys.stderr, flush=True)

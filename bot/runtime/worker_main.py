@@ -1,58 +1,53 @@
 """The child's side of a `Worker`: it runs the calls that it is sent, and beats while it works."""
 
+import ctypes
 import os
 import pickle
-import queue
 import signal
 import sys
 import threading
 import time
 import traceback
 from contextlib import suppress
-from typing import BinaryIO
+from typing import IO
 
-HEADER = 8
-HEARTBEAT = 1.0
+HEARTBEAT = 0.25
 PACE = 0.05
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
-def frame(payload: bytes) -> bytes:
-    return len(payload).to_bytes(HEADER) + payload
+def return_freed_memory() -> None:
+    """Once glibc has freed one array of weights, it would keep blocks of that size for good."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            for setting in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+                ctypes.CDLL(None).mallopt(setting, 2**20)
 
 
-def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Moves the parent's pipes off the standard descriptors, where libraries would touch them.
-
-    On Windows, loading numpy waits for ever if a thread is reading descriptor 0 (numpy#24290).
-    """
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return requests, replies
+def send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
 
 
 def _serve(share: float, nice: int) -> None:
-    requests, replies = _take_pipes()
-    waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    # The pipes are moved off the standard descriptors, where libraries would touch them.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     writing, working = threading.Lock(), threading.Event()
     checkpoint = time.monotonic(), 0.0
 
-    def send(payload: bytes) -> None:
-        with writing, suppress(OSError):
-            replies.write(frame(payload))
-            replies.flush()
-
-    def listen() -> None:
-        while header := requests.read(HEADER):
-            request = requests.read(length := int.from_bytes(header))
-            if len(request) == length:
-                waiting.put(request)
-        os._exit(0)
+    def reply(message: object) -> None:
+        try:
+            with writing:
+                send(replies, message)
+        except OSError:  # the parent has gone
+            os._exit(0)
 
     def beat() -> None:
         while working.wait():
-            send(b"")
             time.sleep(HEARTBEAT)
+            reply(None)
 
     def keep_to_share(*_: object) -> None:
         nonlocal checkpoint
@@ -60,27 +55,31 @@ def _serve(share: float, nice: int) -> None:
         time.sleep(max(0, (cpu_now - cpu) / share - (time.monotonic() - wall)))
         checkpoint = time.monotonic(), cpu_now
 
+    def answer() -> tuple[bool, object]:
+        job, args, kwargs = pickle.load(requests)
+        try:
+            return True, job(*args, **kwargs)
+        except Exception:
+            return False, traceback.format_exc()
+        finally:
+            if share < 1:
+                keep_to_share()
+
     # On Windows the parent sets the priority. It has no such timer, so the rest follows the job.
     if sys.platform != "win32":
         os.nice(nice)
         if share < 1:
             signal.signal(signal.SIGPROF, keep_to_share)
             signal.setitimer(signal.ITIMER_PROF, PACE, PACE)
-    for thread in (listen, beat):
-        threading.Thread(target=thread, daemon=True).start()
-    while True:
-        request = waiting.get()
-        working.set()
-        checkpoint = time.monotonic(), checkpoint[1]
-        try:
-            job, args, kwargs = pickle.loads(request)
-            reply = pickle.dumps((True, job(*args, **kwargs)))
-        except Exception:
-            reply = pickle.dumps((False, traceback.format_exc()))
-        if share < 1:
-            keep_to_share()
-        working.clear()
-        send(reply)
+    return_freed_memory()
+    threading.Thread(target=beat, daemon=True).start()
+    with suppress(EOFError, pickle.UnpicklingError):  # the parent went while it was sending
+        while requests.peek():
+            working.set()
+            checkpoint = time.monotonic(), checkpoint[1]
+            reply(answer())
+            working.clear()
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Child processes for heavy work, so that it never holds up a click.
 
-Calls and results are pickled over pipes. The child exits when its pipe closes, so it cannot
-outlive its parent, even one that is killed.
+Calls and results are pickled over pipes. The child exits when its pipes close, so it cannot outlive
+its parent, even one that is killed. `ProcessPoolExecutor`'s do, and it cannot end a job in hand.
 """
 
 import asyncio
@@ -10,7 +10,8 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 from hashlib import blake2b
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -18,13 +19,14 @@ from typing import Any, ParamSpec, Protocol, TypeVar, cast
 from bot.errors import RefusedError, TinkertoeError
 from bot.runtime import worker_main
 from bot.runtime.queues import PersonLimiter
-from bot.runtime.worker_main import HEADER, frame
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # Seconds after which a worker is ended: with no work, and with no heartbeat.
 IDLE_LIFE, SILENCE = 60.0, 20.0
+# The last is from a pipe that was closed on this side.
+BROKEN_PIPE = OSError, EOFError, pickle.UnpicklingError, ValueError
 LONGEST_QUEUE = 200
 RESULT_LIFE = 60.0
 RESULTS_KEPT = 64
@@ -96,23 +98,17 @@ class Worker:
     """Runs one call at a time, within a share of one core. It lives only while it is needed."""
 
     def __init__(
-        self,
-        name: str,
-        timeout: float,
-        share: float = 1,
-        nice: int = 0,
-        idle_life: float = IDLE_LIFE,
+        self, name: str, timeout: float, share: float = 1, nice: int = 0, idle: float = IDLE_LIFE
     ) -> None:
-        self._arguments = worker_main.__name__, name, str(share), str(nice)
-        self._nice = nice
-        self._name = name
-        self._timeout = timeout / share
-        self._idle_life = idle_life
+        self._name, self._share, self._nice = name, share, nice
+        self._timeout, self._idle_life = timeout / share, idle
+        # It pickles straight to and from the pipes, so large weights are not held twice.
+        self._thread = ThreadPoolExecutor(1)
         self._lock = asyncio.Lock()
         self._queued = 0
         self._closed = False
         self._idle: asyncio.TimerHandle | None = None
-        self._process: asyncio.subprocess.Process | None = None
+        self._process: subprocess.Popen[bytes] | None = None
 
     async def __call__(
         self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -124,7 +120,7 @@ class Worker:
             self._idle.cancel()
         try:
             async with self._lock:
-                succeeded, result = await self._exchange(pickle.dumps((job, args, kwargs)))
+                succeeded, result = await self._exchange((job, args, kwargs))
         finally:
             self._queued -= 1
             if not self._queued:
@@ -133,51 +129,50 @@ class Worker:
             raise WorkerError(f"the {self._name} process failed:\n{result}")
         return cast(Result, result)
 
-    async def _exchange(self, request: bytes) -> tuple[bool, object]:
+    async def _exchange(self, request: object) -> tuple[bool, object]:
+        if self._closed:
+            raise WorkerError(f"the {self._name} process has been closed")
         try:
-            if not self._closed and (not self._process or self._process.returncode is not None):
-                self._process = await self._start()
-            if self._closed or not (process := self._process):
-                raise WorkerError(f"the {self._name} process has been closed")
-            assert process.stdin and process.stdout
-            process.stdin.write(frame(request))
+            if not self._process or self._process.poll() is not None:
+                self._kill()
+                self._process = self._start()
+            requests, replies, reply = self._process.stdin, self._process.stdout, None
             async with asyncio.timeout(self._timeout):
-                length = 0
-                while not length:  # an empty frame is a heartbeat
-                    async with asyncio.timeout(SILENCE):
-                        length = int.from_bytes(await process.stdout.readexactly(HEADER))
-                reply: tuple[bool, object] = pickle.loads(await process.stdout.readexactly(length))
-                return reply
+                await self._in_thread(worker_main.send, requests, request)
+                while reply is None:  # a heartbeat
+                    reply = await self._in_thread(pickle.load, replies)
+                return cast(tuple[bool, object], reply)
         except BaseException as error:
-            if killed := self._kill():
-                await killed.communicate()
-            if isinstance(error, OSError | EOFError):
+            self._kill()
+            if isinstance(error, BROKEN_PIPE):
                 fate = "hung" if isinstance(error, TimeoutError) else "died"
                 raise WorkerError(f"the {self._name} process {fate}") from error
             raise
 
-    async def _start(self) -> asyncio.subprocess.Process:
+    async def _in_thread(self, work: Callable[..., Any], *args: object) -> Any:
+        async with asyncio.timeout(SILENCE):
+            return await asyncio.wrap_future(self._thread.submit(work, *args))
+
+    def _start(self) -> subprocess.Popen[bytes]:
         secrets = "DISCORD_TOKEN", "DATABASE_URL"
         environment = {name: value for name, value in os.environ.items() if name not in secrets}
-        return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", *self._arguments),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
+        arguments = worker_main.__name__, self._name, str(self._share), str(self._nice)
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
             env=environment | {"OPENBLAS_NUM_THREADS": "1"},
             **_apart_from_parent(self._nice),
         )
 
+    def _kill(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            self._thread.submit(process.communicate)
+
     async def close(self) -> None:
         """Ends the child for good. The call in hand, and any that wait, fail at once."""
         self._closed = True
-        process = self._kill()
-        async with self._lock:
-            if process:
-                await process.communicate()
-
-    def _kill(self) -> asyncio.subprocess.Process | None:
-        process, self._process = self._process, None
-        with suppress(ProcessLookupError):
-            if process:
-                process.kill()
-        return process
+        self._kill()
+        await asyncio.wrap_future(self._thread.submit(int))  # it comes after the child's end

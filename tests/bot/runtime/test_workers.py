@@ -47,7 +47,7 @@ async def test_closing_a_busy_worker_fails_its_calls():
 
 
 async def test_an_idle_worker_ends_and_the_next_call_starts_another():
-    worker = Worker("test", timeout=60, idle_life=0.01)
+    worker = Worker("test", timeout=60, idle=0.01)
     await asyncio.gather(worker(os.getpid), worker(time.sleep, 0.1))
     pid = await worker(os.getpid)
     await until(lambda: not psutil.pid_exists(pid))
