@@ -6,7 +6,7 @@ Each person is judged twice: beside a crowd, and alone in the database.
 import numpy as np
 
 from benchmarks.common import options, report
-from learner.analysis.chances import Skill
+from learner.analysis.tactics import Skill
 from learner.game.rules import BOARDS, rules_named
 from tests.support.pupils import EVEN, Pupil, blind_spots, games_of, planted
 

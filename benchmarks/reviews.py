@@ -1,18 +1,19 @@
 """How often a review of Connect Four names the deciding move, as a perfect solver finds it.
 
-The control judges what it cannot prove by the weights alone, with no search. `--data` is a
+The control is the same review, whose estimates are the network's own, with no search. `--data` is a
 DATA_DIR with trained weights; without it, some are trained first. Needs the extra `perfect`.
 """
 
 import shutil
 import time
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.common import installation, options, report, stored_brain, train
 from benchmarks.connect4_players import beginner, exact_scores
 from learner import BOARDS, Level, Position, Side, blocker
-from learner.analysis.review import analyse, learned_estimates, review_game
+from learner.analysis.review import review_game
 from learner.game.match import pick, play_game
 from learner.ntuple.connect4 import COLUMNS, columns_of
 
@@ -39,21 +40,19 @@ def deciding_ply(final):
     return next((ply for ply in turns if max(results(final, ply).values()) >= 0), None)
 
 
-def with_search(final, safe):
-    return analyse(final, safe=safe).deciding
+class WithoutSearch(NamedTuple):
+    network: object
+
+    def look_ahead(self, position, budget):
+        return self.network.look_ahead(position, 0)
 
 
-def without_search(final, safe):
-    found = review_game(final, 40_000, learned_estimates(safe, final)).turning_point(final.turn)
-    return found if found and found.side is final.turn else None
-
-
-def measure(judge, games, safe):
-    judge(games[0], safe)  # loads the compiled code
+def measure(name, games, network):
+    review_game(games[0], network=network)  # loads the compiled code
     named, blameless, ill_advised, seconds = [], [], [], []
     for final in games:
         started = time.process_time()
-        found = judge(final, safe)
+        found = review_game(final, network=network).deciding
         seconds.append(time.process_time() - started)
         if (truth := deciding_ply(final)) is not None:
             named.append(bool(found) and found.ply == truth)
@@ -63,7 +62,7 @@ def measure(judge, games, safe):
             blameless.append(worths[found.played % COLUMNS] == best)
             ill_advised.append(best >= 0 > min(worths[cell % COLUMNS] for cell in found.better))
     report(
-        judge=judge.__name__,
+        judge=name,
         with_a_deciding_move=len(named),
         names_it=float(np.mean(named)),
         blames_a_move_that_lost_nothing=sum(blameless) / len(games),
@@ -82,8 +81,8 @@ def main():
             train(tinkertoe, RULES.name, given.seed, given.training)
         brain = stored_brain(tinkertoe, RULES)
     games = won_games(brain, given.games, np.random.default_rng(given.seed))
-    for judge in (with_search, without_search):
-        measure(judge, games, brain.safe)
+    measure("with_search", games, brain.value)
+    measure("without_search", games, WithoutSearch(brain.value))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
 from bot.training.lending import Lender
-from learner.analysis.blind_spots import Count, Finding
+from learner.analysis.coach import Count, Finding
 from learner.game.rules import BOARDS, Rules
 
 

@@ -4,22 +4,21 @@ import json
 from argparse import Namespace
 
 from bot.cli.streams import read_line, save_picture
-from bot.db.schema import has_database, open_database
+from bot.db.schema import open_database
 from bot.errors import UsageError
-from bot.features.reviews.text import review_report
+from bot.features.reviews.text import deciding_move, replay_report, review_report
 from bot.locales.translator import Translator
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
-from learner.analysis.review import Analysis, Moment, analyse
+from learner.analysis.review import Moment, Review, review_game
 from learner.game.notation import counts_from_one, parse_game
 from learner.game.rules import BOARDS, Position
 
 
 async def review(settings: Settings, arguments: Namespace) -> None:
     in_play = WeightsInPlay()
-    if has_database(settings):
-        async with open_database(settings) as database:
-            await in_play.refresh(database)
+    async with open_database(settings) as database:
+        await in_play.refresh(database)
     if arguments.game is not None:
         try:
             final = _game(arguments.game, arguments.board)
@@ -47,25 +46,29 @@ def _game(text: str, board: str | None) -> Position:
 
 
 def _answer(final: Position, in_play: WeightsInPlay, arguments: Namespace) -> None:
-    analysis = analyse(final, network=in_play.network(final.rules))
-    report = review_report(Translator(), final, analysis)
-    print(json.dumps(_figures(final, analysis)) if arguments.json else report.text, flush=True)
+    review = review_game(final, network=in_play.network(final.rules))
+    report = review_report(tr := Translator(), review)
+    print(json.dumps(_figures(review)) if arguments.json else report.text, flush=True)
     if arguments.out:
+        if arguments.out.suffix.lower() == ".gif":
+            report = replay_report(tr, final, *deciding_move(review))
         save_picture(arguments.out, report.draw())
 
 
-def _figures(final: Position, analysis: Analysis) -> dict[str, object]:
+def _figures(review: Review) -> dict[str, object]:
+    rules = review.final.rules
+
     def described(moment: Moment) -> dict[str, object]:
         return {
             "move": moment.ply + 1,
-            "played": final.rules.number_of(moment.played),
-            "better": sorted(map(final.rules.number_of, moment.better)),
+            "played": rules.number_of(moment.played),
+            "better": sorted(map(rules.number_of, moment.better)),
             "proved": moment.proved,
         }
 
     return {
-        "board": final.rules.name,
-        "deciding": analysis.deciding and described(analysis.deciding),
-        "mistakes": list(map(described, analysis.moments)),
-        "lead": [round(worth.value, 2) + 0 for worth in analysis.lead],  # + 0 turns -0.0 into 0.0
+        "board": rules.name,
+        "deciding": review.deciding and described(review.deciding),
+        "mistakes": list(map(described, review.moments)),
+        "lead": [round(value.score, 2) + 0 for value in review.lead],  # + 0 turns -0.0 into 0.0
     }

@@ -1,6 +1,7 @@
 """A diagram of a board of any shape, with its moves numbered."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from bot.pictures.canvas import (
@@ -17,12 +18,12 @@ from bot.pictures.canvas import (
     Canvas,
     Spot,
     tint,
-)  # fmt: skip
+)
 from learner.game.rules import Controls, Position, Rules, Side
 
 FRAME, RED, YELLOW = "#2456c7", "#d92b27", "#fdcb2e"
-# The length of a board's longer side, and the room above it.
-SIZE, TOP = 540, 36
+# The length of a board's longer side, the room above it, and how far beside it its labels are.
+SIZE, TOP, LABEL = 540, 36, 28
 
 
 class Grid(NamedTuple):
@@ -36,8 +37,8 @@ class Grid(NamedTuple):
 
     @property
     def bottom(self) -> int:
-        """Columns have their numbers in one more row."""
-        return round(TOP + (self.rules.rows + 0.8 * self.rules.gravity) * self.pitch)
+        """Below the columns' numbers."""
+        return round(TOP + self.rules.rows * self.pitch) + 2 * LABEL
 
     def spot(self, cell: int, right: float = 0, down: float = 0) -> Spot:
         """A cell's centre, or a place some share of a cell away from it."""
@@ -57,12 +58,18 @@ def colour_of(rules: Rules, side: Side) -> str:
 
 
 def draw_board(
-    canvas: Canvas, position: Position, better: Sequence[int] = (), skipped: int = 0
+    canvas: Canvas,
+    position: Position,
+    better: Sequence[int] = (),
+    mistake: int | None = None,
+    skipped: int = 0,
 ) -> None:
-    """With `better` cells, the last move is a mistake. The first `skipped` moves get no number."""
+    """`better` cells get a tick and a `mistake` a "?". `skipped` first moves get no number."""
     grid, discs = Grid(position.rules), position.rules.controls is Controls.COLUMNS
     draw_cells, draw_mark = (_draw_holes, _draw_disc) if discs else (_draw_squares, _draw_letter)
     draw_cells(canvas, grid, [*better, *position.winning_line()])
+    for column in range(position.rules.columns):
+        canvas.text((grid.spot(column)[0], grid.bottom - LABEL), str(column + 1), BODY, MUTED, "mm")
     numbers = {cell: number for number, cell in enumerate(position.moves, 1 - skipped)}
     for cell, number in numbers.items():
         if side := position.mark_at(cell):
@@ -70,8 +77,8 @@ def draw_board(
     for cell in better:
         tick = [grid.spot(cell, *step) for step in ((-0.2, 0), (-0.05, 0.16), (0.22, -0.17))]
         canvas.line(tick, GREEN, round(grid.pitch / 20) + 5)
-    for cell in position.moves[-1:] if better else ():
-        corner = grid.spot(cell, 0.36, -0.36)
+    if mistake is not None:
+        corner = grid.spot(mistake, 0.36, -0.36)
         canvas.dot(corner, 22, INK)
         canvas.text(corner, "?", BODY, PAPER, "mm", bold=True)
 
@@ -79,13 +86,14 @@ def draw_board(
 def _draw_squares(canvas: Canvas, grid: Grid, lit: Sequence[int]) -> None:
     for cell in range(grid.rules.cells):
         canvas.box(*grid.corners(cell, 0.475), tint(GREEN, 0.25) if cell in lit else PANEL, 12)
+    for row, letter in enumerate(ascii_uppercase[: grid.rules.rows]):
+        left, y = grid.spot(row * grid.rules.columns, -0.5)
+        canvas.text((left - LABEL, y), letter, BODY, MUTED, "mm")
 
 
 def _draw_holes(canvas: Canvas, grid: Grid, lit: Sequence[int]) -> None:
     cells = grid.rules.cells
     canvas.box(grid.spot(0, -0.58, -0.58), grid.spot(cells - 1, 0.58, 0.58), FRAME, 18)
-    for column in range(grid.rules.columns):
-        canvas.text(grid.spot(cells + column), str(column + 1), BODY, MUTED, "mm")
     for cell in lit:
         canvas.dot(grid.spot(cell), 0.5 * grid.pitch, GREEN)
     for cell in range(cells):

@@ -6,26 +6,31 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from learner.analysis.chances import Played, Skill, chances_at, chances_in
-from learner.analysis.judge import BUDGET, Judge, best_moves
+from learner.analysis.coach import Played
+from learner.analysis.evaluator import Evaluator, best_moves
+from learner.analysis.review import Try, try_move
+from learner.analysis.tactics import Skill, chances_at
 from learner.game.match import pick
-from learner.game.rules import Position, Rules, cells_of, mask_of
+from learner.game.rules import Position, Rules, cells_of
 from learner.ntuple.network import Network
-from learner.search.solver import Solver
 
 Moves = tuple[int, ...]
 
 
 class Answer(NamedTuple):
-    """`skill` is what the move missed, or else what the position asked for.
+    """The `right` moves are the best that have no plain fault; unless `proved`, by an estimate.
 
-    `right` are the best of the moves with no plain fault; unless `proved`, by an estimate.
+    Any other move has been `tried` against them.
     """
 
-    correct: bool
     skill: Skill
-    right: int
-    proved: bool = True
+    right: list[int]
+    proved: bool
+    tried: Try | None
+
+    @property
+    def correct(self) -> bool:
+        return self.tried is None or self.tried.as_good
 
 
 def mistakes(games: Sequence[Played]) -> dict[Moves, int]:
@@ -35,6 +40,11 @@ def mistakes(games: Sequence[Played]) -> dict[Moves, int]:
         for moves in _missed(game):
             found.setdefault(moves, number)
     return found
+
+
+@lru_cache(maxsize=2048)
+def _missed(game: Played) -> list[Moves]:
+    return [spelling(chance.position) for chance, missed in game.chances() if missed]
 
 
 def spelling(position: Position) -> Moves:
@@ -49,20 +59,13 @@ def turned(rules: Rules, moves: Moves, rng: Generator) -> Position:
 
 
 def judge(position: Position, cell: int, network: Network | None = None) -> Answer:
-    """Raises `ValueError` if no move is plainly wrong here."""
-    chances = chances_at(position)
-    if not chances:
-        raise ValueError("there is nothing to practise in this position")
-    chance = next((chance for chance in chances if chance.missed_by(cell)), chances[-1])
-    right, proved = chance.right, True
-    if right.bit_count() > 1:
+    """For a position that has a chance."""
+    chance, evaluator = chances_at(position)[-1], Evaluator(position.rules, network)
+    right = cells_of(chance.right)
+    if len(right) > 1:
         # Every other move loses, but one that has no plain fault may still lose in the end.
-        referee = Judge(Solver(position.rules, BUDGET), network=network)
-        right = mask_of(best_moves(referee.worths(position, cells_of(right))))
-        proved = referee.exact
-    return Answer(bool(right >> cell & 1), chance.skill, right, proved)
-
-
-@lru_cache(maxsize=2048)
-def _missed(game: Played) -> list[Moves]:
-    return [spelling(chance.position) for chance, missed in chances_in(game) if missed]
+        right = best_moves(evaluator.move_values(position, right))
+    if cell in right:
+        return Answer(chance.skill, right, evaluator.exact, None)
+    tried = try_move(position, cell, right, network)
+    return Answer(chance.skill, right, evaluator.exact and tried.moment.value.proved, tried)

@@ -1,16 +1,18 @@
-"""Simulated people for the coach, with a weakness planted or with none."""
+"""Simulated people, with a weakness planted or with none, and a solver to check their games."""
 
 from functools import cache
 from typing import NamedTuple
+
+import numpy as np
 
 from bot.games.game import Game, Status
 from bot.players.person import THE_BOT, Person
 from bot.runtime.clock import MINUTE
 from learner.agents.levels import Level
-from learner.analysis.blind_spots import Opening, assess
-from learner.analysis.chances import BLOCKS, Played, Skill, chances_at
-from learner.game.match import blocker, pick, play_game
-from learner.game.rules import BOARDS, Position, Side, cells_of
+from learner.analysis.coach import Opening, Played, assess
+from learner.analysis.tactics import BLOCKS, Skill, chances_at
+from learner.game.match import blocker, pick, play_game, random_player
+from learner.game.rules import BOARDS, Position, Side, Termination, cells_of
 from learner.search.solver import Solver
 
 LONG_AGO = 1_700_000_000_000
@@ -43,8 +45,7 @@ def _traps(position):
     """Moves that force a win on the smallest board, where that is quick to find out."""
     if position.rules != BOARDS["3x3"]:
         return []
-    solver = Solver(position.rules, 100_000)
-    return [cell for cell in position.options() if solver.is_lost(position.play(cell))]
+    return [cell for cell in position.options() if move_values(position)[cell] == 1]
 
 
 def attacker(position, rng):
@@ -84,6 +85,33 @@ def games_of(pupil, rules, count, rng, opponents=OPPONENTS):
         final, outcome = play_game(Position(rules), {side: pupil, side.other: opponent}, rng)
         games.append(Played(rules, final.moves, side, outcome.winner is side.other))
     return games
+
+
+@cache
+def mixed_games(rules, count):
+    """Between players of every strength. The solver knows nothing of draws by repetition."""
+    rng, players = np.random.default_rng(0), (random_player, blocker, attacker, Pupil(CARELESS))
+    seats = ({side: pick(players, rng) for side in Side} for _ in range(count))
+    finals = (play_game(Position(rules), each, rng)[0] for each in seats)
+    return [final for final in finals if final.outcome.termination is not Termination.REPETITION]
+
+
+@cache
+def solver(rules):
+    """It has all the time that it needs."""
+    return Solver(rules, 10**9)
+
+
+@cache
+def move_values(position):
+    return {c: solver(position.rules).move_value(position, c) for c in position.legal_moves()}
+
+
+def wins_in(position, cell, moves):
+    after = position.play(cell)
+    return bool(after.winning_line()) or (
+        moves > 1 and solver(after.rules).is_lost(after, moves - 1)
+    )
 
 
 def blind_spots(games, crowd):

@@ -9,8 +9,8 @@ from bot.chat.layouts import Accent, ButtonId, button, card
 from bot.chat.options import board_or_default, position_in, slash
 from bot.errors import RefusedError
 from bot.features.coach import service
-from bot.features.coach.text import advice_lines, shown_move, verdict_lines
-from bot.games.text import leaving_note, special_rules
+from bot.features.coach.text import advice_lines, verdict_lines
+from bot.games.commentary import ages_note
 from bot.training.lending import Lender
 from learner.game.notation import pack
 from learner.game.rules import BOARDS
@@ -22,6 +22,7 @@ FIRST, NEXT = 0, 1
 @slash("command.coach")
 async def coach(interaction: Interaction, board: str | None = None) -> None:
     async with interaction.client.answering(interaction, private=True) as exchange:
+        exchange.think()
         player, tr = exchange.person.id, exchange.tr
         rules = await board_or_default(exchange, board)
         advice = await service.advise(exchange.database, _lender(exchange), player, rules)
@@ -35,23 +36,21 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
     player, tr, rules = exchange.person.id, exchange.tr, BOARDS.get(key.subject)
     if rules is None:
         raise RefusedError("refused.unknown_button")
-    run = exchange.context.solver.on_behalf_of(player)
-    exercise = await service.next_exercise(exchange.database, run, player, rules)
+    if key.step == FIRST:
+        exchange.think()
+    deliver = exchange.send if key.step == FIRST else exchange.update
+    exercise = await service.next_exercise(exchange.database, _lender(exchange).run, player, rules)
     if exercise is None:
-        await exchange.update(card(tr("practice.nothing"), accent=Accent.QUIET))
+        await deliver(card(tr("practice.nothing"), accent=Accent.QUIET))
         return
     position, left = exercise
     lines = [
         tr.heading(tr("practice.task", mark=tr.mark(rules, position.turn))),
-        *leaving_note(tr, position),
         tr.small(tr("practice.left", count=left) if left else tr("practice.done")),
-        *map(tr.small, special_rules(tr, rules)),
+        *ages_note(tr, position),
     ]
-    view = board_layout(position, ButtonId("attempt", pack(position)), True, lines)
-    if key.step == FIRST:
-        await exchange.send(view, private=True)
-    else:
-        await exchange.update(view)
+    view = board_layout(position, ButtonId("attempt", pack(position)), True, lines, study=True)
+    await deliver(view)
 
 
 async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
@@ -59,12 +58,12 @@ async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
     position = position_in(key.subject)
     lender = _lender(exchange)
     answer = await service.answer(exchange.database, lender, player, position, key.cell, now)
-    shown = position.play(shown_move(answer, key.cell))
-    lines = verdict_lines(tr, position, key.cell, answer)
+    shown = answer.tried.shown if answer.tried and not answer.correct else position.play(key.cell)
+    lines = verdict_lines(tr, position.rules, answer)
     following = ButtonId("practise", position.rules.name, NEXT)
     more = button(tr("button.another"), following, ButtonStyle.blurple)
     accent = Accent.GOOD if answer.correct else Accent.BAD
-    await exchange.update(board_layout(shown, key, False, lines, [more], accent))
+    await exchange.update(board_layout(shown, key, False, lines, [more], accent, study=True))
 
 
 def _lender(exchange: Exchange) -> Lender:

@@ -13,9 +13,9 @@ from bot.features.coach import store
 from bot.features.coach.store import Try
 from bot.runtime.workers import Runner
 from bot.training.lending import Lender
-from learner.analysis.blind_spots import Finding, assess
-from learner.analysis.chances import Played, chances_at
+from learner.analysis.coach import Finding, Played, assess
 from learner.analysis.practice import Answer, Moves, judge, mistakes, spelling, turned
+from learner.analysis.tactics import chances_at
 from learner.game.rules import Position, Rules
 
 OWN_GAMES = 200

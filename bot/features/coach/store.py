@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
 from bot.players.person import NOT_PEOPLE
-from learner.analysis.chances import Played
+from learner.analysis.coach import Played
 from learner.analysis.practice import Moves
 from learner.game.rules import Rules, Side
 

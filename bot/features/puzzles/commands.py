@@ -14,7 +14,7 @@ from bot.errors import RefusedError
 from bot.features.puzzles import text
 from bot.features.puzzles.service import Progress, SittingOutError, Stage, puzzles_in
 from bot.features.puzzles.store import State
-from learner.analysis.puzzles import SHORTEST, Puzzle, hardest
+from learner.analysis.puzzles import SHORTEST, Puzzle, explain, hardest
 from learner.game.notation import pack
 from learner.game.rules import BOARDS, Rules
 
@@ -23,18 +23,20 @@ Deliver = Callable[..., Awaitable[object]]
 
 
 async def _show(
-    exchange: Exchange, deliver: Deliver, stage: Stage, key: ButtonId, notes: list[str],
-    controls: list[Button],
+    exchange: Exchange, deliver: Deliver, stage: Stage, length: int, key: ButtonId,
+    notes: list[str], controls: list[Button],
 ) -> None:  # fmt: skip
-    tr, (position, _) = exchange.tr, stage.remaining
-    if stage.state is State.FAILED:
-        report = text.solution(tr, position, stage.line)
+    tr, (puzzle, state, wrong) = exchange.tr, stage
+    if state is State.FAILED:
+        solve = exchange.context.solver.on_behalf_of(exchange.person.id)
+        report = text.solution(tr, puzzle, wrong, await solve(explain, puzzle, wrong))
         shown, file = await exchange.paint(report, "solution")
         await deliver(card(report.text, shown, *notes, controls, accent=Accent.BAD), file=file)
         return
-    is_open, lines = stage.state is State.OPEN, [*text.task_lines(tr, stage.remaining), *notes]
+    lines = [*text.task_lines(tr, puzzle, puzzle.moves_to_win < length), *notes]
+    is_open = state is State.OPEN
     accent = Accent.PLAIN if is_open else Accent.GOOD
-    await deliver(board_layout(position, key, is_open, lines, controls, accent))
+    await deliver(board_layout(puzzle.position, key, is_open, lines, controls, accent, study=True))
 
 
 def _another(exchange: Exchange, board: str, moves_to_win: int, state: State) -> list[Button]:
@@ -48,16 +50,15 @@ def _another(exchange: Exchange, board: str, moves_to_win: int, state: State) ->
 async def _show_daily(
     exchange: Exchange, deliver: Deliver, progress: Progress, clicked_day: int | None = None
 ) -> None:
-    tr, attempt = exchange.tr, progress.attempt
+    tr, attempt, length = exchange.tr, progress.attempt, progress.daily.puzzle.moves_to_win
     notes = text.daily_notes(tr, progress, exchange.context.clock())
     if clicked_day not in (None, attempt.day):
         notes.insert(0, tr("puzzle.replaced"))
     key = ButtonId("puzzle", str(attempt.day), len(attempt.moves))
-    controls = _another(exchange, "", progress.daily.puzzle.moves_to_win, attempt.state)
+    controls = _another(exchange, "", length, attempt.state)
     if attempt.state is State.SOLVED and not attempt.shared:
         controls.append(button(tr("button.share"), key._replace(action="share")))
-    stage = Stage(progress.remaining, attempt.state, progress.line)
-    await _show(exchange, deliver, stage, key, notes, controls)
+    await _show(exchange, deliver, progress.stage, length, key, notes, controls)
 
 
 async def _show_extra(
@@ -68,7 +69,7 @@ async def _show_extra(
     key = ButtonId("solve", pack(position), 10 * length + left)
     controls = _another(exchange, position.rules.name, length, stage.state)
     small = [tr.board(position.rules), *notes]
-    await _show(exchange, deliver, stage, key, list(map(tr.small, small)), controls)
+    await _show(exchange, deliver, stage, length, key, list(map(tr.small, small)), controls)
 
 
 async def _serve_extra(
@@ -97,7 +98,7 @@ async def puzzle(interaction: Interaction, board: str | None = None) -> None:
 
 async def on_answer(exchange: Exchange, key: ButtonId) -> None:
     puzzles, day = puzzles_in(exchange.context), _day_of(key)
-    progress = await puzzles.answer(exchange.person.id, day, key.step, key.cell)
+    progress = await puzzles.answer(exchange.person.id, day, key.step, key.cell, exchange.server)
     await _show_daily(exchange, exchange.update, progress, day)
 
 
@@ -114,7 +115,8 @@ async def on_share(exchange: Exchange, key: ButtonId) -> None:
 
 async def on_another(exchange: Exchange, key: ButtonId) -> None:
     """The day's puzzle keeps its message, since that has the Share button."""
-    exchange.private = True
+    if not key.subject:
+        exchange.think()
     rules = BOARDS.get(key.subject) or await board_or_default(exchange, None)
     await _serve_extra(exchange, exchange.update if key.subject else exchange.send, rules, key.step)
 

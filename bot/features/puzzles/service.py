@@ -1,8 +1,8 @@
 """The day's puzzle, with one attempt each and streaks, and extra ones that count for nothing."""
 
 import asyncio
-from collections.abc import Sequence
-from functools import cache
+from collections import deque
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,22 +14,25 @@ from bot.features.puzzles import store
 from bot.features.puzzles.store import Attempt, DailyPuzzle, State
 from bot.games.store import latest_games
 from bot.players.deletions import is_deleted, load_tombstones
+from bot.players.person import EVERYWHERE
+from bot.players.servers import note_use
 from bot.runtime.clock import DAY, Clock
 from bot.runtime.workers import SharedRunner
 from learner.analysis.puzzles import (
     Puzzle,
-    best_defence,
+    best_reply,
     first_missed_win,
     hardest,
     invent_puzzle,
     puzzle_on,
     solutions,
-    winning_line,
 )
 from learner.game.rules import BOARDS, Position, Rules
 
 GAMES_SEARCHED = 200
 DAYS_BEFORE_REUSE = 365
+# An extra puzzle does not return within this many others.
+REMEMBERED = 30
 EVERYONE = ""
 
 
@@ -38,11 +41,11 @@ class SittingOutError(RefusedError):
 
 
 class Stage(NamedTuple):
-    """How far a puzzle has come. After a wrong move, `line` has the moves that would have won."""
+    """How far a puzzle has come. If it has failed, that was by a `wrong` move in `remaining`."""
 
     remaining: Puzzle
     state: State = State.OPEN
-    line: Sequence[int] = ()
+    wrong: int | None = None
 
 
 class Progress(NamedTuple):
@@ -50,13 +53,24 @@ class Progress(NamedTuple):
 
     daily: DailyPuzzle
     attempt: Attempt
-    line: Sequence[int] = ()
+
+    @property
+    def stage(self) -> Stage:
+        (start, moves_to_win), moves, wrong = self.daily.puzzle, self.attempt.moves, None
+        if self.attempt.state is State.FAILED and len(moves) % 2:
+            moves, wrong = moves[:-1], moves[-1]
+        position = Position(start.rules, start.moves + moves)
+        return Stage(Puzzle(position, moves_to_win - len(moves) // 2), self.attempt.state, wrong)
 
     @property
     def remaining(self) -> Puzzle:
-        start, moves_to_win = self.daily.puzzle
-        position = Position(start.rules, start.moves + self.attempt.moves)
-        return Puzzle(position, moves_to_win - len(self.attempt.moves) // 2)
+        return self.stage.remaining
+
+
+@lru_cache(maxsize=256)
+def _lately_served(player: str) -> deque[Position]:
+    """Kept only in memory, for the people who asked last."""
+    return deque(maxlen=REMEMBERED)
 
 
 class Puzzles:
@@ -88,21 +102,26 @@ class Puzzles:
         return DailyPuzzle(day, puzzle, from_people=missed is not None)
 
     async def extra(self, player: str, rules: Rules, moves_to_win: int) -> Puzzle:
-        """Never the day's, whose solution a wrong move here would give away."""
-        used = [(await self.today()).puzzle.position]
+        """Not a recent one, nor the day's, whose solution a wrong move here would give away."""
+        served = _lately_served(player)
+        used = [(await self.today()).puzzle.position, *served]
         moves_to_win = min(max(moves_to_win, 1), hardest(rules))
         solve = self._solver.on_behalf_of(player)
-        return await solve(puzzle_on, rules, moves_to_win, np.random.default_rng(), used)
+        puzzle = await solve(puzzle_on, rules, moves_to_win, np.random.default_rng(), used)
+        served.append(puzzle.position)
+        return puzzle
 
     async def try_move(self, player: str, puzzle: Puzzle, cell: int) -> Stage:
         solve, (position, left) = self._solver.on_behalf_of(player), puzzle
         if cell not in position.legal_moves():
             raise RefusedError("refused.cell_taken")
-        if cell not in await solve(solutions, puzzle):
-            return Stage(puzzle, State.FAILED, await solve(winning_line, puzzle))
+        if not (right := await solve(solutions, puzzle)):
+            raise RefusedError("refused.unknown_button")
+        if cell not in right:
+            return Stage(puzzle, State.FAILED, cell)
         if (after := position.play(cell)).outcome:
             return Stage(Puzzle(after, 0), State.SOLVED)
-        return Stage(Puzzle(after.play(await solve(best_defence, after)), left - 1))
+        return Stage(Puzzle(after.play(await solve(best_reply, after)), left - 1))
 
     async def progress(self, player: str, day: int | None = None) -> Progress:
         """On today's puzzle, or on yesterday's if that is `day` and they have not moved on."""
@@ -113,13 +132,11 @@ class Puzzles:
         tombstone = (await load_tombstones(self._database, [player])).get(player)
         if tombstone and tombstone.overtook(daily.day * DAY):
             raise SittingOutError("refused.sitting_out")
-        progress = Progress(daily, attempt.on(daily.day))
-        if progress.attempt.state is State.FAILED:
-            line = await self._solver.on_behalf_of(player)(winning_line, progress.remaining)
-            return progress._replace(line=line)
-        return progress
+        return Progress(daily, attempt.on(daily.day))
 
-    async def answer(self, player: str, day: int, step: int, cell: int) -> Progress:
+    async def answer(
+        self, player: str, day: int, step: int, cell: int, server: int = EVERYWHERE
+    ) -> Progress:
         """`step` is the number of moves that the player saw; a stale click changes nothing."""
         progress = await self.progress(player, day)
         attempt = progress.attempt
@@ -127,13 +144,14 @@ class Puzzles:
             return progress
         (position, _), state, _ = await self.try_move(player, progress.remaining, cell)
         streak = 0 if state is State.FAILED else attempt.streak + (state is State.SOLVED)
+        moves = position.moves[len(progress.daily.puzzle.position.moves) :]
         attempt = attempt._replace(
-            moves=position.moves[len(progress.daily.puzzle.position.moves) :],
+            moves=(*moves, cell) if state is State.FAILED else moves,
             state=state,
             streak=streak,
             best_streak=max(streak, attempt.best_streak),
         )
-        await self._save(player, attempt)
+        await self._save(player, attempt, server if state is State.SOLVED else EVERYWHERE)
         return await self.progress(player, day)
 
     async def share(self, player: str, day: int) -> Progress | None:
@@ -145,11 +163,15 @@ class Puzzles:
         saved = await self._save(player, attempt._replace(shared=True))
         return progress if saved else None
 
-    async def _save(self, player: str, attempt: Attempt) -> bool:
+    async def _save(self, player: str, attempt: Attempt, solved_on: int = EVERYWHERE) -> bool:
         async with self._database.transaction() as transaction:
             if await is_deleted(transaction, player, attempt.day * DAY):
                 return False
-            return await store.save_attempt(transaction, player, attempt)
+            saved = await store.save_attempt(transaction, player, attempt)
+            if saved and solved_on != EVERYWHERE:
+                await note_use(transaction, [solved_on], self._clock())  # so that a purge finds it
+                await store.note_solved_day(transaction, solved_on, attempt.day)
+            return saved
 
 
 @cache

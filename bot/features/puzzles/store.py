@@ -1,6 +1,7 @@
-"""The daily puzzles, and each person's attempt."""
+"""The daily puzzles, each person's attempt, and the days on which each server solved one."""
 
 from enum import StrEnum
+from itertools import count
 from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers, write
@@ -21,7 +22,7 @@ class State(StrEnum):
 
 
 class Attempt(NamedTuple):
-    """`moves` are those made since the puzzle's position."""
+    """`moves` are those made since the puzzle's position, a wrong one included."""
 
     day: int = 0
     moves: tuple[int, ...] = ()
@@ -85,3 +86,17 @@ async def save_attempt(transaction: Transaction, player: str, attempt: Attempt) 
         attempt.best_streak, attempt.revision + 1, int(attempt.shared),
     )  # fmt: skip
     return bool(stored)
+
+
+async def note_solved_day(transaction: Transaction, server: int, day: int) -> None:
+    await transaction.execute(
+        "INSERT INTO puzzle_days VALUES ($1, $2) ON CONFLICT DO NOTHING", server, day
+    )
+
+
+async def server_streak(reader: Reader, server: int, day: int) -> int:
+    """Like a person's, it lasts through the day after its latest solution."""
+    query = "SELECT day FROM puzzle_days WHERE server = $1 AND day <= $2"
+    solved = {each for (each,) in await reader.fetch(query, server, day)}
+    last = day if day in solved else day - 1
+    return next(length for length in count() if last - length not in solved)

@@ -5,14 +5,14 @@ from functools import partial
 
 from bot.db.database import Reader
 from bot.features.puzzles.service import Progress
-from bot.features.puzzles.store import State, load_attempt
-from bot.games.text import leaving_note, special_rules
+from bot.features.puzzles.store import State, load_attempt, server_streak
+from bot.games.commentary import ages_note, allows, answer, name_moves, tried_and_answered
 from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import MARGIN, Canvas, Illustrated
 from bot.pictures.diagram import Grid, draw_board
 from bot.players.person import Person
 from bot.runtime.clock import DAY
-from learner.analysis.puzzles import Puzzle
+from learner.analysis.puzzles import Explanation, Puzzle
 from learner.game.rules import Position
 
 
@@ -22,23 +22,40 @@ async def streak_lines(tr: Translator, reader: Reader, player: str, now: int) ->
     return [tr("stats.puzzles", streak=streak, best=best)] if best else []
 
 
-def task_lines(tr: Translator, puzzle: Puzzle) -> list[str]:
+async def recap_lines(
+    tr: Translator, reader: Reader, server: int, since: int, until: int
+) -> list[str]:
+    streak = await server_streak(reader, server, until // DAY)
+    return [tr("puzzle.server_streak", count=streak)] if streak else []
+
+
+def task_lines(tr: Translator, puzzle: Puzzle, under_way: bool = False) -> list[str]:
     position, left = puzzle
     if position.outcome:
         return [tr.heading(tr("puzzle.solved"))]
-    task = tr("puzzle.task", mark=tr.mark(position.rules, position.turn), count=left)
-    rules = map(tr.small, special_rules(tr, position.rules))
-    return [tr.heading(task), *leaving_note(tr, position), *rules]
+    if under_way:
+        lines = [tr.heading(tr("puzzle.right", count=left)), answer(tr, position)]
+    else:
+        mark = tr.mark(position.rules, position.turn)
+        lines = [tr.heading(tr("puzzle.task", mark=mark, count=left))]
+    return [*lines, *ages_note(tr, position)]
 
 
-def solution(tr: Translator, start: Position, line: Sequence[int]) -> Illustrated:
+def solution(tr: Translator, puzzle: Puzzle, wrong: int | None, found: Explanation) -> Illustrated:
+    """Why the `wrong` move fails, and then the moves that win."""
+    (start, left), (line, reply, loses_in) = puzzle, found
     rules, marks = start.rules, (start.turn, start.turn.other)
-    moves = [
-        f"{number + 1}. {tr.mark(rules, marks[number % 2])} {tr.cell(rules, cell)}"
-        for number, cell in enumerate(line)
-    ]
-    text = "\n".join([tr.heading(tr("puzzle.failed")), *moves])
-    return Illustrated(text, tr("puzzle.solution"), partial(_draw_solution, start, line))
+    told = [tr.heading(tr("puzzle.loses") if loses_in else tr("puzzle.failed", count=left))]
+    if wrong is not None and reply is not None:
+        after = start.play(wrong)
+        why = allows(tr, after, loses_in) if loses_in else ""
+        told.append(tried_and_answered(tr, after, why, reply))
+    told.append(tr("puzzle.instead"))
+    for number, cell in enumerate(line):
+        told.append(
+            f"{number + 1}. {tr.mark(rules, marks[number % 2])} {name_moves(tr, rules, cell)}"
+        )
+    return Illustrated("\n".join(told), tr("puzzle.solution"), partial(_draw_solution, start, line))
 
 
 def _draw_solution(start: Position, line: Sequence[int]) -> bytes:
@@ -48,7 +65,7 @@ def _draw_solution(start: Position, line: Sequence[int]) -> bytes:
 
 
 def daily_notes(tr: Translator, progress: Progress, now: int) -> list[str]:
-    daily, attempt, _ = progress
+    daily, attempt = progress
     if attempt.state is State.OPEN:
         notes = [tr("puzzle.daily", board=tr.board(daily.puzzle.position.rules))]
         notes += [tr("puzzle.from_people")] if daily.from_people else []

@@ -1,46 +1,78 @@
-"""A review's picture: the marked board, and who was winning, move by move."""
+"""A review's pictures: the marked board above who was winning, and the replay."""
 
+import io
 from collections.abc import Mapping
 
-from bot.pictures.canvas import GREY, INK, MARGIN, PAPER, RULE, SMALL, WIDTH, Canvas, tint
-from bot.pictures.diagram import Grid, colour_of, draw_board
-from learner.analysis.review import Analysis
-from learner.game.rules import Position, Rules, Side
+from PIL import Image
+
+from bot.pictures.canvas import BODY, GREY, INK, MARGIN, PAPER, RULE, SMALL, WIDTH, Canvas, tint
+from bot.pictures.diagram import SIZE, Grid, colour_of, draw_board
+from learner.analysis.review import Review
+from learner.game.rules import Position, Side
 
 LEFT, RIGHT = MARGIN, WIDTH - MARGIN
 # From the middle of the line to a certain win, and to the words beyond that.
 REACH, LABELS = 64, 92
 PIN = 24
+# A replay is cut to the board, and reduced, since Pillow holds all of its frames at once.
+SIDE, SCALE = (WIDTH - SIZE) / 2 - 50, 0.7
+# Milliseconds: for a move, and for the deciding one and the last.
+PACE, PAUSE = 800, 3000
 
 
-def draw_review(final: Position, analysis: Analysis, winning: Mapping[Side, str]) -> bytes:
+def draw_replay(final: Position, deciding: int, captions: Mapping[int, str]) -> bytes:
+    """A GIF. The `deciding` move, counted from 1, keeps its mark while it is on the board."""
+    bottom = Grid(final.rules).bottom
+
+    def frame(number: int, position: Position) -> Image.Image:
+        canvas = Canvas(height := bottom + 2 * MARGIN + 8)
+        marked = 0 <= number - deciding < final.rules.memory and deciding > 0
+        draw_board(canvas, position, mistake=final.moves[deciding - 1] if marked else None)
+        caption = captions.get(number, "")
+        canvas.text((WIDTH / 2, bottom + MARGIN), caption, BODY, INK, "mm", True, SIZE)
+        size = round((WIDTH - 2 * SIDE) * SCALE), round(height * SCALE)
+        return canvas.image().resize(size, Image.Resampling.BOX, (SIDE, 0, WIDTH - SIDE, height))
+
+    # With one palette for all, a frame stores only what has changed. The last has every colour.
+    palette = frame(len(final.moves), final).quantize(63, Image.Quantize.MAXCOVERAGE)
+    numbered = list(enumerate(final.history()))
+    frames = (frame(*each).quantize(palette=palette, dither=Image.Dither.NONE) for each in numbered)
+    held = {deciding or -1, len(final.moves)}
+    durations, file = [PAUSE if n in held else PACE for n, _ in numbered], io.BytesIO()
+    next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
+    return file.getvalue()
+
+
+def draw_review(review: Review, winning: Mapping[Side, str]) -> bytes:
     """The board shows the most telling moment, or else the end of the game."""
-    middle = Grid(final.rules).bottom + MARGIN + LABELS
+    rules = review.final.rules
+    middle = Grid(rules).bottom + MARGIN + LABELS
     canvas = Canvas(middle + LABELS + MARGIN)
-    if analysis.moments:
-        moment = analysis.moments[0]
-        draw_board(canvas, moment.position.play(moment.played), moment.better)
+    if review.moments:
+        moment = review.moments[0]
+        draw_board(canvas, moment.after, moment.better, moment.played)
     else:
-        draw_board(canvas, final)
+        draw_board(canvas, review.final)
     for side, y in ((Side.X, middle - LABELS), (Side.O, middle + LABELS)):
-        canvas.dot((LEFT + 12, y), 12, colour_of(final.rules, side))
+        canvas.dot((LEFT + 12, y), 12, colour_of(rules, side))
         canvas.text((LEFT + 34, y), winning[side], SMALL)
-    _draw_lead(canvas, final.rules, analysis, middle)
+    _draw_lead(canvas, review, middle)
     return canvas.png()
 
 
-def _draw_lead(canvas: Canvas, rules: Rules, analysis: Analysis, middle: float) -> None:
+def _draw_lead(canvas: Canvas, review: Review, middle: float) -> None:
     """A step for each position, which is faint where it is an estimate."""
-    step, outline = (RIGHT - LEFT) / len(analysis.lead), []
+    rules, step, outline = review.final.rules, (RIGHT - LEFT) / len(review.lead), []
     canvas.line([(LEFT, middle), (RIGHT, middle)], RULE, 2)
-    for ply, (value, proved) in enumerate(analysis.lead):
+    for ply, (value, proved) in enumerate(review.lead):
         left, y = LEFT + ply * step, middle - value * REACH
         colour = tint(colour_of(rules, Side.X if value > 0 else Side.O), 0.9 if proved else 0.35)
         canvas.box((left, min(y, middle)), (left + step, max(y, middle)), colour)
         outline += [(left, y), (left + step, y)]
     canvas.line(outline, INK, 4)
     # Each moment has a height of its own, since they are often neighbours.
-    for rank, moment in reversed(list(enumerate(analysis.moments))):
+    pinned = review.moments or filter(None, [review.deciding])
+    for rank, moment in reversed(list(enumerate(pinned))):
         pin = LEFT + (moment.ply + 1) * step, middle + (0, -2 * PIN, 2 * PIN)[rank]
         canvas.dot(pin, PIN, GREY if rank else INK)
         canvas.text(pin, str(moment.ply + 1), SMALL, INK if rank else PAPER, "mm", bold=True)

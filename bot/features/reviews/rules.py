@@ -9,8 +9,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bot.games.game import Game
-from learner.analysis.chances import BLOCKS, Skill, is_forked, threat_direction
-from learner.analysis.turning_points import Tactics, alertness, losing_slip
+from learner.analysis.tactics import (
+    BLOCKS,
+    Skill,
+    Tactics,
+    is_forked,
+    losing_slip,
+    urgent_skill,
+)
 from learner.game.rules import Position, Rules, Side
 
 ANNOTATION = "remark"
@@ -54,18 +60,9 @@ class Remark(NamedTuple):
 MANY_BLOCKS = 3
 # The lines of the board that a proof may read: a few milliseconds, and only for a repeated game.
 PROOF_BUDGET = 8_000
-MENDED = {
-    Skill.ROW: Topic.MENDED_ROW,
-    Skill.COLUMN: Topic.MENDED_COLUMN,
-    Skill.DIAGONAL: Topic.MENDED_DIAGONAL,
-}
-MISSED = {
-    Skill.ROW: Topic.MISSED_ROW,
-    Skill.COLUMN: Topic.MISSED_COLUMN,
-    Skill.DIAGONAL: Topic.MISSED_DIAGONAL,
-    Skill.WIN: Topic.MISSED_WIN,
-    Skill.GIFT: Topic.GIFT,
-}
+MENDED = {skill: Topic(f"mended_{skill}") for skill in BLOCKS}
+MISSED = {skill: Topic(f"missed_{skill}") for skill in (*BLOCKS, Skill.WIN)}
+MISSED[Skill.GIFT] = Topic.GIFT
 
 
 class Loss(NamedTuple):
@@ -99,8 +96,9 @@ class Story:
         assert game.outcome
         self._game = game
         self._outcome = game.outcome
-        self._history = game.position.history()
-        self._slip = losing_slip(self._history)
+        history = game.position.history()
+        self._slip = losing_slip(history)
+        self._turns = list(zip(history, game.moves, strict=False))
 
     def remark(self, last_losses: Mapping[Side, Loss]) -> Remark:
         return next(self._remarks(last_losses), Remark())
@@ -124,13 +122,17 @@ class Story:
             yield Remark(Topic.FORK, winner, len(game.moves) - 2)
         elif slip and winner:
             yield Remark(MISSED[slip.skill], winner.other, slip.ply + 1)
-        if winner is game.turn.other and is_forked(self._history[-1]):
+        if winner is game.turn.other and is_forked(game.position):
             yield Remark(Topic.FORK, winner, len(game.moves))  # the loser saw it, and gave up
-        for side in Side:
-            if side is not winner and (passed_up := alertness(self._history, side).passed_up):
-                yield Remark(Topic.MISSED_WIN, side, passed_up[-1] + 1)
+        for position, cell in reversed(self._turns):
+            if (
+                position.turn is not winner
+                and position.winning_cells()
+                and position.overlooks(cell)
+            ):
+                yield Remark(Topic.MISSED_WIN, position.turn, len(position.moves) + 1)
         for side, _ in [] if winner else game.people():
-            if (blocks := len(self._flawless_blocks(side))) >= MANY_BLOCKS:
+            if (blocks := len(self._blocks(side) or ())) >= MANY_BLOCKS:
                 yield Remark(Topic.BLOCKED_ALL, side, blocks)
 
     def _since(self, loss: Loss, side: Side) -> Iterator[Remark]:
@@ -143,25 +145,27 @@ class Story:
             if again and (loss.skill is not Skill.FORK or _was_avoidable(rules, loss.moves)):
                 yield Remark(Topic.SAME_MISTAKE, side, plies)
         elif loss.skill in BLOCKS:
-            blocked = (threat_direction(self._history[ply]) for ply in self._flawless_blocks(side))
-            if loss.skill in blocked:
+            if loss.skill in map(urgent_skill, self._blocks(side) or ()):
                 yield Remark(MENDED[loss.skill], side)
         elif (
             loss.skill is Skill.FORK
             and (side is Side.X) == (plies % 2 == 1)
             and self._spelling(plies - 1) == rules.canonical(loss.moves[:-1])
             and self._spelling(plies) != loss.moves
-            and not alertness(self._history, side).unblocked
+            and self._blocks(side) is not None
             and _was_sound(rules, self._spelling(plies))
         ):
             yield Remark(Topic.DODGED_FORK, side, plies)
 
-    def _flawless_blocks(self, side: Side) -> list[int]:
-        """The plies of its blocks, if it left no threat open. Giving up may leave one."""
-        seen, final = alertness(self._history, side), self._history[-1]
-        left_open = not final.outcome and (final.threats() or final.winning_cells())
-        lost_on_board = final.outcome and final.outcome.winner is side.other
-        return [] if seen.unblocked or left_open or lost_on_board else seen.blocked
+    def _blocks(self, side: Side) -> list[Position] | None:
+        """Where it had to block. None if it left a threat open, as giving up may."""
+        final = self._game.position
+        own = self._turns[side is Side.O :: 2]
+        turns = [(p, cell) for p, cell in own if p.threats() and not p.winning_cells()]
+        left_open = not final.outcome and final.urgent_cells()
+        if left_open or any(position.threats() != 1 << cell for position, cell in turns):
+            return None
+        return [position for position, _ in turns]
 
     def _spelling(self, plies: int) -> tuple[int, ...]:
         return self._game.rules.canonical(self._game.moves[:plies])

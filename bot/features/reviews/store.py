@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
 from bot.features.reviews.rules import Loss
-from learner.analysis.chances import Skill
+from learner.analysis.tactics import Skill
 
 # A person's id, and a board's name.
 LossKey = tuple[str, str]

@@ -1,96 +1,106 @@
-"""A game's review and its remark, in words."""
+"""A game's review, its replay and its remark, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
-from bot.features.reviews.picture import draw_review
+from bot.features.reviews.picture import draw_replay, draw_review
 from bot.features.reviews.rules import MISSED, Remark, Topic
+from bot.games.commentary import fault, name_moves
 from bot.games.game import Game
-from bot.locales.translator import Translator
+from bot.games.text import headline
+from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import Illustrated
-from bot.players.person import BOT, Person
-from learner.analysis.chances import is_forked, is_open_three
-from learner.analysis.review import Analysis, Moment
-from learner.game.rules import Controls, Position, Rules, Side
+from bot.players.person import BOT
+from learner.analysis.evaluator import LOSS, WIN
+from learner.analysis.review import Moment, Review
+from learner.game.rules import Controls, Position, Side
 
-MOST_NAMED = 3
-CORNERS = {0, 2, 6, 8}
 RESULTS = {1: "win", 0: "draw", -1: "loss"}
 # What the bot can say of its own moves.
 OF_EITHER = (*MISSED.values(), Topic.FORK)
 
 
-def review_report(
-    tr: Translator, final: Position, analysis: Analysis, players: Mapping[Side, Person] = {}
-) -> Illustrated:
-    """Without `players`, the sides go by their marks."""
-    rules, moments = final.rules, analysis.moments
-    colours = "discs" if rules.controls is Controls.COLUMNS else "letters"
+def review_report(tr: Translator, review: Review, game: Game | None = None) -> Illustrated:
+    """Without a stored `game`, the sides go by their marks."""
+    colours = "discs" if review.final.rules.controls is Controls.COLUMNS else "letters"
     sides = {side: tr(f"review.side.{colours}.{side}") for side in Side}
-    names = sides | {side: tr.person(person) for side, person in players.items()}
-    told = [_sentence(tr, moment, names[moment.position.turn]) for moment in moments]
-    for index, moment in enumerate(moments):
-        if moment is not analysis.deciding:  # the heading has that one's number
-            told[index] = f"{tr.bold(tr('review.at_move', move=moment.ply + 1))} · {told[index]}"
-    lines = [tr.heading(_main_fact(tr, analysis)), *told[:1], *map(tr.small, told[1:])]
-    certain = all(moment.proved for moment in moments) if moments else analysis.exact
-    lines.append(tr.small(tr("review.proved" if certain else "review.estimate")))
+    names = {side: tr.person(game.player(side)) for side in Side} if game else sides
+    told = list(_told(tr, review, names))
+    lines = [tr.heading(_main_fact(tr, review)), *told[:1], *map(tr.small, told[1:])]
+    lines += _about(tr, review, game) if game else []
+    lines += [] if review.proved else [tr.small(tr("review.estimate"))]
     winning = {side: tr("review.winning", side=sides[side]) for side in Side}
-    draw = partial(draw_review, final, analysis, winning)
-    return Illustrated("\n".join(lines), tr("review.alt"), draw)
+    return Illustrated("\n".join(lines), tr("review.alt"), partial(draw_review, review, winning))
 
 
-def _main_fact(tr: Translator, analysis: Analysis) -> str:
-    if deciding := analysis.deciding:
-        key = "review.decided" if deciding.proved else "review.probably_decided"
-        return tr(key, move=deciding.ply + 1)
-    if analysis.moments:
-        return tr("review.lessons", count=len(analysis.moments))
-    return tr("review.flawless" if analysis.exact else "review.nothing_found")
+def _main_fact(tr: Translator, review: Review) -> str:
+    if review.deciding in review.moments:
+        return _decided(tr, *deciding_move(review))
+    if review.moments:
+        return tr("review.lessons", count=len(review.moments))
+    found = "flawless" if review.exact else "nothing_found"
+    return tr(f"review.you.{found}" if review.asker else f"review.{found}")
 
 
-def _sentence(tr: Translator, moment: Moment, name: str) -> str:
-    rules = moment.position.rules
-    played = tr("review.played", name=name, played=name_moves(tr, rules, [moment.played]))
-    if moment.proved or moment.passed_up:
-        advice = f"review.keeps.{RESULTS[moment.kept]}"
+def _decided(tr: Translator, move: int, proved: bool) -> str:
+    return tr("review.decided" if proved else "review.probably_decided", move=move)
+
+
+def _told(tr: Translator, review: Review, names: Mapping[Side, str]) -> Iterator[str]:
+    """The asker's own play comes first."""
+
+    def at(ply: int, sentence: str) -> str:
+        return f"{tr.bold(tr('review.at_move', move=ply + 1))} · {sentence}"
+
+    for moment in review.moments:
+        played = name_moves(tr, review.final.rules, moment.played)
+        key = "review.you.played" if review.asker else "review.played"
+        did = tr(key, name=names[moment.position.turn], played=played)
+        sentence = f"{did} {fault(tr, moment)} {_advice(tr, moment)}"
+        yield sentence if moment is review.deciding else at(moment.ply, sentence)
+    if review.fork is not None:
+        yield at(review.fork, tr("review.you.forked"))
+    if (theirs := review.deciding) and theirs not in review.moments:
+        key = "review.gave_away" if theirs.proved else "review.probably_gave_away"
+        yield at(theirs.ply, tr(key, name=names[theirs.position.turn]))
+    if review.asker is Side.O and not review.deciding and set(review.lead) == {WIN}:
+        yield tr("review.lost_from_the_start")
+
+
+def _advice(tr: Translator, moment: Moment) -> str:
+    if moment.passed_up and not moment.changed_result:
+        key = "review.quicker"
+    elif moment.proved or moment.passed_up:
+        key = f"review.keeps.{RESULTS[moment.best.result]}"
     else:
-        advice = "review.probably_wins" if moment.kept == 1 else "review.probably_better"
-    better = tr(advice, better=name_moves(tr, rules, moment.better))
-    return f"{played} {_fault(tr, moment)} {better}"
+        key = "review.probably_better"
+    return tr(key, better=name_moves(tr, moment.position.rules, *moment.better))
 
 
-def _fault(tr: Translator, moment: Moment) -> str:
-    if moment.passed_up:
-        return tr("review.passed_up", count=moment.passed_up)
-    if moment.allowed == 2:
-        after = moment.position.play(moment.played)
-        forks = list(filter(is_forked, map(after.play, after.options())))
-        if forks:
-            return tr("review.open_three" if any(map(is_open_three, forks)) else "review.fork")
-    if moment.allowed:
-        return tr("review.allowed", count=moment.allowed)
-    kind = "lost" if moment.lost else "missed"
-    return tr(f"review.slow.{kind}" if moment.proved else f"review.slow.probably_{kind}")
+def _about(tr: Translator, review: Review, game: Game) -> Iterator[str]:
+    """How it ended, unless the board shows that, and which game it was."""
+    if game.outcome and not game.outcome.played_out:
+        winner, last = game.outcome.winner, review.lead[-1]
+        you = winner and review.asker is winner.other
+        ending = tr(f"review.you.{game.outcome.termination}") if you else headline(tr, game)
+        undecided = winner and last.proved and last != (WIN if winner is Side.X else LOSS)
+        yield f"{ending} {tr('review.not_yet_lost')}" if undecided else ending
+    seats = (f"{tr.mark(game.rules, side)} {tr.person(game.player(side))}" for side in Side)
+    yield tr.small(
+        " · ".join([tr.board_name(game.rules), *seats, countdown(game.finished_at or 0)])
+    )
 
 
-def name_moves(tr: Translator, rules: Rules, cells: list[int]) -> str:
-    """Columns count from 1 in the terminal too, as they do on solver sites."""
-    if rules.controls is Controls.COLUMNS:
-        columns = sorted(str(rules.number_of(cell) + 1) for cell in cells)
-        return tr("place.column", column=_either(tr, columns))
-    if rules.cells == 9:
-        corners = CORNERS if set(cells) >= CORNERS else set()
-        names = [tr(f"review.cell.{cell}") for cell in cells if cell not in corners]
-        return _either(tr, [tr("review.corner"), *names] if corners else names)
-    names = [tr.cell(rules, cell) for cell in cells[:MOST_NAMED]]
-    more = [tr("review.more", count=len(cells) - MOST_NAMED)] if len(cells) > MOST_NAMED else []
-    return "; ".join(names + more)
+def deciding_move(review: Review) -> tuple[int, bool]:
+    """Its number, or 0 if no move decided the game, and whether that is proved."""
+    return (review.deciding.ply + 1, review.deciding.proved) if review.deciding else (0, False)
 
 
-def _either(tr: Translator, names: list[str]) -> str:
-    *some, last = names
-    return tr("review.either", some=", ".join(some), last=last) if some else last
+def replay_report(tr: Translator, final: Position, deciding: int, proved: bool) -> Illustrated:
+    captions = {n: tr("review.at_move", move=n) for n in range(1, len(final.moves) + 1)}
+    captions[deciding] = _decided(tr, deciding, proved) if deciding else ""
+    draw = partial(draw_replay, final, deciding, captions)
+    return Illustrated(tr.heading(tr("button.replay")), tr("review.replay_alt"), draw)
 
 
 def remark_lines(tr: Translator, game: Game) -> list[str]:

@@ -10,8 +10,9 @@ from bot.features.coach.text import advice_lines, verdict_lines
 from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
 from bot.training.lending import Lender
-from learner.analysis.chances import Skill
+from learner.analysis.coach import Count, Finding
 from learner.analysis.practice import Answer, judge, spelling
+from learner.analysis.tactics import Skill
 from learner.game.rules import BOARDS, Position
 from tests.support.pupils import CARELESS, EVEN, Pupil, as_stored, games_of, planted
 from tests.support.table import BEN, X_WINS, forget, sqlite_only
@@ -74,7 +75,7 @@ async def test_it_reads_a_bounded_number_of_games_and_no_one_person_is_everyone(
     await store(table, "pat", Pupil(EVEN), 30, rng)
     given = []
 
-    def assess(own, others, safe):
+    def assess(own, others, network):
         given.extend([len(own), len(others)])
         return []
 
@@ -117,13 +118,26 @@ async def test_an_old_practice_button_does_not_bring_a_deleted_person_back(table
     assert await coaching.next_exercise(table.database, run_here, BEN.id, SMALL) is None
 
 
-def test_only_a_proved_answer_is_called_right_and_a_near_miss_is_told_apart():
-    position, tr = Position(SMALL, [0, 4, 8]), Translator()
-    assert verdict_lines(tr, position, 1, Answer(True, Skill.FORK, 1 << 1))[0] == "Right!"
-    estimated = verdict_lines(tr, position, 1, Answer(True, Skill.FORK, 1 << 1, proved=False))
-    assert estimated[0] == "That looks right" and "estimate" in estimated[-1]
-    near, forked = (verdict_lines(tr, position, c, Answer(False, Skill.FORK, 2)) for c in (3, 2))
-    assert "no plain fault" in near[1] and "fork" in forked[1]
+def test_only_a_proved_answer_is_called_right_and_a_wrong_one_is_told_why():
+    def verdict(moves, cell):
+        return verdict_lines(Translator(), SMALL, judge(Position(SMALL, moves), cell))
+
+    assert verdict([0, 4, 8], 1) == ["Right!", "It avoids the fork: two threats at once."]
+    assert "You played top right. That allows a fork" in verdict([0, 4, 8], 2)[1]
+    estimated = Answer(Skill.FORK, [1], proved=False, tried=None)
+    assert verdict_lines(Translator(), SMALL, estimated)[0] == "That looks right"
+
+
+def test_the_worst_comes_first_and_it_says_how_many_more_games_it_needs():
+    def said(games, *findings):
+        return advice_lines(Translator(), coaching.Advice(SMALL, games, findings, True), "Pat")
+
+    wins = Finding(Skill.WIN, Count(5, 6), None, blind_spot=False)
+    forks = Finding(Skill.FORK, Count(5, 7), None, blind_spot=True)
+    heading, first, second, _ = said(12, wins, forks)
+    assert "worst first" in heading and "Wins" in first and "Forks" in second
+    assert said(12, wins)[0].startswith("Play 8 more games")
+    assert said(20, wins)[0] == "No blind spot stands out"
 
 
 def test_the_command_reads_imported_games(tinkertoe, rng):
@@ -145,4 +159,4 @@ def test_the_command_reads_games_that_the_first_format_stored(tinkertoe):
     tinkertoe.data.mkdir()
     shutil.copy(SAMPLE, tinkertoe.database)
     text = tinkertoe("coach", BEN.id, "--board", "3x3").stdout
-    assert "Rows you didn't block: 1 of" in text and "Too few" in text and ": 0 of" not in text
+    assert "Rows you didn't block: 1 of" in text and "more games" in text and ": 0 of" not in text

@@ -19,9 +19,13 @@ async def test_the_puzzle_is_a_real_miss_and_the_same_for_everyone(bot, standin)
     assert mine.private and "real game" in mine.text and "Win in 3" in mine.text
     assert mine.board == theirs.board == ".o..x...."
     await ben.click(theirs, 7)
-    assert "does not win" in theirs.text and "\n5. " in theirs.text and theirs.pictures
-    assert (await ben.command("puzzle")).labels == ["Another"]
+    assert "does not win in 3 moves\nYou played bottom middle. 🅾️ answers" in theirs.text
+    assert "\n5. " in theirs.text and theirs.pictures
+    again = await ben.command("puzzle")
+    assert again.labels == ["Another"] and again.text == theirs.text
     await ann.click(mine, 0)
+    assert "Right! Now win in 2 moves\n🅾️ answers bottom right." in mine.text
+    assert mine.labels[8] == "⭕"
     await ann.click(mine, 6)
     await ann.click(mine, 2 if 2 in mine.free else 3)
     assert "Solved!" in mine.text and "Streak: 1 day." in mine.text
@@ -40,7 +44,7 @@ async def answer(user, message, right):
     for left in range(asked, 0, -1) if right else [asked]:
         winning = solutions(Puzzle(parse_position(BOARDS["3x3"], message.board), left))
         await user.click(message, next(c for c in message.free if (c in winning) is right))
-    assert ("Solved!" if right else "does not win") in message.text
+    assert ("Solved!" if right else "This wins instead") in message.text
     return asked
 
 
@@ -53,8 +57,12 @@ async def test_extra_puzzles_get_harder_and_easier_and_leave_the_streak_alone(bo
     assert asked == [2, 3, 3, 2, 1, 1] and message.private
     daily = await ann.command("puzzle")
     assert "one try" in daily.text and "Streak" not in daily.text
-    for odd in ("solve:3x3/41:99:0", "solve:3x3/41:20:0", "solve:9/z:22:0"):
+    for odd in ("solve:3x3/41:99:0", "solve:3x3/41:20:0", "solve:9/z:22:0", "solve:3x3/40:22:1"):
         assert "button" in (await ann.press(message, f"ttt:{odd}")).text
+    vanishing = await ann.command("puzzle", board="vanishing")
+    marks = [cell for cell in vanishing.cells if cell["disabled"]]
+    ages = {(mark["label"], mark["emoji"]["name"]) for mark in marks}
+    assert len(ages) == len(marks) and "1 vanishes first" in vanishing.text
     await ann.click(await ann.click(await ann.command("privacy"), "Delete my data"), "Yes, delete")
     instead = await ann.command("puzzle")
     assert "deleted your data today" in instead.text and "one try" not in instead.text

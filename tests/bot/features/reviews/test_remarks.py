@@ -1,7 +1,6 @@
 """Every remark is true. The checks here only try moves, and share no code with the remarks."""
 
 import numpy as np
-import pytest
 
 from bot.features.reviews.rules import Loss, Remark, Story, Topic
 from bot.features.reviews.text import remark_lines
@@ -10,12 +9,11 @@ from bot.games.store import load_games
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import THE_BOT
 from learner.agents.levels import Level
-from learner.analysis.chances import Skill
+from learner.analysis.tactics import Skill
 from learner.game.match import pick, play_game
 from learner.game.rules import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
-from learner.search.solver import Solver
-from tests.support.pupils import CARELESS, EVEN, Pupil, attacker
-from tests.support.table import ANN, BEN
+from tests.support.pupils import CARELESS, EVEN, Pupil, attacker, solver
+from tests.support.table import ANN, BEN, sqlite_only
 
 SMALL = BOARDS["3x3"]
 RULES = [*[SMALL] * 8, *BOARDS.values(), Rules(3, 2)]
@@ -72,16 +70,16 @@ def check(game, earlier):
     if topic is None:
         return
     kind, _, way = topic.partition("_")
-    solver = Solver(rules, 10**8)
+    exact = solver(rules)
     losses = [g for g in earlier if (s := g.side_of(who)) and g.outcome.winner is s.other]
     if kind == "missed" or topic in (Topic.GIFT, Topic.FORK, Topic.SAME_MISTAKE):
         before, after = history[number - 1 : number + 1]
         assert before.turn is side and (winner is side) == (topic is Topic.FORK)
         if topic is not Topic.FORK:
             # The move that is blamed lost sooner than some other.
-            soonest = next(n for n in (1, 2, 3, 4) if n == 4 or solver.can_win(after, n))
+            soonest = next(n for n in (1, 2, 3, 4) if n == 4 or exact.can_win(after, n))
             others = map(before.play, before.legal_moves())
-            assert not all(solver.can_win(other, soonest + 1) for other in others)
+            assert not all(exact.can_win(other, soonest + 1) for other in others)
     if topic is Topic.MISSED_WIN:
         assert wins(before) and not after.winning_line()
     elif kind == "missed":
@@ -96,7 +94,7 @@ def check(game, earlier):
         assert rules.canonical(moves[:number]) == rules.canonical(losses[-1].moves[:number])
     elif topic is Topic.DODGED_FORK:
         then = losses[-1].moves
-        assert not solver.can_win(history[number])
+        assert not exact.can_win(history[number])
         assert ended_in_fork(losses[-1]) and winner is not side.other
         assert rules.canonical(moves[: number - 1]) == rules.canonical(then[: number - 1])
         assert rules.canonical(moves[:number]) != rules.canonical(then[:number])
@@ -124,6 +122,7 @@ def simulated_games(count, now, rng):
         yield game._replace(rated=False, finished_at=now - count + number)
 
 
+@sqlite_only
 async def test_every_remark_is_true(table):
     games = list(simulated_games(700, table.now, np.random.default_rng(0)))
     for start in range(0, len(games), 35):
@@ -139,7 +138,6 @@ async def test_every_remark_is_true(table):
     assert {topic_of(game) for game in stored} == {None, *Topic}
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 async def test_a_duel_remembers_the_last_loss_and_praises_once(table):
     said = []
     for moves in (FORKED, (4, 3, 0, 8, 2, 1, 6), CAREFUL_DRAW, CAREFUL_DRAW):
@@ -153,7 +151,7 @@ async def test_a_duel_remembers_the_last_loss_and_praises_once(table):
     ]
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@sqlite_only
 async def test_an_older_imported_game_is_not_compared_with_a_later_loss(table):
     played = await table.duel((0, 4, 1, 3, 2))
     played = played._replace(revision=0, annotations="")

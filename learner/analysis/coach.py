@@ -1,26 +1,24 @@
-"""Blind spots: what a person misses more often than luck explains.
+"""The coach: a person's blind spots, which are what they miss more often than luck explains.
 
-Games are always given with the newest first.
+Each claim is a one-sided test of a count of misses against an expected rate. That rate is itself
+estimated, from other people's games, so the test is beta-binomial. Games come newest first.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from math import exp, lgamma, log
 from typing import NamedTuple
 
-from learner.analysis.chances import BLOCKS, Played, Skill, chances_in
-from learner.analysis.judge import BUDGET, Judge
+from learner.analysis.evaluator import Evaluator
+from learner.analysis.tactics import BLOCKS, Chance, Skill, chances_at, turns_of
 from learner.game.rules import Position, Rules, Side
 from learner.ntuple.network import Network
-from learner.search.solver import Solver
 
-# A claim needs a count that luck would give less often than this...
-DOUBT = 0.01
-# ...and a share that differs by at least this much.
-LEAST_GAP = 0.1
+# A claim needs a p-value below this, and a rate that is higher by at least the second.
+SIGNIFICANCE, LEAST_EFFECT = 0.01, 0.1
 # An opening must also be a favourite, which is a second test, so its losses need less proof.
-OPENING_DOUBT = 0.05
+OPENING_SIGNIFICANCE = 0.05
 # How often a person is taken to miss, until other people's games say otherwise, and the most that
 # passes for ordinary. Both are near what real people do in the study that docs/playing.md credits.
 USUAL_RATE = {
@@ -31,12 +29,28 @@ USUAL_RATE = {
     Skill.FORK: 0.2,
 }
 WORST_USUAL_RATE = 1 / 3
-# What those rates are worth, in chances. People differ, so no crowd is worth more than the second.
-LEAST_EVIDENCE, MOST_EVIDENCE = 15, 200
+# The prior counts as a sample of so many chances. People differ, so no crowd counts for more
+# than the second.
+PRIOR_SAMPLE, LARGEST_SAMPLE = 15, 200
 # Improvement is looked for at every tenth game, so each look needs more proof.
-TREND_STEP, TREND_DOUBT = 10, 0.004
+TREND_STEP, TREND_SIGNIFICANCE = 10, 0.004
 # The fewest of the latest games that say how someone plays now.
 LATELY = 20
+
+
+class Played(NamedTuple):
+    """One person's part in a finished game."""
+
+    rules: Rules
+    moves: tuple[int, ...]
+    side: Side
+    lost: bool
+
+    def chances(self) -> Iterator[tuple[Chance, bool]]:
+        """Each chance that the person had, and whether they missed it."""
+        for position, cell in turns_of(Position(self.rules, self.moves), self.side):
+            for chance in chances_at(position):
+                yield chance, chance.missed_by(cell)
 
 
 class Count(NamedTuple):
@@ -76,9 +90,9 @@ class Finding(NamedTuple):
 def assess(
     own: Sequence[Played], others: Sequence[Played], network: Network | None = None
 ) -> list[Finding]:
-    """A finding for each skill that the person's games have tested, blind spots first.
+    """A finding for each skill that the person's games have tested, the worst first.
 
-    `network` is that judge an opening which cannot be solved.
+    `network` judges an opening that cannot be solved.
     """
     crowd = {skill: _total(by_game) for skill, by_game in _counts(others).items()}
     trends = {skill: _trend(by_game) for skill, by_game in _counts(own).items()}
@@ -91,15 +105,13 @@ def assess(
         if count.of
     ]
     findings += _costly_openings(own, others, network)
-    return sorted(findings, key=lambda finding: not finding.blind_spot)
+    # Two more chances, both taken, keep one miss in one from coming before twenty in thirty.
+    return sorted(findings, key=lambda finding: -finding.own.missed / (finding.own.of + 2))
 
 
-def luck(count: Count, rate: float, evidence: float) -> float:
-    """The probability of this many misses or more, at a rate estimated from `evidence` chances.
-
-    It is the upper tail of a beta-binomial distribution.
-    """
-    misses, hits = max(rate * evidence, 0.5), max((1 - rate) * evidence, 0.5)
+def p_value(count: Count, rate: float, sample: float) -> float:
+    """The probability of this many misses or more, at a rate estimated from `sample` chances."""
+    misses, hits = max(rate * sample, 0.5), max((1 - rate) * sample, 0.5)
     n = count.of
     scale = _log_beta(misses, hits) + log(n + 1)
     return sum(
@@ -112,16 +124,16 @@ def _log_beta(a: float, b: float) -> float:
     return lgamma(a) + lgamma(b) - lgamma(a + b)
 
 
-def _exceeds(count: Count, rate: float, evidence: float, doubt: float = DOUBT) -> bool:
-    return count.rate >= rate + LEAST_GAP and luck(count, rate, evidence) < doubt
+def _exceeds(count: Count, rate: float, sample: float, significance: float = SIGNIFICANCE) -> bool:
+    return count.rate >= rate + LEAST_EFFECT and p_value(count, rate, sample) < significance
 
 
-def _is_worse(count: Count, than: Count, doubt: float) -> bool:
-    return _exceeds(count, *_estimate(than), doubt)
+def _is_worse(count: Count, than: Count, significance: float) -> bool:
+    return _exceeds(count, *_estimate(than), significance)
 
 
 def _estimate(count: Count) -> tuple[float, int]:
-    """A rate and its evidence. With this one miss added, `luck` is Fisher's exact test."""
+    """A rate and its sample size. With this one miss added, `p_value` is Fisher's exact test."""
     return (count.missed + 1) / (count.of + 1), count.of + 1
 
 
@@ -138,7 +150,7 @@ def _counts(games: Sequence[Played]) -> dict[Skill, list[Count]]:
 @lru_cache(maxsize=2048)
 def _count_game(game: Played) -> dict[Skill, Count]:
     counts = defaultdict(list)
-    for chance, missed in chances_in(game):
+    for chance, missed in game.chances():
         at_random = chance.wrong.bit_count() / chance.position.free.bit_count()
         counts[chance.skill].append(Count(missed, 1, USUAL_RATE.get(chance.skill, at_random)))
     return {skill: _total(each) for skill, each in counts.items()}
@@ -150,37 +162,37 @@ def _trend(by_game: list[Count]) -> tuple[Count, Count | None]:
         (_total(by_game[:games]), _total(by_game[games:]))
         for games in range(LATELY, len(by_game), TREND_STEP)
     ]
-    better = [(now, earlier) for now, earlier in splits if _is_worse(earlier, now, TREND_DOUBT)]
+    better = [(now, then) for now, then in splits if _is_worse(then, now, TREND_SIGNIFICANCE)]
     if not better:
         return _total(by_game), None
-    return min(better, key=lambda split: luck(split[1], *_estimate(split[0])))
+    return min(better, key=lambda split: p_value(split[1], *_estimate(split[0])))
 
 
 def _is_blind_spot(skill: Skill, own: dict[Skill, Count], crowd: dict[Skill, Count]) -> bool:
-    # A block gains evidence from the person's other blocks. Forks have only their usual rate.
-    trust = MOST_EVIDENCE if skill is Skill.FORK else LEAST_EVIDENCE
+    # A block is also judged by the person's other blocks. Forks have only their usual rate.
+    prior_sample = LARGEST_SAMPLE if skill is Skill.FORK else PRIOR_SAMPLE
 
     def expected(skill: Skill) -> float:
         """How many of this person's chances everyone else would have missed."""
         mine, theirs = own[skill], crowd[skill]
-        prior = trust * mine.usual / max(mine.of, 1)
+        prior = prior_sample * mine.usual / max(mine.of, 1)
         return mine.usual and mine.usual * (theirs.missed + prior) / (theirs.usual + prior)
 
-    rate, evidence = expected(skill) / own[skill].of, crowd[skill].of + trust
+    rate, sample = expected(skill) / own[skill].of, crowd[skill].of + prior_sample
     if skill in (*BLOCKS, Skill.WIN):
         # Someone who is a little careless in every direction has no blind spot in one.
         rest = [other for other in BLOCKS if other is not skill]
         elsewhere = _total(own[other] for other in rest)
         carelessness = (elsewhere.missed + 1) / max(sum(map(expected, rest)), 1)
         rate = max(rate, min(rate * carelessness, WORST_USUAL_RATE))
-        evidence = max(evidence, elsewhere.of)
+        sample = max(sample, elsewhere.of)
     # A claim must also agree with the plain shares that are shown beside it.
     shown = _if_enough(crowd[skill]) or Count()
-    return _exceeds(own[skill], max(rate, shown.rate), min(evidence, MOST_EVIDENCE))
+    return _exceeds(own[skill], max(rate, shown.rate), min(sample, LARGEST_SAMPLE))
 
 
 def _if_enough(count: Count) -> Count | None:
-    return count if count.of >= LEAST_EVIDENCE else None
+    return count if count.of >= PRIOR_SAMPLE else None
 
 
 def _costly_openings(
@@ -193,7 +205,7 @@ def _costly_openings(
         rest = _total(count for other, count in mine.items() if other != opening)
         if (
             _is_favourite(own[0].rules, opening, mine, theirs)
-            and _is_worse(mine[opening], rest, OPENING_DOUBT)
+            and _is_worse(mine[opening], rest, OPENING_SIGNIFICANCE)
             and _is_unsound(opening, own, network)
         ):
             shown = _if_enough(_on_side(theirs, opening.side))
@@ -204,13 +216,13 @@ def _costly_openings(
 def _is_unsound(opening: Opening, games: Sequence[Played], network: Network | None) -> bool:
     """Whether, in most of the games lost with it, another first move had a better result."""
     rules, ply = games[0].rules, int(opening.side is Side.O)
-    judge = Judge(Solver(rules, BUDGET), network=network)
+    evaluator = Evaluator(rules, network)
     lost = [game.moves[: ply + 1] for game in games if game.lost and _opening_of(game) == opening]
     worse = 0
     for (*before, cell), times in Counter(map(rules.canonical, lost)).most_common():
         position = Position(rules, before)
-        worths = judge.worths(position, position.legal_moves())
-        worse += times * (max(worths.values()).result > worths[cell].result)
+        values = evaluator.move_values(position, position.legal_moves())
+        worse += times * (max(values.values()).result > values[cell].result)
     return 2 * worse > len(lost)
 
 
@@ -237,7 +249,7 @@ def _is_favourite(
     """Whether the person chooses it more than everyone else does, or else than chance would."""
     alike = {image[opening.cell] for image in rules.symmetries}
     at_random = len(alike) / rules.playable(0).bit_count()
-    evidence = _on_side(theirs, opening.side).of + LEAST_EVIDENCE
-    rate = (theirs.get(opening, Count()).of + LEAST_EVIDENCE * at_random) / evidence
+    sample = _on_side(theirs, opening.side).of + PRIOR_SAMPLE
+    rate = (theirs.get(opening, Count()).of + PRIOR_SAMPLE * at_random) / sample
     chosen = Count(mine[opening].of, _on_side(mine, opening.side).of)
-    return _exceeds(chosen, rate, min(evidence, MOST_EVIDENCE))
+    return _exceeds(chosen, rate, min(sample, LARGEST_SAMPLE))

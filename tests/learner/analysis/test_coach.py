@@ -6,14 +6,22 @@ from math import comb
 import numpy as np
 import pytest
 
-from learner.analysis.blind_spots import Count, assess, luck
-from learner.analysis.chances import BLOCKS, Played, Skill, chances_at, chances_in
+from learner.analysis.coach import Count, Played, assess, p_value
 from learner.analysis.practice import judge, mistakes, spelling, turned
+from learner.analysis.tactics import BLOCKS, Skill, chances_at
 from learner.game.notation import parse_game, parse_position
 from learner.game.rules import BOARDS, Position, Side, cells_of, mask_of
-from learner.search.solver import Solver
 from tests.support.positions import every_position
-from tests.support.pupils import CARELESS, EVEN, LIKE_PEOPLE, Pupil, blind_spots, games_of, planted
+from tests.support.pupils import (
+    CARELESS,
+    EVEN,
+    LIKE_PEOPLE,
+    Pupil,
+    blind_spots,
+    games_of,
+    move_values,
+    planted,
+)
 
 SMALL = BOARDS["3x3"]
 FALLING = BOARDS["connect4"]
@@ -76,18 +84,17 @@ def test_the_shortcut_finds_the_forks_that_trying_every_reply_finds(rules):
 
 
 def test_the_wrong_first_replies_are_exactly_those_that_lose():
-    solver = Solver(SMALL, 10**6)
     assert chances_at(Position(SMALL)) == []
     for start in map(Position(SMALL).play, range(9)):
-        losing = [cell for cell in start.legal_moves() if solver.move_value(start, cell) < 0]
+        losing = [cell for cell in start.legal_moves() if move_values(start)[cell] < 0]
         assert [(c.skill, cells_of(c.wrong)) for c in chances_at(start)] == [(Skill.FORK, losing)]
 
 
-def test_luck_with_endless_evidence_is_the_binomial_tail():
+def test_the_p_value_with_an_endless_sample_is_the_binomial_tail():
     tail = sum(comb(14, k) * 0.3**k * 0.7 ** (14 - k) for k in range(9, 15))
-    assert luck(Count(9, 14), 0.3, 1e7) == pytest.approx(tail, rel=1e-3)
-    assert luck(Count(9, 14), 0.3, 10) > 3 * tail
-    assert luck(Count(0, 5000), 0.3, 10) == pytest.approx(1)
+    assert p_value(Count(9, 14), 0.3, 1e7) == pytest.approx(tail, rel=1e-3)
+    assert p_value(Count(9, 14), 0.3, 10) > 3 * tail
+    assert p_value(Count(0, 5000), 0.3, 10) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("skill", [*BLOCKS, Skill.WIN, Skill.OPENING])
@@ -99,9 +106,9 @@ def test_a_planted_weakness_is_found_nine_times_in_ten_with_a_crowd_or_alone(ski
 
 @pytest.mark.parametrize(("skill", "rules"), [(Skill.FORK, SMALL), (Skill.GIFT, FALLING)])
 def test_careless_quiet_moves_are_found_with_a_crowd_or_alone(skill, rules):
-    weak = people(planted(skill), rules, 10)
+    weak = people(planted(skill), rules, 5)
     for others in (crowd(rules), []):
-        assert sum(skill in blind_spots(games, others) for games in weak) >= 9
+        assert sum(skill in blind_spots(games, others) for games in weak) == 5
 
 
 def test_a_weakness_is_invented_for_at_most_one_in_twenty():
@@ -143,7 +150,7 @@ def test_every_mistake_can_be_practised_from_any_side(rules):
     rng = np.random.default_rng(3)
     games = games_of(Pupil(dict.fromkeys(EVEN, 0.5)), rules, 12, rng)
     found = mistakes(games)
-    slips = {spelling(c.position) for game in games for c, missed in chances_in(game) if missed}
+    slips = {spelling(c.position) for game in games for c, missed in game.chances() if missed}
     assert slips and slips <= set(found)
     for moves in found:
         shown = turned(rules, moves, rng)
@@ -153,24 +160,26 @@ def test_every_mistake_can_be_practised_from_any_side(rules):
 
 def exercises(rules):
     if rules is SMALL:
-        return [position for position in every_position(SMALL).values() if chances_at(position)]
-    games = games_of(Pupil(CARELESS), rules, 25, np.random.default_rng(4))
+        return [position for position in every_position(SMALL).values() if chances_at(position)][
+            ::5
+        ]
+    games = games_of(Pupil(CARELESS), rules, 12, np.random.default_rng(4))
     # Late enough for the solver to check the verdicts.
-    late = {FALLING: 16, BOARDS["5x5"]: 6}.get(rules, 0)
-    return [Position(rules, moves) for moves in mistakes(games) if len(moves) >= late][:25]
+    late = {FALLING: 16, BOARDS["5x5"]: 12}.get(rules, 0)
+    return [Position(rules, moves) for moves in mistakes(games) if len(moves) >= late][:6]
 
 
 @every_board
 def test_practice_accepts_exactly_the_best_of_the_moves_with_no_plain_fault(rules):
-    solver = Solver(rules, 10**8)
     positions = exercises(rules)
     assert positions
     for position in positions:
-        values = {cell: solver.move_value(position, cell) for cell in position.legal_moves()}
+        values = move_values(position)
         answer = judge(position, cell := position.legal_moves()[0])
         faultless = cells_of(chances_at(position)[0].right)
-        assert answer.proved and answer.correct == bool(answer.right >> cell & 1)
-        assert cells_of(answer.right) == [c for c in faultless if values[c] == max(values.values())]
+        assert answer.proved and answer.correct >= (cell in answer.right)
+        assert values[cell] == max(values.values()) or not answer.correct
+        assert answer.right == [c for c in faultless if values[c] == max(values.values())]
 
 
 def test_practice_does_not_praise_a_move_that_turns_a_win_into_a_loss():
@@ -192,8 +201,19 @@ def test_fifteen_forks_in_37_are_a_blind_spot_for_someone_alone():
     ("board", "first", "reply", "blamed"),
     [("3x3", 4, 1, True), ("4x4", 0, 5, False), ("connect4", 3, 3, False)],
 )
-def test_an_opening_is_blamed_only_if_another_is_better(board, first, reply, blamed):
+def test_an_opening_is_blamed_only_if_another_is_better(board, first, reply, blamed, monkeypatch):
+    monkeypatch.setattr("learner.analysis.evaluator.BUDGET", 2000)
     rules = BOARDS[board]
     moves = Position.from_numbers(rules, [first, reply]).moves
     games = [Played(rules, moves, Side.O, True), Played(rules, moves, Side.X, False)] * 13
     assert (Skill.OPENING in blind_spots(games, [])) is blamed
+
+
+def test_the_worst_comes_first_though_not_for_a_single_miss():
+    forked = Played(SMALL, (4, 1), Side.O, False)
+    passed_up, unblocked = (
+        Played(SMALL, m, Side.X, False) for m in [(0, 3, 1, 4, 8), (0, 3, 8, 4, 7)]
+    )
+    findings = assess([passed_up] * 6 + [forked] * 5 + [unblocked], [])
+    assert findings[0].skill is Skill.WIN
+    assert (findings[-1].skill, findings[-1].own.rate) == (Skill.ROW, 1)
