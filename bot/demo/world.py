@@ -48,7 +48,7 @@ class World:
         manager = server.create_role("Manager", permissions=MANAGER)
         prize = server.create_role("Champion")
         self.host, self.guest = server.add_member(host, roles=[manager]), server.add_member(guest)
-        self.simulated = [server.add_member(create_user(f"{n} (simulated)")) for n in SIMULATED]
+        self.simulated = [server.add_member(create_user(f"Simulated {n}")) for n in SIMULATED]
         bot = UserHandle(self.env, self._backend.bot_user)
         # What a command can name, by the kind of its option.
         self.named: dict[str, list[Any]] = {

@@ -28,7 +28,7 @@ export class Commands {
     const kind = NAMED[type], sign = kind === "channel" ? "#" : "@";
     if (!kind) return choices.map(({ name, value }) => ({ typed: String(value), name, value }));
     const all = this.named[kind].map(([, name], at) => ({ typed: sign + name, name, value: [kind, at] }));
-    return all.filter(({ name }) => option !== "opponent" || !name.endsWith("(simulated)")); // they take no challenge
+    return all.filter(({ name }) => option !== "opponent" || !name.startsWith("Simulated")); // they take no challenge
   }
 
   // The command, any words before its first option, and each option with its text.

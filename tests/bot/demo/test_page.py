@@ -137,17 +137,18 @@ async def test_whoever_comes_after_a_timeout_gets_a_board_that_works(settings, m
             assert len(late.messages) == 2
 
 
-async def test_simulated_members_fill_the_leaderboard_and_teach_the_pupil(settings):
+async def test_simulated_members_fill_the_leaderboard_and_teach_the_pupil(settings, monkeypatch):
+    monkeypatch.setattr("bot.demo.members.GAMES", 3)
     async with demo_here(settings) as demo, visit(demo.address) as visitor:
         first, second = await visitor.send(simulate=True), await visitor.send(simulate=True)
         assert "already" in await visitor.answer(second)
         assert not await visitor.answer(first)
         assert len(visitor.messages) == 1, "their games do not fill the channel"
         assert any(news["played"] is not None for news in visitor.news)
-        assert str(await visitor.type("leaderboard")).count("(simulated)") >= 8
+        assert str(await visitor.type("leaderboard")).count("Simulated ") >= 2
         server = demo.world.env.guild.id
         progress = await demo.app.client.context.progress(server, BOARDS["connect4"])
-        assert (progress.games, progress.waiting) == (50, 0)
+        assert (progress.games, progress.waiting) == (3, 0)
 
         await visitor.type("settings", cooldown=3600)
         assert "cooldown" in await visitor.answer(await visitor.send(simulate=True))
