@@ -34,7 +34,7 @@ async def experiment(settings: Settings, arguments: Namespace) -> None:
         classic.Method(rate=arguments.rate or classic.RATE, plain=arguments.plain),
     )
     trials, stages = _run(setup, arguments.games, arguments.seed or 0, arguments.seeds)
-    results = {name: spreads(trials, name) for name in OPPONENTS}
+    results = {name: spreads(trials, name) for name in trials[0].curves}
     # A game that diverged may end in infinities, which JSON cannot hold.
     steps = [step for step in stages[-1].steps if np.isfinite([step.v, *step.after]).all()]
     if arguments.json:
