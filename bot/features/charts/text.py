@@ -13,6 +13,7 @@ from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.curves import Curve
 from bot.runtime.clock import DAY, to_datetime
+from bot.training.curves import ROUGH
 from learner.agents.levels import Level
 
 # A column of fewer games shows only luck.
@@ -61,14 +62,14 @@ def _curve_panel(tr: Translator, chart: Chart, curve: Curve, title: str) -> Curv
     result, is_pupil = _telling_result(curve), chart.view is Level.PUPIL
     now = {name: tr.percent(share) for name, share in curve[-1][1].items()} if curve else {}
     note = tr(f"chart.{result}_against.{chart.baseline}")
-    reached = chart.pupil.milestones if is_pupil else {}
+    reached = sorted(chart.pupil.milestones.items(), key=lambda item: item[1]) if is_pupil else []
     return CurvePanel(
         Caption(title, note, now.get(result, ""), result),
         [tr(f"chart.share.{name}", share=share) for name, share in now.items()],
         curve,
         tr("chart.games_seen" if is_pupil else "chart.training_games"),
         tr("chart.milestones"),
-        sorted((games, tr(f"milestone.{name}")) for name, games in reached.items()),
+        [(games, tr(f"milestone.{name}")) for name, games in reached],
         tr.language,
     )
 
@@ -83,7 +84,8 @@ def _news(tr: Translator, chart: Chart) -> str:
         return tr(f"winrate.{learner}.none")
     result, trend = _telling_result(curve), ""
     now, start = curve[-1][1][result], curve[0][1].get(result)
-    if start is not None and tr.percent(start) != tr.percent(now):
+    # A smaller change may be the luck of the tests.
+    if start is not None and abs(now - start) > ROUGH:
         trend = tr("winrate.up" if now > start else "winrate.down", start=tr.percent(start))
     return tr(f"winrate.{learner}.{result}", count=curve[-1][0], share=tr.percent(now)) + trend
 

@@ -116,6 +116,7 @@ async def test_the_terminal_gives_every_figure_as_json(
 
     monkeypatch.chdir(tmp_path)
     await record(table, ANN, WINS[:3], level=Level.HARD)
+    await table.context.catch_up(SERVER)
     everywhere, other = await figures(""), await figures(f"--server {ELSEWHERE} --level hard")
     keys = "board error search_left_out now self_play_alone games curves people pupil"
     now, (point,) = everywhere["now"], everywhere["curves"]["master"]
@@ -125,12 +126,30 @@ async def test_the_terminal_gives_every_figure_as_json(
     assert point["won"]["beginner"] == now["master"]["beginner"]["won"]
     assert everywhere["people"]["hard"] == {"won": 0, "drawn": 0, "lost": 3}
     assert other["people"] == {"hard": {"won": 0, "drawn": 0, "lost": 0}}
+    taught, untaught = (await figures(f"--server {SERVER} --level pupil"))["pupil"], other["pupil"]
+    assert (taught["games"], untaught["games"], everywhere["pupil"]["games"]) == (3, 0, 0)
+    assert list(taught["curve"][-1]) == ["games", "won", "drawn", "lost"]
+    assert taught["curve"][-1]["games"] == 3 and taught["skills"]["win"] > untaught["skills"]["win"]
     assert not list(tmp_path.glob("*.png"))
 
 
-async def test_the_message_is_short_and_follows_the_board_last_played(bot, standin):
-    ann = User(standin)
-    await ann.resign(await ann.command("play", board="vanishing", first="me"))
+async def test_it_opens_on_practice_and_then_on_the_pupil_that_it_offers_to_play(bot, standin):
+    ann, ben = User(standin), User(standin)
     chart = await ann.command("winrate")
-    assert chart.text.startswith("### Vanishing 3x3") and len(chart.words) <= 40
+    assert chart.text.startswith("### 3x3, master") and chart.labels == ["Teach the pupil"]
+    game = await ben.click(chart, "Teach the pupil")
+    assert game is not chart and "pupil" in game.text.lower()
+    await ben.resign(game)
+
+    chart = await ann.command("winrate")
+    assert "1 game" in chart.text and "pupil" in chart.text and len(chart.words) <= 40
     assert "1 won, 0 drawn, 0 lost" in chart.pictures[0].alt_text
+    private = await ben.click(chart, "Show my practice")
+    assert private.private and "master" in private.text and "master" not in chart.text
+    taught = chart.pictures[0].png
+    assert await ann.click(chart, "Show my practice") is chart and "master" in chart.text
+    assert chart.pictures[0].png != taught
+    await ann.click(chart, "Show the pupil")
+    assert [picture.png for picture in chart.pictures] == [taught]
+    in_private = await User(standin, guild=None).command("winrate")
+    assert "no games yet" in in_private.pictures[0].alt_text

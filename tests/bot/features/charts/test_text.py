@@ -42,8 +42,7 @@ def pixels(png, colour):
     "shares, said",
     [
         ((0.88, 0.02, 0.1), "wins 88% of its tests, up from 4%"),
-        ((0.01, 0.0, 0.99), "wins 1% of its tests, down from 4%"),
-        ((0.041, 0.0, 0.959), "wins 4% of its tests"),
+        ((0.01, 0.0, 0.99), "wins 1% of its tests"),
         ((0.3, 0.7, 0.0), "loses 0% of its tests, down from 96%"),
         ((0.3, 0.699, 0.001), "loses <1% of its tests, down from 96%"),
         ((0.998, 0.002, 0.0), "wins >99% of its tests, up from 4%"),
@@ -54,6 +53,11 @@ def test_the_sentence_is_true_and_gives_the_pictures_figure(shares, said):
     assert report.text == f"Connect Four: after 50 games here, the pupil {said}"
     ((panel,),) = report.draw.args
     assert panel.caption.figure == said.split()[1]
+
+
+def test_a_setback_is_owned_up_to():
+    setback = Progress(9, 0, [(0, 0.3, 0.0, 0.7), (9, 0.1, 0.0, 0.9)])
+    assert report_of(setback).text.endswith("wins 10% of its tests, down from 30%")
 
 
 def test_wins_and_losses_end_at_their_shares():
