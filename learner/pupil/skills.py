@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learner.analysis.chances import Chance, Skill, chances_at
+from learner.analysis.tactics import Chance, Skill, chances_at
 from learner.game.match import pick
 from learner.game.rules import Position, Rules, cells_of
 from learner.lms import Indices, Weights
