@@ -33,8 +33,7 @@ def board_layout(
         board: list[Part] = [ui.TextDisplay(_disc_grid(position)), buttons[::2], buttons[1::2]]
     else:
         buttons, width = _cell_buttons(position, key, playable), position.rules.columns
-        if study:
-            _show_order(position, buttons)
+        _show_order(position, buttons, study)
         board = [buttons[start : start + width] for start in range(0, len(buttons), width)]
     return card(*lines, *board, controls, *below, accent=accent)
 
@@ -71,15 +70,15 @@ def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[But
     return buttons
 
 
-def _show_order(position: Position, buttons: list[Button]) -> None:
-    """Where marks vanish, each side's count up from the oldest. Elsewhere the last is set off."""
-    if position.rules.keep:
+def _show_order(position: Position, buttons: list[Button], study: bool) -> None:
+    """Marks that vanish count up from each side's oldest. A last move has an emoji for a letter."""
+    if study and position.rules.keep:
         for age, cell in enumerate(position.moves[-position.rules.memory :]):
             buttons[cell]["emoji"] = {"name": f"{age // 2 + 1}\ufe0f\u20e3"}
-    elif position.moves and not position.winning_line():
-        last = buttons[position.moves[-1]]
+    elif (won := position.outcome and position.outcome.winner) or (study and position.moves):
+        last, style = buttons[position.moves[-1]], ButtonStyle.green if won else ButtonStyle.grey
         del last["label"]
-        last |= {"emoji": {"name": LAST_MARK[position.turn.other]}, "style": COLOURS[None].value}
+        last |= {"emoji": {"name": LAST_MARK[position.turn.other]}, "style": style.value}
 
 
 def _disc_grid(position: Position) -> str:

@@ -46,7 +46,6 @@ def game_view(game: Game, features: Sequence[Feature]) -> Layout:
         below.append(tr.small(" · ".join([*words.hint(tr, game), f"⏱️ {when}"])))
         controls: list[Part] = [_ways_out(tr, game)]
     else:
-        below[:0] = map(tr.small, words.hint(tr, game))
         controls = [_ways_on(tr, game, features), _menu(tr, game)]
     key = ButtonId("move", game.id, game.revision)
     return board_layout(game.position, key, running, lines, (), _accent(game), *below, *controls)

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator
-from bot.players.person import BOT, OPEN_SEAT
+from bot.players.person import OPEN_SEAT
 from learner.game.rules import Controls, Position, Rules, Side, Termination
 
 
@@ -60,17 +60,11 @@ def leaving_note(tr: Translator, position: Position) -> list[str]:
 
 
 def hint(tr: Translator, game: Game) -> list[str]:
-    """For a board of buttons: its rule at the start, and then where the last move went.
-
-    At the end, that is said only of the bot's, which nobody saw being made.
-    """
+    """For a board of buttons: its rule at the start, and then where the last move went."""
     rules, mover = game.rules, game.turn.other
     if rules.controls is Controls.COLUMNS:
         return []
-    if game.finished_at is not None:
-        if not game.position.outcome or game.player(mover).id != BOT:
-            return []
-    elif len(game.moves) < 2:
+    if len(game.moves) < 2:
         return special_rules(tr, rules) or [tr("game.line", line=rules.line)]
     last = tr("game.last", mark=tr.mark(rules, mover), cell=cell_name(rules, game.moves[-1]))
     return [last, *leaving_note(tr, game.position)]

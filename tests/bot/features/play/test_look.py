@@ -18,9 +18,9 @@ RED_WINS = [0] * 6 + [1, 1, 2, 2, 3]
 
 
 def word_count(message):
-    """Figures count too."""
-    lines = [line for line in message.text.splitlines() if "<:" not in line[:2] or " " in line]
-    return sum(any(map(str.isalnum, word)) and "<" not in word for word in " ".join(lines).split())
+    """Figures count too, but not the rare news of the pupil."""
+    words = re.sub("🎓.*", "", message.text).split()
+    return sum(any(map(str.isalnum, word)) and "<" not in word for word in words)
 
 
 async def test_connect_four_is_drawn_in_emojis_that_are_uploaded_once(bot, standin, tinkertoe):

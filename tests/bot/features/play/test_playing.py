@@ -113,6 +113,7 @@ async def test_the_board_shows_the_turn_the_last_move_and_the_line(bot, standin)
     assert " ".join(board.labels[:9]) == "X X A3 O O B3 C1 C2 C3"
     await ann.click(board, 2)
     assert [cell["style"] for cell in board.cells] == [3, 3, 3, 4, 4] + [2] * 4
+    assert board.labels[:3] == ["X", "X", "❌"]
     assert "draw" in (await duel(ann, ben, DRAW)).text
     board = await duel(ann, ben, [0, 1, 2, 4, 3, 5], board="vanishing")
     assert "⏳ vanishes" in board.text and "emoji" in board.cells[0]
