@@ -123,7 +123,7 @@ async def test_a_finished_game_and_help_lead_anyone_to_the_pupil(bot, standin):
     while lesson.free:
         assert await ben.click(lesson, lesson.free[0]) is lesson
     assert "→" not in lesson.text and "Try Connect Four" in lesson.labels
-    assert (await ben.click(lesson, "What it has learned")).accent != Accent.BAD
+    assert (await ben.click(lesson, "What I have learned")).accent != Accent.BAD
 
 
 def test_a_board_to_study_shows_the_order_of_its_marks():
