@@ -3,15 +3,14 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from bot.db.database import Reader, Transaction, Writer
 from bot.games.game import Game
 from bot.players.person import BOT
 from bot.training import queue_store
 from bot.training.checkpoints import ClassicMetadata, OpponentMetadata
-from bot.training.lost_lines import beat_master
-from bot.training.queue_store import Effect, QueuedGame
+from bot.training.queue_store import QueuedGame
 from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
 from learner.game.rules import Rules, Side
 from learner.textbook import classic
@@ -33,13 +32,12 @@ async def learn_waiting_games(database: Writer) -> int:
     if not (waiting := await queue_store.load_queue(database, BATCH)):
         return 0
     boards: dict[Rules, OnlineWeights] = {}
-    effects = []
     now = asyncio.get_running_loop().time
     pause_at = now() + STRIDE
     for queued in waiting:
         if (rules := queued.game.rules) not in boards:
             boards[rules] = await OnlineWeights.load(database, rules)
-        effects.append((queued.game, boards[rules].learn(queued)))
+        boards[rules].learn(queued)
         if now() > pause_at:
             await asyncio.sleep(0)
             pause_at = now() + STRIDE
@@ -53,7 +51,6 @@ async def learn_waiting_games(database: Writer) -> int:
             )
             if not await queue_store.dequeue(transaction, [game for game, _ in waiting]):
                 raise OvertakenError
-            await queue_store.add_effects(transaction, effects)
     return len(waiting)
 
 
@@ -76,34 +73,21 @@ class OnlineWeights:
             await load_weights(reader, rules, Kind.OPPONENT_MODEL) if variant_of(rules) else None,
         )
 
-    def learn(self, queued: QueuedGame) -> Effect:
-        game = queued.game
-        return Effect(
-            self._teach_classic(game), self._teach_opponent_model(queued), beat_master(game)
-        )
-
-    def _teach_classic(self, game: Game) -> list[float]:
+    def learn(self, queued: QueuedGame) -> None:
+        game, teachers = queued
         assert game.outcome
-        vector, metadata, bot_side = self.classic.vector, self.classic.metadata, game.side_of(BOT)
-        before = vector.copy()
         # A game that someone gave up without a move says nothing about any board.
         if game.has_moved(Side.O):
-            for side in [bot_side] if bot_side else Side:
-                classic.generalizer(vector, game.position, game.outcome, side)
-        self.classic = self.classic._replace(
-            metadata=replace(metadata, lessons=metadata.lessons + 1)
-        )
-        return [round(float(change), 4) for change in vector - before]
+            for side in [bot_side] if (bot_side := game.side_of(BOT)) else Side:
+                classic.generalizer(self.classic.vector, game.position, game.outcome, side)
+        self.classic = _with_lesson(self.classic)
+        if self.people:
+            model = variant_for(game.rules).opponent_model(self.people.vector)
+            for position, cell in zip(game.position.history(), game.moves, strict=False):
+                if position.turn in teachers:
+                    model.observe(position, cell)
+            self.people = _with_lesson(self.people)
 
-    def _teach_opponent_model(self, queued: QueuedGame) -> int:
-        game, teachers = queued
-        if not self.people:
-            return 0
-        moves = zip(game.position.history(), game.moves, strict=False) if teachers else ()
-        studied = [(position, cell) for position, cell in moves if position.turn in teachers]
-        model = variant_for(game.rules).opponent_model(self.people.vector)
-        for position, cell in studied:
-            model.observe(position, cell)
-        metadata = OpponentMetadata(self.people.metadata.lessons + 1)
-        self.people = self.people._replace(metadata=metadata)
-        return len(studied)
+
+def _with_lesson(stored: Stored[Any]) -> Stored[Any]:
+    return stored._replace(metadata=replace(stored.metadata, lessons=stored.metadata.lessons + 1))

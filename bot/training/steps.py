@@ -18,7 +18,6 @@ from bot.training.checkpoints import (
     TrainedMetadata,
 )
 from bot.training.lost_lines import forget_lost_lines, load_drills, note_drilled
-from bot.training.queue_store import clear_effects
 from bot.training.store import (
     Kind,
     OvertakenError,
@@ -185,4 +184,3 @@ async def reset_board(database: Writer, rules: Rules) -> None:
             fresh = fresh._replace(metadata=counted) if kind is Kind.CLASSIC else fresh
             await save_weights(transaction, fresh)
         await forget_lost_lines(transaction, rules)
-        await clear_effects(transaction, rules)

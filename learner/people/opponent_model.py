@@ -154,14 +154,6 @@ class OpponentModel(NamedTuple):
         targets[cells.index(chosen)] += len(cells)
         self._fit(self._quiet_features(position, cells), targets, QUIET_PRIOR)
 
-    def missed_blocks(self) -> tuple[int, int]:
-        """How many blocks people have missed, and how many they had to make."""
-        slots = slice(BLOCKS, BLOCKS + 2)
-        seen = self.vector[SIZE:][slots]
-        # Each weight is the mean of its examples, and of a prior of 0.
-        made = self.vector[slots] @ (seen + URGENT_PRIOR)
-        return max(round(seen.sum() - made), 0), int(seen.sum())
-
     def _quiet_features(self, position: Position, cells: list[int]) -> Indices:
         """The three features that are 1 for each of these moves, one move a row."""
         rules = position.rules

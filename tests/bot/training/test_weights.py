@@ -1,14 +1,12 @@
-"""Storing weights, their notes, and the queues beside them."""
+"""Storing weights and their notes."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.training import queue_store as lessons
 from bot.training.checkpoints import ChampionMetadata, ClassicMetadata, ResponseMetadata
 from bot.training.curves import MOST_POINTS, Point, with_point
-from bot.training.queue import learn_everything
 from bot.training.store import (
     Kind,
     OvertakenError,
@@ -18,7 +16,6 @@ from bot.training.store import (
     save_weights,
 )
 from learner.game.rules import BOARDS
-from tests.support.table import DRAW, X_WINS
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 
@@ -100,11 +97,3 @@ def test_notes_keep_the_keys_of_the_first_format():
 @given(st.builds(ChampionMetadata, st.integers(0), st.none() | st.integers(0), st.floats(0, 1)))
 def test_notes_survive_storage(metadata):
     assert ChampionMetadata.from_json(metadata.to_json()) == metadata
-
-
-async def test_effects_are_bounded(table, monkeypatch):
-    monkeypatch.setattr(lessons, "EFFECTS_KEPT", 2)
-    games = [await table.duel(moves) for moves in (X_WINS, DRAW, X_WINS)]
-    await learn_everything(table.database)
-    kept = [await lessons.load_effect(table.database, game) is not None for game in games]
-    assert kept == [False, True, True]
