@@ -87,7 +87,8 @@ def _news(tr: Translator, chart: Chart) -> str:
     # A smaller change may be the luck of the tests.
     if start is not None and abs(now - start) > ROUGH:
         trend = tr("winrate.up" if now > start else "winrate.down", start=tr.percent(start))
-    return tr(f"winrate.{learner}.{result}", count=curve[-1][0], share=tr.percent(now)) + trend
+    share, tests = tr.percent(now), tr(f"winrate.tests.{chart.baseline}")
+    return tr(f"winrate.{learner}.{result}", count=curve[-1][0], share=share, tests=tests) + trend
 
 
 def win_rate(tr: Translator, chart: Chart) -> Illustrated:

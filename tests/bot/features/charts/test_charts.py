@@ -13,6 +13,7 @@ from bot.features.charts.text import win_rate
 from bot.locales.translator import Translator
 from bot.players.servers import Shards, note_membership, purge_removed_servers
 from bot.runtime.clock import DAY
+from bot.training.curves import Point
 from bot.training.steps import roll_back
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS
@@ -107,6 +108,19 @@ async def test_the_practice_curve_ends_at_the_weights_in_play(table, training):
 
 
 @sqlite_only
+async def test_a_game_with_a_baseline_of_its_own_is_charted_against_that(table, monkeypatch):
+    async def recorded(reader, rules, level):
+        return [
+            Point(0, {"blocker": 0.5, "apprentice": 0.05}),
+            Point(9, {"blocker": 1, "apprentice": 0.8}),
+        ]
+
+    monkeypatch.setattr(table.in_play, "curve", recorded)
+    text = win_rate(Translator(), await chart_of(table, Level.MASTER)).text
+    assert text.endswith("I won 80% of my tests against a trained bot, up from 5%")
+
+
+@sqlite_only
 async def test_the_terminal_gives_every_figure_as_json(
     table, settings, capsys, monkeypatch, tmp_path
 ):
@@ -144,12 +158,12 @@ async def test_it_opens_on_practice_and_then_on_the_pupil_that_it_offers_to_play
     chart = await ann.command("winrate")
     assert "1 game" in chart.text and "pupil" in chart.text and len(chart.words) <= 40
     assert "1 won, 0 drawn, 0 lost" in chart.pictures[0].alt_text
-    private = await ben.click(chart, "Show my practice")
+    private = await ben.click(chart, "The bot’s practice")
     assert private.private and "master" in private.text and "master" not in chart.text
     taught = chart.pictures[0].png
-    assert await ann.click(chart, "Show my practice") is chart and "master" in chart.text
+    assert await ann.click(chart, "The bot’s practice") is chart and "master" in chart.text
     assert chart.pictures[0].png != taught
-    await ann.click(chart, "Show the pupil")
+    await ann.click(chart, "The pupil’s progress")
     assert [picture.png for picture in chart.pictures] == [taught]
     in_private = await User(standin, guild=None).command("winrate")
     assert "no games yet" in in_private.pictures[0].alt_text
