@@ -39,8 +39,8 @@ class Walk:
     def __init__(self, demo, seed=0, choices=1):
         self._demo, self._chance, self._choices = demo, random.Random(seed), choices
         self._world, self._seat = demo.world, demo.world.host
-        # For each action, the command and the actions that first led to it.
-        self._paths = {}
+        # For each action, the command and the actions that led to it soonest.
+        self._paths, self._tries = {}, Counter()
         self.commands, self.worked, self.faults = set(), set(), []
 
     async def everywhere(self, actions):
@@ -85,7 +85,7 @@ class Walk:
 
     async def _go_back_for_buttons(self):
         """Pressing one button often takes away those beside it."""
-        tries = Counter()
+        tries = self._tries
         while left := [a for a in self._paths if a not in self.worked and tries[a] < TRIES]:
             tries[left[0]] += 1
             await self._explore(*self._paths[left[0]])
@@ -116,7 +116,7 @@ class Walk:
         for _ in range(LONGEST_PATH):
             found = [(message, control) for message in messages for control in controls(message)]
             for _, control in found:
-                self._paths.setdefault(action_of(control), (name, options, path))
+                self._note(action_of(control), (name, options, path))
             known = self.worked - by_way_of | pressed
             new = [pair for pair in found if action_of(pair[1]) not in known]
             free = [(message, control) for message in messages for control in moves(message)]
@@ -127,6 +127,10 @@ class Walk:
             path = self._paths[action][2] | {action}
             answers = await self._press(message, control)
             messages = list({shown.id: shown for shown in messages + answers}.values())
+
+    def _note(self, action, way):
+        if action not in self._paths or len(way[2]) < len(self._paths[action][2]):
+            self._paths[action], self._tries[action] = way, 0
 
     async def _type(self, name, options):
         use = self._seat.slash if name.startswith("/") else self._seat.context_menu
