@@ -15,7 +15,7 @@ from learner.analysis.puzzles import winning_line
 
 # These change what the other commands do.
 LAST = ("settings", "privacy")
-TRIES, NEWCOMERS, LONGEST_PATH = 8, 20, 100
+TRIES, NEWCOMERS, LONGEST_PATH = 8, 80, 100
 
 
 def controls(message):
@@ -102,6 +102,8 @@ class Walk:
                 await self._solve_the_days_puzzle()
             await self._explore("/puzzle", {})
             await self._explore("/leaderboard", {})
+            if "tryagain" not in self.worked:  # it takes a mistake, and then a wrong try
+                await self._explore("/review", {}, {"try"})
 
     async def _solve_the_days_puzzle(self):
         (message,) = await self._type("/puzzle", {})
@@ -115,8 +117,10 @@ class Walk:
         messages, pressed, path = await self._type(name, options) or [], set(), set()
         for _ in range(LONGEST_PATH):
             found = [(message, control) for message in messages for control in controls(message)]
-            for _, control in found:
-                self._note(action_of(control), (name, options, path))
+            for action in (action_of(control) for _, control in found):
+                if action not in self._paths or len(path) < len(self._paths[action][2]):
+                    self._paths[action], self._tries[action] = (name, options, path), 0
+                    by_way_of |= {action}  # what it leads to is now nearer too
             known = self.worked - by_way_of | pressed
             new = [pair for pair in found if action_of(pair[1]) not in known]
             free = [(message, control) for message in messages for control in moves(message)]
@@ -127,10 +131,6 @@ class Walk:
             path = self._paths[action][2] | {action}
             answers = await self._press(message, control)
             messages = list({shown.id: shown for shown in messages + answers}.values())
-
-    def _note(self, action, way):
-        if action not in self._paths or len(way[2]) < len(self._paths[action][2]):
-            self._paths[action], self._tries[action] = way, 0
 
     async def _type(self, name, options):
         use = self._seat.slash if name.startswith("/") else self._seat.context_menu
