@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from bot.db.database import Reader, Row
@@ -12,8 +13,6 @@ from bot.ratings.store import COLUMNS, PLACE, standing_from
 
 PAGE_SIZE = 10
 PODIUM = 3
-# The most that are read to find a season's winners.
-CONTENDERS = 200
 # Outside a server: never a nickname, and no name of someone who has left the ranking.
 PERSON = (
     f"s.player, COALESCE(CASE WHEN s.server <> {EVERYWHERE} THEN p.name "
@@ -84,11 +83,15 @@ async def load_entry(reader: Reader, ladder: Ladder, player: str) -> Entry | Non
 
 async def load_podium(reader: Reader, ladder: Ladder) -> dict[int, list[Entry]]:
     """Everyone who shares each of the first places, counted without those who only lost."""
-    entries = await load_entries(reader, ladder, 0, CONTENDERS)
-    scored = [e for e in entries if e.standing and e.standing.won + e.standing.drawn]
-    places = [entry.place for entry in scored]
-    shared = {places.index(place) + 1: place for place in places[:PODIUM]}
-    return {new: [e for e in scored if e.place == old] for new, old in shared.items()}
+    scored = "ladder = $1 AND s.listed = 1 AND s.won + s.drawn > 0"
+    first = f"SELECT score FROM standings s WHERE {scored} ORDER BY score DESC LIMIT {PODIUM}"
+    rows = await reader.fetch(
+        f"SELECT RANK() OVER (ORDER BY score DESC), {PERSON}, {COLUMNS} FROM {NAMED} "
+        f"WHERE {scored} AND score IN ({first}) {IN_ORDER}",
+        ladder.key,
+    )
+    shared = groupby(_entries(rows), lambda entry: entry.place)
+    return {place: list(entries) for place, entries in shared}
 
 
 def _page_count(players: int) -> int:

@@ -86,7 +86,7 @@ def table_row(tr: Translator, entry: Entry, name: str, is_own: bool = False) -> 
         return f"#{place} {plain}" if place else f"-  {plain}"
     # Discord would renumber a list written as "1.", and so lose ties and later pages.
     badge = MEDALS.get(place) or (tr.bold(f"#{place}") if place else "🤖")
-    if is_own or place in MEDALS:
+    if is_own or place <= len(MEDALS):
         row = f"{badge} {tr.bold(name)} · {figure}{detail and f' `{detail}`'}"
         return f"{row} 👈" if is_own else row
     return tr.small(f"{badge} {plain}")

@@ -85,9 +85,9 @@ def podium(tr: Translator, scores: EventTable) -> Illustrated:
 def _earned(tr: Translator, result: str | list[int]) -> tuple[str, str]:
     """The points, and the place or why there are none."""
     if isinstance(result, str):
-        return "+0", tr(f"no_points.{result}")
+        return tr("event.points", count=0), tr(f"no_points.{result}")
     points, place = result
-    return f"+{points}", _ordinal(tr, place)
+    return f"+{tr('event.points', count=points)}", _ordinal(tr, place)
 
 
 def game_lines(tr: Translator, game: Game) -> list[str]:

@@ -13,7 +13,7 @@ from bot.locales.translator import Translator
 from bot.players.person import BOT, EVERYWHERE, Person, Record
 from bot.players.store import load_record, load_records
 from bot.ratings.leaderboards import load_entry
-from bot.ratings.standings import ALL_BOARDS, Ladder
+from bot.ratings.standings import ALL_BOARDS, ESTABLISHED_AFTER, Ladder
 from bot.ratings.text import plain_names, shown_figure
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS
@@ -64,6 +64,9 @@ async def record_of(tr: Translator, context: Context, reader: Reader, subject: S
         standing = [tr("stats.rating", rating=tr.bold(shown_figure(entry) + place))]
         unrated -= entry.standing.games
     notes = [tr("stats.record", **results)]
+    notes += (
+        [tr("stats.provisional", games=ESTABLISHED_AFTER)] if entry and entry.provisional else []
+    )
     notes += [tr("stats.unrated", count=unrated)] if unrated > 0 else []
     return _paragraphs(
         [title, *standing, *map(tr.small, notes)],

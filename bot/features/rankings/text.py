@@ -68,11 +68,11 @@ def _rows(tr: Translator, entries: list[Entry], own: Entry | None) -> list[str]:
 
 def _notes(tr: Translator, ladder: Ladder, page: Page, shown: list[Entry], caller: bool) -> str:
     notes, own = [], page.own
-    if any(entry and entry.provisional for entry in (*shown, own)):
+    if any(entry.provisional for entry in shown) or (own and own.place and own.provisional):
         notes.append(tr("ranking.provisional", games=ESTABLISHED_AFTER))
     if caller and ladder.server == EVERYWHERE:
         if own and not own.place:
-            notes.append(tr("ranking.own_hidden", rating=shown_figure(own)))
+            notes.append(tr("ranking.own_hidden", rating=own.figure))
         notes.append(tr("ranking.opt_in"))
     elif caller and page.entries and not (own and own.place):
         notes.append(tr("ranking.not_ranked"))

@@ -24,6 +24,7 @@ from bot.players.servers import Shards, change_server, note_membership, purge_re
 from bot.players.store import load_record
 from bot.ratings.enrolment import join_global, refresh_name, set_removed
 from bot.ratings.glicko import HIGHEST, LOWEST, Rating, rate
+from bot.ratings.history import load_history
 from bot.ratings.leaderboards import load_entries, load_entry, load_host_page, load_page
 from bot.ratings.rules import bot_rating
 from bot.ratings.service import age_standings
@@ -154,7 +155,7 @@ async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(
         after = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
         assert [entry.place for entry in after] == ([2, 3] if place.server else [0, 0])
         assert rating_lines(Translator(), await table.service.load(game.id)) == [
-            f"{name}: {old.standing.displayed if old else 800} → {new.standing.displayed}"
+            f"Rating of {name}: {old.standing.displayed if old else 800} → {new.standing.displayed}"
             + (f" · #{new.place}" if new.place else "")
             for name, old, new in zip(("Ann", "Ben"), before, after, strict=True)
         ]
@@ -308,6 +309,25 @@ async def test_stored_ratings_carry_over(tmp_path):
         assert game.eligibility.o.change.after <= game.eligibility.o.change.before
         await record(table, BEN, WINS[:3])
         assert [p for p in await find_discrepancies(database) if "recount" not in p] == []
+
+
+async def test_an_upgrade_rebuilds_histories_and_reorders_only_seasons_that_go_on(tmp_path):
+    settings = Settings(tmp_path)
+    shutil.copy(Path(__file__).parents[2] / "samples/format-3.db", settings.database_file)
+    with closing(sqlite3.connect(settings.database_file)) as old, old:
+        old.execute("UPDATE servers SET season = 2")
+        old.execute("UPDATE standings SET lost = 10 WHERE player = ?", [BEN.id])
+        first = "SELECT player FROM standings WHERE ladder = ? ORDER BY score DESC"
+        (winner,) = old.execute(first, [Ladder(SERVER, season=1).key]).fetchone()
+    async with open_database(settings) as database:
+        await Table(database).context.tidy()
+        past, current = [
+            await load_entries(database, Ladder(SERVER, season=n), 0, 9) for n in (1, 0)
+        ]
+        assert past[0].person.id == winner != BEN.id == current[0].person.id
+        for entry in current:
+            points = await load_history(database, entry.person.id, Ladder(SERVER))
+            assert (points[0].rating, points[-1].rating) == (800, entry.figure)
 
 
 @sqlite_only

@@ -1,8 +1,12 @@
 import asyncio
+import os
 
 import pytest
 
-from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND, SteadyClock
+from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND, SteadyClock, wall_clock
+from tests.support.faults import opened
+from tests.support.people import MANAGE_SERVER, User, duel
+from tests.support.table import X_WINS
 
 BOOTED, YEAR = 1_800_000_000_000, 365 * DAY
 
@@ -57,3 +61,15 @@ async def test_a_start_long_after_the_last_run_lets_the_clock_be_set(monkeypatch
     monkeypatch.setattr(asyncio, "sleep", sleep)
     await machine.clock.start(last_seen=BOOTED - HOUR)
     assert bool(machine.uptime) == waits and machine.errors_over(MINUTE) == {0}
+
+
+async def test_a_game_and_its_event_take_no_notice_of_a_year_ahead(launch, standin, tinkertoe):
+    (error := tinkertoe.directory / "clock").touch()
+    await launch(CLOCK_FILE=error).start()
+    ann = User(standin, "Ann", rights=MANAGE_SERVER)
+    await ann.command("event start", name="Cup", length="1d")
+    os.truncate(error, YEAR // SECOND)
+    assert "+2 points" in (await duel(ann, User(standin), X_WINS)).text
+    async with opened(tinkertoe) as database:
+        dates = "SELECT finished_at FROM games UNION SELECT since FROM allowances"
+        assert max(moment for (moment,) in await database.fetch(dates)) <= wall_clock()

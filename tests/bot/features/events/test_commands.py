@@ -40,7 +40,7 @@ async def test_winners_are_announced_once_and_the_role_moves(bot, standin, tinke
     name = "@everyone **Cup**"
     started = await mod.command("event start", name=name, length="7d", role=Role(CHAMPION))
     assert not started.private and not started.pings and "⚠️" not in started.text
-    assert "Ann +2 · @everyone" in (await duel(ann, ben, X_WINS)).text
+    assert "Ann +2 points · @everyone" in (await duel(ann, ben, X_WINS)).text
     await duel(cat, ben, DRAW)
     assert "Ben · 3rd · 1 point · 2/30" in (await ben.command("event show")).text
     assert "Ann wins" in (await mod.command("event end")).text

@@ -54,19 +54,22 @@ async def beat(table, level, hurried=False, **options):
 async def test_only_rated_games_of_its_server_board_and_time_count(table):
     early = await table.duel(X_WINS[:-1])
     await begin(table, board="3x3")
-    assert line(await table.move(early, X_WINS[-1])) == "+0 · Cup · game began earlier"
+    assert line(await table.move(early, X_WINS[-1])) == "0 points · Cup · game began earlier"
     assert line(await table.duel(X_WINS, place=HERE._replace(server=SERVER + 1))) == ""
-    assert line(await table.duel(X_WINS, rated=False)) == "+0 · Cup · unrated"
-    assert line(await beat(table, Level.HARD)) == "+0 · Cup · another board"
+    assert line(await table.duel(X_WINS, rated=False)) == "0 points · Cup · unrated"
+    assert line(await beat(table, Level.HARD)) == "0 points · Cup · another board"
     for level in Level.EASY, Level.PUPIL:
-        assert line(await table.play_out(level=level)) == "+0 · Cup · unrated"
+        assert line(await table.play_out(level=level)) == "0 points · Cup · unrated"
     assert await points(table) == []
-    assert line(await table.duel(X_WINS, o=CAT)) == "Ann +2 · Cup · 1st"
-    assert line(await table.duel(DRAW, x=BEN, o=CAT)) == "Cup · Ben +1 (2nd) · Cat +1 (3rd)"
+    assert line(await table.duel(X_WINS, o=CAT)) == "Ann +2 points · Cup · 1st"
+    assert (
+        line(await table.duel(DRAW, x=BEN, o=CAT))
+        == "Cup · Ben +1 point (2nd) · Cat +1 point (3rd)"
+    )
     late = await table.duel(OTHER_WIN[:-1], x=BEN, o=CAT)
     assert line(late) == ""
     table.now += HOUR
-    assert line(await table.move(late, OTHER_WIN[-1])) == "+0 · Cup · already over"
+    assert line(await table.move(late, OTHER_WIN[-1])) == "0 points · Cup · already over"
     assert await points(table) == [("Ann", 2, 1), ("Ben", 1, 2), ("Cat", 1, 3)]
 
 
@@ -77,7 +80,7 @@ async def test_a_friend_counts_twice_and_the_same_moves_once(table):
     mirrored = await table.duel([8 - cell for cell in X_WINS], o=CAT)
     assert (await points(table))[0] == ("Ann", 2, 1) and "same moves" in line(mirrored)
     await table.duel(OTHER_WIN)
-    assert line(await table.duel(THIRD_WIN)) == "+0 · Cup · try another opponent"
+    assert line(await table.duel(THIRD_WIN)) == "0 points · Cup · try another opponent"
     assert (await points(table))[0] == ("Ann", 4, 2)
 
 
@@ -101,9 +104,9 @@ async def test_the_bot_is_worth_its_rating_and_less_when_it_was_hurried(table, m
         for weak in (False, True)
     )
     assert await points(table) == [("Ann", full, 1), ("Ben", max(low, 2), 1)] and full > max(low, 2)
-    assert line(game) == f"+{full} · Cup · 1st" and line(hurried).endswith("2nd")
+    assert line(game) == f"+{full} points · Cup · 1st" and line(hurried).endswith("2nd")
     lost = await table.service.resign((await table.move(await table.start(side=Side.X), 4)).id, ANN)
-    assert line(lost) == "+0 · Cup · a loss"
+    assert line(lost) == "0 points · Cup · a loss"
 
 
 @sqlite_only
@@ -128,7 +131,7 @@ async def test_a_game_takes_its_place_when_it_starts(table, monkeypatch):
     await table.service.close(games[0], Status.ABANDONED)
     assert await points(table) == [("Ann", 0, 2)]
     await table.service.close(await table.duel([0, 1]), Status.CANCELLED)
-    assert line(await table.duel(X_WINS, o=CAT)) == "Ann +0 · Cup · no games left"
+    assert line(await table.duel(X_WINS, o=CAT)) == "Ann 0 points · Cup · no games left"
     assert ("Ann", 0, 3) in await points(table)
 
 
@@ -263,4 +266,4 @@ async def test_a_win_over_someone_who_is_removed_meanwhile_is_not_shown_as_point
     await begin(table)
     game = await table.duel(X_WINS[:-1])
     await set_removed(table.database, BEN.id, SERVER, True)
-    assert line(await table.move(game, X_WINS[-1])) == "Ann +0 · Cup · excluded player"
+    assert line(await table.move(game, X_WINS[-1])) == "Ann 0 points · Cup · excluded player"

@@ -72,7 +72,7 @@ async def test_the_board_the_table_and_its_buttons(bot, standin):
     assert "Nobody is ranked" in (await stranger.command("leaderboard")).text
 
     text = (await ann.command("leaderboard", scope="everyone")).text
-    assert f"Your rating: {after}?" in text and "join the global ranking in /privacy" in text
+    assert f"Your rating: {after}." in text and "join the global ranking in /privacy" in text
     await ann.click(await ann.command("privacy"), "Join the global ranking")
     ann.name = "Renamed"
     text = (await ann.command("leaderboard", scope="everyone")).text
