@@ -104,7 +104,7 @@ async def season_winners(tr: Translator, reader: Reader, server: int, season: in
     """The top of a season that has just ended. Nothing, if nobody scored in it."""
     podium = await load_podium(reader, Ladder(server, ALL_BOARDS, season))
     rows = [
-        f"{MEDALS[place]} {tr.bold(sharing(tr, [e.person for e in entries]))} · {entries[0].figure}"
+        f"{MEDALS[place]} {tr.bold(sharing(tr, [e.person for e in entries]))} · {shown_figure(entries[0])}"
         for place, entries in podium.items()
     ]
     return rows and [tr("ranking.podium", number=season), *rows]

@@ -49,9 +49,8 @@ async def _page(
     await refresh_name(database, exchange.person, exchange.server)
     if week:
         midnight = (exchange.began // DAY + 1) * DAY
-        page = page_of(
-            await load_gains(database, ladder, midnight - WEEK, midnight), number, caller
-        )
+        gains = await load_gains(database, ladder, midnight - WEEK, midnight)
+        page = page_of(gains, number, caller)
         text = week_of(tr, ladder, page)
     else:
         page = await load_page(database, ladder, number, caller)

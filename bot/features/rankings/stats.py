@@ -12,7 +12,7 @@ from bot.games.store import recent_games_of
 from bot.locales.translator import Translator
 from bot.players.person import BOT, EVERYWHERE, Person, Record
 from bot.players.store import load_record, load_records
-from bot.ratings.leaderboards import load_entry
+from bot.ratings.leaderboards import Entry, load_entry
 from bot.ratings.standings import ALL_BOARDS, ESTABLISHED_AFTER, Ladder
 from bot.ratings.text import plain_names, shown_figure
 from learner.agents.levels import Level
@@ -57,19 +57,8 @@ async def record_of(tr: Translator, context: Context, reader: Reader, subject: S
     if not (tallies := await tallies_of(reader, person.id, ladder)):
         none = tr("stats.none" if is_all else "stats.none_on_board", name=name)
         return _paragraphs([none, *added])
-    standing, results = [], _results(tallies)
-    unrated = results["games"]
-    if (entry := await load_entry(reader, ladder, person.id)) and entry.standing:
-        place = f" · #{entry.place}" if entry.place else ""
-        standing = [tr("stats.rating", rating=tr.bold(shown_figure(entry) + place))]
-        unrated -= entry.standing.games
-    notes = [tr("stats.record", **results)]
-    notes += (
-        [tr("stats.provisional", games=ESTABLISHED_AFTER)] if entry and entry.provisional else []
-    )
-    notes += [tr("stats.unrated", count=unrated)] if unrated > 0 else []
     return _paragraphs(
-        [title, *standing, *map(tr.small, notes)],
+        [title, *_rating(tr, await load_entry(reader, ladder, person.id), _results(tallies))],
         [*between, *(_streaks(tr, record) if is_all else []), *_beaten(tr, tallies), *added],
         [] if audience is Audience.STRANGERS else await _recent(tr, reader, subject),
     )
@@ -80,10 +69,19 @@ def _paragraphs(*paragraphs: list[str]) -> str:
 
 
 def _results(tallies: list[Tally]) -> dict[str, int]:
-    counts = {
-        word: sum(t.games for t in tallies if t.result == key) for key, word in RESULTS.items()
-    }
+    counts = {word: sum(t.games for t in tallies if t.result == n) for n, word in RESULTS.items()}
     return counts | {"games": sum(counts.values())}
+
+
+def _rating(tr: Translator, entry: Entry | None, results: dict[str, int]) -> list[str]:
+    lines, unrated = [tr.small(tr("stats.record", **results))], results["games"]
+    if entry and entry.standing:
+        place = f" · #{entry.place}" if entry.place else ""
+        lines.insert(0, tr("stats.rating", rating=tr.bold(shown_figure(entry) + place)))
+        unrated -= entry.standing.games
+        if entry.provisional:
+            lines.append(tr.small(tr("stats.provisional", games=ESTABLISHED_AFTER)))
+    return [*lines, tr.small(tr("stats.unrated", count=unrated))] if unrated > 0 else lines
 
 
 async def _bots_record(tr: Translator, reader: Reader, ladder: Ladder, title: str) -> list[str]:
@@ -129,13 +127,14 @@ def _streaks(tr: Translator, record: Record) -> list[str]:
 
 
 def _beaten(tr: Translator, tallies: list[Tally]) -> list[str]:
+    levels, strengths = {}, {}
     wins = [tally for tally in tallies if tally.result > 0]
-    ranked = sorted(
-        (t.level.rank, t.level, t.board) for t in wins if t.level and t.level.rank is not None
-    )
-    levels = {board: tr(f"level.{level}") for _, level, board in ranked}
-    by_strength = sorted((t.strength, t.board) for t in wins if t.strength is not None)
-    strengths = {board: tr.percent(strength / 100) for strength, board in by_strength}
+    # From the weakest, so that the best is left.
+    for win in sorted(wins, key=lambda t: (t.level and t.level.rank) or t.strength or 0):
+        if win.strength is not None:
+            strengths[win.board] = tr.percent(win.strength / 100)
+        elif win.level and win.level.rank is not None:
+            levels[win.board] = tr(f"level.{win.level}")
     lines = []
     for sign, key, best in ("🏅", "stats.beaten", levels), ("🎯", "stats.strength", strengths):
         if each := [f"{best[b]} ({tr.board_name(r)})" for b, r in BOARDS.items() if b in best]:

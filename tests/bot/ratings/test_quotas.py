@@ -20,7 +20,7 @@ from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
 from bot.ratings.text import rating_lines
 from bot.runtime.clock import DAY
 from learner.agents.levels import Level
-from learner.game.rules import Side
+from learner.game.rules import Position, Side
 from learner.search.solver import Solver
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS, forget, sqlite_only
@@ -31,7 +31,7 @@ DAN = CAT._replace(id="404040404", name="Dan")
 @sqlite_only
 async def test_a_repeated_line_earns_nothing_even_mirrored_but_can_still_cost(table):
     first, rules = await record(table, ANN, WINS[:1]), WINS[0].rules
-    mirrored = [WINS[0].after(rules, [way[c] for c in WINS[0].moves]) for way in rules.symmetries]
+    mirrored = [Position(rules, [way[c] for c in WINS[0].moves]) for way in rules.symmetries]
     assert (await record(table, ANN, mirrored)).rating == first.rating
     once = await record(table, ANN, LOSSES[:1])
     assert (await record(table, ANN, LOSSES[:1])).rating.value < once.rating.value

@@ -107,7 +107,7 @@ def test_no_run_of_results_leaves_the_bounds(cycle):
 @pytest.mark.parametrize("side", Side)
 def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
     game = Game("", THREE, Level.MASTER, ANN, ANN, Status.RUNNING, still_learning=still_learning)
-    trained, untrained = RATINGS[THREE.name].strengths[Level.MASTER]
+    trained, untrained = RATINGS[THREE.name].levels[Level.MASTER]
     assert len({*trained, *untrained}) == 4
     expected = getattr(untrained if still_learning else trained, side)
     assert bot_rating(game.seated(side, THE_BOT), Level.MASTER).value == expected
@@ -231,7 +231,7 @@ async def test_a_season_has_all_its_winners_and_nobody_who_only_lost(table):
     await new_season(table)
     everyone = "Robin (1003), Robin (1002), Cy, Di"
     _, *rows = await season_winners(Translator(), table.database, SERVER, 1)
-    assert rows == [f"🥇 {everyone} · {figure}"]
+    assert rows == [f"🥇 {everyone} · {figure}?"]
     assert f"Winner of season 1: {everyone}" in await shown(table, Ladder(SERVER, season=2))
 
 

@@ -59,7 +59,10 @@ async def test_only_rated_games_of_its_server_board_and_time_count(table):
     assert line(await table.duel(X_WINS, rated=False)) == "0 points · Cup · unrated"
     assert line(await beat(table, Level.HARD)) == "0 points · Cup · another board"
     for level in Level.EASY, Level.PUPIL:
-        assert line(await table.play_out(level=level)) == "0 points · Cup · unrated"
+        assert (
+            line(await table.play_out(level=level, rules=BOARDS["3x3"]))
+            == "0 points · Cup · unrated"
+        )
     assert await points(table) == []
     assert line(await table.duel(X_WINS, o=CAT)) == "Ann +2 points · Cup · 1st"
     assert (
