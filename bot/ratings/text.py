@@ -103,8 +103,8 @@ def sharing(tr: Translator, people: list[Person]) -> str:
 async def season_winners(tr: Translator, reader: Reader, server: int, season: int) -> list[str]:
     """The top of a season that has just ended. Nothing, if nobody scored in it."""
     podium = await load_podium(reader, Ladder(server, ALL_BOARDS, season))
-    rows = [
-        f"{MEDALS[place]} {tr.bold(sharing(tr, [e.person for e in entries]))} · {shown_figure(entries[0])}"
-        for place, entries in podium.items()
-    ]
+    rows = []
+    for place, entries in podium.items():
+        names = sharing(tr, [entry.person for entry in entries])
+        rows.append(f"{MEDALS[place]} {tr.bold(names)} · {shown_figure(entries[0])}")
     return rows and [tr("ranking.podium", number=season), *rows]

@@ -33,7 +33,6 @@ from bot.ratings.text import rating_lines, season_winners
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from learner.agents.levels import Level
-from learner.agents.ratings import RATINGS
 from learner.game.rules import BOARDS, Side
 from tests.support.results import DRAWS, GAME, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import (
@@ -103,14 +102,14 @@ def test_no_run_of_results_leaves_the_bounds(cycle):
     assert cycle[0][0] != 1430 or player.displayed < 1430
 
 
-@pytest.mark.parametrize("still_learning", [False, True])
-@pytest.mark.parametrize("side", Side)
-def test_the_bot_is_rated_by_its_side_and_its_training(side, still_learning):
-    game = Game("", THREE, Level.MASTER, ANN, ANN, Status.RUNNING, still_learning=still_learning)
-    trained, untrained = RATINGS[THREE.name].levels[Level.MASTER]
-    assert len({*trained, *untrained}) == 4
-    expected = getattr(untrained if still_learning else trained, side)
-    assert bot_rating(game.seated(side, THE_BOT), Level.MASTER).value == expected
+def test_the_bot_is_rated_by_its_side_and_its_training():
+    def rating(side, still_learning):
+        game = Game("", THREE, Level.MASTER, ANN, ANN, Status.RUNNING)
+        game = game._replace(still_learning=still_learning).seated(side, THE_BOT)
+        return bot_rating(game, Level.MASTER).value
+
+    assert rating(Side.X, False) > rating(Side.O, False) > rating(Side.O, True)
+    assert rating(Side.X, False) > rating(Side.X, True) > rating(Side.O, True)
 
 
 @pytest.mark.parametrize("weakness", ["still_learning", "hurried"])

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import partial
 
 from bot.players.store import set_do_not_disturb
 from tests.support.channels import ATTACH_FILES, SEND_IN_THREADS, SEND_MESSAGES, VIEW_CHANNEL
@@ -116,6 +117,7 @@ async def test_an_event_ends_by_itself_after_a_restart_on_any_shard(launch, stan
             await transaction.execute(f"UPDATE events SET {columns}, due_at = 0 WHERE {where}")
 
     standin.shards, standin.login_concurrency, standin.bot_permissions = 2, 2, POSTING
+    launch = partial(launch, constants={"bot.chat.logins.SPACING": 0})
     bot, winners = await launch().start(), []
     for guild in (GUILD, OTHER_GUILD):
         mod, ann, ben = (
