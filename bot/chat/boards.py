@@ -71,14 +71,15 @@ def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[But
 
 
 def _show_order(position: Position, buttons: list[Button], study: bool) -> None:
-    """Marks that vanish count up from each side's oldest. A last move has an emoji for a letter."""
+    """Marks that vanish count up from each side's oldest. Elsewhere the last move stands out."""
     if study and position.rules.keep:
         for age, cell in enumerate(position.moves[-position.rules.memory :]):
             buttons[cell]["emoji"] = {"name": f"{age // 2 + 1}\ufe0f\u20e3"}
-    elif (won := position.outcome and position.outcome.winner) or (study and position.moves):
-        last, style = buttons[position.moves[-1]], ButtonStyle.green if won else ButtonStyle.grey
-        del last["label"]
-        last |= {"emoji": {"name": LAST_MARK[position.turn.other]}, "style": style.value}
+    elif position.outcome and position.outcome.winner:
+        del (last := buttons[position.moves[-1]])["label"]
+        last["emoji"] = {"name": LAST_MARK[position.turn.other]}
+    elif study and position.moves:
+        buttons[position.moves[-1]]["style"] = ButtonStyle.green.value
 
 
 def _disc_grid(position: Position) -> str:

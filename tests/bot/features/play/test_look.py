@@ -127,13 +127,13 @@ async def test_a_finished_game_and_help_lead_anyone_to_the_pupil(bot, standin):
 
 
 def test_a_board_to_study_shows_the_order_of_its_marks():
-    def emojis(board, moves):
+    def cells(board, moves):
         view = board_layout(Position(BOARDS[board], moves), ButtonId("a"), False, [], study=True)
-        cells = [part for part in walk(view.to_components()) if "custom_id" in part]
-        return "".join(cell.get("emoji", {"name": "."})["name"][0] for cell in cells)
+        return [part for part in walk(view.to_components()) if "custom_id" in part]
 
-    assert emojis("vanishing", DRAW[:7]) == ".11223.3."
-    assert emojis("3x3", DRAW[:4]) == "....⭕...."
+    ages = (cell.get("emoji", {"name": "."})["name"][0] for cell in cells("vanishing", DRAW[:7]))
+    assert "".join(ages) == ".11223.3."
+    assert [cell["style"] for cell in cells("3x3", DRAW[:4])[:5]] == [1, 4, 1, 2, 3]
 
 
 async def test_a_run_of_draws_gets_a_nudge(bot, standin):
