@@ -20,13 +20,13 @@ from bot.db.schema import (
 )
 from bot.db.sqlite import Sqlite
 from bot.errors import BadDatabaseError, TinkertoeError, UsageError
-from bot.features.operations.backups import lifetime
+from bot.features.operations.backups import lifetime, scheduled_backups
 from bot.features.operations.move import move_everything
 from bot.features.privacy.service import repeat_deletions
 from bot.players.deletions import Register, load_register
-from bot.runtime.clock import DAY
+from bot.runtime.clock import DAY, wall_clock
 from bot.runtime.config import Settings
-from bot.runtime.disk import scratch_folder
+from bot.runtime.disk import obstacle, scratch_folder
 from bot.training.in_play import WeightsInPlay
 
 
@@ -64,22 +64,19 @@ async def backup(settings: Settings, arguments: Namespace) -> None:
     print(f"Backed up {live} to {arguments.file}")
 
 
-async def _known_deletions(live: Path) -> Register | None:
-    """A damaged database can most often still tell them."""
-    if not live.exists():
-        return None
-    database = Sqlite(live, COMMAND_PATIENCE)
-    try:
-        return await load_register(database) if await stored_format(database) > 1 else None
-    except TinkertoeError:
-        print(
-            f"{live} cannot tell who has deleted their data since this backup. "
-            "Use `tinkertoe forget` for anyone that you know of.",
-            file=sys.stderr,
-        )
-        return None
-    finally:
-        await database.close()
+async def _known_deletions(settings: Settings) -> Register | None:
+    """A damaged database can most often still tell them. If not, its newest backup knows some."""
+    files = settings.database_file, *scheduled_backups(settings, wall_clock())
+    for file in filter(Path.exists, files):
+        database = Sqlite(file, COMMAND_PATIENCE)
+        try:
+            return await load_register(database) if await stored_format(database) > 1 else None
+        except TinkertoeError:
+            mend = "use `tinkertoe forget` for any recent one that you know of"
+            print(f"{file} cannot tell who has deleted their data: {mend}", file=sys.stderr)
+        finally:
+            await database.close()
+    return None
 
 
 async def _stage(source: Path, staged: Path, deletions: Register | None) -> int:
@@ -106,9 +103,11 @@ async def restore(settings: Settings, arguments: Namespace) -> None:
     source, live = arguments.file, settings.database_file
     if not source.is_file():
         raise UsageError(f"there is no file {source}")
+    if cause := obstacle(settings.data_dir):
+        raise TinkertoeError(f"cannot restore to {live}: {cause}")
     async with using(live, alone=True):
         with scratch_folder(settings.data_dir) as folder:
-            deleted = await _stage(source, folder / live.name, await _known_deletions(live))
+            deleted = await _stage(source, folder / live.name, await _known_deletions(settings))
             aside = replace_database(live, folder / live.name)
     print(f"Restored {source} to {live}")
     if deleted:

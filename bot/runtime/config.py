@@ -159,7 +159,8 @@ def read_env_file(file: Path) -> dict[str, str]:
     for number, line in enumerate(text.upper().split("\n"), 1):
         words = re.findall(r"[\w.-]+", re.split("[=#]", line)[0])
         name = next((word for word in words if word in NAMES), words[-1] if words else "")
-        if (name in NAMES or name in values) and values.get(name) is None:
+        is_set = values.get(name) is not None and re.match(r"\s*(EXPORT\s+)?\S+\s*=", line)
+        if (name in NAMES or name in values) and not is_set:
             raise UsageError(f"{file}, line {number}: expected NAME=value, with any quotes closed")
         if name in NAMES and re.search("[\ufffd\0]", values[name] or ""):
             raise UsageError(f"{file}, line {number}: unreadable characters; save it as UTF-8")

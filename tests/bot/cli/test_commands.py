@@ -1,12 +1,15 @@
 """The installed command, as a user types it."""
 
 import json
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
+import bot
 from tests.support.processes import TINKERTOE
 from tests.support.results import GAME, lines
 
@@ -83,6 +86,16 @@ def test_leaving_costs_nothing_before_a_first_move_and_resigns_after(tinkertoe):
 )
 def test_mistakes_get_their_cause_and_status_2(tinkertoe, arguments, cause):
     assert cause in tinkertoe(*arguments.split(), status=2).stderr
+
+
+def test_a_command_whose_feature_has_been_removed_says_so(tinkertoe):
+    source = tinkertoe.directory / "source"
+    shutil.copytree(Path(bot.__path__[0]), source / "bot")
+    shutil.rmtree(source / "bot" / "features" / "transfer")
+    assert (
+        "transfer, which has been removed"
+        in tinkertoe("export", status=2, PYTHONPATH=source).stderr
+    )
 
 
 def test_the_engine_answers_each_line_and_stores_nothing(tinkertoe):

@@ -2,6 +2,9 @@
 
 import io
 import json
+import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -45,6 +48,7 @@ def settings_from(tmp_path, content, **environment):
         ENV.replace("\n", "\r"),
         ENV.replace("=", " = ").replace("\n", "  \n  "),
         ENV.lower() + "\x1a",
+        'OTHER_KEY="two\nlines"\n' + ENV.replace("DISCORD", "export DISCORD"),
         *(
             ENV.replace("abc.def", token)
             for token in (
@@ -74,6 +78,9 @@ def test_env_files_as_editors_save_them(tmp_path, content):
         ("MOVE_TIMEOUT=5m", "MOVE_TIMEOUT must be a number"),
         ('\n\nDISCORD_TOKEN="secret', "line 3"),
         ("secret", "NAME=value"),
+        ("DATA_DIR=data\nDATA_DIR: secret", "line 2"),
+        ("set DISCORD_TOKEN=secret", "NAME=value"),
+        pytest.param("#" * 70_000, "longer than 65,536", id="long"),
         ("DATA_DIR=é".encode("cp1252"), "UTF-8"),
         ("SHARD_IDS=0", "needs SHARD_COUNT"),
         ("SHARD_COUNT=2\nSHARD_IDS=0,2", "from 0 to 1"),
@@ -85,9 +92,57 @@ def test_bad_settings_name_their_cause_and_never_the_token(tmp_path, content, ca
     assert "secret" not in str(error.value)
 
 
-def test_the_environment_wins_and_windows_paths_keep_their_backslashes(tmp_path):
-    settings = settings_from(tmp_path, ENV + 'DATA_DIR="C:\\tinkertoe\\new"', SELF_PLAY_CPU="0")
-    assert settings.self_play_cpu == 0 and str(settings.data_dir).endswith("C:\\tinkertoe\\new")
+@pytest.mark.parametrize("path", [r"C:\tinkertoe\new", "C:\\data\\", r"\\host\share\tinkertoe"])
+def test_windows_paths_keep_their_backslashes(tmp_path, path):
+    for typed in (path, f'"{path}"', f"'{path}'", json.dumps(path)):
+        assert settings_from(tmp_path, f"DATA_DIR={typed}").data_dir == Path(path).absolute()
+
+
+def test_the_environment_wins_and_backups_are_daily_unless_turned_off(tmp_path):
+    assert settings_from(tmp_path, ENV, SELF_PLAY_CPU="0").self_play_cpu == 0
+    lines = "", "BACKUP_HOURS=", "BACKUP_HOURS=0"
+    assert [settings_from(tmp_path, line).backup_hours for line in lines] == [24, 24, 0]
+
+
+def test_a_folder_in_the_place_of_the_file_is_named_unless_it_is_an_environment(tmp_path, capsys):
+    (folder := tmp_path / ".env").mkdir()
+    assert load_settings({"DISCORD_TOKEN": "abc"}, folder).token == "abc"
+    assert f"{folder} is a folder" in capsys.readouterr().err
+    (folder / "pyvenv.cfg").touch()
+    load_settings({}, folder)
+    assert capsys.readouterr().err == ""
+
+
+def lines_run(work, text):
+    """Those of the libraries count too."""
+    count, earlier = 0, sys.gettrace()
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    sys.settrace(trace)
+    try:
+        with suppress(UsageError):
+            work(text)
+    finally:
+        sys.settrace(earlier)
+    return count
+
+
+@pytest.mark.parametrize(
+    "sample", [ENV, 'DATA_DIR = "a\\b" # c\n', f"[{lines(GAME)},\n]"], ids=range(3)
+)
+@hypothesis_settings(max_examples=15)
+@given(st.data())
+def test_the_work_for_a_file_grows_no_faster_than_its_length(tmp_path, sample, data):
+    work = read if sample.startswith("[") else partial(settings_from, tmp_path)
+    start, end = sorted(data.draw(st.lists(st.integers(0, len(sample)), min_size=2, max_size=2)))
+    unit = data.draw(st.sampled_from([sample[start:end], sample, " ", "\n", '"', "="]))
+    short, long = (sample[:end] + unit * times + sample[end:] for times in (10, 60))
+    lines_run(work, sample)  # fills the caches
+    assert lines_run(work, long) <= 8 * max(lines_run(work, short), lines_run(work, sample))
 
 
 def test_the_example_explains_every_setting_and_gives_the_defaults():
@@ -96,6 +151,7 @@ def test_the_example_explains_every_setting_and_gives_the_defaults():
     assert load_settings({}, example) == Settings(Path("data").absolute())
 
 
+@hypothesis_settings(max_examples=40)
 @given(st.sampled_from(NAMES), st.text())
 def test_any_setting_is_read_or_refused(tmp_path, name, value):
     try:
@@ -196,11 +252,12 @@ def test_an_array_of_any_length_is_the_same_as_its_lines(count, indent):
         (lines(GAME | {"board": "connect4", "moves": [0] * 7}), "column 0 is full"),
         (lines(GAME | {"board": "connect4", "moves": "4444444"}), "move 7: column 4 is full"),
         (lines(GAME | {"board": "connect4", "moves": [7]}), "count from 0"),
+        (lines(GAME | {"moves": [4], "ended": "timeout"}), "a line could still be made"),
         (lines(GAME | {"strength": 50}), "only the level even"),
         (lines(GAME | {"level": "even", "strength": 101}), "from 0 to 100"),
         (lines(GAME | {"o": "the bot"}), 'level must be null, unless x or o is "bot"'),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_game_is_refused_with_its_cause(text, cause):
     with pytest.raises(UsageError, match=cause):

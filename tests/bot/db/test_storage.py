@@ -192,7 +192,7 @@ async def test_the_sample_of_every_format_opens_whole(
         tinkertoe.settings["DATABASE_URL"] = settings.database_url
     await check_whole(tinkertoe, expected, settings)
     async with open_database(settings) as database:
-        await [check_format_1, check_format_2, check_format_3][version - 1](database)
+        await {1: check_format_1, 2: check_format_2}.get(version, check_format_3)(database)
         (running,) = await open_games_of(database, ANN.id)
     await launch().start()
     ann = User(standin, ANN.name)

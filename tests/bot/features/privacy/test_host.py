@@ -7,10 +7,12 @@ import pytest
 
 from bot.cli.backups import backup, restore
 from bot.db.schema import open_database
+from bot.features.operations.backups import back_up_if_due
 from bot.features.operations.recount import find_discrepancies
 from bot.features.transfer.json_format import exported
 from bot.runtime.clock import SECOND, wall_clock
 from bot.runtime.config import Settings
+from bot.runtime.workers import run_here
 from tests.support.people import User, duel
 from tests.support.results import everything_stored
 from tests.support.table import ANN, BEN, CAT, X_WINS, Table, forget, sqlite_only
@@ -52,17 +54,19 @@ async def test_every_restore_makes_the_later_deletions_again_and_no_others(tmp_p
     assert await host.people_in("afresh") == [ANN, BEN]
 
 
-@pytest.mark.parametrize("start", [0, None])
-async def test_a_damaged_database_tells_its_deletions_or_the_host_is_told(tmp_path, capsys, start):
+@pytest.mark.parametrize("is_readable", [True, False])
+async def test_a_damaged_database_or_its_backup_tells_the_deletions(tmp_path, capsys, is_readable):
     host = Host(tmp_path)
-    await host.after([ANN, BEN], "before", ANN)
+    await host.after([ANN, BEN], [BEN, CAT], "before", ANN)
+    await back_up_if_due(host.settings, run_here, wall_clock())
+    await host.after(CAT)
     async with open_database(host.settings) as database:
         ((page,),) = await database.fetch("SELECT rootpage FROM sqlite_master WHERE name = 'games'")
     with host.settings.database_file.open("rb+") as file:
-        file.seek((page - 1) * 4096 if start is None else start)
+        file.seek((page - 1) * 4096 * is_readable)
         file.write(b"junk" * 1024)
-    assert await host.people_in("before") == ([BEN] if start is None else [ANN, BEN])
-    assert ("cannot tell who has deleted" in capsys.readouterr().err) == (start == 0)
+    assert await host.people_in("before") == ([BEN] if is_readable else [BEN, CAT])
+    assert ("cannot tell who has deleted" in capsys.readouterr().err) != is_readable
 
 
 @sqlite_only
