@@ -253,11 +253,15 @@ def test_an_array_of_any_length_is_the_same_as_its_lines(count, indent):
         (lines(GAME | {"board": "connect4", "moves": "4444444"}), "move 7: column 4 is full"),
         (lines(GAME | {"board": "connect4", "moves": [7]}), "count from 0"),
         (lines(GAME | {"moves": [4], "ended": "timeout"}), "a line could still be made"),
+        ('{"id": "a"}', "missing board"),
+        (lines(GAME | {"moves": [4, 4]}), "cell 4 is taken"),
+        (lines(GAME | {"result": "x"}), "the moves give result draw"),
+        (lines(GAME | {"finished_at": "25/12/2026"}), "finished_at"),
         (lines(GAME | {"strength": 50}), "only the level even"),
         (lines(GAME | {"level": "even", "strength": 101}), "from 0 to 100"),
         (lines(GAME | {"o": "the bot"}), 'level must be null, unless x or o is "bot"'),
     ],
-    ids=range(13),
+    ids=range(17),
 )
 def test_a_bad_game_is_refused_with_its_cause(text, cause):
     with pytest.raises(UsageError, match=cause):

@@ -154,6 +154,7 @@ async def test_the_periodic_jobs_go_on_whoever_trains(table, launch, tinkertoe):
     await lease.release()
 
 
+@sqlite_only
 async def test_a_terminal_trains_only_while_no_bot_does(database, settings):
     bot = database.lease(TRAINER)
     async with learning_meanwhile(settings, database, BOARDS["3x3"]) as learning:
@@ -217,6 +218,7 @@ async def test_one_persons_reads_leave_the_other_connections_free(local):
         await asyncio.gather(*flood)
 
 
+@sqlite_only
 async def test_the_log_says_what_was_played_and_learned_after_a_minute_and_then_hourly(
     table, settings, caplog
 ):

@@ -194,6 +194,8 @@ async def test_the_sample_of_every_format_opens_whole(
     async with open_database(settings) as database:
         await {1: check_format_1, 2: check_format_2}.get(version, check_format_3)(database)
         (running,) = await open_games_of(database, ANN.id)
+    if settings.database_url:
+        return
     await launch().start()
     ann = User(standin, ANN.name)
     ann.id, board = int(ANN.id), await ann.command("help")

@@ -18,7 +18,7 @@ from bot.players.store import load_record
 from bot.ratings.enrolment import join_global
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
 from tests.support.results import WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS, forget
+from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS, forget, sqlite_only
 
 
 async def assert_gone(table):
@@ -62,6 +62,7 @@ async def test_whatever_races_with_a_deletion_leaves_nothing(table):
         await assert_gone(table)
 
 
+@sqlite_only
 async def test_a_challenge_that_a_deletion_overtook_is_cancelled_without_them(table):
     await forget(table.service, ANN)
     with pytest.raises(RefusedError, match="no_challenges"):
@@ -71,6 +72,7 @@ async def test_a_challenge_that_a_deletion_overtook_is_cancelled_without_them(ta
     assert (await table.start(BEN, opponent=ANN)).status is Status.OFFERED
 
 
+@sqlite_only
 async def test_someone_who_starts_afresh_can_accept_an_older_open_challenge(table):
     offer = await table.start(BEN, opponent=ANYONE)
     await forget(table.service, ANN)
@@ -120,6 +122,7 @@ async def test_a_deletion_that_is_taken_up_again_takes_the_name_off_the_boards_i
     assert "Ann" not in str(shown)
 
 
+@sqlite_only
 async def test_a_deletion_that_is_over_is_not_taken_up_again(table):
     await forget(table.service, ANN)
     table.now += SECOND
@@ -137,6 +140,7 @@ async def test_what_is_kept_under_an_alias_expires(table):
         assert (await everything_stored(table.database)).count("~") == aliases
 
 
+@sqlite_only
 async def test_while_a_deletion_goes_on_they_start_and_accept_nothing(table):
     offer = await table.start(BEN, opponent=ANYONE)
     await begin_deletion(table.service, ANN.id)

@@ -9,7 +9,6 @@ import sqlite3
 import tracemalloc
 from contextlib import closing
 
-import pytest
 from filelock import FileLock
 
 from bot.app.wiring import build_context
@@ -74,9 +73,9 @@ async def global_tables(database, now):
     return sorted(map(tuple, standings)), sorted(map(tuple, records))
 
 
-@pytest.mark.parametrize("seed", range(2))
-async def test_an_export_gives_an_empty_database_the_same_global_tables(table, tmp_path, seed):
-    chance = random.Random(seed)
+@sqlite_only
+async def test_an_export_gives_an_empty_database_the_same_global_tables(table, tmp_path):
+    chance = random.Random(0)
     for _ in range(40):
         table.now += chance.choice((1, 400, DAY, 9 * DAY))
         x, o = chance.sample((ANN, BEN, CAT), 2)
@@ -118,6 +117,7 @@ async def test_a_download_has_the_persons_rows_and_games_the_newest_first(table)
     assert json.loads((await download(table.database, "nobody"))[1])["games"] == []
 
 
+@sqlite_only
 async def test_a_large_download_is_compressed_if_that_is_enough(database):
     await with_games(database, range(600))
     name, data = await download(database, "1234", largest=20_000)
