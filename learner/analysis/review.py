@@ -71,9 +71,10 @@ class Review(NamedTuple):
 
     @property
     def fork(self) -> int | None:
-        """The ply of the asker's last move that made two threats at once."""
+        """The ply of the asker's last fork, unless they could have won with that move."""
         turns = turns_of(self.final, self.asker) if self.asker else []
-        return max((len(p.moves) for p, cell in turns if is_forked(p.play(cell))), default=None)
+        forks = (p for p, cell in turns if is_forked(p.play(cell)) and not p.overlooks(cell))
+        return max((len(position.moves) for position in forks), default=None)
 
 
 def review_game(
@@ -104,7 +105,8 @@ def review_game(
         if undecided and better and position.turn is loser:
             undecided, deciding = False, _moment(position, cell, played, better, evaluator, tactics)
         elif asker in (None, position.turn):
-            better = better if value.score - played.score >= CLEARLY_WORSE else {}
+            if value != WIN and value.score - played.score < CLEARLY_WORSE:
+                better = {}
             moments.append(_moment(position, cell, played, better, evaluator, tactics))
     shown = _most_telling(list(filter(None, moments)), final, loser)
     if deciding and asker in (None, loser):

@@ -125,11 +125,8 @@ class Story:
         if winner is game.turn.other and is_forked(game.position):
             yield Remark(Topic.FORK, winner, len(game.moves))  # the loser saw it, and gave up
         for position, cell in reversed(self._turns):
-            if (
-                position.turn is not winner
-                and position.winning_cells()
-                and position.overlooks(cell)
-            ):
+            passed_up = position.winning_cells() and position.overlooks(cell)
+            if passed_up and position.turn is not winner:
                 yield Remark(Topic.MISSED_WIN, position.turn, len(position.moves) + 1)
         for side, _ in [] if winner else game.people():
             if (blocks := len(self._blocks(side) or ())) >= MANY_BLOCKS:

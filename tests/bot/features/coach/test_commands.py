@@ -26,7 +26,7 @@ async def test_a_mistake_is_remarked_on_and_practised_privately_across_a_restart
     await launch().start()
     right = block()
     await ben.click(practice, wrong := next(cell for cell in practice.free if cell != right))
-    assert "Better: " in practice.text and "That allows a win at once. 🇽 answers" in practice.text
+    assert "Better: " in practice.text and "opponent win at once. 🇽 answers" in practice.text
     assert (practice.board[wrong], practice.board[right], practice.free) == ("o", "x", [])
     assert await ben.click(practice, "Next position") is practice and "the last" in practice.text
     await ben.click(practice, block())

@@ -25,7 +25,7 @@ async def test_the_puzzle_is_a_real_miss_and_the_same_for_everyone(bot, standin)
     assert again.labels == ["Another"] and again.text == theirs.text
     await ann.click(mine, 0)
     assert "Right! Now win in 2 moves\n🅾️ answers bottom right." in mine.text
-    assert mine.labels[8] == "⭕"
+    assert mine.cells[8]["style"] != mine.cells[1]["style"] and mine.board == "xo..x...o"
     await ann.click(mine, 6)
     await ann.click(mine, 2 if 2 in mine.free else 3)
     assert "Solved!" in mine.text and "Streak: 1 day." in mine.text

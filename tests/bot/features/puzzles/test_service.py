@@ -97,7 +97,7 @@ def test_a_move_that_loses_is_called_so():
     puzzle = Puzzle(Position(BOARDS["3x3"], [0, 3, 1, 4]), 1)
     assert solution(VOICE, puzzle, 8, explain(puzzle, 8)).text.splitlines()[:2] == [
         "### That move loses",
-        "You played bottom right. That allows a win at once. 🅾️ answers middle right.",
+        "You played bottom right. That lets the opponent win at once. 🅾️ answers middle right.",
     ]
 
 

@@ -23,7 +23,7 @@ async def test_a_review_speaks_to_whoever_asks_with_tries_and_a_replay(bot, stan
     assert len(set(retry.labels)) == 9
     for cell, verdict in ((8, "Not that one\nYou played bottom right."), (3, "move in the game")):
         await ben.click(retry, cell)
-        assert verdict in retry.text and "sure win in 3 moves. 🇽 answers" in retry.text
+        assert verdict in retry.text and "force a win in 3 moves. 🇽 answers" in retry.text
         assert retry.board[cell] == "o" and retry.board.count("x") == 2 and not retry.free
         assert await ben.click(retry, "Try again") is retry and retry.board == "x........"
     await ben.click(retry, 4)

@@ -43,16 +43,18 @@ def test_the_winner_hears_of_their_own_play_first():
         "**Move 5** · You made a fork: two threats at once!",
         "-# **Move 2** · Ben gave the game away.",
     ]
-    assert said("4 1 0 2 6 5 3", Side.X)[:2] == [
+    assert said("4 1 0 2 6 5 3", Side.X)[:3] == [
         "### One move to learn from",
         "**Move 5** · You played bottom left. That passes up a win at once. Quicker: bottom right.",
+        "-# **Move 2** · Ben gave the game away.",
     ]
 
 
 def test_the_loser_is_you_and_anyone_else_reads_names():
     assert said(FORKED, Side.O)[:2] == [
         "### Move 2 decided the game",
-        "You played top middle. That allows a sure win in 3 moves. To hold the draw: any corner.",
+        "You played top middle. That lets the opponent force a win in 3 moves. "
+        "To hold the draw: any corner.",
     ]
     assert said(FORKED)[1].startswith("Ben played top middle.")
     assert said(FORKED)[-1] == "-# 3x3 · 🇽 Ann · 🅾️ Ben · <t:5:R>"
@@ -73,7 +75,9 @@ def check_line(line, final, asker):
     assert (position.turn is asker) == ("You " in line)
     if "You played" in line:
         assert f"You played {name_moves(TR, final.rules, cell)}." in line
-    if found := re.search(r"allows a (?:win at once|sure win in (\d)|(fork|three))", line):
+    if found := re.search(
+        r"opponent (?:win at once|force a win in (\d))|allows (a fork|three)", line
+    ):
         assert exact.can_win(after, int(found[1] or 1 + bool(found[2])))
     if found := re.search(r"passes up a (?:win at once|sure win in (\d))", line):
         moves = int(found[1] or 1)
