@@ -16,17 +16,12 @@ def test_games_from_stdin_are_each_answered_on_a_line_and_nothing_is_stored(tink
     assert not tinkertoe.database.exists()
 
 
-def test_a_game_is_reviewed_in_words_with_columns_from_1_and_drawn(tinkertoe, tmp_path):
-    out = tmp_path / "review.png"
-    done = tinkertoe("review", "3 5 1 3 2 0 4", "--board", "Connect Four", "--out", out)
-    assert "Yellow played column 4." in done.stdout
-    assert out.read_bytes().startswith(b"\x89PNG")
-
-
-def test_a_file_that_ends_in_gif_gets_the_replay(tinkertoe, tmp_path):
-    tinkertoe("review", "4 1 0 8 6 3 2", "--out", tmp_path / "game.GIF")
-    with Image.open(tmp_path / "game.GIF") as replay:
-        assert (replay.format, replay.n_frames) == ("GIF", 8)
+def test_a_game_is_reviewed_in_words_and_drawn_or_replayed_by_the_files_name(tinkertoe, tmp_path):
+    for name, kind, frames in (("review.png", "PNG", 1), ("game.GIF", "GIF", 8)):
+        done = tinkertoe("review", "4 1 0 8 6 3 2", "--out", tmp_path / name)
+        assert done.stdout.startswith("Move 2 decided the game\nO played top middle.")
+        with Image.open(tmp_path / name) as picture:
+            assert (picture.format, picture.n_frames) == (kind, frames)
 
 
 def test_a_bad_game_is_refused_by_its_move_and_its_cause(tinkertoe):

@@ -141,9 +141,9 @@ def test_the_worst_comes_first_and_it_says_how_many_more_games_it_needs():
 
 
 def test_the_command_reads_imported_games(tinkertoe, rng):
-    games = games_of(planted(Skill.COLUMN), BOARDS["4x4"], 60, rng)
+    games = games_of(planted(Skill.COLUMN), SMALL, 60, rng)
     lines = (
-        {"id": game.id, "board": "4x4", "level": "medium", "x": game.x.id, "o": game.o.id}
+        {"id": game.id, "board": "3x3", "level": "medium", "x": game.x.id, "o": game.o.id}
         | {"moves": game.moves, "result": game.outcome.winner or "draw"}
         | {"ended": game.outcome.termination, "finished_at": "2026-01-01T10:00:00Z"}
         for game in as_stored(games, "1234")
@@ -152,7 +152,7 @@ def test_the_command_reads_imported_games(tinkertoe, rng):
     found = json.loads(tinkertoe("coach", "1234", "--json").stdout)
     (spot,) = found["blind_spots"]
     assert (found["games"], spot["kind"]) == (60, "column") and spot["of"] > spot["missed"] > 9
-    assert "no finished games" in tinkertoe("coach", "1234", "--board", "3x3").stdout
+    assert "no finished games" in tinkertoe("coach", "1234", "--board", "4x4").stdout
 
 
 def test_the_command_reads_games_that_the_first_format_stored(tinkertoe):
