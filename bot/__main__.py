@@ -34,6 +34,8 @@ def _run(settings: Settings, arguments: Namespace) -> None:
     except DamagedError as error:
         from bot.features.operations.backups import newest_good_backup
 
+        if arguments.command == "demo":  # the backups are of the real data
+            raise
         good = newest_good_backup(settings, wall_clock())
         found = f"The newest good backup is {good}" if good else f"{settings.backup_dir} has none."
         raise DamagedError(f"{error} {found}") from None

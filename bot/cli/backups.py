@@ -9,15 +9,7 @@ from bot.app.wiring import build_context
 from bot.db.database import COMMAND_PATIENCE
 from bot.db.files import back_up, is_copy_of, readable, replace_database, verify, with_companions
 from bot.db.locks import using
-from bot.db.schema import (
-    connect,
-    connect_to,
-    migrate,
-    migrations,
-    no_database,
-    open_database,
-    stored_format,
-)
+from bot.db.schema import connect, connect_to, migrate, migrations, open_database, stored_format
 from bot.db.sqlite import Sqlite
 from bot.errors import BadDatabaseError, TinkertoeError, UsageError
 from bot.features.operations.backups import lifetime, scheduled_backups
@@ -37,7 +29,7 @@ def _require_sqlite(settings: Settings, tool: str) -> None:
 
 def _require_database_file(settings: Settings) -> None:
     if not settings.database_file.exists():
-        raise UsageError(no_database(settings))
+        raise UsageError(settings.not_found)
 
 
 def _may_write(target: Path, live: Path, source: Path) -> bool:
@@ -61,7 +53,7 @@ async def backup(settings: Settings, arguments: Namespace) -> None:
                     "Name a new file, or check that this is the database that you meant."
                 )
             back_up(source, target)
-    print(f"Backed up {live} to {arguments.file}")
+    print(f"Backed up to {arguments.file}, from {live}")
 
 
 async def _known_deletions(settings: Settings) -> Register | None:
@@ -91,7 +83,9 @@ async def _stage(source: Path, staged: Path, deletions: Register | None) -> int:
                 return 0
             await migrate(copy, migrations())
             await (in_play := WeightsInPlay()).refresh(copy)
-            return await repeat_deletions(build_context(copy, in_play).games, deletions)
+            deleted = await repeat_deletions(build_context(copy, in_play).games, deletions)
+        back_up(staged, staged)  # one file again, whatever has stayed in its log
+        return deleted
     except BadDatabaseError:
         raise BadDatabaseError(
             f"{source} is damaged, not a backup, or from a newer Tinkertoe; nothing was changed"

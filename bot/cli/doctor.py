@@ -9,14 +9,7 @@ from bot.app.wiring import load_extensions
 from bot.cli.run import check_token
 from bot.db.database import Database
 from bot.db.leases import TIDIER
-from bot.db.schema import (
-    connect,
-    has_database,
-    migrations,
-    no_database,
-    open_database,
-    stored_format,
-)
+from bot.db.schema import connect, has_database, migrations, open_database, stored_format
 from bot.errors import TinkertoeError
 from bot.features.operations.backups import expired_copies, scheduled_backups
 from bot.features.operations.recount import find_discrepancies, mend_discrepancies
@@ -45,7 +38,7 @@ def _check_directory(settings: Settings) -> list[str]:
 
 def _advice(settings: Settings, has_data: bool, now: int) -> list[str]:
     """What a host should know, though the bot works all the same."""
-    advice = [] if has_data else [no_database(settings)]
+    advice = [] if has_data else [settings.not_found]
     has_secret = (settings.token or settings.database_url) and ENV_FILE.is_file()
     if has_secret and sys.platform != "win32" and ENV_FILE.stat().st_mode & 0o044:
         advice.append(f"other users can read {ENV_FILE.absolute()}: chmod 600 {ENV_FILE}")

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -86,7 +85,7 @@ def is_copy_of(file: Path, live: Path) -> bool:
 
 
 @contextmanager
-def readable(file: Path, elsewhere: Path | None = None) -> Iterator[Path]:
+def readable(file: Path, elsewhere: Path) -> Iterator[Path]:
     """The file, or a copy in `elsewhere` if need be: SQLite writes beside a file to read it."""
     with ExitStack() as stack:
         try:
@@ -94,9 +93,7 @@ def readable(file: Path, elsewhere: Path | None = None) -> Iterator[Path]:
                 _first_row(file, "SELECT 1 FROM sqlite_master")
         except sqlite3.Error as error:
             try:
-                folder = stack.enter_context(
-                    scratch_folder(elsewhere or Path(tempfile.gettempdir()))
-                )
+                folder = stack.enter_context(scratch_folder(elsewhere))
                 # No other process can have it open either, so its bytes are consistent.
                 for part in filter(Path.exists, with_companions(file)):
                     shutil.copyfile(part, folder / part.name)
@@ -156,5 +153,5 @@ def copies_beside(live: Path) -> list[Path]:
 
 def keep_private(live: Path) -> None:
     """Earlier releases let every user of the machine read these."""
-    for file in (*with_companions(live.resolve()), *copies_beside(live)):
+    for file in (*with_companions(live.resolve()), live.with_suffix(".lock"), *copies_beside(live)):
         make_private(file)

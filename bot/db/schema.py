@@ -102,7 +102,7 @@ async def open_database(
 
     Where there is none, and the command is not one that starts it, an empty one stands in.
     """
-    file, scripts = settings.database_file, migrations()
+    file, place, scripts = settings.database_file, settings.place, migrations()
     may_start = settings.purpose is Purpose.START
     if may_start or has_database(settings):
         async with connect(settings, alone=alone) as database:
@@ -110,25 +110,16 @@ async def open_database(
                 await database.check()
             if may_start or await stored_format(database):
                 if not (found := await migrate(database, scripts)):
-                    log.info("Started a new database at %s", settings.place)
+                    log.info("Started a new database at %s", place)
                 elif found < len(scripts):
-                    log.info(
-                        "Migrated %s from format %d to %d", settings.place, found, len(scripts)
-                    )
+                    log.info("Migrated %s from format %d to %d", place, found, len(scripts))
                 yield database
                 return
-    log.warning("%s", no_database(settings))
+    log.warning("%s", settings.not_found)
     with tempfile.TemporaryDirectory() as folder:
         async with connect_to(Path(folder, file.name)) as empty:
             await migrate(empty, scripts)
             yield empty
-
-
-def no_database(settings: Settings) -> str:
-    return (
-        f"there is no database at {settings.place}. "
-        "If the data is elsewhere, run this in the folder that has its .env, or set DATA_DIR."
-    )
 
 
 def has_database(settings: Settings) -> bool:
@@ -143,7 +134,7 @@ async def connect(
     async with AsyncExitStack() as stack:
         location = settings.database_url or settings.database_file
         if isinstance(location, Path) and settings.purpose is Purpose.READ:
-            location = stack.enter_context(readable(location))
+            location = stack.enter_context(readable(location, Path(tempfile.gettempdir())))
         yield await stack.enter_async_context(connect_to(location, patience, alone))
 
 

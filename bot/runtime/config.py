@@ -70,6 +70,11 @@ class Settings:
         address = self.database_url.partition("?")[0].rpartition("@")[2].rpartition("://")[2]
         return f"postgresql://{address}" if self.database_url else str(self.database_file)
 
+    @property
+    def not_found(self) -> str:
+        mend = "If the data is elsewhere, run this in the folder that has its .env, or set DATA_DIR"
+        return f"there is no database at {self.place}. {mend}."
+
 
 def load_settings(
     environment: Mapping[str, str] = os.environ,

@@ -63,7 +63,7 @@ def mode(path):
 @pytest.mark.parametrize("upgraded", [False, True])
 async def test_in_a_folder_that_anyone_may_enter_the_data_is_its_owners_alone(tmp_path, upgraded):
     tmp_path.chmod(0o755)
-    for name in ("tinkertoe.db", "tinkertoe-format-2.db") * upgraded:
+    for name in ("tinkertoe.db", "tinkertoe-format-2.db", "tinkertoe.lock") * upgraded:
         shutil.copyfile(SAMPLE, tmp_path / name).chmod(0o644)
     async with open_database(Settings(tmp_path)):
         await use(Settings(tmp_path))
