@@ -9,11 +9,14 @@ import threading
 import time
 import traceback
 from contextlib import suppress
-from typing import IO
+from typing import IO, Any
 
 HEARTBEAT = 0.25
 PACE = 0.05
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+# A result or a traceback, and whether the process is better replaced.
+Reply = tuple[Any, str, bool]
 
 
 def return_freed_memory() -> None:
@@ -27,6 +30,12 @@ def return_freed_memory() -> None:
 def send(pipe: IO[bytes], message: object) -> None:
     pickle.dump(message, pipe)
     pipe.flush()
+
+
+def _has_compiled() -> bool:
+    """That leaves 30 MB in use, which a new process that loads the same code does not need."""
+    compiler = sys.modules.get("learner.compiler")
+    return bool(compiler and compiler.has_compiled())
 
 
 def _serve(share: float, nice: int) -> None:
@@ -55,12 +64,12 @@ def _serve(share: float, nice: int) -> None:
         time.sleep(max(0, (cpu_now - cpu) / share - (time.monotonic() - wall)))
         checkpoint = time.monotonic(), cpu_now
 
-    def answer() -> tuple[bool, object]:
+    def answer() -> Reply:
         job, args, kwargs = pickle.load(requests)
         try:
-            return True, job(*args, **kwargs)
+            return job(*args, **kwargs), "", _has_compiled()
         except Exception:
-            return False, traceback.format_exc()
+            return None, traceback.format_exc(), False
         finally:
             if share < 1:
                 keep_to_share()

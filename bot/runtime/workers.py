@@ -120,16 +120,18 @@ class Worker:
             self._idle.cancel()
         try:
             async with self._lock:
-                succeeded, result = await self._exchange((job, args, kwargs))
+                result, failure, is_spent = await self._exchange((job, args, kwargs))
+                if is_spent:
+                    self._kill()
         finally:
             self._queued -= 1
             if not self._queued:
                 self._idle = asyncio.get_running_loop().call_later(self._idle_life, self._kill)
-        if not succeeded:
-            raise WorkerError(f"the {self._name} process failed:\n{result}")
+        if failure:
+            raise WorkerError(f"the {self._name} process failed:\n{failure}")
         return cast(Result, result)
 
-    async def _exchange(self, request: object) -> tuple[bool, object]:
+    async def _exchange(self, request: object) -> worker_main.Reply:
         if self._closed:
             raise WorkerError(f"the {self._name} process has been closed")
         try:
@@ -141,7 +143,7 @@ class Worker:
                 await self._in_thread(worker_main.send, requests, request)
                 while reply is None:  # a heartbeat
                     reply = await self._in_thread(pickle.load, replies)
-                return cast(tuple[bool, object], reply)
+                return cast(worker_main.Reply, reply)
         except BaseException as error:
             self._kill()
             if isinstance(error, BROKEN_PIPE):

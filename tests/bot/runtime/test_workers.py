@@ -55,6 +55,21 @@ async def test_an_idle_worker_ends_and_the_next_call_starts_another():
     await worker.close()
 
 
+async def test_a_worker_that_has_compiled_is_replaced_by_one_that_loads_the_code(
+    monkeypatch, tmp_path
+):
+    (tmp_path / "sums.py").write_text(
+        "import os, learner.compiler\n"
+        "def one(): return 1\n"
+        "def pid(): return os.getpid() * learner.compiler.kernel(one)()\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    worker = Worker("test", timeout=200)
+    first, second, third = [await worker(eval, "__import__('sums').pid()") for _ in range(3)]
+    assert first != second == third
+    await worker.close()
+
+
 async def test_a_worker_is_kept_from_the_token_its_own_pipes_and_ctrl_c(monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", "secret")
     worker = Worker("test", timeout=60)
