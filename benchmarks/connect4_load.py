@@ -1,21 +1,16 @@
 """Simulated people play `master` at Connect Four, all at once: answer times.
 
-The baseline is the same crowd with self-play off. `storing` times small writes while weights
-are stored and loaded, beside the same weights written in one transaction.
+The baseline is the same crowd with self-play off.
 """
 
 import asyncio
 import shutil
-import time
 
 import numpy as np
 
 from benchmarks.common import installation, options, report, train
 from benchmarks.load import run_for
-from bot.db.key_values import save_value
 from bot.runtime.clock import wall_clock
-from bot.training.store import Kind, load_weights, save_weights, saving_weights
-from learner.game.rules import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.faults import opened
 from tests.support.processes import Bot
@@ -73,42 +68,5 @@ async def playing(asked):
         report(p99_ratio=float(p99 / baseline))
 
 
-async def slowest_write(in_parts):
-    """Seconds, during four rounds' worth of storing."""
-
-    async def store(database):
-        for _ in range(4):
-            both = [
-                await load_weights(database, BOARDS["connect4"], kind)
-                for kind in (Kind.CANDIDATE, Kind.CHAMPION)
-            ]
-            if in_parts:
-                async with saving_weights(database, *both):
-                    continue
-            async with database.transaction() as transaction:
-                await save_weights(transaction, *both)
-
-    with installation() as tinkertoe:
-        async with opened(tinkertoe) as database:
-            await load_weights(database, BOARDS["connect4"], Kind.CHAMPION)
-            storing, slowest = asyncio.create_task(store(database)), 0.0
-            while not storing.done():
-                started = time.monotonic()
-                await asyncio.sleep(0.001)
-                async with database.transaction() as transaction:
-                    await save_value(transaction, "click", str(started))
-                slowest = max(slowest, time.monotonic() - started)
-            await storing
-    return slowest
-
-
-async def storing(_):
-    whole, parts = await slowest_write(in_parts=False), await slowest_write(in_parts=True)
-    report(whole_ms=round(1000 * whole), in_parts_ms=round(1000 * parts), ratio=parts / whole)
-
-
 if __name__ == "__main__":
-    runs = {"storing": storing, "playing": playing}
-    asked = options(__doc__, runs=list(runs), players=50, think=3.0, seconds=70, games=100_000)
-    for name in asked.runs:
-        asyncio.run(runs[name](asked))
+    asyncio.run(playing(options(__doc__, players=50, think=3.0, seconds=70, games=100_000)))

@@ -40,7 +40,7 @@ async def handovers(tinkertoe):
                     BOARDS["3x3"], 20_000
                 )
             new_weights = await seconds_until(both_are_strong)
-            first.process.kill()
+            first.process.send_signal(signal.SIGKILL)
             after_death = await seconds_until(lambda: LEADS in second.log)
             await first.exit_status()
             await first.start()

@@ -85,6 +85,7 @@ class Application:
         )
         timekeeper = Timekeeper(context.games, client.display, self._receipts, outages)
         self.periodic = PeriodicTasks(settings, client, timekeeper, learning, context.packer)
+        stack.push_async_callback(self.periodic.lease.release)
 
     async def claim(self, shards: Shards) -> None:
         if wanted := sorted(set(shards.ids) - self.claims.keys()):

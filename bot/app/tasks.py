@@ -1,6 +1,5 @@
 """What a running bot does besides answering."""
 
-import asyncio
 import gc
 import logging
 from collections.abc import Awaitable, Callable
@@ -45,7 +44,7 @@ class PeriodicTasks:
         self._database = client.context.database
         self._clock = client.context.clock
         # Only a bot asks for this lease, so no other command can keep its jobs from being done.
-        self._lease = self._database.lease(TIDIER)
+        self.lease = self._database.lease(TIDIER)
         self._last_report = self._clock()
         self._report_every = MINUTE
 
@@ -63,7 +62,6 @@ class PeriodicTasks:
             repeat("Collecting garbage", self._collect_young_garbage, 1),
             repeat("Tidying", self._tidy, 30),
             repeat("Reporting", self.report, 5),
-            self._release_at_the_end(),
             self._in_one_process("Tidying the records", self._client.context.tidy, 5),
             self._in_one_process("Ageing ratings", self._age, 5),
             self._in_one_process("Deleting removed servers", self._purge, 5),
@@ -108,17 +106,11 @@ class PeriodicTasks:
             )
             self._last_report, self._report_every = now, HOUR
 
-    async def _release_at_the_end(self) -> None:
-        try:
-            await asyncio.Event().wait()
-        finally:
-            await self._lease.release()
-
     def _in_one_process(
         self, name: str, job: Callable[[], Awaitable[object]], every: float, longest_rest: float = 2
     ) -> Task:
         async def step() -> object:
-            return await self._lease.hold() and await job()
+            return await self.lease.hold() and await job()
 
         return repeat(name, step, every, longest_rest)
 

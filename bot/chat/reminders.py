@@ -6,7 +6,7 @@ from typing import Any
 import discord
 
 from bot.chat.client import Client
-from bot.chat.display import Token, mentioning
+from bot.chat.display import mentioning
 from bot.chat.faults import UNKNOWN_MESSAGE, deliver
 from bot.chat.game_message import translator_for
 from bot.chat.layouts import card
@@ -36,7 +36,7 @@ class Reminders:
         self._client = client
         self._display = client.display
         self._games = client.context.games
-        # Those that were sent with a token, which can also delete them where the bot is no member.
+        # Where the bot is no member, only the token that one was sent with can delete it.
         self._sent: dict[int, discord.Message] = {}
 
     async def tend(self) -> None:
@@ -76,21 +76,19 @@ class Reminders:
         """A mention notifies only in a new message, which is added to `sent`."""
         person, tr = game.player(game.turn).id, translator_for(game)
         view = card(tr("game.reminder", name=f"<@{person}>", when=countdown(game.deadline)))
-        message: dict[str, Any] = {"view": view, "allowed_mentions": mentioning(person)}
-        channel = self._client.get_partial_messageable(game.place.channel)
 
-        async def by_token(token: Token) -> None:
-            sent.append(await token.interaction.followup.send(wait=True, **message))
+        async def send(route: discord.Webhook | discord.PartialMessageable, **how: Any) -> None:
+            sent.append(await route.send(view=view, allowed_mentions=mentioning(person), **how))
             self._sent[sent[0].id] = sent[0]
 
-        async def by_channel() -> None:
-            sent.append(await channel.send(nonce=f"{game.id[-20:]}/{game.revision}", **message))
-
         if token := self._display.token(game):
-            delivery, _ = await deliver(by_token(token), f"remind a player of game {game.id}")
+            sending = send(token.interaction.followup, wait=True)
+            delivery, _ = await deliver(sending, f"remind a player of game {game.id}")
             if delivery is not Delivery.GONE:
                 return delivery
-        return await self._display.by_channel(channel.id, "post", by_channel)
+        channel = self._client.get_partial_messageable(game.place.channel)
+        posting = partial(send, channel, nonce=f"{game.id[-20:]}/{game.revision}")
+        return await self._display.by_channel(channel.id, "post", posting)
 
     async def _delete(self, channel: int, message: int) -> Delivery:
         delivery, code = Delivery.GONE, 0
