@@ -21,7 +21,7 @@ STOPWATCH = """() => {
     window.broken = 0;
     addEventListener("error", ({ target }) => (broken += target.tagName === "IMG"), true);
     const frame = () => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-    const watch = async (began) => {
+    window.watch = async (began) => {
         let told = began, silence = 0, count = 0;
         do {
             await frame();
@@ -37,9 +37,13 @@ STOPWATCH = """() => {
 REPORTS = "Simulate 50 games", "Chart", "Skills", "Leaderboard", "Review", "Puzzle"
 
 
+def shortcut(tab, label):
+    return tab.page.locator("nav").get_by_role("button", name=label)
+
+
 async def timed(tab, button):
     """The seconds that it waits, and the longest of them in silence."""
-    await tab.press(button)
+    await button.click()  # not `tab.press`, whose search for the answer would slow the page
     return await tab.page.evaluate("timing")
 
 
@@ -66,11 +70,11 @@ async def first_visit(tinkertoe, chance):
                 await tab.page.locator("#board").select_option(board)
                 await tab.page.locator("#opponent").select_option(f"level:{level}")
                 timings[f"{board} against {level}, a move"] = [
-                    await timed(tab, "Play"),
+                    await timed(tab, shortcut(tab, "Play")),
                     *await play_out(tab, await tab.newest(), chance),
                 ]
             for label in REPORTS:
-                timings[label] = [await timed(tab, label)]
+                timings[label] = [await timed(tab, shortcut(tab, label))]
             for press, each in timings.items():
                 waits, silences = zip(*each, strict=True)
                 report(press=press, longest_wait_s=max(waits), in_silence_s=max(silences))
@@ -78,9 +82,12 @@ async def first_visit(tinkertoe, chance):
 
 
 async def fill(address, messages):
-    """With finished games of Connect Four, which have the most pictures."""
+    """Every other one is a finished game of Connect Four, which has the most pictures."""
     async with visit(address) as visitor:
         while len(visitor.messages) < messages:
+            await visitor.type("help")
+            if len(visitor.messages) == messages:
+                break
             await visitor.type("play", "Guest", board="connect4", level="easy")
             while free := cells(visitor.newest):
                 await visitor.press(visitor.newest, free[0], "Guest")
@@ -90,7 +97,7 @@ async def median_move(tab, moves, chance):
     """Each rematch takes over the message, so the channel stays as full as it is."""
     board, timings = await tab.type("/play board:connect4 level:medium"), []
     while len(timings := timings + await play_out(tab, board, chance)) < moves:
-        await tab.press(board.get_by_role("button", name="Rematch"))
+        await tab.press(board.get_by_text("Rematch"))
     return median(wait for wait, _ in timings)
 
 
@@ -103,9 +110,10 @@ async def as_the_channel_fills(tinkertoe, moves, chance):
             medians.append(await median_move(tab, moves, chance))
             report(messages=await tab.messages.count(), median_move_s=medians[-1])
         await report_faults(tab, demo)
-        began = time.monotonic()
-        await tab.visit(demo.address)
-        report(ratio=medians[1] / medians[0], reload_s=time.monotonic() - began)
+        await tab.page.reload()
+        await tab.page.evaluate(STOPWATCH)
+        reload, _ = await tab.page.evaluate("watch(0)")
+        report(ratio=medians[1] / medians[0], reload_s=reload)
 
 
 def main():

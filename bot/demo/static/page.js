@@ -21,11 +21,11 @@ function notice(selector, text) {
 }
 
 // Resolves to the error, if there is one.
-function ask(wish) {
+function ask(wish, since = Date.now()) {
   notice("#error", "");
   document.body.ariaBusy = true;
   socket.send(JSON.stringify({ ...wish, id: ++sent, seat: seat() }));
-  return new Promise((answered) => wishes.set(sent, { ...wish, since: Date.now(), answered }));
+  return new Promise((answered) => wishes.set(sent, { ...wish, since, answered }));
 }
 
 // The menu of boards, which the shortcuts go by, follows any board that a wish names.
@@ -34,12 +34,12 @@ function follow(text) {
 }
 
 // Returns nothing if the text is no command.
-function run(text) {
+function run(text, since) {
   try {
     const wish = commands.parse(text, seat() === "Host");
     follow(wish.options.board ?? "");
     $("#scroller").scrollTop = 0;
-    return ask(wish).then((error) => notice("#error", error));
+    return ask(wish, since).then((error) => notice("#error", error));
   } catch (error) {
     notice("#error", error.message);
   }
@@ -69,36 +69,38 @@ async function press(control, values) {
 async function simulate() {
   const error = await ask({ simulate: true });
   if (error) return notice("#error", error);
-  await run("/leaderboard");
-  await run("/winrate board:connect4");
+  await run("/leaderboard", playedAt);
+  await run("/winrate board:connect4", playedAt);
 }
 
-const newest = () => [...document.querySelectorAll(".message:not([hidden])")].at(-1);
+const newest = () => [...$("#channel").children].findLast(({ hidden }) => !hidden);
 
 function showOrHide(message) {
   message.hidden = !["", seat()].includes(message.dataset.for);
 }
 
 // The focus stays at the same place in a message that is redrawn, or near it.
-function redraw(old, message) {
-  const focused = old.contains(document.activeElement);
-  const at = [...old.querySelectorAll(CONTROLS)].indexOf(document.activeElement);
-  old.replaceWith(message);
+function redraw(message, drawn) {
+  const focused = message.contains(document.activeElement);
+  const at = [...message.querySelectorAll(CONTROLS)].indexOf(document.activeElement);
+  message.replaceChildren(...drawn.children);
   const controls = [...message.querySelectorAll(CONTROLS)], usable = (control) => !control.disabled;
   const near = at >= 0 && (controls.slice(at).find(usable) ?? controls.findLast(usable));
   if (focused) (near || message).focus({ preventScroll: true });
 }
 
 function showNews(news) {
+  const last = newest();
   for (const id of news.gone) $(`#m${id}`).remove();
   for (const changed of news.changed) {
     const message = drawMessage(changed, (name) => commands.has(name)), old = $(`#m${changed.id}`);
     showOrHide(message);
     if (old) redraw(old, message);
     else $("#channel").append(message);
-    if (!old && !message.hidden) $("#scroller").scrollTop = 0;
   }
-  if (news.played !== played) [played, playedAt] = [news.played, Date.now()];
+  if (newest() !== last) $("#scroller").scrollTop = 0;
+  if (news.played !== null && news.played !== played) playedAt = Date.now();
+  played = news.played;
   $("#simulating").hidden = played === null;
   $("#simulating progress").value = played ?? 0;
   $("#simulating span").textContent = played < 50 ? `Simulated members have played ${played} of 50 games…` : "The pupil is studying their games…";
@@ -154,4 +156,4 @@ $("#channel").onchange = ({ target }) => press(target, [target.value]);
 $("#channel").onkeydown = onArrow;
 $("#seats").onchange = () => document.querySelectorAll(".message").forEach(showOrHide);
 setInterval(showWaits, 100);
-setInterval(() => document.querySelectorAll("time.R").forEach(tellTime), 1000);
+setInterval(() => [...document.getElementsByClassName("R")].forEach(tellTime), 1000);
