@@ -5,8 +5,8 @@ from argparse import Namespace
 from bot.cli.streams import save_picture
 from bot.db.schema import open_database
 from bot.features.brain.text import classic_weights
+from bot.features.pupil.report import RECENT, report_card
 from bot.features.pupil.store import PupilKey
-from bot.features.pupil.text import RECENT, report_card
 from bot.games.store import latest_games
 from bot.locales.translator import Translator
 from bot.runtime.config import Settings

@@ -17,13 +17,15 @@ from learner.lms import Weights, correction
 from learner.pupil.features import NOTHING, features_for, is_small
 from learner.pupil.skills import exams_for, held_out
 
-GAMMA = 0.97
-# The rate falls with the square root of the games, which this many make 2.
+GAMMA = 0.93
+# The rate is RATE / √(1 + games / SETTLING).
 RATE, SETTLING = 0.3, 30
 # It plays with the mean of its weights over about this share of its latest games.
-AVERAGED = 0.1
-# Earlier games that each new one brings back, and the moves that are kept for that.
-REPLAYS, MOST_MOVES = 4, 16_000
+AVERAGED = 0.2
+# Earlier games that each new one brings back, and on a small board, where each has more to study.
+REPLAYS, FEW_REPLAYS = 4, 2
+# The moves that are kept for that.
+MOST_MOVES = 14_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,8 @@ class Pupil(GreedyAgent):
     def after(self, moves: tuple[int, ...]) -> Pupil:
         """The pupil that has learned one more game, from both sides."""
         latest, rate = self.latest.copy(), RATE / (1 + self.games / SETTLING) ** 0.5
-        rng, count = np.random.default_rng(self.games), min(REPLAYS, len(self.replay))
+        rng = np.random.default_rng(self.games)
+        count = min(FEW_REPLAYS if is_small(self.rules) else REPLAYS, len(self.replay))
         earlier = [self.replay[i] for i in rng.choice(len(self.replay), count, replace=False)]
         for game in (moves, *earlier):
             if boards := _boards_to_study(Position(self.rules, game)):

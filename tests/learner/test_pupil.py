@@ -76,7 +76,7 @@ def test_it_never_studies_a_test_position_or_its_moves(monkeypatch):
 
 
 def test_stored_weights_keep_their_meaning():
-    """A change here calls for a migration of the table `pupils`."""
+    """A change here calls for a new `SCHEME`, and a migration of the table `pupils`."""
     names = {b: crc32(repr(list(features_for(r).names)).encode()) for b, r in BOARDS.items()}
     assert names == {
         "3x3": 3197013596,

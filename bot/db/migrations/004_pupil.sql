@@ -1,11 +1,12 @@
 -- The pupil
 
 -- Each server's pupil on each board that it has played. `weights` are float32, `replay` has a byte
--- for each move, and `record` is JSON: `Record` in bot/features/pupil/rules.py.
+-- for each move, and `record` is JSON: `PupilRecord` in bot/features/pupil/rules.py.
 CREATE TABLE pupils (
     server BIGINT NOT NULL,
     board TEXT NOT NULL,
     test_due INTEGER NOT NULL,
+    scheme TEXT NOT NULL,
     record TEXT NOT NULL,
     weights BYTEA NOT NULL,
     replay BYTEA NOT NULL,

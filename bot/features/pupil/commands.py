@@ -10,9 +10,9 @@ from bot.chat.layouts import Accent, ButtonId, button, card
 from bot.chat.options import board_or_default, slash
 from bot.errors import RefusedError
 from bot.features.pupil import store
+from bot.features.pupil.report import RECENT, report_card
 from bot.features.pupil.service import is_busy, work_on
 from bot.features.pupil.store import PupilKey, pupil_of
-from bot.features.pupil.text import RECENT, report_card
 from bot.games.clocks import is_replaced
 from bot.games.store import open_boards, recent_games_of
 from bot.players.person import EVERYWHERE

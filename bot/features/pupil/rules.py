@@ -28,7 +28,7 @@ Point = tuple[int, float, float, float]
 Notes = dict[str, dict[str, Any]]
 
 
-class Record(NamedTuple):
+class PupilRecord(NamedTuple):
     """It names no person."""
 
     games: int = 0
@@ -47,11 +47,11 @@ class Record(NamedTuple):
         tested = self.curve[-1][0] if self.curve else 0
         return tested + tests_ahead * max(3, tested // 6) - self.games
 
-    def reaching(self, names: Sequence[str]) -> "Record":
+    def reaching(self, names: Sequence[str]) -> "PupilRecord":
         reached = dict.fromkeys(names, (self.games, self.last_at))
         return self._replace(milestones={**self.milestones, **reached})
 
-    def rated(self, opponent: Rating, result: int) -> "Record":
+    def rated(self, opponent: Rating, result: int) -> "PupilRecord":
         rating = rate(Rating(*self.rating), [(opponent, (result + 1) / 2)])
         results = [n + (result == kind) for n, kind in zip(self.results, (1, 0, -1), strict=True)]
         return self._replace(rating=rating, results=results)
@@ -59,7 +59,7 @@ class Record(NamedTuple):
 
 class Schooling(NamedTuple):
     pupil: Pupil
-    record: Record = Record()
+    record: PupilRecord = PupilRecord()
 
 
 def teach(
@@ -87,7 +87,7 @@ def teach(
 
 def curve_point(pupil: Pupil) -> Point:
     won, drawn, lost = score_against(pupil.rules, pupil, blocker, TEST_ERROR)
-    return pupil.games, round(won, 4), round(drawn, 4), round(lost, 4)
+    return pupil.games, round(won, 6), round(drawn, 6), round(lost, 6)
 
 
 def examine(schooling: Schooling, rivals: Mapping[str, Agent]) -> tuple[Schooling, Notes]:

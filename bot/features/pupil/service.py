@@ -4,7 +4,9 @@ A history, an import, and the games of a busy spell wait in a queue instead, for
 the tests. Whoever saves a pupil holds it, and checks that it is still the one that they loaded.
 """
 
+import asyncio
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -12,7 +14,7 @@ from numpy.random import Generator
 from bot.context import Context, Guest, Progress
 from bot.db.database import Reader, Transaction
 from bot.features.pupil import store
-from bot.features.pupil.rules import MILESTONES, Notes, Record, curve_point, examine, teach
+from bot.features.pupil.rules import MILESTONES, Notes, PupilRecord, curve_point, examine, teach
 from bot.features.pupil.store import PupilKey, pupil_of
 from bot.games.game import Game
 from bot.games.service import Reply
@@ -74,6 +76,16 @@ async def _learn_now(transaction: Transaction, game: Game) -> Notes:
 
 async def work_on(context: Context, key: PupilKey) -> list[Game]:
     """Learns some games that wait, or takes a test that is due. Returns the games with news."""
+    async with _one_at_a_time(context):
+        return await _work_on(context, key)
+
+
+@cache
+def _one_at_a_time(context: Context) -> asyncio.Lock:
+    return asyncio.Lock()
+
+
+async def _work_on(context: Context, key: PupilKey) -> list[Game]:
     database, games = context.database, []
     loaded = await store.load_schooling(database, key)
     if (count := loaded.record.games_to_test()) > 0:
@@ -96,7 +108,7 @@ async def work_on(context: Context, key: PupilKey) -> list[Game]:
         return await _annotate_late(transaction, notes)
 
 
-def _rivals(in_play: WeightsInPlay, rules: Rules, record: Record) -> dict[str, Agent]:
+def _rivals(in_play: WeightsInPlay, rules: Rules, record: PupilRecord) -> dict[str, Agent]:
     """Beating a level that has not finished its own training would prove nothing."""
     return {
         level: in_play.player(rules, level)
@@ -142,7 +154,7 @@ async def catch_up(context: Context, server: int) -> None:
 
 async def progress(context: Context, server: int, rules: Rules) -> Progress:
     """Games since its last test call for another, so that the curve ends with it as it plays."""
-    key, run = PupilKey(server, rules.name), context.solver.on_behalf_of(f"pupil/{server}")
+    key, run = PupilKey(server, rules.name), context.painter.on_behalf_of(f"pupil/{server}")
     pupil, record = await store.load_schooling(context.database, key)
     curve = [(games, won, drawn, lost) for games, won, drawn, lost in record.curve]
     if not curve and pupil.games:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.db.database import Reader, Transaction, Writer, write
-from bot.features.pupil.rules import Record, Schooling
+from bot.features.pupil.rules import PupilRecord, Schooling
 from bot.games.game import Game
 from bot.games.store import load_games
 from bot.players.person import Person
 from bot.runtime.clock import DAY
 from learner.game.rules import BOARDS, Rules
+from learner.pupil.features import SCHEME
 from learner.pupil.learning import Pupil
 
 # A longer queue loses its oldest games.
@@ -42,8 +43,8 @@ async def hold(transaction: Transaction, *keys: PupilKey) -> None:
 async def load_schooling(reader: Reader, key: PupilKey) -> Schooling:
     """Weights that were stored for other features mean nothing, so it then starts afresh."""
     blank = Pupil.blank(key.rules)
-    rows = await reader.fetch(f"SELECT record, weights, replay FROM pupils WHERE {ITS}", *key)
-    for text, data, replay in rows:
+    query = f"SELECT record, weights, replay FROM pupils WHERE {ITS} AND scheme = $3"
+    for text, data, replay in await reader.fetch(query, *key, SCHEME):
         if len(data) == 2 * blank.weights.nbytes:
             record, (weights, latest) = _record(text), np.frombuffer(data, WEIGHT).reshape(2, -1)
             games = tuple(replay.split(BETWEEN_GAMES))
@@ -57,24 +58,25 @@ async def save_schooling(transaction: Transaction, key: PupilKey, schooling: Sch
         await transaction.execute(f"DELETE FROM pupils WHERE {ITS}", *key)
         return
     await transaction.execute(
-        "INSERT INTO pupils VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (server, board) "
-        "DO UPDATE SET test_due = $3, record = $4, weights = $5, replay = $6",
+        "INSERT INTO pupils VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (server, board) "
+        "DO UPDATE SET test_due = $3, scheme = $4, record = $5, weights = $6, replay = $7",
         *key,
         int(record.games_to_test() <= 0),
+        SCHEME,
         json.dumps(record._asdict(), separators=(",", ":")),
         np.array([pupil.weights, pupil.latest], WEIGHT).tobytes(),
         BETWEEN_GAMES.join(pupil.replay),
     )
 
 
-async def load_records(reader: Reader, server: int) -> dict[Rules, Record]:
+async def load_records(reader: Reader, server: int) -> dict[Rules, PupilRecord]:
     query = "SELECT board, record FROM pupils WHERE server = $1 AND board = ANY($2) ORDER BY board"
     rows = await reader.fetch(query, server, list(BOARDS))
     return {BOARDS[board]: _record(text) for board, text in rows}
 
 
-def _record(text: str) -> Record:
-    return Record(**json.loads(text))
+def _record(text: str) -> PupilRecord:
+    return PupilRecord(**json.loads(text))
 
 
 async def forget(database: Writer, key: PupilKey) -> None:

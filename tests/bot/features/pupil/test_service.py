@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from bot.features.pupil import service, store
+from bot.features.pupil.report import report_card
 from bot.features.pupil.rules import MILESTONES
 from bot.features.pupil.store import PupilKey
-from bot.features.pupil.text import game_lines, report_card
+from bot.features.pupil.text import game_lines
 from bot.games.game import Place
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import BOT, Person
