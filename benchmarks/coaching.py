@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.common import options, report
 from learner.analysis.tactics import Skill
 from learner.game.rules import BOARDS, rules_named
-from tests.support.pupils import EVEN, Pupil, blind_spots, games_of, planted
+from tests.support.careless import EVEN, Careless, blind_spots, games_of, planted
 
 CROWD_GAMES = 300
 # Each person meets another sample of a larger crowd's games.
@@ -16,17 +16,17 @@ CROWD_POOL = 900
 
 
 def measure(rules, given, rng):
-    pool = games_of(Pupil(EVEN), rules, CROWD_POOL, rng)
+    pool = games_of(Careless(EVEN), rules, CROWD_POOL, rng)
 
-    def shares(pupil, people, is_told):
+    def shares(player, people, is_told):
         told = []
         for _ in range(people):
-            games, start = games_of(pupil, rules, given.games, rng), rng.integers(CROWD_POOL)
+            games, start = games_of(player, rules, given.games, rng), rng.integers(CROWD_POOL)
             crowd = (pool + pool)[start : start + CROWD_GAMES]
             told.append([is_told(blind_spots(games, others)) for others in (crowd, [])])
         return dict(zip(("beside_a_crowd", "alone"), np.mean(told, axis=0).tolist(), strict=True))
 
-    report(board=rules.name, planted=None, **shares(Pupil(EVEN), given.ordinary, bool))
+    report(board=rules.name, planted=None, **shares(Careless(EVEN), given.ordinary, bool))
     for skill in map(Skill, given.skills):
         found = shares(planted(skill, given.rate), given.weak, lambda told, s=skill: s in told)
         report(board=rules.name, planted=skill, **found)

@@ -34,7 +34,7 @@ class Guest(NamedTuple):
     lost: int
 
 
-class Progress(NamedTuple):
+class PupilProgress(NamedTuple):
     """What a server's games have taught its pupil on one board."""
 
     games: int = 0
@@ -66,7 +66,7 @@ class Feature(NamedTuple):
     # For a server's recap, given the server and the times from and until which.
     recap_lines: Callable[[Translator, Reader, int, int, int], Awaitable[list[str]]] | None = None
     # For a server's chart.
-    progress: Callable[[Context, int, Rules], Awaitable[Progress]] | None = None
+    progress: Callable[[Context, int, Rules], Awaitable[PupilProgress]] | None = None
     # Finishes what its steps have left for later on one server, before a command returns.
     catch_up: Callable[[Context, int], Awaitable[None]] | None = None
     # Run every few seconds, by one process.
@@ -108,9 +108,9 @@ class Context:
         found = [await hook(tr, self.database, server, since, until) for hook in hooks]
         return [line for lines in found for line in lines]
 
-    async def progress(self, server: int, rules: Rules) -> Progress:
+    async def progress(self, server: int, rules: Rules) -> PupilProgress:
         hook = next((each.progress for each in self.features if each.progress), None)
-        return await hook(self, server, rules) if hook else Progress()
+        return await hook(self, server, rules) if hook else PupilProgress()
 
 
 def game_lines(features: Sequence[Feature], tr: Translator, game: Game) -> list[str]:

@@ -29,7 +29,7 @@ ALLOWED = {
     "sqlite3": ("bot/db/sqlite.py", "bot/db/files.py", "bot/db/locks.py"),
     "asyncpg": ("bot/db/postgres.py",),
     "PIL": ("bot/pictures/", "*picture.py"),
-    "babel": ("bot/locales/", "*/text.py", "*/lengths.py"),
+    "babel": ("bot/locales/", "bot/pictures/", "*/text.py", "*/lengths.py"),
     "numba": ("learner/compiler.py",),
     "discord.http": (),
     "discord.webhook": (),

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cache
 from importlib.resources import files
-from itertools import groupby
 from pathlib import Path
 
 from bot.db.database import COMMAND_PATIENCE, Database, Location, Transaction
@@ -27,8 +26,7 @@ QUICK_TO_CHECK = 50 * 2**20
 def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
     scripts = sorted((files("bot.db") / "migrations").iterdir(), key=lambda script: script.name)
-    formats = groupby(scripts, key=lambda script: script.name[:3])
-    return ["".join(part.read_text("utf-8") for part in parts) for _, parts in formats]
+    return [script.read_text("utf-8") for script in scripts]
 
 
 async def _format(transaction: Transaction, newest: int) -> int:

@@ -1,7 +1,5 @@
 """Words about moves, which reviews, practice and puzzles share: their names, and their faults."""
 
-from babel.lists import format_list
-
 from bot.games.text import cell_name
 from bot.locales.translator import Translator
 from learner.analysis.review import Moment, Try
@@ -16,7 +14,7 @@ def name_moves(tr: Translator, rules: Rules, *cells: int) -> str:
     """As alternatives. Columns count from 1 in the terminal too, as they do on solver sites."""
     if rules.controls is Controls.COLUMNS:
         columns = sorted(str(rules.number_of(cell) + 1) for cell in cells)
-        return tr("place.column", column=format_list(columns, "or", tr.language))
+        return tr("place.column", column=tr.either(columns))
     if rules.cells == 9:
         corners = CORNERS if set(cells) >= CORNERS else set()
         names = [tr("review.corner")] if corners else []
@@ -25,7 +23,7 @@ def name_moves(tr: Translator, rules: Rules, *cells: int) -> str:
         names = [cell_name(rules, c) if tr.markdown else f"({tr.cell(rules, c)})" for c in cells]
         if len(names) > MOST_NAMED + 1:
             names[MOST_NAMED:] = [tr("review.more", count=len(names) - MOST_NAMED)]
-    return format_list(names, "or", tr.language)
+    return tr.either(names)
 
 
 def fault(tr: Translator, moment: Moment) -> str:

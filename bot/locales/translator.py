@@ -7,13 +7,15 @@ from gettext import GNUTranslations
 from importlib.resources import files
 from typing import NamedTuple
 
+from babel.dates import format_interval, format_skeleton
+from babel.lists import format_list
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.numbers import format_decimal, format_percent
 
 from bot.players.person import BOT, DELETED, THE_BOT, Person
-from bot.runtime.clock import SECOND
+from bot.runtime.clock import DAY, SECOND, to_datetime
 from learner.game.rules import BOARDS, Controls, Rules, Side
 
 LANGUAGES = ("en", "es", "pt", "fr", "de")
@@ -91,6 +93,19 @@ class Translator(NamedTuple):
         if shown in (0, 1) and 1e-9 < share < 1 - 1e-9:
             shown, sign = (0.99, ">") if shown else (0.01, "<")
         return sign + format_percent(shown, locale=self.language)
+
+    def either(self, names: list[str]) -> str:
+        return format_list(names, "or", self.language)
+
+    def days(self, first: int, last: int) -> str:
+        return format_interval(to_datetime(first), to_datetime(last), "MMMd", locale=self.language)
+
+    def axis_ends(self, first: int, last: int) -> list[str]:
+        """Two moments, in just the detail that tells them apart."""
+        days = (last - first) // DAY
+        skeleton = "yMMM" if days > 300 else "MMMd" if days else "Hm"
+        moments = map(to_datetime, (first, last))
+        return [f"{format_skeleton(skeleton, at, locale=self.language)} UTC" for at in moments]
 
     def name(self, typed: str) -> str:
         """Someone's own text, shown as typed."""

@@ -4,7 +4,7 @@ from bot.db.database import Reader, Transaction
 from bot.players.deletions import load_tombstones
 from bot.players.person import Person
 from bot.ratings.leaderboards import NAMED, PERSON, Entry, with_places
-from bot.ratings.standings import Histories, Ladder, Point, Standing
+from bot.ratings.standings import Histories, Ladder, RatingPoint, Standing
 from bot.runtime.clock import DAY
 
 # A history keeps its latest changes, and before those the last of each day on which there was one.
@@ -13,18 +13,18 @@ LATEST_CHANGES, EARLIER_DAYS = 100, 300
 MOST_WON_BACK = 50
 
 
-def thinned(points: list[Point]) -> list[Point]:
+def thinned(points: list[RatingPoint]) -> list[RatingPoint]:
     daily = {point.moment // DAY: point for point in points[:-LATEST_CHANGES]}
     return list(daily.values())[-EARLIER_DAYS:] + points[-LATEST_CHANGES:]
 
 
-async def load_history(reader: Reader, player: str, ladder: Ladder) -> list[Point]:
+async def load_history(reader: Reader, player: str, ladder: Ladder) -> list[RatingPoint]:
     rows = await reader.fetch(
         "SELECT moment, rating, settled FROM rating_history WHERE player = $1 AND ladder = $2 "
         "ORDER BY moment",
         player, ladder.key,
     )  # fmt: skip
-    return [Point(moment, rating, bool(settled)) for moment, rating, settled in rows]
+    return [RatingPoint(moment, rating, bool(settled)) for moment, rating, settled in rows]
 
 
 async def add_points(transaction: Transaction, histories: Histories) -> None:

@@ -124,9 +124,9 @@ class Standing(NamedTuple):
         """What a table is ordered by."""
         return self.displayed + (0 if self.provisional else HEAD_START)
 
-    def point(self, moment: int) -> Point:
+    def point(self, moment: int) -> RatingPoint:
         settled = not self.provisional and self.rating.deviation <= SETTLED_DEVIATION
-        return Point(moment, self.displayed, settled)
+        return RatingPoint(moment, self.displayed, settled)
 
     @property
     def dormant(self) -> bool:
@@ -163,7 +163,7 @@ class Standing(NamedTuple):
         return self._replace(last_rating=rating, played_on=max(day, self.played_on), idle_months=0)
 
 
-class Point(NamedTuple):
+class RatingPoint(NamedTuple):
     """A displayed rating, from `moment` on."""
 
     moment: int
@@ -173,7 +173,7 @@ class Point(NamedTuple):
 
 # By a person's id and a ladder.
 Standings = dict[tuple[str, Ladder], Standing]
-Histories = dict[tuple[str, Ladder], list[Point]]
+Histories = dict[tuple[str, Ladder], list[RatingPoint]]
 
 
 # A game is rated on up to eight ladders, often from the same numbers.

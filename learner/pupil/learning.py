@@ -68,7 +68,8 @@ class Pupil(GreedyAgent):
 
 def _boards_to_study(game: Position) -> list[Position]:
     """The last first, so that the result travels back. A small board adds the moves not made."""
-    boards, tests = [], held_out(game.rules)
+    boards: list[Position] = []
+    tests = held_out(game.rules)
     for before, cell in reversed([*zip(game.history(), game.moves, strict=False)]):
         if (before.mine, before.theirs) not in tests:
             boards += map(before.play, before.legal_moves() if is_small(game.rules) else [cell])

@@ -8,7 +8,7 @@ import numpy as np
 from learner.analysis.tactics import Chance, Skill, chances_at
 from learner.game.match import pick
 from learner.game.rules import Position, Rules, cells_of
-from learner.lms import Indices, Weights
+from learner.lms import Weights
 from learner.pupil.features import NOTHING, features_for, is_small
 
 # In the order in which they are shown.
@@ -33,7 +33,7 @@ class Exam(NamedTuple):
     """For each position and each of its moves: the features that follow, and if it is wrong."""
 
     positions: list[Position]
-    active: Indices
+    active: np.ndarray
     wrong: np.ndarray
     legal: np.ndarray
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.context import Context, Progress
+from bot.context import Context, PupilProgress
 from bot.db.database import Reader
 from bot.features.charts.store import Tally, load_history
 from bot.pictures.curves import COLOURS, Curve
@@ -21,13 +21,13 @@ class Chart(NamedTuple):
     view: Level
     curve: Curve | None
     baseline: str
-    pupil: Progress
+    pupil: PupilProgress
     # The results against people, at the `level` that was asked for or else at all of them.
     history: dict[int, Tally]
     level: Level | None
 
 
-def named_shares(pupil: Progress) -> Curve:
+def named_shares(pupil: PupilProgress) -> Curve:
     return [(games, dict(zip(COLOURS, shares, strict=True))) for games, *shares in pupil.curve]
 
 

@@ -4,15 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 
-from babel.dates import format_skeleton
-
 from bot.features.charts.picture import Caption, CurvePanel, PeoplePanel, draw_win_rate
 from bot.features.charts.service import Chart
 from bot.features.charts.store import Tally, total
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.curves import Curve
-from bot.runtime.clock import DAY, to_datetime
 from bot.training.curves import ROUGH
 from learner.agents.levels import Level
 
@@ -33,13 +30,6 @@ def in_columns(history: Mapping[int, Tally]) -> list[Tally]:
     return list(map(total, columns.values()))
 
 
-def _span(tr: Translator, first: int, last: int) -> list[str]:
-    days = (last - first) // DAY
-    skeleton = "yMMM" if days > 300 else "MMMd" if days else "Hm"
-    moments = map(to_datetime, (first, last))
-    return [f"{format_skeleton(skeleton, moment, locale=tr.language)} UTC" for moment in moments]
-
-
 def _people_panel(tr: Translator, chart: Chart) -> PeoplePanel:
     history, tally = chart.history, total(chart.history.values())
     if not (games := sum(tally)):
@@ -50,7 +40,7 @@ def _people_panel(tr: Translator, chart: Chart) -> PeoplePanel:
         Caption(tr("chart.people"), note, tr.percent(tally.won / games)),
         [tr(f"chart.result.{result}", count=count) for result, count in tally._asdict().items()],
         in_columns(history),
-        _span(tr, min(history), max(history)),
+        tr.axis_ends(min(history), max(history)),
     )
 
 

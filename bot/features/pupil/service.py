@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from bot.context import Context, Guest, Progress
+from bot.context import Context, Guest, PupilProgress
 from bot.db.database import Reader, Transaction
 from bot.features.pupil import store
 from bot.features.pupil.rules import MILESTONES, Notes, PupilRecord, curve_point, examine, teach
@@ -152,7 +152,7 @@ async def catch_up(context: Context, server: int) -> None:
         await work_on(context, min(due))
 
 
-async def progress(context: Context, server: int, rules: Rules) -> Progress:
+async def progress(context: Context, server: int, rules: Rules) -> PupilProgress:
     """Games since its last test call for another, so that the curve ends with it as it plays."""
     key, run = PupilKey(server, rules.name), context.painter.on_behalf_of(f"pupil/{server}")
     pupil, record = await store.load_schooling(context.database, key)
@@ -163,7 +163,7 @@ async def progress(context: Context, server: int, rules: Rules) -> Progress:
         curve.append(await run(curve_point, pupil))
     milestones = {name: games for name, (games, _) in record.milestones.items()}
     waiting = await store.count_waiting(context.database, key)
-    return Progress(pupil.games, waiting, curve, milestones, await run(pupil.skills))
+    return PupilProgress(pupil.games, waiting, curve, milestones, await run(pupil.skills))
 
 
 async def guests(reader: Reader, server: int, rules: Rules | None) -> list[Guest]:

@@ -2,13 +2,10 @@
 
 from functools import partial
 
-from babel.dates import format_skeleton
-
 from bot.locales.translator import Translator
 from bot.pictures.canvas import BLUE, MARGIN, MUTED, RULE, SMALL, TITLE, WIDTH, Canvas, Illustrated
 from bot.pictures.curves import Frame
-from bot.ratings.standings import Point
-from bot.runtime.clock import DAY, to_datetime
+from bot.ratings.standings import RatingPoint
 
 HEIGHT = 440
 FRAME = Frame(left=112, top=108, right=WIDTH - MARGIN - 8, bottom=HEIGHT - 72)
@@ -16,21 +13,15 @@ FRAME = Frame(left=112, top=108, right=WIDTH - MARGIN - 8, bottom=HEIGHT - 72)
 STEPS = 25, 50, 100, 200, 500, 1000, 2000
 
 
-def history_of(tr: Translator, points: list[Point]) -> Illustrated | None:
+def history_of(tr: Translator, points: list[RatingPoint]) -> Illustrated | None:
     if len(points) < 2:
         return None
     first, last = points[0], points[-1]
-    span = last.moment - first.moment
-    shape = "Hm" if span < DAY else "MMMd" if span < 300 * DAY else "yMMM"
-    start, end = (
-        format_skeleton(shape, to_datetime(point.moment), locale=tr.language)
-        for point in (first, last)
-    )
-    draw = partial(_draw, tr("stats.chart"), points, start, f"{end} UTC")
+    draw = partial(_draw, tr("stats.chart"), points, *tr.axis_ends(first.moment, last.moment))
     return Illustrated("", tr("stats.alt", first=first.rating, last=last.rating), draw)
 
 
-def _draw(title: str, points: list[Point], start: str, end: str) -> bytes:
+def _draw(title: str, points: list[RatingPoint], start: str, end: str) -> bytes:
     canvas, ratings = Canvas(HEIGHT, title), [point.rating for point in points]
     step = next(step for step in STEPS if max(ratings) // step - min(ratings) // step < 4)
     low, high = min(ratings) // step * step, (max(ratings) // step + 1) * step

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.context import Context
 from bot.db.database import Reader
-from bot.features.rankings.store import Tally, bot_tallies, tallies_of
+from bot.features.rankings.store import ResultCount, bot_tallies, tallies_of
 from bot.games.game import Game
 from bot.games.store import recent_games_of
 from bot.locales.translator import Translator
@@ -68,7 +68,7 @@ def _paragraphs(*paragraphs: list[str]) -> str:
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
-def _results(tallies: list[Tally]) -> dict[str, int]:
+def _results(tallies: list[ResultCount]) -> dict[str, int]:
     counts = {word: sum(t.games for t in tallies if t.result == n) for n, word in RESULTS.items()}
     return counts | {"games": sum(counts.values())}
 
@@ -126,7 +126,7 @@ def _streaks(tr: Translator, record: Record) -> list[str]:
     return lines
 
 
-def _beaten(tr: Translator, tallies: list[Tally]) -> list[str]:
+def _beaten(tr: Translator, tallies: list[ResultCount]) -> list[str]:
     levels, strengths = {}, {}
     wins = [tally for tally in tallies if tally.result > 0]
     # From the weakest, so that the best is left.

@@ -12,7 +12,7 @@ from learner.game.rules import Side
 LATEST = 10_000
 
 
-class Tally(NamedTuple):
+class ResultCount(NamedTuple):
     """So many games had this `result`: 1, 0 or −1. `strength` is the highest of `even` in them."""
 
     board: str
@@ -22,17 +22,21 @@ class Tally(NamedTuple):
     strength: int | None
 
 
-async def _tallies(reader: Reader, seats: str, ladder: Ladder, *values: object) -> list[Tally]:
+async def _tallies(
+    reader: Reader, seats: str, ladder: Ladder, *values: object
+) -> list[ResultCount]:
     rows = await reader.fetch(
         "SELECT board, level, CASE result WHEN side THEN 1 WHEN 'draw' THEN 0 ELSE -1 END, "
         f"COUNT(*), MAX(strength) FROM ({seats}) AS seats GROUP BY 1, 2, 3",
         *values,
     )
-    tallies = (Tally(board, level and Level(level), *rest) for board, level, *rest in rows)
+    tallies = (ResultCount(board, level and Level(level), *rest) for board, level, *rest in rows)
     return [tally for tally in tallies if ladder.board in (ALL_BOARDS, tally.board)]
 
 
-async def tallies_of(reader: Reader, player: str, ladder: Ladder, against: str = "") -> list[Tally]:
+async def tallies_of(
+    reader: Reader, player: str, ladder: Ladder, against: str = ""
+) -> list[ResultCount]:
     """On the ladder's server and board, whether they were rated or not."""
     seats = " UNION ALL ".join(
         f"SELECT board, level, result, strength, '{side}' AS side FROM games "
@@ -43,7 +47,7 @@ async def tallies_of(reader: Reader, player: str, ladder: Ladder, against: str =
     return await _tallies(reader, seats, ladder, player, ladder.server, against)
 
 
-async def bot_tallies(reader: Reader, ladder: Ladder) -> list[Tally]:
+async def bot_tallies(reader: Reader, ladder: Ladder) -> list[ResultCount]:
     """Outside any server, of the games that were played outside one."""
     seats = (
         f"SELECT *, CASE x WHEN '{BOT}' THEN 'x' ELSE 'o' END AS side FROM ("

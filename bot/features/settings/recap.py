@@ -2,8 +2,6 @@
 
 from itertools import takewhile
 
-from babel.dates import format_interval
-
 from bot.chat.client import Client
 from bot.chat.layouts import Accent, card
 from bot.context import Context
@@ -14,7 +12,7 @@ from bot.locales.translator import Translator
 from bot.ratings.history import load_gains
 from bot.ratings.standings import Ladder
 from bot.ratings.text import sharing
-from bot.runtime.clock import DAY, MINUTE, SECOND, WEEK, to_datetime
+from bot.runtime.clock import DAY, MINUTE, SECOND, WEEK
 
 FIRST_MONDAY = 4 * DAY
 TRY_AGAIN_AFTER = 20 * SECOND
@@ -38,7 +36,7 @@ async def recap_of(tr: Translator, context: Context, server: int, until: int) ->
     if people:
         lines.append(tr("recap.active", name=tr.bold(sharing(tr, people)), count=games))
     lines += await context.recap_lines(tr, server, since, until)
-    days = format_interval(to_datetime(since), to_datetime(until - DAY), "MMMd", locale=tr.language)
+    days = tr.days(since, until - DAY)
     return lines and [tr.heading(tr("recap.title")), tr.small(days), *lines]
 
 

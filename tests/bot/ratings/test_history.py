@@ -12,7 +12,7 @@ from bot.ratings.enrolment import set_removed
 from bot.ratings.history import MOST_WON_BACK, load_gains, load_history, thinned
 from bot.ratings.replay import rebuild_histories
 from bot.ratings.service import THINNED_EVERY
-from bot.ratings.standings import Ladder, Point
+from bot.ratings.standings import Ladder, RatingPoint
 from bot.runtime.clock import DAY, WEEK
 from learner.agents.levels import Level
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
@@ -29,7 +29,7 @@ async def gains(table):
 @settings(max_examples=20)
 @given(st.integers(0, 1500), st.integers(1, 3 * DAY))
 def test_a_thinned_history_is_bounded_and_keeps_how_each_day_ended(count, gap):
-    points = [Point(number * gap, number) for number in range(count)]
+    points = [RatingPoint(number * gap, number) for number in range(count)]
     kept = thinned(points)
     assert len(kept) <= 400 and kept[-100:] == points[-100:] and thinned(kept) == kept
     closing = list({point.moment // DAY: point for point in points}.values())

@@ -11,17 +11,17 @@ from learner.analysis.practice import judge, mistakes, spelling, turned
 from learner.analysis.tactics import BLOCKS, Skill, chances_at
 from learner.game.notation import parse_game, parse_position
 from learner.game.rules import BOARDS, Position, Side, cells_of, mask_of
-from tests.support.positions import every_position
-from tests.support.pupils import (
+from tests.support.careless import (
     CARELESS,
     EVEN,
     LIKE_PEOPLE,
-    Pupil,
+    Careless,
     blind_spots,
     games_of,
     move_values,
     planted,
 )
+from tests.support.positions import every_position
 
 SMALL = BOARDS["3x3"]
 FALLING = BOARDS["connect4"]
@@ -30,13 +30,13 @@ every_board = pytest.mark.parametrize("rules", BOARDS.values(), ids=lambda r: r.
 
 @cache
 def crowd(rules, diagonals=False):
-    pupil = Pupil(LIKE_PEOPLE if diagonals else EVEN)
-    return games_of(pupil, rules, 300, np.random.default_rng(0))
+    player = Careless(LIKE_PEOPLE if diagonals else EVEN)
+    return games_of(player, rules, 300, np.random.default_rng(0))
 
 
-def people(pupil, rules, count, seed=1):
+def people(player, rules, count, seed=1):
     rng = np.random.default_rng(seed)
-    return [games_of(pupil, rules, 60, rng) for _ in range(count)]
+    return [games_of(player, rules, 60, rng) for _ in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_the_shortcut_finds_the_forks_that_trying_every_reply_finds(rules):
             for after in map(position.play, position.legal_moves())
         )
 
-    for game in games_of(Pupil(EVEN), rules, 6, np.random.default_rng(2)):
+    for game in games_of(Careless(EVEN), rules, 6, np.random.default_rng(2)):
         for position in Position(rules, game.moves).history()[2:-1]:
             if position.winning_cells() or position.threats():
                 continue
@@ -112,26 +112,26 @@ def test_careless_quiet_moves_are_found_with_a_crowd_or_alone(skill, rules):
 
 
 def test_a_weakness_is_invented_for_at_most_one_in_twenty():
-    ordinary = people(Pupil(EVEN), SMALL, 60)
+    ordinary = people(Careless(EVEN), SMALL, 60)
     for others in (crowd(SMALL), crowd(SMALL)[:5], []):
         assert sum(bool(blind_spots(games, others)) for games in ordinary) <= 3
     assert sum(any(f.earlier for f in assess(games, [])) for games in ordinary) <= 3
 
 
 def test_missing_diagonals_as_everyone_does_is_no_blind_spot():
-    typical = people(Pupil(LIKE_PEOPLE), SMALL, 40)
+    typical = people(Careless(LIKE_PEOPLE), SMALL, 40)
     assert sum(bool(blind_spots(games, crowd(SMALL, diagonals=True))) for games in typical) <= 2
     # The control: the same people do stand out in a crowd that sees diagonals.
     assert sum(Skill.DIAGONAL in blind_spots(games, crowd(SMALL)) for games in typical) >= 15
 
 
 def test_someone_who_misses_everything_is_told_so_even_alone():
-    (games,) = people(Pupil(EVEN | dict.fromkeys(BLOCKS, 0.8)), SMALL, 1)
+    (games,) = people(Careless(EVEN | dict.fromkeys(BLOCKS, 0.8)), SMALL, 1)
     assert blind_spots(games, []) >= set(BLOCKS)
 
 
 def test_a_mended_weakness_is_an_improvement_and_no_longer_a_blind_spot():
-    weak, sound = people(planted(Skill.ROW), SMALL, 10), people(Pupil(EVEN), SMALL, 10)
+    weak, sound = people(planted(Skill.ROW), SMALL, 10), people(Careless(EVEN), SMALL, 10)
     mended = relapsed = 0
     for bad, good in zip(weak, sound, strict=True):
         mended += any(
@@ -148,7 +148,7 @@ def test_no_games_and_games_without_a_move_claim_nothing():
 @every_board
 def test_every_mistake_can_be_practised_from_any_side(rules):
     rng = np.random.default_rng(3)
-    games = games_of(Pupil(dict.fromkeys(EVEN, 0.5)), rules, 12, rng)
+    games = games_of(Careless(dict.fromkeys(EVEN, 0.5)), rules, 12, rng)
     found = mistakes(games)
     slips = {spelling(c.position) for game in games for c, missed in game.chances() if missed}
     assert slips and slips <= set(found)
@@ -163,7 +163,7 @@ def exercises(rules):
         return [position for position in every_position(SMALL).values() if chances_at(position)][
             ::5
         ]
-    games = games_of(Pupil(CARELESS), rules, 12, np.random.default_rng(4))
+    games = games_of(Careless(CARELESS), rules, 12, np.random.default_rng(4))
     # Late enough for the solver to check the verdicts.
     late = {FALLING: 16, BOARDS["5x5"]: 12}.get(rules, 0)
     return [Position(rules, moves) for moves in mistakes(games) if len(moves) >= late][:6]

@@ -13,8 +13,8 @@ from learner.analysis.puzzles import (
     solutions,
 )
 from learner.game.rules import BOARDS, Position, Side
+from tests.support.careless import solver, wins_in
 from tests.support.positions import look
-from tests.support.pupils import solver, wins_in
 
 SMALL = BOARDS["3x3"]
 TAKEN = Position(SMALL, [4, 1, 0, 8, 6, 3, 2]), Side.X

@@ -9,8 +9,8 @@ from learner.analysis.review import review_game, try_move
 from learner.analysis.tactics import Skill, losing_slip, survives, turns_of
 from learner.game.notation import parse_game
 from learner.game.rules import BOARDS, Position, Rules, Side
+from tests.support.careless import mixed_games, move_values, solver, wins_in
 from tests.support.positions import every_position
-from tests.support.pupils import mixed_games, move_values, solver, wins_in
 
 SMALL, FALLING = BOARDS["3x3"], BOARDS["connect4"]
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageColor
 
-from bot.context import Progress
+from bot.context import PupilProgress
 from bot.features.charts.picture import GOLD, HEAD, Caption, PeoplePanel, draw_win_rate
 from bot.features.charts.service import Chart, named_shares
 from bot.features.charts.store import Tally, total
@@ -22,7 +22,7 @@ from learner.game.rules import BOARDS
 
 MARCH_3 = 1_804_039_200_000  # 02:00 UTC, which is the evening of the 2nd in California
 UNTAUGHT = 0, 0.04, 0.0, 0.96
-PUPIL = Progress(196, 0, [UNTAUGHT, (30, 0.5, 0.0, 0.5), (196, 0.88, 0.02, 0.1)], {"win": 9})
+PUPIL = PupilProgress(196, 0, [UNTAUGHT, (30, 0.5, 0.0, 0.5), (196, 0.88, 0.02, 0.1)], {"win": 9})
 
 
 def report_of(pupil=PUPIL, language="en", **fields):
@@ -31,7 +31,7 @@ def report_of(pupil=PUPIL, language="en", **fields):
 
 
 def ending_at(*shares):
-    return Progress(50, 0, [UNTAUGHT, (50, *shares)])
+    return PupilProgress(50, 0, [UNTAUGHT, (50, *shares)])
 
 
 def pixels(png, colour):
@@ -56,7 +56,7 @@ def test_the_sentence_is_true_and_gives_the_pictures_figure(shares, said):
 
 
 def test_a_setback_is_owned_up_to():
-    setback = Progress(9, 0, [(0, 0.3, 0.0, 0.7), (9, 0.1, 0.0, 0.9)])
+    setback = PupilProgress(9, 0, [(0, 0.3, 0.0, 0.7), (9, 0.1, 0.0, 0.9)])
     assert report_of(setback).text.endswith("wins 10% of its tests, down from 30%")
 
 

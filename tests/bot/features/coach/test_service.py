@@ -14,15 +14,15 @@ from learner.analysis.coach import Count, Finding
 from learner.analysis.practice import Answer, judge, spelling
 from learner.analysis.tactics import Skill
 from learner.game.rules import BOARDS, Position
-from tests.support.pupils import CARELESS, EVEN, Pupil, as_stored, games_of, planted
+from tests.support.careless import CARELESS, EVEN, Careless, as_stored, games_of, planted
 from tests.support.table import BEN, X_WINS, forget, sqlite_only
 
 SMALL = BOARDS["3x3"]
 SAMPLE = Path(__file__).parents[3] / "samples" / "format-1.db"
 
 
-async def store(table, name, pupil, count, rng, rules=SMALL, first=0):
-    games = as_stored(games_of(pupil, rules, count, rng), name, first)
+async def store(table, name, player, count, rng, rules=SMALL, first=0):
+    games = as_stored(games_of(player, rules, count, rng), name, first)
     await table.context.results.save(list(games))
 
 
@@ -44,11 +44,11 @@ async def practise(table, correct, name=BEN.id):
 
 async def test_a_blind_spot_stands_beside_everyone_else_and_then_mends(table, rng):
     await store(table, "pat", planted(Skill.DIAGONAL), 60, rng)
-    await store(table, "pat", Pupil(CARELESS), 3, rng, BOARDS["4x4"], first=100)
+    await store(table, "pat", Careless(CARELESS), 3, rng, BOARDS["4x4"], first=100)
     alone = await advice_for(table, "pat")
     assert alone.games == 60 and not any(finding.others for finding in alone.findings)
     for name in ("ann", "zoe"):
-        await store(table, name, Pupil(EVEN), 30, rng)
+        await store(table, name, Careless(EVEN), 30, rng)
     advice = await advice_for(table, "pat")
     (spot,) = [finding for finding in advice.findings if finding.blind_spot]
     assert spot.skill is Skill.DIAGONAL and spot.own.rate > 2 * spot.others.rate
@@ -56,7 +56,7 @@ async def test_a_blind_spot_stands_beside_everyone_else_and_then_mends(table, rn
     assert f"blind spot\nDiagonals you didn't block: {spot.own.missed} of {spot.own.of}" in text
     assert f"Everyone else: {spot.others.missed} of {spot.others.of}" in text
     assert len(text.splitlines()) == 3
-    await store(table, "pat", Pupil(EVEN), 60, rng, first=200)
+    await store(table, "pat", Careless(EVEN), 60, rng, first=200)
     mended = await advice_for(table, "pat")
     text = "\n".join(advice_lines(Translator(), mended, "Pat"))
     assert "You have improved\nDiagonals" in text and "No blind spot" in text
@@ -70,9 +70,9 @@ async def test_it_reads_a_bounded_number_of_games_and_no_one_person_is_everyone(
 ):
     monkeypatch.setattr(coaching, "OWN_GAMES", 20)
     monkeypatch.setattr(coaching, "CROWD_GAMES", 20)
-    await store(table, "keen", Pupil(dict.fromkeys(EVEN, 1)), 50, rng)
-    await store(table, "zoe", Pupil(EVEN), 10, rng)
-    await store(table, "pat", Pupil(EVEN), 30, rng)
+    await store(table, "keen", Careless(dict.fromkeys(EVEN, 1)), 50, rng)
+    await store(table, "zoe", Careless(EVEN), 10, rng)
+    await store(table, "pat", Careless(EVEN), 30, rng)
     given = []
 
     def assess(own, others, network):
@@ -85,7 +85,7 @@ async def test_it_reads_a_bounded_number_of_games_and_no_one_person_is_everyone(
 
 
 async def test_practice_goes_on_until_every_mistake_is_put_right(table, rng):
-    await store(table, BEN.id, Pupil(CARELESS), 8, rng)
+    await store(table, BEN.id, Careless(CARELESS), 8, rng)
     failed, total = await practise(table, correct=False)
     assert total > 3
     seen = [await practise(table, correct=True) for _ in range(total)]

@@ -12,7 +12,7 @@ from learner.agents.levels import Level
 from learner.analysis.tactics import Skill
 from learner.game.match import pick, play_game
 from learner.game.rules import BOARDS, Outcome, Position, Rules, Side, Termination, cells_of
-from tests.support.pupils import CARELESS, EVEN, Pupil, attacker, solver
+from tests.support.careless import CARELESS, EVEN, Careless, attacker, solver
 from tests.support.table import ANN, BEN, sqlite_only
 
 SMALL = BOARDS["3x3"]
@@ -109,7 +109,7 @@ def check(game, earlier):
 
 def simulated_games(count, now, rng):
     """Duels and games with the bot among three people, some of them given up."""
-    styles = [Pupil(EVEN), Pupil(CARELESS), attacker, lambda p, rng: p.options()[0]]
+    styles = [Careless(EVEN), Careless(CARELESS), attacker, lambda p, rng: p.options()[0]]
     seats = [(ANN, BEN), (BEN, ANN), (ANN, THE_BOT), (THE_BOT, BEN)]
     for number in range(count):
         rules, (x, o) = pick(RULES, rng), pick(seats, rng)

@@ -17,7 +17,7 @@ from learner.analysis.tactics import turns_of
 from learner.game.match import pick
 from learner.game.notation import parse_game
 from learner.game.rules import BOARDS, LONGEST_GAME, Outcome, Position, Side, Termination
-from tests.support.pupils import mixed_games, move_values, solver, wins_in
+from tests.support.careless import mixed_games, move_values, solver, wins_in
 from tests.support.table import ANN, BEN
 
 TR = Translator(markdown=True)

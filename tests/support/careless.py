@@ -22,7 +22,7 @@ LIKE_PEOPLE = EVEN | {Skill.ROW: 0.06, Skill.COLUMN: 0.12, Skill.DIAGONAL: 0.33}
 CARELESS = dict.fromkeys(EVEN, 0.4)
 
 
-class Pupil(NamedTuple):
+class Careless(NamedTuple):
     """Misses each kind of chance at its rate in `misses`. Otherwise it moves at random."""
 
     misses: dict
@@ -66,23 +66,23 @@ def attacker(position, rng):
     return max(options, key=lambda cell: pull(cell) * (1 + rng.random()))
 
 
-OPPONENTS = (attacker, attacker, Pupil(CARELESS))
+OPPONENTS = (attacker, attacker, Careless(CARELESS))
 
 
 def planted(skill, rate=2 / 3):
     """A costly opening is an edge as O, which on 3x3 mostly loses."""
     if skill is Skill.OPENING:
-        return Pupil(EVEN, Opening(Side.O, 1))
-    return Pupil(EVEN | {skill: rate})
+        return Careless(EVEN, Opening(Side.O, 1))
+    return Careless(EVEN | {skill: rate})
 
 
-def games_of(pupil, rules, count, rng, opponents=OPPONENTS):
+def games_of(player, rules, count, rng, opponents=OPPONENTS):
     """Sides alternate, and the opponents take turns."""
     games = []
     for number in range(count):
         side = Side.O if number % 2 else Side.X
         opponent = opponents[number % len(opponents)]
-        final, outcome = play_game(Position(rules), {side: pupil, side.other: opponent}, rng)
+        final, outcome = play_game(Position(rules), {side: player, side.other: opponent}, rng)
         games.append(Played(rules, final.moves, side, outcome.winner is side.other))
     return games
 
@@ -90,7 +90,7 @@ def games_of(pupil, rules, count, rng, opponents=OPPONENTS):
 @cache
 def mixed_games(rules, count):
     """Between players of every strength. The solver knows nothing of draws by repetition."""
-    rng, players = np.random.default_rng(0), (random_player, blocker, attacker, Pupil(CARELESS))
+    rng, players = np.random.default_rng(0), (random_player, blocker, attacker, Careless(CARELESS))
     seats = ({side: pick(players, rng) for side in Side} for _ in range(count))
     finals = (play_game(Position(rules), each, rng)[0] for each in seats)
     return [final for final in finals if final.outcome.termination is not Termination.REPETITION]
