@@ -20,8 +20,9 @@ LATER, MINE, THEIRS, FREE = KINDS = range(4)
 # The index of no feature. Its weight stays zero.
 NOTHING = 0
 # An empty cell's state: the lines through it (none, one or more) that lack one mark of mine, two
-# of mine, one of theirs and two of theirs; whether it is free; and whether they must block first.
-CELL_STATES = 3, 3, 3, 3, 2, 2
+# of mine, one of theirs and two of theirs; whether it is free; and, where they could fork, how many
+# cells they must block first.
+CELL_STATES = 3, 3, 3, 3, 2, 3
 
 Cells = tuple[int, ...]
 
@@ -68,8 +69,9 @@ class Features:
         short = np.array([full - 1, full - 2, 1 - full, 2 - full])[:, None, None]
         counts = np.minimum((marks == short) @ self._through, 2).astype(int)
         my_threats, _, _, their_pairs = counts
-        block_first = (their_pairs == 2) * (my_threats * free).any(axis=1, keepdims=True)
-        found: Indices = self._of_cell[(*counts, free.astype(int), block_first.astype(int))]
+        to_block = np.count_nonzero(my_threats * free, axis=1, keepdims=True)
+        block_first = (their_pairs == 2) * np.minimum(to_block, 2)
+        found: Indices = self._of_cell[(*counts, free.astype(int), block_first)]
         return np.where(free | (cells == LATER), found, NOTHING)
 
 

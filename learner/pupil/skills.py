@@ -23,6 +23,8 @@ SKILLS = {
 # The positions for each skill. A small board has few, and most must be left to learn from.
 QUESTIONS, FEW_QUESTIONS = 40, 10
 MOST_GAMES = 400
+# No question comes from a game's first moves. There are few such boards, and it needs them all.
+OPENING = 4
 # A skill is learned once no more than this share of a guesser's mistakes is left.
 MARK = 0.15
 # Values this close are equal.
@@ -59,7 +61,7 @@ def exams_for(rules: Rules) -> dict[str, Exam]:
     for _ in range(MOST_GAMES):
         position, asked = Position(rules), set()
         while not position.outcome and any(len(each) < wanted for each in found.values()):
-            for chance in chances_at(position) if len(position.moves) > 3 else ():
+            for chance in chances_at(position) if len(position.moves) > OPENING else ():
                 if chance.skill not in asked and len(found[chance.skill]) < wanted:
                     found[chance.skill][position.canonical()] = chance
                     asked.add(chance.skill)

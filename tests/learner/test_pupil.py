@@ -79,11 +79,11 @@ def test_stored_weights_keep_their_meaning():
     """A change here calls for a new `SCHEME`, and a migration of the table `pupils`."""
     names = {b: crc32(repr(list(features_for(r).names)).encode()) for b, r in BOARDS.items()}
     assert names == {
-        "3x3": 3197013596,
-        "4x4": 1402226926,
-        "5x5": 719424913,
-        "connect4": 244565054,
-        "vanishing": 1238671988,
+        "3x3": 2291142113,
+        "4x4": 2788530918,
+        "5x5": 740057192,
+        "connect4": 1580896005,
+        "vanishing": 1442187388,
     }
 
 

@@ -14,8 +14,11 @@ from bot.db.files import copy_database
 from bot.db.schema import migrations, open_database
 from bot.features.events.rules import Event
 from bot.features.events.service import start_event
+from bot.features.pupil.service import catch_up
+from bot.features.pupil.store import PupilKey, load_schooling
 from bot.features.puzzles.service import puzzles_in
-from bot.features.settings.store import SeasonEnd, end_season
+from bot.features.puzzles.store import note_solved_day
+from bot.features.settings.store import Recap, SeasonEnd, end_season, start_recaps
 from bot.games.game import game_to_json
 from bot.games.store import finished_games
 from bot.players.person import Person
@@ -28,7 +31,7 @@ from bot.training.queue import learn_everything
 from bot.training.steps import TrainingSteps
 from learner.agents.levels import Level
 from learner.game.notation import parse_position
-from learner.game.rules import BOARDS
+from learner.game.rules import BOARDS, Position
 from tests.support.results import WINS, record
 from tests.support.table import BEN, CAT, DRAW, HERE, SERVER, X_WINS, Table, forget
 
@@ -47,6 +50,25 @@ async def fill_format_3(table):
     await end_season(database, SeasonEnd(OTHER_SERVER, 1, 1, "en", table.now))
     await change_server(database, OTHER_SERVER, lambda old: old._replace(cooldown=DAY), table.now)
     await forget(table.service, DAN)
+
+
+async def fill_format_4(table):
+    """A recap, a day with a solved puzzle, and pupils. Returns what each pupil thinks."""
+    database, next_week = table.database, table.now + 7 * DAY
+    await start_recaps(database, Recap(SERVER, 1, "en", next_week, next_week))
+    async with database.transaction() as transaction:
+        await note_solved_day(transaction, SERVER, table.now // DAY)
+    await table.play_out(BEN, level=Level.PUPIL)
+    await catch_up(table.context, SERVER)
+    return await pupils_values(database)
+
+
+async def pupils_values(database):
+    pupils = [(await load_schooling(database, PupilKey(SERVER, board)))[0] for board in BOARDS]
+    return {
+        pupil.rules.name: [round(v, 4) for v in pupil.move_values(Position(pupil.rules)).values()]
+        for pupil in pupils
+    }
 
 
 async def fill(database):
@@ -70,6 +92,7 @@ async def fill(database):
         BEN.id, progress.daily.day, 0, progress.remaining.position.legal_moves()[0]
     )
     await fill_format_3(table)
+    pupils = await fill_format_4(table)
     await table.in_play.refresh(database)
     ((leader,),) = await database.fetch(
         "SELECT name FROM standings JOIN players ON id = player "
@@ -78,6 +101,7 @@ async def fill(database):
     brain = table.in_play.brain(THREE)
     return {
         "games": [game_to_json(game) async for game in finished_games(database)],
+        "pupils": pupils,
         "leader": f"#1 {leader}",
         "master": {
             cells: " ".join(

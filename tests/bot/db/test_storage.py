@@ -21,6 +21,7 @@ from bot.features.events.service import scores_of
 from bot.features.events.store import latest_event
 from bot.features.operations.move import move_everything
 from bot.features.operations.recount import find_discrepancies
+from bot.features.settings.store import load_recap
 from bot.features.transfer.json_format import KEYS
 from bot.games.store import load_games, open_games_of
 from bot.players.person import EVERYWHERE
@@ -28,6 +29,7 @@ from bot.players.servers import load_servers
 from bot.players.store import is_do_not_disturb, load_record
 from bot.runtime.config import Settings
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
+from tests.samples.make import pupils_values
 from tests.support.people import User
 from tests.support.table import ANN, BEN, CAT, SERVER, X_WINS, Table
 
@@ -180,6 +182,15 @@ async def check_format_3(database):
         assert len(await database.fetch(f"SELECT * FROM {table}")) == 1
 
 
+async def check_format_4(database):
+    await check_format_3(database)
+    pupils = json.loads((SAMPLES / "format-4.json").read_text("utf-8"))["pupils"]
+    assert await pupils_values(database) == pupils and all(map(any, pupils.values()))
+    assert (await load_recap(database, SERVER)).channel == 1
+    for table in ("puzzle_days", "pupil_teachers", "rating_history", "event_totals", "tallies"):
+        assert await database.fetch(f"SELECT * FROM {table}")
+
+
 @pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
 async def test_the_sample_of_every_format_opens_whole(
     tinkertoe, settings, launch, standin, version
@@ -192,7 +203,9 @@ async def test_the_sample_of_every_format_opens_whole(
         tinkertoe.settings["DATABASE_URL"] = settings.database_url
     await check_whole(tinkertoe, expected, settings)
     async with open_database(settings) as database:
-        await {1: check_format_1, 2: check_format_2}.get(version, check_format_3)(database)
+        await [check_format_1, check_format_2, check_format_3, check_format_4][version - 1](
+            database
+        )
         (running,) = await open_games_of(database, ANN.id)
     if settings.database_url:
         return
