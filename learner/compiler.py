@@ -19,6 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 # The folders whose functions and constants end up in compiled code.
 SOURCES = (".", "ntuple", "search", "people", "training")
 
+_kernels: list[Any] = []
+
 
 @cache
 def _source_stamp() -> bytes:
@@ -33,7 +35,13 @@ def kernel(function: Function, **options: Any) -> Function:
     # numba would notice a change only in the function's own file.
     if compiled is not function:  # as it is with NUMBA_DISABLE_JIT
         compiled._cache._cache_file._source_stamp = _source_stamp()
+        _kernels.append(compiled)
     return cast(Function, compiled)
+
+
+def has_compiled() -> bool:
+    """Whether this process has had to compile a kernel, for want of its code on disk."""
+    return any(compiled.stats.cache_misses for compiled in _kernels)
 
 
 def helper(function: Function, **options: Any) -> Function:

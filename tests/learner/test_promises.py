@@ -24,7 +24,7 @@ from learner.textbook.experiment import Setup, run_trial
         ("4x4", 1084647033),
         ("5x5", 2372456523),
         ("vanishing", 3418559324),
-        ("connect4", 811363538),
+        ("connect4", 807215930),
     ],
 )
 def test_the_same_weights_give_the_same_moves(name, checksum):

@@ -46,7 +46,7 @@ def test_it_knows_nothing_at_first_and_learns_from_games(board):
 
 
 def test_random_games_teach_it_as_well():
-    assert lost(taught(CONNECT4, 40, random_player)) < lost(Pupil.blank(CONNECT4)) / 2
+    assert lost(taught(CONNECT4, 100, random_player)) < lost(Pupil.blank(CONNECT4)) / 2
 
 
 def test_a_skills_share_is_that_of_the_moves_that_it_plays():

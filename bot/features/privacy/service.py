@@ -11,7 +11,8 @@ from bot.features.privacy.store import (
     erase_portion,
     erase_the_rest,
     forget_messages,
-    leave_latest_games,
+    hold_latest_games,
+    leave_games,
     stored_people,
 )
 from bot.games.game import Game
@@ -43,8 +44,9 @@ async def finish_deletion(service: GameService, player: str, show: Show | None =
     # The name leaves these games before their boards, so that no later click can show it again.
     since = tombstone.deleted_at or 0
     async with database.transaction() as transaction:
+        latest = await hold_latest_games(transaction, player, since)
         if (await deletions.hold_people(transaction, [player]))[player].erasing:
-            await leave_latest_games(transaction, player, since, service.clock())
+            await leave_games(transaction, player, latest, service.clock())
     ended = await games_since(database, DELETED, since)
     if show:
         await asyncio.gather(*map(show, ended))

@@ -53,14 +53,22 @@ def _unseat(side: Side) -> str:
     )
 
 
-async def leave_latest_games(transaction: Transaction, player: str, since: int, now: int) -> None:
-    """Those that are open, or ended since then. They keep their messages, to be redrawn."""
+async def hold_latest_games(transaction: Transaction, player: str, since: int) -> list[str]:
+    """Those that are open, or ended since then. Games are always locked before people."""
+    rows = await transaction.fetch(
+        "SELECT id FROM games WHERE (x = $1 AND x <> 'bot' OR o = $1 AND o <> 'bot') "
+        "AND (finished_at IS NULL OR finished_at >= $2) ORDER BY id FOR UPDATE",
+        player,
+        since,
+    )
+    return [game for (game,) in rows]
+
+
+async def leave_games(transaction: Transaction, player: str, games: list[str], now: int) -> None:
+    """They keep their messages, to be redrawn."""
     for side in Side:
-        await transaction.execute(
-            f"{_unseat(side)} WHERE {side} = $1 AND {side} <> 'bot' "
-            "AND (finished_at IS NULL OR finished_at >= $3)",
-            player, now, since,
-        )  # fmt: skip
+        query = f"{_unseat(side)} WHERE id = ANY($3) AND {side} = $1"
+        await transaction.execute(query, player, now, games)
 
 
 async def forget_messages(database: Writer, games: list[str]) -> None:

@@ -41,7 +41,7 @@ async def tallies_of(
     seats = " UNION ALL ".join(
         f"SELECT board, level, result, strength, '{side}' AS side FROM games "
         f"WHERE {side} = $1 AND {side} <> 'bot' AND result IS NOT NULL "
-        f"AND $2 IN (server, {EVERYWHERE}) AND $3 IN ({side.other}, '')"
+        f"AND (server = $2 OR $2 = {EVERYWHERE}) AND $3 IN ({side.other}, '')"
         for side in Side
     )
     return await _tallies(reader, seats, ladder, player, ladder.server, against)

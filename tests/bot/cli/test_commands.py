@@ -123,7 +123,7 @@ def test_training_is_stored_and_repeatable(tinkertoe, tmp_path):
     tinkertoe.settings["DATA_DIR"] = tmp_path / "one"
     assert tinkertoe("engine", "--level", "master", "--all", stdin="x........\n").stdout == "4\n"
     tinkertoe("train", "--games", 200, "--against", "random")
-    assert "20,200" in tinkertoe("brain").stdout
+    assert "20,200" in tinkertoe("weights").stdout
     assert "again" in tinkertoe("rollback").stdout and "(in play)" in tinkertoe("weights").stdout
 
 

@@ -169,7 +169,7 @@ async def check_format_2(database):
     (memory,) = await load_memories(database, [MemoryKey(CAT.id, "3x3")])
     (first,) = await load_games(database, ["game0"])
     assert await is_do_not_disturb(database, CAT.id)
-    assert len(scores.top) == 3 and scores.winners and memory.unpack().traces
+    assert len(scores.top) == 3 and scores.winners and memory.unpack().replies
     assert first.eligibility.x.change.after > first.eligibility.x.change.before
 
 
