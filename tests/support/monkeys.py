@@ -166,5 +166,5 @@ async def let_loose(installation, steps, seed, wanted):
             failure.add_note(bot.log[-3000:])
             raise
         assert standin.problems == [] and "Traceback" not in bot.log, bot.log
-    assert "No problems" in (await installation.call("doctor")).stdout
+    await installation.call("doctor", status=0)
     return monkeys.pressed

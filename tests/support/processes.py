@@ -140,7 +140,10 @@ class Bot:
         await until(lambda: text in self.log)
 
     def children(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
+        try:
+            return psutil.Process(self.process.pid).children(recursive=True)
+        except psutil.NoSuchProcess:  # it has just ended by itself
+            return []
 
     async def exit_status(self, seconds=60):
         return await asyncio.wait_for(self.process.wait(), seconds)

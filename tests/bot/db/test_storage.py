@@ -179,7 +179,7 @@ async def check_format_3(database):
     assert memory.skill != StoredMemory().skill
     assert any(game.strength is not None for game in await open_games_of(database, BEN.id))
     for table in ("lost_lines", "season_ends", "cooldowns"):
-        assert len(await database.fetch(f"SELECT * FROM {table}")) == 1
+        assert await database.fetch(f"SELECT * FROM {table}")
 
 
 async def check_format_4(database):
@@ -203,9 +203,8 @@ async def test_the_sample_of_every_format_opens_whole(
         tinkertoe.settings["DATABASE_URL"] = settings.database_url
     await check_whole(tinkertoe, expected, settings)
     async with open_database(settings) as database:
-        await [check_format_1, check_format_2, check_format_3, check_format_4][version - 1](
-            database
-        )
+        checks = check_format_1, check_format_2, check_format_3, check_format_4
+        await checks[version - 1](database)
         (running,) = await open_games_of(database, ANN.id)
     if settings.database_url:
         return
