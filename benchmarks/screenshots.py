@@ -1,6 +1,7 @@
 """Takes the screenshots in `docs/pictures`, from the demo in a real browser.
 
-The bot starts from nothing. The demo's simulated members play it, and then a script in Host's seat.
+The bot starts from nothing. A script in Host's seat plays it, and then the simulated members.
+The browser needs a font with emoji.
 """
 
 import asyncio
@@ -10,6 +11,7 @@ import numpy as np
 
 from benchmarks.common import installation, options
 from bot.chat.layouts import ButtonId
+from bot.features.pupil.rules import LESSON
 from bot.runtime.config import Settings
 from learner.game.match import blocker
 from learner.textbook.opponents import fixed_player
@@ -22,7 +24,7 @@ REPORTS = "winrate", "brain", "leaderboard", "review"
 
 
 async def beat_the_pupil(demo, rng):
-    """Returns the message of a win on a well-filled board, which shows every kind of disc."""
+    """Returns the message of a win on a well-filled board, from which the pupil drew a lesson."""
     world, context = demo.world, demo.app.client.context
     while True:
         command = world.host.slash(world.channel, "play", board="connect4", level="pupil")
@@ -32,18 +34,20 @@ async def beat_the_pupil(demo, rng):
             cell = (fixed_player if rng.random() < 0.8 else blocker)(game.position, rng)
             await world.press(world.host, board.id, str(ButtonId("move", key, game.revision, cell)))
         await context.catch_up(world.env.guild.id)
-        if game.outcome.winner is game.side_of(str(world.host.id)) and 18 <= len(game.moves) <= 32:
+        game = await context.games.load(key)
+        won = game.outcome.winner is game.side_of(str(world.host.id))
+        if won and game.annotation(LESSON) and 15 <= len(game.moves) <= 32:
             return board.id
 
 
 async def take(settings, asked):
     async with demo_here(settings) as demo:
         await demo.welcome()
-        for _ in range(asked.presses):  # the pauses are for self-play, and the chart's timeline
-            await asyncio.gather(demo.members.play(), asyncio.sleep(asked.pause))
         game = await beat_the_pupil(demo, np.random.default_rng(asked.seed))
         async with open_tab(demo.address, WIDTH, 1400, scale=2) as tab:
             await tab.photograph(tab.message(game), asked.out / "game.png")
+            for _ in range(asked.presses):  # the pauses are for self-play, and the chart's timeline
+                await asyncio.gather(demo.members.play(), asyncio.sleep(asked.pause))
             for name in REPORTS:
                 await tab.photograph(await tab.type(f"/{name}"), asked.out / f"{name}.png")
             assert await tab.problems() == []

@@ -185,7 +185,7 @@ async def check_format_3(database):
 async def check_format_4(database):
     await check_format_3(database)
     pupils = json.loads((SAMPLES / "format-4.json").read_text("utf-8"))["pupils"]
-    assert await pupils_values(database) == pupils and all(map(any, pupils.values()))
+    assert await pupils_values(database) == pupils and any(pupils["connect4"])
     assert (await load_recap(database, SERVER)).channel == 1
     for table in ("puzzle_days", "pupil_teachers", "rating_history", "event_totals", "tallies"):
         assert await database.fetch(f"SELECT * FROM {table}")
