@@ -31,8 +31,8 @@ ALLOWED = {
     "PIL": ("bot/pictures/", "*picture.py"),
     "babel": ("bot/locales/", "bot/pictures/", "*/text.py", "*/lengths.py"),
     "numba": ("learner/compiler.py",),
-    "discord.http": (),
-    "discord.webhook": (),
+    "discord.http": ("bot/chat/internals.py",),
+    "discord.webhook": ("bot/chat/internals.py",),
     **dict.fromkeys(("os", "io", "pathlib", "time", "random", "asyncio"), ("bot/",)),
 }
 

@@ -11,6 +11,7 @@ import discord
 
 from bot.chat.display import Display, mentioning
 from bot.chat.faults import DISCORD_FAULTS
+from bot.chat.internals import update_without_echo
 from bot.chat.layouts import Accent, Layout, Part, card, picture
 from bot.context import Context
 from bot.db.database import Row, Transaction, Writer
@@ -185,7 +186,7 @@ class Exchange:
         if await self.settle():
             await self.interaction.edit_original_response(**message)
         else:
-            await self.interaction.response.edit_message(**message)
+            await update_without_echo(self.interaction, **message)
 
     async def paint(
         self, report: Illustrated, name: str, suffix: str = "png"

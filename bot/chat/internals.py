@@ -15,6 +15,8 @@ import discord
 import yarl
 from discord import app_commands
 from discord.gateway import ReconnectWebSocket
+from discord.http import Route
+from discord.webhook.async_ import async_context, interaction_message_response_params
 
 from bot.chat.faults import TOO_MANY_REQUESTS
 from bot.chat.payloads import COMPLETIONS, Payload
@@ -89,6 +91,18 @@ class MendedClient(discord.AutoShardedClient):
         # A socket that closes before its HELLO raises this, which would close the whole client.
         launched._parent._handled_exceptions += (ReconnectWebSocket,)
         launched._parent._backoff._max = LONGEST_BACKOFF
+
+
+async def update_without_echo(interaction: discord.Interaction[Any], **message: Any) -> None:
+    """`response.edit_message`, but Discord does not send the message back to be parsed again."""
+    kind = discord.InteractionResponseType.message_update
+    params = interaction_message_response_params(
+        type=kind.value, previous_allowed_mentions=interaction.client.allowed_mentions, **message
+    )
+    path = "/interactions/{webhook_id}/{webhook_token}/callback"
+    route = Route("POST", path, webhook_id=interaction.id, webhook_token=interaction.token)
+    await async_context.get().request(route, interaction._session, payload=params.payload)
+    interaction.response._response_type = kind
 
 
 async def translated(

@@ -86,7 +86,8 @@ def mcts(network: Network, position: Position, budget: float) -> dict[int, float
 
 def search(weights: Weights, played: Sequence[int], visits: int) -> dict[int, Edge]:
     """The non-losing moves, by column. There must be two or more, and no win to take."""
-    nodes = np.zeros(2 << visits.bit_length(), NODE)
+    # A power of two, with at least a fifth left empty so that a place is soon found.
+    nodes = np.zeros(1 << (visits + visits // 4 + 1).bit_length(), NODE)
     line, path, held = np.zeros((3, CELLS + 1), np.int64)
     line[: len(played)] = played
     acc = new_accumulator()

@@ -1,6 +1,7 @@
 """/brain, starting a pupil afresh, and its learning in the background."""
 
 import asyncio
+import time
 
 from discord import ButtonStyle
 
@@ -18,6 +19,9 @@ from bot.games.store import open_boards, recent_games_of
 from bot.players.person import EVERYWHERE
 from learner.game.rules import BOARDS
 from learner.pupil.skills import held_out
+
+# While the bot is busy, learning rests for this many times as long as it worked.
+REST = 4
 
 
 async def _report(exchange: Exchange, key: PupilKey) -> None:
@@ -84,10 +88,12 @@ async def learn_in_background(client: Client) -> bool:
     due = await store.pupils_with_work(database)
     keys = [key for key in due if client.own_shards.serve(key.server >> 22)]
     for key in keys:
+        began = time.monotonic()
         for game in await work_on(context, key):
             if game.place.message and not await is_replaced(database, game):
                 client.display.owe(game)
-        await asyncio.sleep(1 if await is_busy(database, context.clock()) else 0)
+        if await is_busy(database, context.clock()):
+            await asyncio.sleep(REST * (time.monotonic() - began))
     return bool(keys)
 
 
