@@ -4,16 +4,18 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import groupby
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from discord import ButtonStyle, ComponentType, MediaGalleryItem, ui
 
-# As Discord's JSON. Building a `ui.Button` for every cell would be a tenth of a click's cost.
+# As Discord's JSON. Building discord.py's objects for a board would slow every click.
 Button = dict[str, Any]
 Layout = ui.LayoutView
 # A line of text, a row of buttons, or any other component.
 Part = str | Sequence[Button] | ui.Item[Any]
 
+TEXT, ROW = ComponentType.text_display.value, ComponentType.action_row.value
+CONTAINER = ComponentType.container.value
 SHAPE = re.compile(r"ttt:([a-z]{1,12}):([0-9a-z/]{0,60}):([0-9]{1,9}):([0-9]{1,2})")
 
 
@@ -59,30 +61,35 @@ def button(
     }
 
 
-class _ButtonRow(ui.Item[Layout]):
-    def __init__(self, buttons: Sequence[Button]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-        self._buttons = buttons
-
-    def to_component_dict(self) -> dict[str, Any]:
-        return {"type": ComponentType.action_row.value, "components": self._buttons}
-
-
 def picture(name: str, alt_text: str) -> Part:
     """Shows the file `name`, which is uploaded with the message."""
     return ui.MediaGallery(MediaGalleryItem(f"attachment://{name}", description=alt_text))
 
 
+class _Card(Layout):
+    """A view of ready JSON. Clicks are routed by id, so discord.py need not keep it."""
+
+    def __init__(self, box: dict[str, Any]) -> None:
+        super().__init__(timeout=None)
+        self._box = box
+        self.stop()
+
+    def to_components(self) -> list[dict[str, Any]]:
+        return [self._box]
+
+    def has_components_v2(self) -> bool:
+        return True
+
+
 def card(*parts: Part, accent: Accent = Accent.PLAIN) -> Layout:
     """Lines that follow each other share a component. Empty parts are left out."""
-    box: ui.Container[Any] = ui.Container(accent_colour=accent)
+    inside: list[dict[str, Any]] = []
     for is_text, run in groupby(filter(None, parts), lambda part: isinstance(part, str)):
         if is_text:
-            box.add_item(ui.TextDisplay("\n".join(map(str, run))))
+            inside.append({"type": TEXT, "content": "\n".join(map(str, run))})
         else:
-            for part in run:
-                box.add_item(part if isinstance(part, ui.Item) else _ButtonRow(cast(Any, part)))
-    view = Layout(timeout=None).add_item(box)
-    # Clicks are routed by id, so discord.py need not keep the view.
-    view.stop()
-    return view
+            inside += (
+                p.to_component_dict() if isinstance(p, ui.Item) else {"type": ROW, "components": p}
+                for p in run
+            )
+    return _Card({"type": CONTAINER, "accent_color": accent.value, "components": inside})
