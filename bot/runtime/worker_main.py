@@ -13,7 +13,7 @@ from typing import IO, Any
 
 HEARTBEAT = 0.25
 PACE = 0.05
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 # A result or a traceback, and whether the process is better replaced.
 Reply = tuple[Any, str, bool]
@@ -25,6 +25,7 @@ def return_freed_memory() -> None:
         with suppress(AttributeError):  # another C library
             for setting in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
                 ctypes.CDLL(None).mallopt(setting, 2**20)
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # or each thread keeps its own
 
 
 def send(pipe: IO[bytes], message: object) -> None:

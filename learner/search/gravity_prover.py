@@ -10,7 +10,7 @@ from learner.game.rules import Position, cells_of
 from learner.ntuple.bitboards import Grid, Numbers, completions, grid_of, non_losing_moves
 from learner.ntuple.square_kernels import count_cells
 
-TABLE_SIZE = 2_097_143
+TABLE_SIZE = 1_048_573
 # Verdicts for the player to move. The attacker succeeds by winning, the defender by not losing.
 FAILS, SUCCEEDS, OPEN = 0, 1, 2
 
