@@ -48,11 +48,11 @@ def train_round(network: Network, spec: RoundSpec, rng: Generator) -> RoundResul
         _script_drills(spec.lost_games, scripts, rng)
         _play(weights, scripts, spec.trained + played, rng)
         # Later batches count for more, in proportion to their number.
-        mean += np.float32(2 / (batch + 2)) * (weights - mean)
+        mean += (weights - mean) * np.float32(2 / (batch + 2))
         spec.progress(len(scripts))
     trained = spec.trained + spec.games
     older = min(MOST_KEPT, max(0, 1 - 3 * spec.games / max(1, trained)))
-    mean += np.float32(older) * (spec.champion - mean)
+    mean += (spec.champion - mean) * np.float32(older)
     openings = max(FEWEST_OPENINGS, spec.games // GAMES_PER_OPENING)
     won, drawn, lost = match(mean, spec.champion, openings, rng)
     return RoundResult(
