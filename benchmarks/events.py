@@ -7,7 +7,7 @@ board, the games are really played: each player finds a sound move some share of
 import numpy as np
 
 from benchmarks.common import installation, options, report, stored_brain, train
-from learner.agents.levels import Level, searches
+from learner.agents.levels import Level
 from learner.game.match import blocker, pick, play_game
 from learner.game.rules import BOARDS, Position
 from tests.support.contests import BEST, CHEATS, PLAYERS, Model, winners
@@ -16,7 +16,7 @@ from tests.support.contests import BEST, CHEATS, PLAYERS, Model, winners
 class RealGames(Model):
     def __init__(self, rng, rules, brain):
         self.rng, self.rules, self.brain = rng, rules, brain
-        self.levels = [level for level in self.levels if not searches(rules, level)]
+        self.levels = [level for level in self.levels if not brain.player(level).searches]
 
     def new_players(self):
         self.skills = sorted(self.rng.normal(0.5, 0.2, PLAYERS).clip(0, 1), reverse=True)

@@ -97,3 +97,5 @@ def test_every_benchmark_that_runs_has_its_figures():
     scripts = [file for file in ROOT.glob("benchmarks/*.py") if "= options(" in file.read_text()]
     named = re.findall(r"benchmarks\.(\w+)", "\n".join(PAGES.values()))
     assert {file.stem for file in scripts} == set(named)
+    imports = "; ".join(f"import benchmarks.{name}" for name in set(named))
+    subprocess.run([sys.executable, "-c", imports], cwd=ROOT, check=True)
