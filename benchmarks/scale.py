@@ -127,7 +127,7 @@ def import_cost(file, beside_a_bot):
     """Beside a bot, whose lease stands in for it, `import` commits every hundred games."""
     with installation() as fresh:
         lease = FileLock(lease_file(fresh.database, "shard-0")) if beside_a_bot else nullcontext()
-        fresh("export")
+        fresh("train", "--games", 1, "--level", "classic")  # which starts a database
         before = getrusage(RUSAGE_CHILDREN)
         with lease:
             peak = peak_megabytes(fresh, "import", file, stdout=subprocess.DEVNULL)

@@ -30,7 +30,8 @@ async def _report(exchange: Exchange, key: PupilKey) -> None:
     recent = await recent_games_of(exchange.database, player, key.server, RECENT)
     told = (g for g in recent if pupil_of(g) == key and (exchange.private or not g.place.private))
     named = key.server != EVERYWHERE
-    report = await report_card(tr, exchange.database, key, player, next(told, None), named)
+    run = exchange.context.painter.on_behalf_of(player)
+    report = await report_card(tr, exchange.database, key, player, next(told, None), named, run)
     buttons = [
         button(tr("button.teach"), ButtonId("teach", key.board), ButtonStyle.blurple),
         button(tr("button.weights"), ButtonId("weights", key.board)),

@@ -1,6 +1,5 @@
 """The pupil's report card."""
 
-import asyncio
 from functools import partial
 
 from bot.db.database import Reader
@@ -13,6 +12,8 @@ from bot.locales.translator import Translator
 from bot.pictures.bars import Bar, draw_bars
 from bot.pictures.canvas import BLUE, GREEN, Illustrated
 from bot.players.person import told_apart
+from bot.runtime.workers import Runner, run_here
+from learner.pupil.learning import Pupil
 from learner.pupil.skills import exams_for
 
 TOP_TEACHERS = 3
@@ -20,8 +21,23 @@ TOP_TEACHERS = 3
 RECENT = 20
 
 
+def _bars(tr: Translator, pupil: Pupil) -> list[Bar]:
+    exams = exams_for(pupil.rules)
+    return [
+        Bar(milestone_names(tr, [name]), tr.percent(share), share, colour)
+        for name, share in pupil.skills().items()
+        for colour in [GREEN if exams[name].passed(pupil.weights) else BLUE]
+    ]
+
+
 async def report_card(
-    tr: Translator, reader: Reader, key: PupilKey, player: str, last_game: Game | None, named: bool
+    tr: Translator,
+    reader: Reader,
+    key: PupilKey,
+    player: str,
+    last_game: Game | None,
+    named: bool,
+    run: Runner = run_here,
 ) -> Illustrated:
     """`last_game` is the player's, with this pupil. Its other teachers may go un-`named`."""
     pupil, record = await store.load_schooling(reader, key)
@@ -42,12 +58,7 @@ async def report_card(
         lines.append(tr("pupil.last_game", lesson=lesson_line(tr, last_game)))
     if waiting := await store.count_waiting(reader, key):
         lines.append(tr.small(tr("pupil.waiting", count=waiting)))
-    skills, exams = await asyncio.to_thread(pupil.skills), exams_for(key.rules)
-    bars = [
-        Bar(milestone_names(tr, [name]), tr.percent(share), share, colour)
-        for name, share in skills.items()
-        for colour in [GREEN if exams[name].passed(pupil.weights) else BLUE]
-    ]
+    bars = await run(_bars, tr, pupil)
     title = tr("pupil.skills" if pupil.games else "pupil.guesses")
     alt_text = "\n".join([title, *(f"{bar.name}: {bar.figure}" for bar in bars)])
     return Illustrated("\n".join(lines), alt_text, partial(draw_bars, title, bars))
