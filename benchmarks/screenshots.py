@@ -24,7 +24,7 @@ REPORTS = "winrate", "brain", "leaderboard", "review"
 
 
 async def beat_the_pupil(demo, rng):
-    """Returns the message of a win on a well-filled board, from which the pupil drew a lesson."""
+    """Returns the message of a win on a well-filled board, which taught the pupil a block."""
     world, context = demo.world, demo.app.client.context
     while True:
         command = world.host.slash(world.channel, "play", board="connect4", level="pupil")
@@ -36,7 +36,7 @@ async def beat_the_pupil(demo, rng):
         await context.catch_up(world.env.guild.id)
         game = await context.games.load(key)
         won = game.outcome.winner is game.side_of(str(world.host.id))
-        if won and game.annotation(LESSON) and 15 <= len(game.moves) <= 32:
+        if won and "block" in game.annotation(LESSON) and 15 <= len(game.moves) <= 32:
             return board.id
 
 

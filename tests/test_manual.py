@@ -94,8 +94,8 @@ def test_every_link_leads_somewhere_and_every_picture_is_used():
 
 
 def test_every_benchmark_that_runs_has_its_figures():
-    scripts = [file for file in ROOT.glob("benchmarks/*.py") if "= options(" in file.read_text()]
+    scripts = [file for file in ROOT.glob("benchmarks/*.py") if "__main__" in file.read_text()]
     named = re.findall(r"benchmarks\.(\w+)", "\n".join(PAGES.values()))
-    assert {file.stem for file in scripts} == set(named)
+    assert {file.stem for file in scripts} - {"editor_bot"} == set(named)
     imports = "; ".join(f"import benchmarks.{name}" for name in set(named))
     subprocess.run([sys.executable, "-c", imports], cwd=ROOT, check=True)

@@ -105,7 +105,7 @@ def review_game(
         if undecided and better and position.turn is loser:
             undecided, deciding = False, _moment(position, cell, played, better, evaluator, tactics)
         elif asker in (None, position.turn):
-            if value != WIN and value.score - played.score < CLEARLY_WORSE:
+            if value != WIN and played != LOSS and value.score - played.score < CLEARLY_WORSE:
                 better = {}
             moments.append(_moment(position, cell, played, better, evaluator, tactics))
     shown = _most_telling(list(filter(None, moments)), final, loser)
@@ -153,8 +153,9 @@ def _most_telling(moments: list[Moment], final: Position, loser: Side | None) ->
         return named, moment.position.turn is loser, moment.changed_result, -soon
 
     quick = [moment for moment in moments if moment.allowed or moment.passed_up]
-    # With nothing quick to show, there may still be a last proved mistake.
-    return sorted(quick, key=weight, reverse=True) or [m for m in moments if m.proved][:1]
+    # With nothing quick to show, there may still be a last mistake. A proved one comes first.
+    slow = sorted(moments, key=lambda moment: not moment.proved)
+    return sorted(quick, key=weight, reverse=True) or slow[:1]
 
 
 class Try(NamedTuple):

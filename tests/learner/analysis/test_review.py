@@ -7,7 +7,7 @@ import pytest
 from learner.agents.levels import Brain
 from learner.analysis.review import review_game, try_move
 from learner.analysis.tactics import Skill, losing_slip, survives, turns_of
-from learner.game.notation import parse_game
+from learner.game.notation import parse_game, parse_position
 from learner.game.rules import BOARDS, Position, Rules, Side
 from tests.support.careless import mixed_games, move_values, solver, wins_in
 from tests.support.positions import every_position
@@ -129,3 +129,11 @@ def test_a_board_with_no_weights_is_reviewed_by_proofs_alone(monkeypatch):
     monkeypatch.setattr("learner.analysis.evaluator.BUDGET", 500)
     final = Position(Rules(7, 4), [24, 0, 25, 6, 23, 22, 26])
     assert [(m.ply, m.allowed) for m in review_game(final).moments] == [(3, 2)]
+
+
+def test_a_winner_who_walked_into_a_lost_position_is_not_told_of_no_mistake():
+    final = parse_position(FALLING, "4 5 0 0 0 1 3 1 5 6 4 2 3 2 6")
+    review = review_game(final, asker=Side.X)
+    (moment,) = review.moments
+    assert final.outcome.winner is Side.X and moment.changed_result and not moment.proved
+    assert solver(FALLING).can_win(moment.after)
