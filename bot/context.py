@@ -86,6 +86,7 @@ class Context:
     reading: PersonLimiter
     solver: SharedRunner
     painter: SharedRunner
+    # The solver's worker, for the pupil's own work, which nobody has asked for or can share.
     measurer: Runner
     packer: Runner
 

@@ -78,10 +78,8 @@ def learning_curve(
 ) -> list[CurvePoint]:
     """Trains as `train` does, and pauses up to 15 times for `test_games` against `opponent`."""
     test_games = _count(test_games, least=1, name="test_games")
-    setup, (training_rng, test_rng) = (
-        _setup(board, against, features, rate, plain),
-        _rng(seed).spawn(2),
-    )
+    setup = _setup(board, against, features, rate, plain)
+    training_rng, test_rng = _rng(seed).spawn(2)
     curve = []
     for stage in train_in_stages(setup, _count(games, least=0), training_rng):
         if stage.diverged:

@@ -21,6 +21,7 @@ from bot.locales.translator import Translator, language_for
 from bot.pictures.canvas import Illustrated
 from bot.players.person import EVERYWHERE, Person, clean_name
 from bot.runtime.queues import PersonLimiter
+from bot.training.lending import Lender
 
 log = logging.getLogger(__name__)
 
@@ -81,6 +82,11 @@ class Exchange:
             language,
             message.flags.ephemeral if message else self.private,
         )
+
+    @property
+    def lender(self) -> Lender:
+        """For this person's jobs at the solver that need the network in play."""
+        return Lender(self.context.solver.on_behalf_of(self.person.id), self.context.in_play)
 
     def require_manager(self) -> None:
         """Discord's own check is only a default, which a server can change."""

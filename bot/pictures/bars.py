@@ -1,9 +1,10 @@
 """A few figures, as bars."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from bot.pictures.canvas import MARGIN, PANEL, SMALL, WIDTH, Canvas
+from bot.pictures.canvas import MARGIN, PANEL, SMALL, WIDTH, Canvas, Illustrated
 
 # Room above the bars for the title, and the height of a bar's row.
 HEADING, ROW = 116, 84
@@ -14,6 +15,11 @@ class Bar(NamedTuple):
     figure: str
     length: float  # from 0 to 1
     colour: str
+
+
+def with_bars(text: str, title: str, bars: Sequence[Bar]) -> Illustrated:
+    alt_text = "\n".join([title, *(f"{bar.name}: {bar.figure}" for bar in bars)])
+    return Illustrated(text, alt_text, partial(draw_bars, title, bars))
 
 
 def draw_bars(title: str, bars: Sequence[Bar]) -> bytes:

@@ -110,10 +110,8 @@ class PlayerModel:
                 continue
             if ply >= 2:  # the board before is worth the best of the moves here
                 cells += network.near_greedy(position, budget=0)
-            boards, general = (
-                keys_after(position, cells),
-                response_values(response, position, cells),
-            )
+            boards = keys_after(position, cells)
+            general = response_values(response, position, cells)
             guesses = self._guesses(threatening := _threatening(position), cells, general)
             if value is not None and ply + 1 < len(moves):
                 if threatening >> cells[0] & 1 and boards[0] not in self.replies:

@@ -1,9 +1,7 @@
 """`classic`'s seven weights, for students."""
 
-from functools import partial
-
 from bot.locales.translator import Translator
-from bot.pictures.bars import Bar, draw_bars
+from bot.pictures.bars import Bar, with_bars
 from bot.pictures.canvas import BLUE, ORANGE, Illustrated
 from learner.game.rules import Rules
 from learner.lms import Vector
@@ -16,6 +14,5 @@ def classic_weights(tr: Translator, rules: Rules, weights: Vector) -> Illustrate
         for i, w in enumerate(weights.tolist())
         for colour in [BLUE if w > 0 else ORANGE]
     ]
-    alt_text = "\n".join([title, *(f"{bar.name}: {bar.figure}" for bar in bars)])
     text = tr("brain.explanation", board=tr.board_name(rules))
-    return Illustrated(text, alt_text, partial(draw_bars, title, bars))
+    return with_bars(text, title, bars)

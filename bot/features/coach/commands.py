@@ -11,7 +11,6 @@ from bot.errors import RefusedError
 from bot.features.coach import service
 from bot.features.coach.text import advice_lines, verdict_lines
 from bot.games.commentary import ages_note
-from bot.training.lending import Lender
 from learner.game.notation import pack
 from learner.game.rules import BOARDS
 
@@ -25,7 +24,7 @@ async def coach(interaction: Interaction, board: str | None = None) -> None:
         exchange.think()
         player, tr = exchange.person.id, exchange.tr
         rules = await board_or_default(exchange, board)
-        advice = await service.advise(exchange.database, _lender(exchange), player, rules)
+        advice = await service.advise(exchange.database, exchange.lender, player, rules)
         key = ButtonId("practise", rules.name, FIRST)
         start = button(tr("button.practise"), key, ButtonStyle.blurple)
         row = [start] if advice.can_practise else []
@@ -39,7 +38,7 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
     if key.step == FIRST:
         exchange.think()
     deliver = exchange.send if key.step == FIRST else exchange.update
-    exercise = await service.next_exercise(exchange.database, _lender(exchange).run, player, rules)
+    exercise = await service.next_exercise(exchange.database, exchange.lender.run, player, rules)
     if exercise is None:
         await deliver(card(tr("practice.nothing"), accent=Accent.QUIET))
         return
@@ -56,7 +55,7 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
 async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
     tr, player, now = exchange.tr, exchange.person.id, exchange.context.clock()
     position = position_in(key.subject)
-    lender = _lender(exchange)
+    lender = exchange.lender
     answer = await service.answer(exchange.database, lender, player, position, key.cell, now)
     shown = answer.tried.shown if answer.tried and not answer.correct else position.play(key.cell)
     lines = verdict_lines(tr, position.rules, answer)
@@ -64,11 +63,6 @@ async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
     more = button(tr("button.another"), following, ButtonStyle.blurple)
     accent = Accent.GOOD if answer.correct else Accent.BAD
     await exchange.update(board_layout(shown, key, False, lines, [more], accent, study=True))
-
-
-def _lender(exchange: Exchange) -> Lender:
-    context = exchange.context
-    return Lender(context.solver.on_behalf_of(exchange.person.id), context.in_play)
 
 
 EXTENSION = Extension([coach], {"practise": on_practise, "attempt": on_attempt})

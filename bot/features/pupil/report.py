@@ -1,7 +1,5 @@
 """The pupil's report card."""
 
-from functools import partial
-
 from bot.db.database import Reader
 from bot.features.pupil import store
 from bot.features.pupil.rules import LESSON
@@ -9,7 +7,7 @@ from bot.features.pupil.store import PupilKey
 from bot.features.pupil.text import lesson_line, milestone_names
 from bot.games.game import Game
 from bot.locales.translator import Translator
-from bot.pictures.bars import Bar, draw_bars
+from bot.pictures.bars import Bar, with_bars
 from bot.pictures.canvas import BLUE, GREEN, Illustrated
 from bot.players.person import told_apart
 from bot.runtime.workers import Runner, run_here
@@ -60,5 +58,4 @@ async def report_card(
         lines.append(tr.small(tr("pupil.waiting", count=waiting)))
     bars = await run(_bars, tr, pupil)
     title = tr("pupil.skills" if pupil.games else "pupil.guesses")
-    alt_text = "\n".join([title, *(f"{bar.name}: {bar.figure}" for bar in bars)])
-    return Illustrated("\n".join(lines), alt_text, partial(draw_bars, title, bars))
+    return with_bars("\n".join(lines), title, bars)

@@ -12,7 +12,6 @@ from bot.features.reviews.text import deciding_move, replay_report, review_repor
 from bot.games.commentary import ages_note, why_it_fails
 from bot.games.game import Game, Status
 from bot.games.store import recent_games_of
-from bot.training.lending import Lender
 from learner.analysis.review import Moment, review_game, try_move
 from learner.game.notation import NUMERALS, pack, unpack
 from learner.game.rules import BOARDS, Position
@@ -25,16 +24,11 @@ def _finished(game: Game | None) -> Game:
     return game.told_apart()
 
 
-def _lender(exchange: Exchange) -> Lender:
-    context = exchange.context
-    return Lender(context.solver.on_behalf_of(exchange.person.id), context.in_play)
-
-
 async def _send_review(exchange: Exchange, game: Game) -> None:
     exchange.think()
     tr, winner = exchange.tr, game.outcome and game.outcome.winner
     loser, asker = winner and winner.other, game.side_of(exchange.person.id)
-    review = await _lender(exchange)(game.rules, review_game, game.position, loser, asker)
+    review = await exchange.lender(game.rules, review_game, game.position, loser, asker)
     row = [
         button(tr("button.retry", move=moment.ply + 1), _key_of(moment), ButtonStyle.blurple)
         for moment in (review.moments if game.rules.name in BOARDS else ())
@@ -100,7 +94,7 @@ async def on_tried(exchange: Exchange, key: ButtonId) -> None:
         raise RefusedError("refused.cell_taken")
     tried, proved = None, bool(key.step)
     if key.cell not in better:
-        tried = await _lender(exchange)(position.rules, try_move, position, key.cell, better)
+        tried = await exchange.lender(position.rules, try_move, position, key.cell, better)
         proved = tried.moment.proved
     if tried is None or (tried.as_good and key.cell != played):
         lines = [tr.heading(tr("review.right" if proved else "review.probably_right"))]
