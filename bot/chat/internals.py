@@ -1,7 +1,7 @@
-"""discord.py's client, mended where a fault at Discord would stop it for good.
+"""discord.py's client, mended where a fault at Discord would stop it, and its undocumented calls.
 
-Every use of a name that discord.py does not document is in this file. For each mend, a test in
-`tests/bot/chat/test_connection.py` or `test_real_discord.py` fails if such a name moves.
+The only others are in `layouts.py`, which hands it ready JSON, and in the demo. For each mend, a
+test in `tests/bot/chat/test_connection.py` or `test_real_discord.py` fails if such a name moves.
 """
 
 import asyncio

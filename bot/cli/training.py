@@ -105,9 +105,9 @@ async def rollback(settings: Settings, arguments: Namespace) -> None:
 
 async def reset(settings: Settings, arguments: Namespace) -> None:
     rules = rules_named(arguments.board or "3x3")
-    question = f"Every level forgets what it has learned on {rules.name}. Games and ratings stay."
+    question = f"Every level but the pupil forgets {rules.name}. Games and ratings stay."
     if not (arguments.yes or confirmed(question)):
         raise UsageError("nothing was reset; type yes, or add --yes")
     async with open_database(settings) as database:
         await until_stored(partial(reset_board, database, rules))
-    print(f"{rules.name} starts again from nothing. Watch it learn with `winrate` or `brain`.")
+    print(f"{rules.name} starts again from nothing. Watch it learn with `winrate --level master`.")

@@ -8,7 +8,8 @@ from learner.game.rules import Position, Side
 from learner.ntuple.network import Network
 
 MOST_MOMENTS = 3
-# Estimates are rough, so only the deciding move is called a mistake for a smaller loss than this.
+# Estimates are rough. A smaller loss than this is a mistake only in the deciding move, or where a
+# win before it or a loss after it is proved.
 CLEARLY_WORSE = 0.8
 
 
