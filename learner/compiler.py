@@ -5,46 +5,42 @@ that calls it. This is the one file that uses numba's private names.
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core.runtime.nrt import rtsys
 
 from learner import lms
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-# The folders whose functions and constants end up in compiled code.
-SOURCES = (".", "ntuple", "search", "people", "training")
-
 _kernels: list[Any] = []
 
 
 @cache
-def _source_stamp() -> bytes:
-    entries = (entry for folder in SOURCES for entry in (files("learner") / folder).iterdir())
-    modules = sorted((entry for entry in entries if entry.name.endswith(".py")), key=str)
-    return sha256(b"".join(module.read_bytes() for module in modules)).digest()
-
-
-def _load_code(store: Any, signature: Any, context: Any) -> Any:
-    """numba would first import the rest of its compiler: 14 MB, which stored code does not need."""
-    rtsys.initialize(context)
-    with store._guard_against_spurious_io_errors():
-        return store._load_overload(signature, context)
+def _source_hash(folder: Traversable) -> bytes:
+    """A hash of every module in the folder, and in those below it."""
+    digest = sha256()
+    for entry in sorted(folder.iterdir(), key=str):
+        if entry.name.endswith(".py"):
+            digest.update(entry.read_bytes())
+        elif entry.is_dir() and entry.name.isidentifier() and entry.name != "__pycache__":
+            digest.update(_source_hash(entry))
+    return digest.digest()
 
 
 def kernel(function: Function, **options: Any) -> Function:
-    """Its code is kept on disk, with the helpers and constants that it takes from other files."""
+    """Compiles a function at its first call, and keeps the code on disk until `learner` changes."""
     compiled: Any = njit(cache=True, nogil=True, error_model="numpy", **options)(function)
-    # numba would notice a change only in the function's own file.
-    if compiled is not function:  # as it is with NUMBA_DISABLE_JIT
-        compiled._cache._cache_file._source_stamp = _source_stamp()
-        compiled._cache.load_overload = partial(_load_code, compiled._cache)
-        _kernels.append(compiled)
+    if compiled is function:  # NUMBA_DISABLE_JIT is set
+        return function
+    # numba notices a change only in the function's own file. After an upgrade, it would go on
+    # running the old helpers and constants that the function took from other files.
+    compiled._cache._cache_file._source_stamp = _source_hash(files("learner"))
+    _kernels.append(compiled)
     return cast(Function, compiled)
 
 
