@@ -34,8 +34,8 @@ from bot.ratings.quotas import SAME_LEVEL
 from bot.ratings.standings import ESTABLISHED_AFTER, Ladder
 from bot.ratings.store import load_standings
 from bot.runtime.clock import DAY, HOUR, SECOND, WEEK
+from bot.training.learners import learn_everything
 from bot.training.memories import MemoryKey, load_memories
-from bot.training.queue import learn_everything
 from learner.agents.levels import Level
 from learner.game.match import blocker, pick, play_game, random_player
 from learner.game.rules import BOARDS, Outcome, Position, Side, Termination, cells_of

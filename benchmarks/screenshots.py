@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.common import installation, options
 from bot.chat.layouts import ButtonId
-from bot.features.pupil.rules import LESSON
+from bot.pupil.rules import LESSON
 from bot.runtime.config import Settings
 from learner.game.match import blocker
 from learner.textbook.opponents import fixed_player

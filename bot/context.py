@@ -6,46 +6,19 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from numpy.random import Generator
-
 from bot.db.database import Database, Reader
 from bot.games.game import Game
 from bot.games.results import Results, Step
-from bot.games.service import BotPlayer, GameService
+from bot.games.service import GameService
 from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE
-from bot.ratings.glicko import Rating
+from bot.pupil import text as pupil_text
+from bot.pupil.service import Pupils
 from bot.runtime.clock import Clock
 from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
-from learner.agents.levels import Level
-from learner.game.rules import Rules
-
-
-class Guest(NamedTuple):
-    """A level that stands among a server's people, by its games with them, and takes no place."""
-
-    level: Level
-    rules: Rules
-    rating: Rating
-    won: int
-    drawn: int
-    lost: int
-
-
-class PupilProgress(NamedTuple):
-    """What a server's games have taught its pupil on one board."""
-
-    games: int = 0
-    # Games that are stored, and not yet learned.
-    waiting: int = 0
-    # Games seen, and the shares that it then won, drew and lost against the blocker.
-    curve: Sequence[tuple[int, float, float, float]] = ()
-    # The games that it had seen when it reached each. `milestone.NAME` is in the catalogues.
-    milestones: Mapping[str, int] = {}
-    # Each skill's share of right answers.
-    skills: Mapping[str, float] = {}
+from bot.training.learners import learn_everything
 
 
 class Feature(NamedTuple):
@@ -59,16 +32,8 @@ class Feature(NamedTuple):
     result_buttons: Mapping[str, str] = {}
     # For /stats, given a person's id and the time.
     stats_lines: Callable[[Translator, Reader, str, int], Awaitable[list[str]]] | None = None
-    # Levels that it plays itself.
-    levels: Mapping[Level, Callable[[Reader, Generator], BotPlayer]] = {}
-    # For a server's leaderboard of one board, or of all.
-    guests: Callable[[Reader, int, Rules | None], Awaitable[list[Guest]]] | None = None
     # For a server's recap, given the server and the times from and until which.
     recap_lines: Callable[[Translator, Reader, int, int, int], Awaitable[list[str]]] | None = None
-    # For a server's chart.
-    progress: Callable[[Context, int, Rules], Awaitable[PupilProgress]] | None = None
-    # Finishes what its steps have left for later on one server, before a command returns.
-    catch_up: Callable[[Context, int], Awaitable[None]] | None = None
     # Run every few seconds, by one process.
     tidy: Callable[[Context], Awaitable[None]] | None = None
 
@@ -83,11 +48,10 @@ class Context:
     games: GameService
     results: Results
     in_play: WeightsInPlay
+    pupils: Pupils
     reading: PersonLimiter
     solver: SharedRunner
     painter: SharedRunner
-    # The solver's worker, for the pupil's own work, which nobody has asked for or can share.
-    measurer: Runner
     packer: Runner
 
     async def tidy(self) -> None:
@@ -96,23 +60,21 @@ class Context:
                 await feature.tidy(self)
 
     async def catch_up(self, server: int = EVERYWHERE) -> None:
-        for feature in self.features:
-            if feature.catch_up:
-                await feature.catch_up(self, server)
-
-    async def guests(self, server: int, rules: Rules | None) -> list[Guest]:
-        hooks = (each.guests for each in self.features if each.guests)
-        return [guest for hook in hooks for guest in await hook(self.database, server, rules)]
+        """Learns the games that wait, for a command that must not return before then."""
+        await learn_everything(self.database)
+        await self.pupils.catch_up(server)
 
     async def recap_lines(self, tr: Translator, server: int, since: int, until: int) -> list[str]:
-        hooks = (each.recap_lines for each in self.features if each.recap_lines)
-        found = [await hook(tr, self.database, server, since, until) for hook in hooks]
-        return [line for lines in found for line in lines]
-
-    async def progress(self, server: int, rules: Rules) -> PupilProgress:
-        hook = next((each.progress for each in self.features if each.progress), None)
-        return await hook(self, server, rules) if hook else PupilProgress()
+        lines = await pupil_text.recap_lines(tr, self.database, server, since, until)
+        for feature in self.features:
+            if feature.recap_lines:
+                lines += await feature.recap_lines(tr, self.database, server, since, until)
+        return lines
 
 
 def game_lines(features: Sequence[Feature], tr: Translator, game: Game) -> list[str]:
-    return [line for each in features if each.game_lines for line in each.game_lines(tr, game)]
+    lines = []
+    for feature in features:
+        if feature.game_lines:
+            lines += feature.game_lines(tr, game)
+    return lines + pupil_text.game_lines(tr, game)

@@ -81,7 +81,7 @@ def test_no_class_name_of_the_bot_is_used_twice():
     assert [name for name, count in counts.items() if count > 1] == []
 
 
-@pytest.mark.parametrize("gone", ["events", "reviews puzzles coach charts brain pupil"])
+@pytest.mark.parametrize("gone", ["events", "reviews puzzles coach charts brain"])
 async def test_without_a_features_folder_and_its_entry_the_bot_plays(
     launch, standin, tmp_path, gone
 ):

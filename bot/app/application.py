@@ -68,18 +68,17 @@ class Application:
         learning = Learning(settings, database, stack)
         await learning.load()
         # Each that loads numba costs 70 MB, so there are few kinds.
-        solver = Worker("solver", timeout=120, nice=5)
         workers = {
             "searcher": Worker("searcher", timeout=180),  # it may have to compile the search
-            "solver": solver,
-            "measurer": solver,
+            "solver": Worker("solver", timeout=120, nice=5),
+            "learner": learning.learner,
             "painter": Worker("painter", timeout=30, nice=5),
             "packer": Worker("packer", timeout=3600, nice=10, idle=1),
         }
         self._workers = learning.trainer, *workers.values()
         move_time = round(settings.move_timeout * SECOND)
         context = build_context(database, learning.in_play, move_time, workers=workers)
-        self._receipts, outages = Receipts(database.brief), Outages(context.games)
+        self._receipts, outages = Receipts(database), Outages(context.games)
         self.client = client = Client(
             load_extensions(), context, self._receipts, outages, self.metrics
         )

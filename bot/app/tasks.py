@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from bot.app.teaching import teach_pupils
 from bot.app.wiring import Learning
 from bot.chat.client import Client
 from bot.chat.faults import DISCORD_FAULTS
@@ -21,7 +22,7 @@ from bot.runtime.clock import HOUR, MINUTE, Task, repeat, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Gauges
 from bot.runtime.workers import Runner
-from bot.training.queue_store import count_queued
+from bot.training.queue import count_queued
 from bot.training.text import learning_summary
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ class PeriodicTasks:
         tasks = [
             *self._timekeeper.tasks(),
             *self._learning.tasks(),
+            repeat("Teaching the pupils", partial(teach_pupils, self._client), 0.25),
             repeat("Reminding players", Reminders(self._client).tend, 0.5),
             repeat("Registering the commands", self._register, 5, longest_rest=900),
             repeat("Noting servers", self._note_servers, 1),

@@ -17,6 +17,7 @@ from bot.db.leases import TRAINER, Understudy
 from bot.games.game import Game
 from bot.games.results import Results, Step, begun, finished, note_play
 from bot.games.service import BotPlayer, GameService, Reply
+from bot.pupil.service import PupilPlayer, Pupils, credit_teachers
 from bot.ratings import service as ratings
 from bot.runtime.clock import Clock, Task, cancel_all, repeat, wall_clock
 from bot.runtime.config import Settings
@@ -24,6 +25,7 @@ from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner, Worker, run_here, run_in_thread
 from bot.training.background import BackgroundLearner
 from bot.training.in_play import WeightsInPlay
+from bot.training.learners import BATCH, teach_classic
 from bot.training.memories import remember_games
 from bot.training.opponent import Opponent
 from bot.training.queue import queue_games
@@ -43,7 +45,6 @@ FEATURES = [
     "puzzles",
     "charts",
     "brain",
-    "pupil",
     "settings",
     "privacy",
 ]
@@ -66,21 +67,25 @@ def _steps(features: Sequence[Feature], in_play: WeightsInPlay) -> list[Step]:
         *ratings.STEPS,
         Step(finished, partial(remember_games, in_play)),
         *(step for feature in features for step in feature.steps),
+        Step(finished, credit_teachers),
         Step(finished, queue_games),
     ]
 
 
 class _ByLevel(NamedTuple):
-    """Hands each game to the feature that plays its level, if one does."""
+    """A server's pupil plays its own games, and the shared weights play all the others."""
 
-    usual: BotPlayer
-    special: Mapping[Level | None, BotPlayer]
+    shared: BotPlayer
+    pupil: BotPlayer
+
+    def _player(self, game: Game) -> BotPlayer:
+        return self.pupil if game.level is Level.PUPIL else self.shared
 
     async def sit_down(self, game: Game) -> Game:
-        return await self.special.get(game.level, self.usual).sit_down(game)
+        return await self._player(game).sit_down(game)
 
     async def reply(self, game: Game) -> Reply:
-        return await self.special.get(game.level, self.usual).reply(game)
+        return await self._player(game).reply(game)
 
 
 def build_context(
@@ -94,11 +99,12 @@ def build_context(
 ) -> Context:
     """Heavy work runs in this process, unless it is given workers."""
     rng, features = rng or np.random.default_rng(), load_features()
-    results = Results(database.brief, _steps(features, in_play), clock)
+    results = Results(database, _steps(features, in_play), clock)
     opponent = _ByLevel(
-        Opponent(database.brief, in_play, workers.get("searcher", run_here), rng),
-        {level: seat(database.brief, rng) for f in features for level, seat in f.levels.items()},
+        Opponent(database, in_play, workers.get("searcher", run_here), rng),
+        PupilPlayer(database, rng),
     )
+    painter = SharedRunner(workers.get("painter", run_here))
     return Context(
         features=features,
         database=database,
@@ -106,10 +112,10 @@ def build_context(
         games=GameService(database, results, opponent, move_time, clock),
         results=results,
         in_play=in_play,
+        pupils=Pupils(database, in_play, workers.get("learner", run_here), painter),
         reading=PersonLimiter(),
         solver=SharedRunner(workers.get("solver", run_here)),
-        painter=SharedRunner(workers.get("painter", run_here)),
-        measurer=workers.get("measurer", run_here),
+        painter=painter,
         packer=workers.get("packer", run_in_thread),
     )
 
@@ -129,7 +135,8 @@ class Learning:
     ) -> None:
         share = settings.self_play_cpu or RESPONSE_SHARE
         self.trainer = trainer = Worker("trainer", timeout=900, share=share, nice=10)
-        lease = lease or database.lease(TRAINER)
+        self.learner = Worker("learner", timeout=300, nice=5)
+        self._lease = lease = lease or database.lease(TRAINER)
         stack.push_async_callback(lease.release)
         self.in_play = WeightsInPlay(boards)
         self.background = BackgroundLearner(
@@ -144,10 +151,15 @@ class Learning:
     async def load(self) -> None:
         await self.in_play.refresh(self._database)
 
+    async def _teach_classic(self) -> bool:
+        """Says whether more games wait."""
+        return self.background.leading and await teach_classic(self._lease, self.learner) == BATCH
+
     def tasks(self) -> list[Task]:
         return [
             repeat("Loading weights", self.load, 1),
-            repeat("Learning from games", self.background.learn_from_people, 0.5),
+            repeat("Taking the lead in training", self.background.hold_lease, 0.5),
+            repeat("Learning from games", self._teach_classic, 0.5),
             repeat("Self-play", self.background.practise, 1, longest_rest=30),
         ]
 
@@ -164,6 +176,7 @@ async def learning_meanwhile(
     async with AsyncExitStack() as stack:
         learning = Learning(settings, database, stack, [rules], Understudy(database))
         stack.push_async_callback(learning.trainer.close)
+        stack.push_async_callback(learning.learner.close)
         await learning.load()
         stack.push_async_callback(cancel_all, list(map(asyncio.create_task, learning.tasks())))
         yield learning

@@ -5,10 +5,10 @@ from argparse import Namespace
 from bot.cli.streams import save_picture
 from bot.db.schema import open_database
 from bot.features.brain.text import classic_weights
-from bot.features.pupil.report import RECENT, report_card
-from bot.features.pupil.store import PupilKey
 from bot.games.store import latest_games
 from bot.locales.translator import Translator
+from bot.pupil.report import RECENT, report_card
+from bot.pupil.store import PupilKey
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from learner.game.rules import BOARDS, rules_named

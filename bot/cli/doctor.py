@@ -18,7 +18,7 @@ from bot.players.deletions import being_erased
 from bot.runtime.clock import HOUR, MINUTE, wall_clock
 from bot.runtime.config import ENV_FILE, Purpose, Settings
 from bot.runtime.disk import free_space, obstacle
-from bot.training.queue_store import count_queued
+from bot.training.queue import count_queued
 from bot.training.store import Kind, kinds_of, load_versions
 from bot.training.text import describe_champion
 from learner.game.rules import BOARDS

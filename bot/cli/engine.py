@@ -7,8 +7,8 @@ import numpy as np
 from bot.cli.streams import read_line
 from bot.db.schema import open_database
 from bot.errors import UsageError
-from bot.features.pupil.store import PupilKey, load_schooling
 from bot.players.person import clean_name
+from bot.pupil.store import PupilKey, load_schooling
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, StoredMemory, load_memories

@@ -27,7 +27,6 @@ from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
-from bot.training.queue import learn_everything
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps
 from bot.training.store import Kind, OvertakenError
 from learner.agents.levels import Level
@@ -117,7 +116,6 @@ class Sitting:
             except OutOfDateError as stale:
                 game = stale.game
         if game.status is Status.FINISHED:
-            await learn_everything(service.database)
             await context.catch_up()
             game = await service.load(game.id)  # with what it has taught
             print(*game_lines(context.features, tr, game), sep="\n", flush=True)

@@ -52,8 +52,6 @@ class Lease(Writer, Protocol):
 
 class Database(Writer, Protocol):
     location: Location
-    # The same database, for the statements of a click: each must go by a key, to a few rows.
-    brief: Writer
 
     def lease(self, *names: str) -> Lease: ...
 

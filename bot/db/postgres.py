@@ -124,7 +124,6 @@ class _Statements:
 class Postgres(Database):
     def __init__(self, url: str, patience: float, pool: asyncpg.Pool[Any]) -> None:
         self.location = self._url = url
-        self.brief = self
         self._patience = patience
         self._pool = pool
 

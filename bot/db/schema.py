@@ -25,8 +25,11 @@ QUICK_TO_CHECK = 50 * 2**20
 @cache
 def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
-    scripts = sorted((files("bot.db") / "migrations").iterdir(), key=lambda script: script.name)
-    return [script.read_text("utf-8") for script in scripts]
+    scripts: dict[str, str] = {}
+    for script in sorted((files("bot.db") / "migrations").iterdir(), key=lambda it: it.name):
+        number = script.name[:3]
+        scripts[number] = scripts.get(number, "") + script.read_text("utf-8")
+    return list(scripts.values())
 
 
 async def _format(transaction: Transaction, newest: int) -> int:

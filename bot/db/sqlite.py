@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from bot.db.database import STREAMED_ROWS, Location, Row, Transaction, Writer
+from bot.db.database import STREAMED_ROWS, Location, Row, Transaction
 from bot.db.files import copy_database, damaged, keep_private, lease_file, unavailable, verify
 from bot.db.locks import TAKE_ALONE, any_leased, open_lock
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
@@ -173,17 +173,6 @@ class _Statements:
         return [name for (name,) in rows]
 
 
-class _BriefStatements(_Statements):
-    """Run on the event loop: handing one to a thread costs more than running it."""
-
-    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        return self._raw.fetch(_translate(sql), _bound(values))
-
-    async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
-        if rows := list(rows):
-            self._raw.direct.executemany(_translate(sql), rows)
-
-
 class _Access:
     """Waiting for the lock and syncing the disk are always left to the connection's thread."""
 
@@ -220,8 +209,6 @@ class Sqlite(_Access):
         self.path = path
         self.location: Location = path
         super().__init__(_Pool(path, patience, 1), _Pool(path, patience, READERS), _Statements)
-        self._brief_reader = _Pool(path, patience, 1)
-        self.brief: Writer = _Access(self._writer, self._brief_reader, _BriefStatements)
 
     def lease(self, *names: str) -> "FileLease":
         return FileLease(self, names)
@@ -260,7 +247,7 @@ class Sqlite(_Access):
         return False
 
     async def close(self) -> None:
-        for pool in (self._brief_reader, self._reader, self._writer):
+        for pool in (self._reader, self._writer):
             await pool.close()
 
 

@@ -84,9 +84,9 @@ class GameService:
         self.clock = clock
         self.move_time = move_time
         self.storage_failures = 0
-        self.server_settings = Batcher[int, ServerSettings](partial(load_servers, database.brief))
+        self.server_settings = Batcher[int, ServerSettings](partial(load_servers, database))
         self.find = Batcher[str, Game | None](
-            lambda ids: self._noting_failure(load_games(database.brief, ids))
+            lambda ids: self._noting_failure(load_games(database, ids))
         )
         self._save = Batcher[Game, Game | None](
             lambda games: self._noting_failure(results.save(games))
@@ -117,7 +117,7 @@ class GameService:
             _require_room(seat)
             side = request.side or Side(seat.record.last_side).other
             rules = request.rules or BOARDS.get(settings.board)
-            rules = rules or await last_board(self.database.brief, person.id) or BOARDS[FIRST_BOARD]
+            rules = rules or await last_board(self.database, person.id) or BOARDS[FIRST_BOARD]
             level = (request.level or settings.level) if opponent.id == BOT else None
             game = Game(
                 id=request.id,
@@ -232,8 +232,8 @@ class GameService:
             raise
 
     async def _load_seats(self, keys: list[PlayerKey]) -> list[Seat]:
-        records = await load_records(self.database.brief, keys)
-        counts = await count_open_games(self.database.brief, [player for player, _ in keys])
+        records = await load_records(self.database, keys)
+        counts = await count_open_games(self.database, [player for player, _ in keys])
         return [Seat(records.get(key, Record()), counts.get(key[0], 0)) for key in keys]
 
 

@@ -14,7 +14,6 @@ from bot.runtime.workers import Arguments, Result, Runner
 from bot.training.checkpoints import CandidateMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.lost_lines import count_drills
-from bot.training.queue import BATCH, learn_waiting_games
 from bot.training.scheduler import BoardSchedule, first_in_line
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps, classic_rounds
 from bot.training.store import Kind, OvertakenError, newest_versions, peek_metadata
@@ -54,8 +53,7 @@ class BackgroundLearner:
         self._next_check = dict.fromkeys(self._boards, 0.0)
         self._followed: dict[Rules, tuple[int | None, ...]] = {}
 
-    async def learn_from_people(self) -> bool:
-        """Also keeps the lease. Says whether more games wait."""
+    async def hold_lease(self) -> None:
         was_leading = self.leading
         try:
             self.leading = await self._lease.hold()
@@ -64,7 +62,6 @@ class BackgroundLearner:
             raise
         if self.leading and not was_leading:
             log.info("This process trains the learner")
-        return self.leading and await learn_waiting_games(self._lease) == BATCH
 
     async def practise(self) -> bool:
         """Does the short jobs that are owed, and one round. Says whether to go on at once."""

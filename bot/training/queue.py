@@ -1,93 +1,110 @@
-"""The training queue: each finished game with people is learned exactly once."""
+"""The learning queue: the one way from a finished game to every learner.
 
-import asyncio
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, Self
+The transaction that ends a game adds a row for each learner. A learner deletes its rows in the
+transaction that stores what it has learned. So it learns each game exactly once, whenever the
+process is killed, and a learner that fails or is slow holds up neither a move nor another learner.
+"""
 
-from bot.db.database import Reader, Transaction, Writer
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.db.database import Reader, Transaction
 from bot.games.game import Game
-from bot.players.person import BOT
-from bot.training import queue_store
-from bot.training.checkpoints import ClassicMetadata, OpponentMetadata
-from bot.training.queue_store import QueuedGame
-from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
-from learner.game.rules import Rules, Side
-from learner.textbook import classic
-from learner.variants import variant_for, variant_of
+from bot.games.store import load_games
+from learner.game.rules import Side
+from learner.variants import variant_of
 
-BATCH = 500
-# Seconds of learning between two chances for the event loop to answer a click.
-STRIDE = 0.003
+
+class Learner(StrEnum):
+    CLASSIC = "classic"  # with the opponent model, which is as quick to teach
+    PLAYER_MODEL = "player_model"
+    PUPIL = "pupil"
+    NETWORK = "network"  # it takes its games in its next round of self-play
+
+
+class QueuedGame(NamedTuple):
+    game: Game
+    # The sides whose moves the opponent model learns.
+    teachers: set[Side]
+    # Whether it was played here, so that people may be waiting to see what it taught.
+    live: bool
+
+
+def learners_of(game: Game) -> list[Learner]:
+    """A board of someone's own size has only `classic`."""
+    if not variant_of(game.rules):
+        return [Learner.CLASSIC]
+    return [Learner.CLASSIC, Learner.PUPIL, Learner.NETWORK]
 
 
 async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    due = [QueuedGame(game, game.eligibility.teachers) for game in games]
-    await queue_store.enqueue(transaction, due, now)
+    rows = []
+    for game in games:
+        teachers = "".join(sorted(game.eligibility.teachers))
+        live = int(game.revision > 0)  # an imported game is stored only once
+        facts = game.id, game.place.server, game.rules.name, game.finished_at, live, teachers
+        rows += [(learner, *facts) for learner in learners_of(game)]
+    await transaction.execute_many(
+        "INSERT INTO learning_queue VALUES ($1, $2, $3, $4, $5, $6, $7)", rows
+    )
     return games
 
 
-async def learn_waiting_games(database: Writer) -> int:
-    """Learns from one batch of the queue, and returns its size: 0 when nothing waits."""
-    if not (waiting := await queue_store.load_queue(database, BATCH)):
-        return 0
-    boards: dict[Rules, OnlineWeights] = {}
-    now = asyncio.get_running_loop().time
-    pause_at = now() + STRIDE
-    for queued in waiting:
-        if (rules := queued.game.rules) not in boards:
-            boards[rules] = await OnlineWeights.load(database, rules)
-        boards[rules].learn(queued)
-        if now() > pause_at:
-            await asyncio.sleep(0)
-            pause_at = now() + STRIDE
-    # If another process was first, its result stands and the next batch starts from it.
-    with suppress(OvertakenError):
-        async with database.transaction() as transaction:
-            await save_weights(
-                transaction,
-                *(weights.classic for weights in boards.values()),
-                *(weights.people for weights in boards.values() if weights.people),
-            )
-            if not await queue_store.dequeue(transaction, [game for game, _ in waiting]):
-                raise OvertakenError
-    return len(waiting)
+async def load_queue(
+    reader: Reader,
+    learner: Learner,
+    count: int,
+    board: str | None = None,
+    server: int | None = None,
+) -> list[QueuedGame]:
+    """The games that have waited longest: of all, or on one board, or on one server's board."""
+    conditions, values = _conditions(learner, board, server)
+    rows = await reader.fetch(
+        f"SELECT game, teachers, live FROM learning_queue WHERE {conditions} "
+        f"ORDER BY finished_at, game LIMIT {count}",
+        *values,
+    )
+    games = await load_games(reader, [key for key, _, _ in rows]) if rows else []
+    return [
+        QueuedGame(game, set(map(Side, teachers)), bool(live))
+        for game, (_, teachers, live) in zip(games, rows, strict=True)
+        if game
+    ]
 
 
-async def learn_everything(database: Writer) -> None:
-    while await learn_waiting_games(database):
-        pass
+async def count_waiting(
+    reader: Reader, learner: Learner, board: str | None = None, server: int | None = None
+) -> int:
+    conditions, values = _conditions(learner, board, server)
+    rows = await reader.fetch(f"SELECT COUNT(*) FROM learning_queue WHERE {conditions}", *values)
+    return int(rows[0][0])
 
 
-@dataclass
-class OnlineWeights:
-    """The weights of one board that learn straight from games. Some have no opponent model."""
-
-    classic: Stored[ClassicMetadata]
-    people: Stored[OpponentMetadata] | None
-
-    @classmethod
-    async def load(cls, reader: Reader, rules: Rules) -> Self:
-        return cls(
-            await load_weights(reader, rules, Kind.CLASSIC),
-            await load_weights(reader, rules, Kind.OPPONENT_MODEL) if variant_of(rules) else None,
-        )
-
-    def learn(self, queued: QueuedGame) -> None:
-        game, teachers = queued
-        assert game.outcome
-        # A game that someone gave up without a move says nothing about any board.
-        if game.has_moved(Side.O):
-            for side in [bot_side] if (bot_side := game.side_of(BOT)) else Side:
-                classic.generalizer(self.classic.vector, game.position, game.outcome, side)
-        self.classic = _with_lesson(self.classic)
-        if self.people:
-            model = variant_for(game.rules).opponent_model(self.people.vector)
-            for position, cell in zip(game.position.history(), game.moves, strict=False):
-                if position.turn in teachers:
-                    model.observe(position, cell)
-            self.people = _with_lesson(self.people)
+async def count_queued(reader: Reader) -> int:
+    """The games that some learner is behind with. The network is meant to wait for its round."""
+    rows = await reader.fetch(
+        "SELECT COUNT(DISTINCT game) FROM learning_queue WHERE learner = ANY($1)",
+        [learner.value for learner in Learner if learner is not Learner.NETWORK],
+    )
+    return int(rows[0][0])
 
 
-def _with_lesson(stored: Stored[Any]) -> Stored[Any]:
-    return stored._replace(metadata=replace(stored.metadata, lessons=stored.metadata.lessons + 1))
+async def dequeue(transaction: Transaction, learner: Learner, games: Sequence[Game]) -> bool:
+    """Whether all of them were still waiting. If not, the caller must roll back."""
+    removed = await transaction.fetch(
+        "DELETE FROM learning_queue WHERE learner = $1 AND game = ANY($2) RETURNING 1",
+        learner,
+        [game.id for game in games],
+    )
+    return len(removed) == len(games)
+
+
+def _conditions(
+    learner: Learner, board: str | None, server: int | None
+) -> tuple[str, list[object]]:
+    if server is not None:
+        return "learner = $1 AND board = $2 AND server = $3", [learner, board, server]
+    if board is not None:
+        return "learner = $1 AND board = $2", [learner, board]
+    return "learner = $1", [learner]

@@ -14,8 +14,6 @@ from bot.db.files import copy_database
 from bot.db.schema import migrations, open_database
 from bot.features.events.rules import Event
 from bot.features.events.service import start_event
-from bot.features.pupil.service import catch_up
-from bot.features.pupil.store import PupilKey, load_schooling
 from bot.features.puzzles.service import puzzles_in
 from bot.features.puzzles.store import note_solved_day
 from bot.features.settings.store import Recap, SeasonEnd, end_season, start_recaps
@@ -24,10 +22,11 @@ from bot.games.store import finished_games
 from bot.players.person import Person
 from bot.players.servers import change_server
 from bot.players.store import set_do_not_disturb
+from bot.pupil.store import PupilKey, load_schooling
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
-from bot.training.queue import learn_everything
+from bot.training.learners import learn_everything
 from bot.training.steps import TrainingSteps
 from learner.agents.levels import Level
 from learner.game.notation import parse_position
@@ -59,7 +58,7 @@ async def fill_format_4(table):
     async with database.transaction() as transaction:
         await note_solved_day(transaction, SERVER, table.now // DAY)
     await table.play_out(BEN, level=Level.PUPIL)
-    await catch_up(table.context, SERVER)
+    await table.context.catch_up(SERVER)
     return await pupils_values(database)
 
 

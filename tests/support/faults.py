@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.db.schema import open_database
 from bot.runtime.config import Settings
-from bot.training.queue_store import count_queued
+from bot.training.queue import count_queued
 from learner.game.rules import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.gateway import until

@@ -7,7 +7,7 @@ from bot.players.person import THE_BOT, Person
 from bot.ratings.leaderboards import load_entry
 from bot.ratings.standings import Ladder
 from bot.runtime.clock import MINUTE
-from bot.training.queue import learn_everything
+from bot.training.learners import learn_everything
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
 from tests.support.positions import every_position

@@ -58,7 +58,7 @@ async def win_rate_json(
     if not curves[Level.MASTER]:
         won, _, lost = estimates[ALONE, BEGINNER].score
         curves[Level.MASTER] = [Point(trained, {BEGINNER: won}, {BEGINNER: lost})]
-    pupil = await context.progress(server or EVERYWHERE, rules)
+    pupil = await context.pupils.progress(server or EVERYWHERE, rules)
     return {
         "board": rules.name,
         "error": max(estimate.error for estimate in estimates.values()),

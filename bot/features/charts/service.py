@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from bot.context import Context, PupilProgress
+from bot.context import Context
 from bot.db.database import Reader
 from bot.features.charts.store import Tally, load_history
 from bot.pictures.curves import COLOURS, Curve
 from bot.players.person import EVERYWHERE
+from bot.pupil.service import PupilProgress
 from bot.training.curves import BEGINNER, Point
 from learner.agents.levels import Level
 from learner.game.rules import Rules
@@ -45,7 +46,7 @@ async def load_chart(
     view: Level | None = None,
 ) -> Chart:
     """With no `server`, it has the results on every server, and the pupil that belongs to none."""
-    pupil = await context.progress(server or EVERYWHERE, rules)
+    pupil = await context.pupils.progress(server or EVERYWHERE, rules)
     view = view or level or (Level.PUPIL if pupil.games else Level.MASTER)
     curve, baseline = None, BEGINNER
     if view is Level.PUPIL:

@@ -38,8 +38,9 @@ SCORE_COUNTS = """
 OWNER = "SELECT 1 FROM players p WHERE p.id = standings.player AND p.server = standings.server"
 OWNERLESS = f"NOT EXISTS ({OWNER}) AND player NOT LIKE '{GONE}%'"
 LEARNED = """
-    SELECT board, COUNT(*) - COUNT(game) FROM games LEFT JOIN lessons ON game = id
-    WHERE status = 'finished' GROUP BY board
+    SELECT games.board, COUNT(*) - COUNT(game) FROM games
+    LEFT JOIN learning_queue ON learner = 'classic' AND game = id
+    WHERE status = 'finished' GROUP BY games.board
 """
 
 

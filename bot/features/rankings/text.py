@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from bot.context import Context, Guest
+from bot.context import Context
 from bot.db.database import Reader
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
 from bot.players.person import EVERYWHERE, Person
 from bot.players.servers import load_servers
+from bot.pupil.service import Guest, guests
 from bot.ratings.history import MOST_WON_BACK
 from bot.ratings.leaderboards import PODIUM, Entry, Page, load_podium
 from bot.ratings.standings import ALL_BOARDS, ALL_TIME, ESTABLISHED_AFTER, Ladder, Standing
@@ -43,7 +44,9 @@ async def guests_on(context: Context, ladder: Ladder) -> list[Guest]:
     """They have no seasons, so they stay off the tables of the past."""
     (settings,) = await load_servers(context.database, [ladder.server])
     is_open = ladder.season in (ALL_TIME, settings.season)
-    return await context.guests(ladder.server, BOARDS.get(ladder.board)) if is_open else []
+    if not is_open:
+        return []
+    return await guests(context.database, ladder.server, BOARDS.get(ladder.board))
 
 
 def _among(tr: Translator, page: Page, guests: Sequence[Guest]) -> list[Entry]:

@@ -20,7 +20,7 @@ from bot.games.results import Results
 from bot.games.store import load_games
 from bot.players.person import BOT, DELETED
 from bot.runtime.clock import DAY, SECOND, to_datetime
-from bot.training.queue import learn_everything
+from bot.training.learners import learn_everything
 
 CHUNK = 100
 # Seconds, and kilobytes of changed pages that wait in memory meanwhile.
@@ -121,9 +121,9 @@ async def import_games(context: Context, games: Iterable[Game]) -> int:
     chunks = iter(lambda: list(islice(games, CHUNK)), [])
     for first in chunks:
         if isinstance(database.location, str) or await database.any_leased(PLAYING):
-            stored += await _store(database.brief, context.results, first)
+            stored += await _store(database, context.results, first)
             continue
-        async with database.brief.transaction() as transaction:
+        async with database.transaction() as transaction:
             await transaction.execute(f"PRAGMA cache_size = -{CACHE}")
             until = time.monotonic() + LONGEST_TRANSACTION
             for chunk in chain([first], chunks):
@@ -131,6 +131,5 @@ async def import_games(context: Context, games: Iterable[Game]) -> int:
                 if time.monotonic() > until or await database.any_leased(PLAYING):
                     break
         await asyncio.sleep(0.12)  # a command that waits for the lock looks every 0.1 s
-    await learn_everything(database)
     await context.catch_up()
     return stored

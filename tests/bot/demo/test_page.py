@@ -147,7 +147,7 @@ async def test_simulated_members_fill_the_leaderboard_and_teach_the_pupil(settin
         assert any(news["played"] is not None for news in visitor.news)
         assert str(await visitor.type("leaderboard")).count("Simulated ") >= 2
         server = demo.world.env.guild.id
-        progress = await demo.app.client.context.progress(server, BOARDS["connect4"])
+        progress = await demo.app.client.context.pupils.progress(server, BOARDS["connect4"])
         assert (progress.games, progress.waiting) == (3, 0)
 
         await visitor.type("settings", cooldown=3600)

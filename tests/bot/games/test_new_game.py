@@ -5,7 +5,7 @@ import pytest
 from bot.games import text as words
 from bot.locales.translator import Translator
 from bot.runtime.workers import run_here
-from bot.training.queue import learn_everything
+from bot.training.learners import learn_everything
 from bot.training.steps import TrainingSteps
 from bot.training.store import Kind, load_weights
 from learner import Level, Side

@@ -25,8 +25,8 @@ from bot.players.servers import Shards, change_server, note_membership, purge_re
 from bot.players.store import load_record
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
+from bot.training.learners import learn_everything
 from bot.training.opponent import Opponent
-from bot.training.queue import learn_everything
 from learner.game.rules import BOARDS, Outcome, Side, Termination
 from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table, forget, sqlite_only
 

@@ -6,8 +6,8 @@ import pytest
 
 from bot.players.servers import change_server
 from bot.ratings.rules import bot_rating
+from bot.training.learners import learn_everything
 from bot.training.memories import MemoryKey, load_memories
-from bot.training.queue import learn_everything
 from learner.agents.even import StrengthEstimate
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side

@@ -11,14 +11,14 @@ from bot.features.operations.recount import find_discrepancies
 from bot.players.person import Person
 from bot.runtime.clock import DAY
 from bot.runtime.workers import run_here
-from bot.training import queue_store as lessons
 from bot.training import rounds
 from bot.training import store as weights
 from bot.training.background import BackgroundLearner
 from bot.training.checkpoints import ChampionMetadata, ClassicMetadata
 from bot.training.in_play import WeightsInPlay
+from bot.training.learners import learn_everything, teach_classic
 from bot.training.lost_lines import load_drills
-from bot.training.queue import OnlineWeights, learn_everything
+from bot.training.queue import Learner, load_queue
 from bot.training.steps import TrainingSteps, reset_board, roll_back
 from bot.training.store import Kind, OvertakenError, load_weights, save_weights
 from learner import LinearPlayer, play, random_player
@@ -69,7 +69,7 @@ async def test_one_person_teaches_few_thrown_games_a_day_and_no_line_twice(table
     async def examples_after(*lines):
         for number, moves in enumerate(lines):
             await table.duel(moves, Person(f"{table.now}-{number}", "Someone"), BEN)
-        taught = [teachers for _, teachers in await lessons.load_queue(table.database, 99)]
+        taught = [each.teachers for each in await load_queue(table.database, Learner.CLASSIC, 99)]
         await learn_everything(table.database)
         return sum("o" in teachers for teachers in taught)
 
@@ -235,7 +235,7 @@ async def test_self_play_undoes_harm_to_classic_and_keeps_what_does_none(table, 
     assert (await against_beginner(table, Level.CLASSIC)).lost > usual.lost + 0.1
     lease = table.database.lease("trainer")
     learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True, rng=rng)
-    await learner.learn_from_people()
+    await learner.hold_lease()
     await learner.practise()
     await lease.release()
     assert (await against_beginner(table, Level.CLASSIC)).lost < usual.lost + 0.04
@@ -305,7 +305,7 @@ async def test_a_reset_board_forgets_keeps_its_records_and_learns_again(table, t
     await teach(table, 8, level=Level.MASTER, side=Side.X)
     lease = table.database.lease("trainer")
     learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True, rng=rng)
-    await learner.learn_from_people()
+    await learner.hold_lease()
 
     async def practise_until_it_rests():
         while await learner.practise():
@@ -336,13 +336,11 @@ async def test_a_terminal_game_has_self_play_on_its_own_board(database, settings
     await lease.release()
 
 
-async def test_a_game_that_another_process_learns_first_is_learned_once(table, monkeypatch):
-    async def overtaken(reader, rules):
-        monkeypatch.undo()
+async def test_a_game_that_another_process_learns_first_is_learned_once(table):
+    async def overtaken(job, *arguments):
         await learn_everything(table.database)
-        return await OnlineWeights.load(reader, rules)
+        return job(*arguments)
 
     await table.duel(X_WINS)
-    monkeypatch.setattr(OnlineWeights, "load", overtaken)
-    await learn_everything(table.database)
+    await teach_classic(table.database, overtaken)
     assert (await load_weights(table.database, THREE, Kind.CLASSIC)).metadata.lessons == 1

@@ -104,7 +104,7 @@ async def start(database, rng):
 
     async def start(*boards, run=run_here):
         learner = BackgroundLearner(lease, run, WeightsInPlay(boards), self_play=True, rng=rng)
-        await learner.learn_from_people()
+        await learner.hold_lease()
         return learner
 
     yield start

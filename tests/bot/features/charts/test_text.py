@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageColor
 
-from bot.context import PupilProgress
 from bot.features.charts.picture import GOLD, HEAD, Caption, PeoplePanel, draw_win_rate
 from bot.features.charts.service import Chart, named_shares
 from bot.features.charts.store import Tally, total
@@ -16,6 +15,7 @@ from bot.features.charts.text import MOST_COLUMNS, in_columns, win_rate
 from bot.locales.translator import LANGUAGES, Translator
 from bot.pictures.canvas import BLUE, ORANGE
 from bot.pictures.curves import COLOURS
+from bot.pupil.service import PupilProgress
 from bot.runtime.clock import DAY, MINUTE
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS

@@ -14,7 +14,7 @@ from bot.features.privacy.service import begin_deletion
 from bot.runtime.clock import HOUR, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
-from bot.training.queue import learn_everything
+from bot.training.learners import learn_everything
 from tests.support.results import GAME, lines
 from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, sqlite_only
 
@@ -51,7 +51,7 @@ async def test_each_miscount_is_noticed_and_mended_to_what_it_was(table, setting
 
 async def test_a_miscount_of_learned_games_is_mended_and_damaged_weights_are_not(table, settings):
     await table.duel(X_WINS)
-    await change(table.database, "DELETE FROM lessons")
+    await change(table.database, "DELETE FROM learning_queue")
     with pytest.raises(TinkertoeError, match="learned from 0 games, but should have from 1"):
         await doctor(settings, CHECK)
     await doctor(settings, MEND)

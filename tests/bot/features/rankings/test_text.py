@@ -1,11 +1,11 @@
 """What a record and a table say."""
 
-from bot.context import Guest
 from bot.features.rankings.stats import Subject, record_of
 from bot.features.rankings.text import table_of
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import THE_BOT, Person
 from bot.players.servers import change_server
+from bot.pupil.service import Guest
 from bot.ratings.glicko import Rating
 from bot.ratings.leaderboards import load_page
 from bot.ratings.standings import Ladder

@@ -23,7 +23,7 @@ from bot.ratings.service import age_standings
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
-from bot.training.queue_store import count_queued
+from bot.training.queue import count_queued
 from learner.agents.levels import Level
 from tests.support.results import GAME, lines
 from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, forget, sqlite_only

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from bot.db.database import Reader
-from bot.features.pupil import store
-from bot.features.pupil.rules import LESSON, MILESTONES
-from bot.features.pupil.store import PupilKey
 from bot.games.commentary import name_moves
 from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.players.person import BOT
+from bot.pupil import store
+from bot.pupil.rules import LESSON, MILESTONES
+from bot.pupil.store import PupilKey
 from learner.agents.levels import Level
 from learner.game.rules import Side
 from learner.pupil.lessons import Lesson

@@ -38,7 +38,7 @@ async def test_people_teach_it_read_its_report_and_a_manager_starts_it_afresh(bo
 
 
 async def test_a_game_that_is_learned_late_has_its_card_redrawn(launch, standin):
-    await launch(constants={"bot.features.pupil.service.BUSY_GAMES": 0}).start()
+    await launch(constants={"bot.pupil.service.BUSY_GAMES": 0}).start()
     board = await User(standin).play_out(level="pupil")
     await until(lambda: "At move" in board.text or "no new move" in board.text)
 
@@ -65,7 +65,7 @@ async def test_after_an_upgrade_it_learns_each_servers_history(launch, tinkertoe
     file = sqlite3.connect(shutil.copy(SAMPLE, tinkertoe.database))
     played = "SELECT server, board, COUNT(*) FROM games WHERE status = 'finished' GROUP BY 1, 2"
     expected = set(file.execute(played))
-    await launch(constants={"bot.features.pupil.rules.TEST_ERROR": 0.5}).start()
+    await launch(constants={"bot.pupil.rules.TEST_ERROR": 0.5}).start()
     learned = "SELECT server, board, json_extract(record, '$.games') FROM pupils"
     await until(lambda: set(file.execute(learned)) >= expected)
     assert expected and file.execute("SELECT * FROM pupil_teachers").fetchall()

@@ -1,23 +1,22 @@
 """Each server's pupils, the games that wait for them, and who has taught them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from bot.db.database import Reader, Transaction, Writer, write
-from bot.features.pupil.rules import PupilRecord, Schooling
+from bot.db.database import Reader, Transaction, Writer
 from bot.games.game import Game
-from bot.games.store import load_games
 from bot.players.person import Person
+from bot.pupil.rules import PupilRecord, Schooling
 from bot.runtime.clock import DAY
+from bot.training import queue
+from bot.training.queue import Learner
 from learner.game.rules import BOARDS, Rules
 from learner.pupil.features import SCHEME
 from learner.pupil.learning import Pupil
 
-# A longer queue loses its oldest games.
-LONGEST_QUEUE = 2000
 MOST_TEACHERS = 150
 ITS = "server = $1 AND board = $2"
 WEIGHT, BETWEEN_GAMES = np.dtype("<f4"), b"\xff"
@@ -82,42 +81,24 @@ def _record(text: str) -> PupilRecord:
 async def forget(database: Writer, key: PupilKey) -> None:
     async with database.transaction() as transaction:
         await hold(transaction, key)
-        for table in "pupils", "pupil_queue", "pupil_teachers":
+        for table in "pupils", "pupil_teachers":
             await transaction.execute(f"DELETE FROM {table} WHERE {ITS}", *key)
+        waiting = f"DELETE FROM learning_queue WHERE learner = 'pupil' AND {ITS}"
+        await transaction.execute(waiting, *key)
 
 
-async def enqueue(transaction: Transaction, games: Iterable[Game]) -> None:
-    rows = ((*pupil_of(game), game.finished_at, game.id) for game in games)
-    await transaction.execute_many("INSERT INTO pupil_queue VALUES ($1, $2, $3, $4)", rows)
+async def count_waiting(reader: Reader, key: PupilKey) -> int:
+    return await queue.count_waiting(reader, Learner.PUPIL, key.board, key.server)
 
 
-async def dequeue(transaction: Transaction, key: PupilKey, games: Sequence[Game]) -> bool:
-    """False if any of them no longer waits."""
-    rows = await transaction.fetch(
-        f"DELETE FROM pupil_queue WHERE {ITS} AND game = ANY($3) RETURNING 1",
-        *key,
-        [game.id for game in games],
-    )
-    return len(rows) == len(games)
-
-
-async def count_waiting(reader: Reader, key: PupilKey, most: int = LONGEST_QUEUE) -> int:
-    return len(await reader.fetch(f"SELECT 1 FROM pupil_queue WHERE {ITS} LIMIT $3", *key, most))
-
-
-async def next_games(database: Writer, key: PupilKey, count: int) -> list[Game]:
-    waiting = f"SELECT finished_at, game FROM pupil_queue WHERE {ITS} ORDER BY"
-    newest_first = f"{waiting} finished_at DESC, game DESC LIMIT 1 OFFSET {LONGEST_QUEUE}"
-    for last_cut in await database.fetch(newest_first, *key):
-        cut = f"DELETE FROM pupil_queue WHERE {ITS} AND (finished_at, game) <= ($3, $4)"
-        await write(database, cut, *key, *last_cut)
-    rows = await database.fetch(f"{waiting} finished_at, game LIMIT $3", *key, count)
-    return list(filter(None, await load_games(database, [game for _, game in rows])))
+async def next_games(reader: Reader, key: PupilKey, count: int) -> list[Game]:
+    waiting = await queue.load_queue(reader, Learner.PUPIL, count, key.board, key.server)
+    return [queued.game for queued in waiting]
 
 
 async def pupils_with_work(reader: Reader) -> list[PupilKey]:
     rows = await reader.fetch(
-        "SELECT server, board FROM pupil_queue "
+        "SELECT server, board FROM learning_queue WHERE learner = 'pupil' "
         "UNION SELECT server, board FROM pupils WHERE test_due = 1"
     )
     return [PupilKey(*row) for row in rows if row[1] in BOARDS]

@@ -1,15 +1,15 @@
 """The pupil's report card."""
 
 from bot.db.database import Reader
-from bot.features.pupil import store
-from bot.features.pupil.rules import LESSON
-from bot.features.pupil.store import PupilKey
-from bot.features.pupil.text import lesson_line, milestone_names
 from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.pictures.bars import Bar, with_bars
 from bot.pictures.canvas import BLUE, GREEN, Illustrated
 from bot.players.person import told_apart
+from bot.pupil import store
+from bot.pupil.rules import LESSON
+from bot.pupil.store import PupilKey
+from bot.pupil.text import lesson_line, milestone_names
 from bot.runtime.workers import Runner, run_here
 from learner.pupil.learning import Pupil
 from learner.pupil.skills import exams_for

@@ -7,15 +7,15 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from bot.features.pupil import service, store
-from bot.features.pupil.report import report_card
-from bot.features.pupil.rules import MILESTONES
-from bot.features.pupil.store import PupilKey
-from bot.features.pupil.text import game_lines
 from bot.games.game import Place
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import BOT, Person
 from bot.players.servers import KEPT_AFTER_REMOVAL, Shards, note_membership, purge_removed_servers
+from bot.pupil import service, store
+from bot.pupil.report import report_card
+from bot.pupil.rules import MILESTONES
+from bot.pupil.store import PupilKey
+from bot.pupil.text import game_lines
 from bot.runtime.clock import MINUTE
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
@@ -31,7 +31,7 @@ SOME = [*WINS[:4], *LOSSES[:3], *DRAWS[:1]]
 
 @pytest.fixture(autouse=True)
 def short_tests(monkeypatch):
-    monkeypatch.setattr("bot.features.pupil.rules.TEST_ERROR", 0.5)
+    monkeypatch.setattr("bot.pupil.rules.TEST_ERROR", 0.5)
 
 
 async def stored(table, key=KEY):
@@ -55,7 +55,7 @@ async def test_it_learns_each_game_of_its_own_server_as_it_ends(table):
 
 async def test_processes_that_race_or_die_learn_each_waiting_game_once(table, monkeypatch):
     await record(table, ANN, SOME)
-    assert (await table.context.progress(SERVER, THREE)).waiting == len(SOME)
+    assert (await table.context.pupils.progress(SERVER, THREE)).waiting == len(SOME)
 
     async def die(*_):
         raise SystemError
@@ -66,7 +66,7 @@ async def test_processes_that_race_or_die_learn_each_waiting_game_once(table, mo
     assert await has_learned(table, [])
     await asyncio.gather(*(Table(table.database).context.catch_up(SERVER) for _ in range(3)))
     assert await has_learned(table, SOME)
-    progress = await table.context.progress(SERVER, THREE)
+    progress = await table.context.pupils.progress(SERVER, THREE)
     assert [games for games, *_ in progress.curve] == [0, 3, 6, 8] and progress.waiting == 0
     assert progress.curve[0][3] > 0.6 > progress.curve[-1][3]
 
@@ -138,12 +138,14 @@ async def test_it_passes_only_a_trained_level_and_credits_the_players(table, tra
 
 async def test_it_has_a_rating_from_its_own_games_and_moves_nobodys(table):
     await table.duel(X_WINS, BEN, CAT)
-    assert await table.context.guests(SERVER, None) == []
+    assert await service.guests(table.database, SERVER, None) == []
     game = await table.start(level=Level.PUPIL, side=Side.X)
     await table.service.resign((await table.move(game, 0)).id, ANN)
-    (guest,) = await table.context.guests(SERVER, None)
+    (guest,) = await service.guests(table.database, SERVER, None)
     assert guest[3:] == (1, 0, 0) and guest.rating.value > 1600
-    assert await table.context.guests(SERVER, CONNECT4) == [] and not await standing(table, ANN)
+    assert await service.guests(table.database, SERVER, CONNECT4) == [] and not await standing(
+        table, ANN
+    )
 
 
 async def test_its_teachers_are_counted_until_they_or_the_server_go(table):
@@ -159,7 +161,7 @@ async def test_its_teachers_are_counted_until_they_or_the_server_go(table):
     await record(table, ANN, WINS[3:4])
     await note_membership(table.database, Shards(), (), table.now)
     await purge_removed_servers(table.database, table.now + KEPT_AFTER_REMOVAL)
-    for name in "pupils", "pupil_queue", "pupil_teachers":
+    for name in "pupils", "pupil_teachers":
         assert not await table.database.fetch(f"SELECT * FROM {name}")
 
 
