@@ -19,6 +19,7 @@ from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
 from bot.training.learners import learn_everything
+from bot.training.memories import teach_player_models
 
 
 class Feature(NamedTuple):
@@ -62,6 +63,8 @@ class Context:
     async def catch_up(self, server: int = EVERYWHERE) -> None:
         """Learns the games that wait, for a command that must not return before then."""
         await learn_everything(self.database)
+        while await teach_player_models(self.database, self.in_play):
+            pass
         await self.pupils.catch_up(server)
 
     async def recap_lines(self, tr: Translator, server: int, since: int, until: int) -> list[str]:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,10 +24,10 @@ from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner, Worker, run_here, run_in_thread
 from bot.training.background import BackgroundLearner
 from bot.training.in_play import WeightsInPlay
-from bot.training.learners import BATCH, teach_classic
-from bot.training.memories import remember_games
+from bot.training.learners import teach_classic
+from bot.training.memories import estimate_strengths, teach_player_models
 from bot.training.opponent import Opponent
-from bot.training.queue import queue_games
+from bot.training.queue import BATCH, queue_games
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules
 
@@ -60,12 +59,12 @@ def load_extensions() -> list["Extension"]:
     return [import_module(f"bot.features.{name}.commands").EXTENSION for name in FEATURES]
 
 
-def _steps(features: Sequence[Feature], in_play: WeightsInPlay) -> list[Step]:
+def _steps(features: Sequence[Feature]) -> list[Step]:
     """All that follows from a game, in order, within the transaction that stores it."""
     return [
         Step(begun, note_play),
         *ratings.STEPS,
-        Step(finished, partial(remember_games, in_play)),
+        Step(finished, estimate_strengths),
         *(step for feature in features for step in feature.steps),
         Step(finished, credit_teachers),
         Step(finished, queue_games),
@@ -99,7 +98,7 @@ def build_context(
 ) -> Context:
     """Heavy work runs in this process, unless it is given workers."""
     rng, features = rng or np.random.default_rng(), load_features()
-    results = Results(database, _steps(features, in_play), clock)
+    results = Results(database, _steps(features), clock)
     opponent = _ByLevel(
         Opponent(database, in_play, workers.get("searcher", run_here), rng),
         PupilPlayer(database, rng),
@@ -155,11 +154,17 @@ class Learning:
         """Says whether more games wait."""
         return self.background.leading and await teach_classic(self._lease, self.learner) == BATCH
 
+    async def _teach_player_models(self) -> bool:
+        if not self.background.leading:
+            return False
+        return await teach_player_models(self._lease, self.in_play, self.learner) == BATCH
+
     def tasks(self) -> list[Task]:
         return [
             repeat("Loading weights", self.load, 1),
             repeat("Taking the lead in training", self.background.hold_lease, 0.5),
             repeat("Learning from games", self._teach_classic, 0.5),
+            repeat("Learning about players", self._teach_player_models, 0.5),
             repeat("Self-play", self.background.practise, 1, longest_rest=30),
         ]
 

@@ -1,6 +1,6 @@
-"""The learners that take each game as soon as it is queued: `classic`, and the models of people.
+"""The learners that take each game as soon as it is queued: `classic` and the opponent model.
 
-Each loads a batch of games and its weights, learns in a worker, and stores the result.
+A batch of games is loaded with the weights, learned in a worker, and the result is stored.
 """
 
 from collections.abc import Sequence
@@ -13,13 +13,11 @@ from bot.games.game import Game
 from bot.players.person import BOT
 from bot.runtime.workers import Runner, run_here
 from bot.training.checkpoints import ClassicMetadata, OpponentMetadata
-from bot.training.queue import Learner, QueuedGame, dequeue, load_queue
+from bot.training.queue import BATCH, Learner, QueuedGame, dequeue, load_queue
 from bot.training.store import Kind, OvertakenError, Stored, load_weights, save_weights
 from learner.game.rules import Rules, Side
 from learner.textbook import classic
 from learner.variants import variant_for, variant_of
-
-BATCH = 200
 
 
 class OnlineWeights(NamedTuple):

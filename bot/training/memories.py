@@ -1,22 +1,29 @@
-"""What the bot remembers of each person: one small row for each board that they have played."""
+"""What the bot remembers of each person: one small row for each board that they have played.
+
+Their strength moves as a game is stored, since its card tells of it. Their player model learns
+afterwards, from the queue.
+"""
 
 import json
-import logging
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from bot.db.database import Reader, Transaction
+from bot.db.database import Reader, Transaction, Writer
 from bot.games.game import STRENGTH_CHANGE, Game
+from bot.runtime.workers import Runner, run_here
 from bot.training.in_play import WeightsInPlay
+from bot.training.lending import Lender
+from bot.training.queue import BATCH, Learner, dequeue, load_queue
+from bot.training.store import OvertakenError
 from learner.agents.even import StrengthEstimate
 from learner.agents.levels import Level
 from learner.agents.ratings import RATINGS
-from learner.game.rules import Side
+from learner.game.rules import Rules, Side
+from learner.ntuple.network import Network
 from learner.people.player_model import SCHEME, PlayerModel
 from learner.variants import variant_of
-
-log = logging.getLogger(__name__)
 
 
 class MemoryKey(NamedTuple):
@@ -25,26 +32,33 @@ class MemoryKey(NamedTuple):
 
 
 class StoredMemory(NamedTuple):
-    """Still packed, which takes a tenth of the room. A stranger's has no text."""
+    """A person's player model and strength, still packed. A stranger's are empty."""
 
     text: str = ""
     skill_text: str = ""
 
     @property
     def skill(self) -> StrengthEstimate:
-        try:
-            return StrengthEstimate(*map(float, json.loads(self.skill_text or "[]")))
-        except (ValueError, TypeError) as error:
-            log.warning("a damaged strength of a player is started afresh: %s", error)
-            return StrengthEstimate()
+        return unpack_strength(self.skill_text)
 
     def unpack(self) -> PlayerModel:
-        try:
-            return PlayerModel.from_bytes(b64decode(self.text)) if self.text else PlayerModel()
-        except ValueError as error:
-            # A few games will rebuild it, which is better than refusing every move.
-            log.warning("a damaged memory of a player is started afresh: %s", error)
-            return PlayerModel()
+        return unpack_model(self.text)
+
+
+def unpack_strength(text: str) -> StrengthEstimate:
+    if not text:
+        return StrengthEstimate()
+    return StrengthEstimate(*map(float, json.loads(text)))
+
+
+def unpack_model(text: str) -> PlayerModel:
+    if not text:
+        return PlayerModel()
+    return PlayerModel.from_bytes(b64decode(text, validate=True))
+
+
+def pack_model(model: PlayerModel) -> str:
+    return b64encode(model.to_bytes()).decode()
 
 
 async def load_memories(reader: Reader, keys: Sequence[MemoryKey]) -> list[StoredMemory]:
@@ -59,35 +73,6 @@ async def load_memories(reader: Reader, keys: Sequence[MemoryKey]) -> list[Store
     return [found.get(key, StoredMemory()) for key in keys]
 
 
-async def remember_games(
-    in_play: WeightsInPlay, transaction: Transaction, games: list[Game], now: int
-) -> list[Game]:
-    """Learns what must count from the very next game. The rest waits in the training queue.
-
-    It must follow `enrol_players`, whose row locks keep other processes from these memories.
-    """
-    await in_play.lost_lines.add(transaction, games, now)
-    if not (keys := list({key for game in games for key in _seats(game).values()})):
-        return games
-    stored = dict(zip(keys, await load_memories(transaction, keys), strict=True))
-    memories = {key: stored[key].unpack() for key in keys}
-    skills = {key: stored[key].skill for key in keys}
-    for game in games:
-        for side, key in _seats(game).items():
-            brain = in_play.brain(game.rules)
-            memories[key].learn(brain.value, brain.response, game.position, side.other)
-    games = [_estimate_skills(game, skills) for game in games]
-    await transaction.execute_many(
-        "INSERT INTO memories (player, board, scheme, memory, skill) VALUES ($1, $2, $3, $4, $5) "
-        "ON CONFLICT (player, board) DO UPDATE SET scheme = $3, memory = $4, skill = $5",
-        (
-            (*key, SCHEME, b64encode(memories[key].to_bytes()).decode(), json.dumps(skills[key]))
-            for key in keys
-        ),
-    )
-    return games
-
-
 def _seats(game: Game) -> dict[Side, MemoryKey]:
     """The people whom a game tells something about."""
     return {
@@ -97,21 +82,90 @@ def _seats(game: Game) -> dict[Side, MemoryKey]:
     }
 
 
-def _estimate_skills(game: Game, skills: dict[MemoryKey, StrengthEstimate]) -> Game:
-    """Updates `skills` from a game against any level or person. One against `even` tells of it."""
+async def _memories_of(reader: Reader, games: Sequence[Game]) -> dict[MemoryKey, StoredMemory]:
+    keys = sorted({key for game in games for key in _seats(game).values()})
+    if not keys:
+        return {}
+    return dict(zip(keys, await load_memories(reader, keys), strict=True))
+
+
+async def estimate_strengths(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
+    """A step that must follow `enrol_players`, whose row locks keep other processes away."""
+    memories = await _memories_of(transaction, games)
+    strengths = {key: memory.skill for key, memory in memories.items()}
+    games = [_update_strengths(strengths, game) for game in games]
+    await transaction.execute_many(
+        "INSERT INTO memories (player, board, scheme, memory, skill) VALUES ($1, $2, $3, '', $4) "
+        "ON CONFLICT (player, board) DO UPDATE SET skill = $4",
+        [(*key, SCHEME, json.dumps(strength)) for key, strength in strengths.items()],
+    )
+    return games
+
+
+def _update_strengths(strengths: dict[MemoryKey, StrengthEstimate], game: Game) -> Game:
+    """Returns the game, which tells of the change if it was against `even`."""
     assert game.outcome
     seats = _seats(game)
-    before = {side: skills[key] for side, key in seats.items()}
+    before = {side: strengths[key] for side, key in seats.items()}
     for side, key in seats.items():
-        opponent: float | None = game.strength
-        if opponent is None and game.level:
-            ratings = RATINGS[game.rules.name]
-            opponent = ratings.strength_like(game.level, trained=not game.still_learning)
-        elif side.other in before:
-            opponent = before[side.other].estimate
+        opponent = _strength_faced(game, before.get(side.other))
         if opponent is None:
             continue
-        skills[key] = before[side].after(game.outcome.value_for(side), opponent)
+        after = before[side].after(game.outcome.value_for(side), opponent)
+        strengths[key] = after
         if game.level is Level.EVEN:
-            game = game.annotated(STRENGTH_CHANGE, [before[side].strength, skills[key].strength])
+            game = game.annotated(STRENGTH_CHANGE, [before[side].strength, after.strength])
     return game
+
+
+def _strength_faced(game: Game, other_person: StrengthEstimate | None) -> float | None:
+    if game.strength is not None:
+        return game.strength
+    if game.level:
+        return RATINGS[game.rules.name].strength_like(game.level, trained=not game.still_learning)
+    return other_person.estimate if other_person else None
+
+
+async def teach_player_models(
+    database: Writer, in_play: WeightsInPlay, run: Runner = run_here
+) -> int:
+    """Learns from one batch of each board's queue, and returns the largest batch's size."""
+    largest = 0
+    for rules in filter(variant_of, in_play.boards):
+        waiting = await load_queue(database, Learner.PLAYER_MODEL, BATCH, rules.name)
+        if waiting:
+            # If another process was first, the next batch starts from its result.
+            with suppress(OvertakenError):
+                await _teach(database, in_play, run, rules, [queued.game for queued in waiting])
+        largest = max(largest, len(waiting))
+    return largest
+
+
+async def _teach(
+    database: Writer, in_play: WeightsInPlay, run: Runner, rules: Rules, games: list[Game]
+) -> None:
+    loaded = await _memories_of(database, games)
+    packed = {key: memory.text for key, memory in loaded.items()}
+    response = in_play.brain(rules).response
+    learned = await Lender(run, in_play)(rules, _learn_games, packed, games, response)
+    async with database.transaction() as transaction:
+        await transaction.wait_for_turn("player models")
+        stored = await _memories_of(transaction, games)
+        unchanged = all(stored[key].text == text for key, text in packed.items())
+        if not (unchanged and await dequeue(transaction, Learner.PLAYER_MODEL, games)):
+            raise OvertakenError
+        # It inserts nothing, so it cannot bring back someone who has just deleted their data.
+        await transaction.execute_many(
+            "UPDATE memories SET memory = $3 WHERE player = $1 AND board = $2",
+            [(*key, text) for key, text in learned.items()],
+        )
+
+
+def _learn_games(
+    packed: dict[MemoryKey, str], games: list[Game], response: Network | None, network: Network
+) -> dict[MemoryKey, str]:
+    models = {key: unpack_model(text) for key, text in packed.items()}
+    for game in games:
+        for side, key in _seats(game).items():
+            models[key].learn(network, response, game.position, side.other)
+    return {key: pack_model(model) for key, model in models.items()}

@@ -15,6 +15,9 @@ from bot.games.store import load_games
 from learner.game.rules import Side
 from learner.variants import variant_of
 
+# The games that a quick learner takes at a time.
+BATCH = 200
+
 
 class Learner(StrEnum):
     CLASSIC = "classic"  # with the opponent model, which is as quick to teach
@@ -35,7 +38,7 @@ def learners_of(game: Game) -> list[Learner]:
     """A board of someone's own size has only `classic`."""
     if not variant_of(game.rules):
         return [Learner.CLASSIC]
-    return [Learner.CLASSIC, Learner.PUPIL, Learner.NETWORK]
+    return list(Learner)
 
 
 async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:

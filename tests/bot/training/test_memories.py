@@ -5,16 +5,21 @@ import json
 import pytest
 
 from bot.training import opponent
-from bot.training.memories import MemoryKey, load_memories
+from bot.training.memories import MemoryKey, load_memories, teach_player_models
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules, Side
-from tests.support.table import ANN, BEN, CAT, DRAW, Table, forget
+from tests.support.table import ANN, BEN, CAT, Table, forget
 
 # X opens in the centre, and O's edge loses.
 FALLS = (4, 1, 0, 8, 6, 3, 2)
 
 
+async def learn(table):
+    await teach_player_models(table.database, table.in_play)
+
+
 async def memory_of(table, person, board="3x3"):
+    await learn(table)
     return (await load_memories(table.database, [MemoryKey(person.id, board)]))[0].unpack()
 
 
@@ -23,6 +28,7 @@ async def remembered(table):
 
 
 async def openings(table, person, games=5):
+    await learn(table)
     starts = [await table.start(person, level=Level.MASTER, side=Side.O) for _ in range(games)]
     return {game.moves[0] for game in starts}
 
@@ -68,13 +74,27 @@ async def test_a_board_of_ones_own_is_not_remembered(table):
     assert await remembered(table) == set()
 
 
-async def test_a_damaged_memory_starts_afresh(table, caplog):
+async def test_someone_who_deletes_their_data_while_the_worker_learns_stays_deleted(table):
+    async def deleting_meanwhile(job, *arguments):
+        await forget(table.service, BEN)
+        return job(*arguments)
+
     await table.duel(FALLS, CAT, BEN)
-    async with table.database.transaction() as transaction:
-        await transaction.execute("UPDATE memories SET memory = 'AAAA'")
-    assert await openings(table, BEN) != {4} and "damaged memory" in caplog.text
-    await table.duel(DRAW, CAT, BEN)
-    assert (await memory_of(table, BEN)).replies
+    await teach_player_models(table.database, table.in_play, deleting_meanwhile)
+    assert (await memory_of(table, CAT)).replies
+    assert await remembered(table) == {CAT.id}
+
+
+async def test_a_game_that_two_processes_take_is_learned_once(table):
+    async def overtaken(job, *arguments):
+        await learn(table)
+        return job(*arguments)
+
+    await table.duel(FALLS, CAT, BEN)
+    await teach_player_models(table.database, table.in_play, overtaken)
+    twice_taken = await memory_of(table, BEN)
+    await table.duel(FALLS, CAT, ANN)
+    assert twice_taken == await memory_of(table, ANN)
 
 
 def test_the_engine_plays_as_against_someone_whose_games_were_imported(tinkertoe):
