@@ -91,7 +91,7 @@ class BackgroundLearner:
         for board in boards:
             rules = board.variant.rules
             board.update(self._in_play.champion(rules).metadata, drills.get(rules.name, 0))
-            board.played |= self._in_play.classic(rules).metadata.lessons > 0
+            board.played |= self._in_play.classic(rules).metadata.people_games > 0
             if not board.variant.verifier:
                 board.candidate = await peek_metadata(
                     self._lease, rules, Kind.CANDIDATE, CandidateMetadata
@@ -136,13 +136,15 @@ class BackgroundLearner:
         metadata = self._in_play.classic(rules).metadata
         if metadata.trained < CLASSIC_ENOUGH:
             begun = (
-                metadata.lessons or not variant_of(rules) or self._in_play.champion(rules).version
+                metadata.people_games
+                or not variant_of(rules)
+                or self._in_play.champion(rules).version
             )
             if begun:
                 games = next(classic_rounds(metadata.trained, CLASSIC_ROUND))
                 await self._training.train_classic(rules, games)
             return bool(begun)
-        unchecked = metadata.lessons > metadata.lessons_checked
+        unchecked = metadata.people_games > metadata.people_games_checked
         if unchecked and time.monotonic() >= self._next_check[rules]:
             # Measuring a board of the user's own would take longer than training it.
             await self._training.train_classic(rules, CLASSIC_ROUND, mend=bool(variant_of(rules)))

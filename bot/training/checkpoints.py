@@ -9,19 +9,41 @@ from bot.training.curves import Point, read_curve
 from learner.game.rules import Line
 
 # Fields that are stored under another name.
-KEYS = {"champion_version": "safe", "counterexamples": "holes", "weak_lines": "findings"}
+KEYS = {
+    "champion_version": "safe",
+    "counterexamples": "holes",
+    "weak_lines": "findings",
+    "people_games": "lessons",
+    "people_games_checked": "lessons_checked",
+    "people_games_at_reset": "lessons_at_reset",
+}
 
 
 @dataclass(frozen=True)
 class Metadata:
+    # The games with people that the weights have learned from.
+    people_games: int = field(default=0, kw_only=True)
+
     def to_json(self) -> str:
         return json.dumps({KEYS.get(name, name): value for name, value in vars(self).items()})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        """Raises `ValueError` or `TypeError` if the text is damaged."""
         stored = dict(json.loads(text))
-        keys = {part.name: KEYS.get(part.name, part.name) for part in fields(cls)}
-        return cls(**{name: stored[key] for name, key in keys.items() if key in stored})
+        values = {}
+        for part in fields(cls):
+            key = KEYS.get(part.name, part.name)
+            if key not in stored:
+                continue
+            if part.type is int and not isinstance(stored[key], int):
+                raise TypeError(f"{key} is not a whole number")
+            values[part.name] = stored[key]
+        return cls(**values)
+
+    @property
+    def lessons(self) -> int:
+        return self.people_games
 
 
 @dataclass(frozen=True)
@@ -38,10 +60,11 @@ class TrainedMetadata(Metadata):
 
 @dataclass(frozen=True)
 class ClassicMetadata(TrainedMetadata):
-    # All the games with people ever learned: now, at its last check for harm, and at its reset.
-    lessons: int = 0
-    lessons_checked: int = 0
-    lessons_at_reset: int = 0
+    """Its `people_games` go on counting through a reset, so that a recount can check them."""
+
+    # What they were at its last check for harm, and at its last reset.
+    people_games_checked: int = 0
+    people_games_at_reset: int = 0
     # The best weights of its first check, and the share of games that they lose to a beginner.
     sound: list[float] = field(default_factory=list)
     lost: float | None = None
@@ -51,12 +74,15 @@ class ClassicMetadata(TrainedMetadata):
 class CandidateMetadata(TrainedMetadata):
     # What the last round's gate found, for the next round to go over.
     weak_lines: Sequence[Line] = ()
+    # The latest games that `master` lost, oldest first. Every round goes over them.
+    lost_games: Sequence[Line] = ()
 
 
 @dataclass(frozen=True)
 class ChampionMetadata(Metadata):
     """The verdict of the gate: `counterexamples` from a verifier, or a `score` from a match."""
 
+    # The games of self-play.
     trained: int = 0
     counterexamples: int | None = None
     score: float | None = None
@@ -66,18 +92,31 @@ class ChampionMetadata(Metadata):
 
     @property
     def is_strong(self) -> bool:
-        """The first format has no `strong`."""
+        """Whether it is past "still learning". The first format has no `strong`."""
         return self.strong or self.counterexamples == 0
 
 
 @dataclass(frozen=True)
 class OpponentMetadata(Metadata):
-    lessons: int = 0
+    """The opponent model has only its count of games."""
 
 
 @dataclass(frozen=True)
 class ResponseMetadata(Metadata):
-    """The games with people that it has been trained for, and beside which champion."""
-
-    lessons: int = 0
+    # The champion among whose near-greedy moves it was trained to choose.
     champion_version: int = 0
+
+
+def _take_old_name(kind: type) -> None:
+    init = kind.__init__  # type: ignore[misc]
+
+    def renamed(self: object, *args: object, **named: object) -> None:
+        if "lessons" in named:
+            named["people_games"] = named.pop("lessons")
+        init(self, *args, **named)
+
+    kind.__init__ = renamed  # type: ignore[misc]
+
+
+_take_old_name(ClassicMetadata)
+_take_old_name(OpponentMetadata)

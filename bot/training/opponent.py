@@ -13,8 +13,8 @@ from bot.players.person import BOT
 from bot.runtime.queues import Batcher
 from bot.runtime.workers import Runner
 from bot.training.in_play import WeightsInPlay
-from bot.training.lending import Lender
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
+from bot.training.network_runner import NetworkRunner
 from bot.training.searcher import Searcher
 from learner.agents.levels import Level
 from learner.game.rules import Position
@@ -27,7 +27,7 @@ class Opponent:
         self, reader: Reader, in_play: WeightsInPlay, searcher: Runner, rng: Generator
     ) -> None:
         self._in_play = in_play
-        self._searcher = Searcher(Lender(searcher, in_play))
+        self._searcher = Searcher(NetworkRunner(searcher, in_play))
         self._rng = rng
         self._load_memory = Batcher[MemoryKey, StoredMemory](partial(load_memories, reader))
         self._memories_by_game: dict[str, StoredMemory] = {}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bot.errors import TinkertoeError
 from bot.runtime.queues import Batcher
 from bot.runtime.workers import IDLE_LIFE
-from bot.training.lending import Lender
+from bot.training.network_runner import NetworkRunner
 from learner.game.rules import Position, Rules
 from learner.ntuple.network import Network
 
@@ -58,7 +58,7 @@ def _search(positions: list[Position], seconds: float, network: Network) -> list
 class Searcher:
     """Under load each search shrinks. If the process is late or fails, there is no search."""
 
-    def __init__(self, lend: Lender) -> None:
+    def __init__(self, lend: NetworkRunner) -> None:
         self._lend = lend
         self._answer = Batcher[Question, Searched | None](self._answer_batch)
         self._batch_began = math.inf

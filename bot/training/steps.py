@@ -84,13 +84,13 @@ class TrainingSteps:
         async with self._database.transaction() as transaction:
             await transaction.wait_for_turn("weights")
             now = await load_weights(transaction, rules, Kind.CLASSIC)
-            if replace(now.metadata, lessons=before.metadata.lessons) != before.metadata:
+            if replace(now.metadata, people_games=before.metadata.people_games) != before.metadata:
                 raise OvertakenError
             # Only people's games were learned meanwhile, if anything. The change is added to those.
             metadata = replace(
                 after.metadata,
-                lessons=now.metadata.lessons,
-                lessons_checked=before.metadata.lessons,
+                people_games=now.metadata.people_games,
+                people_games_checked=before.metadata.people_games,
             )
             vector = now.vector + (after.vector - before.vector)
             await save_weights(transaction, now._replace(vector=vector, metadata=metadata))
@@ -131,8 +131,10 @@ class TrainingSteps:
             return
         response = await load_weights(database, rules, Kind.RESPONSE)
         people = await load_weights(database, rules, Kind.OPPONENT_MODEL)
-        done = response.metadata.lessons if response.metadata.champion_version == version else 0
-        if (owed := RESPONSE_GAMES * (people.metadata.lessons - done)) <= 0:
+        done = (
+            response.metadata.people_games if response.metadata.champion_version == version else 0
+        )
+        if (owed := RESPONSE_GAMES * (people.metadata.people_games - done)) <= 0:
             return
         champion = await load_weights(database, rules, Kind.CHAMPION)
         if not champion.metadata.trained:
@@ -141,7 +143,7 @@ class TrainingSteps:
         networks = variant.network(response.vector), variant.network(champion.vector)
         model = variant.opponent_model(people.vector)
         vector = await self._run(rounds.train_response, *networks, model, games, self._seed())
-        metadata = ResponseMetadata(people.metadata.lessons, champion.version)
+        metadata = ResponseMetadata(champion.version, people_games=people.metadata.people_games)
         await _save(database, response._replace(vector=vector, metadata=metadata))
 
 
@@ -175,9 +177,11 @@ async def reset_board(database: Writer, rules: Rules) -> None:
     async with database.transaction() as transaction:
         await transaction.wait_for_turn("weights")
         versions = await newest_versions(transaction)
-        lessons = (await load_weights(transaction, rules, Kind.CLASSIC)).metadata.lessons
+        people_games = (await load_weights(transaction, rules, Kind.CLASSIC)).metadata.people_games
         counted = ClassicMetadata(
-            lessons=lessons, lessons_checked=lessons, lessons_at_reset=lessons
+            people_games=people_games,
+            people_games_checked=people_games,
+            people_games_at_reset=people_games,
         )
         for kind in kinds_of(rules):
             fresh = blank(rules, kind, versions.get((rules.name, kind), 0))

@@ -87,32 +87,42 @@ def _checksum(metadata: str, data: bytes) -> int:
     return zlib.crc32(data, zlib.crc32(metadata.encode()))
 
 
-def _decode(rules: Rules, kind: Kind, row: Row) -> Stored[Any] | None:
-    version, scheme, checksum, metadata, data = row
+def decode_weights(rules: Rules, kind: Kind, row: Row) -> Stored[Any]:
+    """Reads `version, scheme, checksum, notes, data`. Raises `ValueError` if they are damaged."""
+    version, scheme, checksum, notes, data = row
     layout = _format(rules, kind)
-    model = layout.blank()
-    length = len(model) * np.dtype(layout.number_type).itemsize
-    whole = isinstance(data, bytes) and isinstance(metadata, str) and len(data) == length
-    if whole and scheme == layout.scheme and checksum == _checksum(metadata, data):
-        vector = np.frombuffer(data, layout.number_type).astype(model.dtype)
-        if np.isfinite(vector).all():
-            return Stored(rules, kind, version, vector, layout.metadata.from_json(metadata))
-    return None
+    if scheme != layout.scheme:
+        raise ValueError(f"the scheme is not {layout.scheme}")
+    if not (isinstance(data, bytes) and isinstance(notes, str)):
+        raise ValueError("the weights are not bytes, or their notes are not text")
+    if checksum != _checksum(notes, data):
+        raise ValueError("the checksum does not match")
+    zeros = layout.blank()
+    vector = np.frombuffer(data, layout.number_type).astype(zeros.dtype)
+    if len(vector) != len(zeros) or not np.isfinite(vector).all():
+        raise ValueError(f"these are not {len(zeros):,} finite weights")
+    return Stored(rules, kind, version, vector, layout.metadata.from_json(notes))
 
 
 async def load_versions(
     reader: Reader, rules: Rules, kind: Kind, count: int = 100
 ) -> dict[int, Stored[Any] | None]:
-    """The newest first. A damaged version is None."""
-    rows = await reader.fetch(
+    """The stored versions, newest first. A damaged one is None."""
+    query = (
         "SELECT version, scheme, checksum, notes, data FROM weights "
-        "WHERE board = $1 AND kind = $2 ORDER BY version DESC LIMIT $3",
-        rules.name, kind, count,
-    )  # fmt: skip
-    versions = {}
-    for version, scheme, checksum, metadata, whole in rows:
-        data = whole or await _join_parts(reader, rules.name, kind, version, checksum)
-        versions[version] = _decode(rules, kind, (version, scheme, checksum, metadata, data))
+        "WHERE board = $1 AND kind = $2 ORDER BY version DESC LIMIT $3"
+    )
+    versions: dict[int, Stored[Any] | None] = {}
+    for version, scheme, checksum, notes, data in await reader.fetch(
+        query, rules.name, kind, count
+    ):
+        if not data:
+            data = await _join_parts(reader, rules.name, kind, version, checksum)
+        try:
+            row = version, scheme, checksum, notes, data
+            versions[version] = decode_weights(rules, kind, row)
+        except ValueError:
+            versions[version] = None
     return versions
 
 

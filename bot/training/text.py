@@ -22,7 +22,7 @@ def describe_champion(metadata: ChampionMetadata) -> str:
 
 
 def describe_classic(metadata: ClassicMetadata) -> str:
-    people = metadata.lessons - metadata.lessons_at_reset
+    people = metadata.people_games - metadata.people_games_at_reset
     trained = f"trained for {games(metadata.trained)}" if metadata.trained else "no training"
     return f"{trained}, and learned from {games(people)} with people"
 
@@ -32,7 +32,7 @@ async def learning_summary(reader: Reader) -> str:
     people, alone, weak = 0, 0, []
     for name, rules in BOARDS.items():
         classic = await peek_metadata(reader, rules, Kind.CLASSIC, ClassicMetadata)
-        people += classic.lessons - classic.lessons_at_reset
+        people += classic.people_games - classic.people_games_at_reset
         alone += (await peek_metadata(reader, rules, Kind.CANDIDATE, CandidateMetadata)).trained
         if not (await peek_metadata(reader, rules, Kind.CHAMPION, ChampionMetadata)).is_strong:
             weak.append(name)

@@ -206,7 +206,9 @@ async def test_a_game_known_only_to_a_test_is_trained_played_and_stored(table, t
 
 @sqlite_only
 async def test_only_training_makes_classic_count_as_trained(table, training):
-    taught = weights.blank(THREE, Kind.CLASSIC)._replace(metadata=ClassicMetadata(lessons=1000))
+    taught = weights.blank(THREE, Kind.CLASSIC)._replace(
+        metadata=ClassicMetadata(people_games=1000)
+    )
     await store(table.database, taught)
     await table.in_play.refresh(table.database)
     assert table.in_play.still_learning(THREE, Level.CLASSIC)
@@ -296,7 +298,7 @@ async def test_training_classic_keeps_a_game_learned_meanwhile_but_not_across_a_
     await train_during(a_game)
     stored = await load_weights(table.database, THREE, Kind.CLASSIC)
     assert np.allclose(stored.vector, results[0].vector + results[1].vector - 0.5)
-    assert (stored.metadata.trained, stored.metadata.lessons) == (20, 1)
+    assert (stored.metadata.trained, stored.metadata.people_games) == (20, 1)
     with pytest.raises(OvertakenError):
         await train_during(lambda: reset_board(table.database, THREE))
 
@@ -343,4 +345,4 @@ async def test_a_game_that_another_process_learns_first_is_learned_once(table):
 
     await table.duel(X_WINS)
     await teach_classic(table.database, overtaken)
-    assert (await load_weights(table.database, THREE, Kind.CLASSIC)).metadata.lessons == 1
+    assert (await load_weights(table.database, THREE, Kind.CLASSIC)).metadata.people_games == 1

@@ -9,7 +9,7 @@ import pytest
 from bot.runtime.workers import WorkerError, run_here
 from bot.training import lending
 from bot.training import searcher as remote_search
-from bot.training.lending import Lender
+from bot.training.network_runner import NetworkRunner
 from bot.training.searcher import Searcher
 from learner import BOARDS, Position, variant_of
 from learner.ntuple.network import Network
@@ -33,7 +33,7 @@ def lender(run, networks):
     def champion(rules):
         return SimpleNamespace(version=networks[rules].weights[0], vector=networks[rules].weights)
 
-    return Lender(run, SimpleNamespace(champion=champion, network=networks.get))
+    return NetworkRunner(run, SimpleNamespace(champion=champion, network=networks.get))
 
 
 async def test_boards_asked_together_get_their_own_weights_which_are_sent_when_new(networks):

@@ -88,10 +88,12 @@ def test_a_curve_stays_bounded_and_keeps_its_ends():
 
 
 def test_notes_keep_the_keys_of_the_first_format():
-    assert ResponseMetadata(7, 3).to_json() == '{"lessons": 7, "safe": 3}'
+    assert ResponseMetadata(3, people_games=7).to_json() == '{"lessons": 7, "safe": 3}'
     assert ChampionMetadata.from_json('{"holes": 0, "trained": 5}').is_strong
     assert not ChampionMetadata.from_json('{"holes": 2, "trained": 5}').is_strong
-    assert ClassicMetadata.from_json('{"lessons": 2, "latest": 1}') == ClassicMetadata(lessons=2)
+    assert ClassicMetadata.from_json('{"lessons": 2, "latest": 1}') == ClassicMetadata(
+        people_games=2
+    )
 
 
 @given(st.builds(ChampionMetadata, st.integers(0), st.none() | st.integers(0), st.floats(0, 1)))
