@@ -65,7 +65,7 @@ async def win_rate_json(
         "search_left_out": search_left_out,
         "now": {level: shares(level) for level in fixed},
         "self_play_alone": {Level.MASTER: shares(ALONE)},
-        "games": {"self_play": trained, "people": in_play.people(rules).metadata.lessons},
+        "games": {"self_play": trained, "people": in_play.people(rules).metadata.people_games},
         "curves": {
             level: [
                 {"games": games, "won": _named(won), "lost": _named(lost)}
