@@ -38,11 +38,12 @@ REPORTS = "Simulate 50 games", "Chart", "Skills", "Leaderboard", "Review", "Puzz
 
 
 def shortcut(tab, label):
-    return tab.page.locator("nav").get_by_role("button", name=label)
+    return tab.page.locator("nav").get_by_role("button", name=label, include_hidden=True)
 
 
 async def timed(tab, button):
     """The seconds that it waits, and the longest of them in silence."""
+    await tab.reach(button)
     await button.click()  # not `tab.press`, whose search for the answer would slow the page
     return await tab.page.evaluate("timing")
 
@@ -67,8 +68,8 @@ async def first_visit(tinkertoe, chance):
             await tab.page.evaluate(STOPWATCH)
             timings = {"3x3, a move": await play_out(tab, await tab.newest(), chance)}
             for board, level in (("5x5", "master"), ("connect4", "master"), ("connect4", "pupil")):
-                await tab.page.locator("#board").select_option(board)
-                await tab.page.locator("#opponent").select_option(f"level:{level}")
+                await tab.pick("board", f"board:{board}")
+                await tab.pick("opponent", f"level:{level}")
                 timings[f"{board} against {level}, a move"] = [
                     await timed(tab, shortcut(tab, "Play")),
                     *await play_out(tab, await tab.newest(), chance),
@@ -96,7 +97,8 @@ async def fill(address, messages):
 async def median_move(tab, moves, chance):
     """Each rematch takes over the message, so the channel stays as full as it is."""
     board, timings = await tab.type("/play board:connect4 level:medium"), []
-    while len(timings := timings + await play_out(tab, board, chance)) < moves:
+    while len(timings) < moves:
+        timings += await play_out(tab, board, chance)
         await tab.press(board.get_by_text("Rematch"))
     return median(wait for wait, _ in timings)
 

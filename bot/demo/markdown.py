@@ -10,12 +10,15 @@ TAG = re.compile(r"<((?:@&?|#|a?:\w+:|t:|/[\w -]+:)\d+(?::[a-zA-Z])?)>")
 
 
 def _tag(state: StateInline, silent: bool) -> bool:
-    if match := TAG.match(state.src, state.pos):
-        if not silent:
-            state.push("tag", "data", 1).attrSet("value", match[1])
-            state.push("tag", "data", -1)
-        state.pos = match.end()
-    return bool(match)
+    """A rule for markdown-it, which turns a tag into a `<data>` element."""
+    match = TAG.match(state.src, state.pos)
+    if not match:
+        return False
+    if not silent:
+        state.push("tag", "data", 1).attrSet("value", match[1])
+        state.push("tag", "data", -1)
+    state.pos = match.end()
+    return True
 
 
 _parser = MarkdownIt("zero", {"breaks": True}).enable(

@@ -12,6 +12,7 @@ from bot.chat.client import Interaction
 from bot.chat.registration import register_commands
 from bot.demo.members import Members
 from bot.demo.world import World
+from bot.errors import UsageError
 from bot.features.play.boards import post
 from bot.features.play.emojis import upload_tiles
 from bot.games.store import open_games_of
@@ -29,8 +30,12 @@ async def reopen(interaction: Interaction, game: str) -> None:
 
 
 class Demo:
+    """The bot in its simulated server. A *wish* is something that a page asks it to do."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._visited, self._last_wish = settings, False, -math.inf
+        self._settings = settings
+        self._visited = False
+        self._last_wish = -math.inf
 
     async def open(self, stack: AsyncExitStack) -> None:
         """An empty channel, with the bot ready for commands. `stack` closes it."""
@@ -38,17 +43,19 @@ class Demo:
         logging.getLogger("bot.chat.registration").setLevel(logging.WARNING)
         self.app = app = Application(self._settings, stack, ALREADY_SERVED)
         await app.open()
-        self.world, tree = World(app.client), app.client.tree
+        self.world = World(app.client)
         await self.world.open(stack)
         stack.push_async_callback(app.close)
         self.members = Members(self.world, app.client.context)
+        tree = app.client.tree
         self.commands = [command.to_dict(tree) for command in tree.get_commands()]
         tree.command(description="Posts an open game")(reopen)
         await register_commands(app.client)
         await upload_tiles(app.client)
         # As in an outage, the clocks of open games stand still until someone can see them.
         app.client.dispatch("shard_disconnect", 0)
-        stack.push_async_callback(cancel_all, list(map(asyncio.create_task, app.periodic.tasks())))
+        periodic = [asyncio.create_task(job) for job in app.periodic.tasks()]
+        stack.push_async_callback(cancel_all, periodic)
 
     async def welcome(self) -> None:
         """Whoever opens the address finds the open games, or after a long pause a new one."""
@@ -68,13 +75,21 @@ class Demo:
             await self.carry_out({"command": "play", "options": {}, "named": {}})
 
     async def carry_out(self, wish: dict[str, Any]) -> None:
-        world, self._last_wish = self.world, time.monotonic()
+        world = self.world
         seat = world.guest if wish.get("seat") == "Guest" else world.host
+        self._last_wish = time.monotonic()
         match wish:
-            case {"command": name, "options": options, "named": named}:
-                options |= {key: world.named[kind][at] for key, (kind, at) in named.items()}
+            case {"command": str(name), "options": dict(options), "named": dict(named)}:
+                for option, (kind, place) in named.items():
+                    options[option] = world.named[kind][place]
+                world.dismiss_notes()
                 await world.act(seat.slash(world.channel, name, **options))
-            case {"message": message, "control": control}:
+            case {"message": message, "control": str(control)}:
+                world.dismiss_notes()
                 await world.press(seat, int(message), control, wish.get("values"))
+            case {"dismiss": message}:
+                world.dismiss(int(message))
             case {"simulate": True}:
                 await self.members.play()
+            case _:
+                raise UsageError("The demo does not know that wish.")

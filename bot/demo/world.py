@@ -14,27 +14,50 @@ from typing import Any
 
 import discord
 from simcord import Env, InteractionResult, MemberActor, ResponseMessage, SetupError, UserHandle
+from simcord.components import walk_components
 
+from bot.locales.translator import Translator
 from bot.players.person import THE_BOT
 
 MANAGER = discord.Permissions(manage_guild=True, manage_roles=True)
 SIMULATED = ("Fox", "Owl", "Elk", "Yak", "Bee", "Emu", "Cod", "Ant")
+# The refusals that mean that the other seat could have pressed that button.
+WRONG_SEAT = ("not_your_turn", "not_your_challenge", "not_the_challenger", "own_challenge")
+TEXT_ONLY = {discord.ComponentType.container.value, discord.ComponentType.text_display.value}
+
+
+def _is_note(message: Any) -> bool:
+    """Whether it is a private answer to a press, with nothing but words, such as a refusal."""
+    if not message.is_ephemeral or not message.components:
+        return False
+    pressed = message.interaction_metadata["type"] == discord.InteractionType.component.value
+    return pressed and all(p["type"] in TEXT_ONLY for p in walk_components(message.components))
+
+
+def _blames_the_seat(note: Any) -> bool:
+    said = {part.get("content") for part in walk_components(note.components)}
+    return any(Translator()(f"refused.{reason}") in said for reason in WRONG_SEAT)
 
 
 class World:
+    """One server with one channel, in which Host, Guest and the simulated members act."""
+
     def __init__(self, client: discord.Client) -> None:
         self.env = Env(client, shard_count=1)
         self._backend: Any = self.env.backend
         self._turn = asyncio.Lock()
         self._handlers: set[asyncio.Task[Any]] = set()
         self._emojis: dict[str, bytes] = {}
+        self._dismissed: set[int] = set()
 
     async def open(self, stack: AsyncExitStack) -> None:
         self._backend.bot_user.name = THE_BOT.name
         await self.env.start()
         stack.push_async_callback(self.env.shutdown)
-        self._outside, parsers = copy_context(), self.env.bot._connection.parsers
-        parsers.update({event: partial(self._deliver, parse) for event, parse in parsers.items()})
+        self._outside = copy_context()
+        parsers = self.env.bot._connection.parsers
+        for event, parse in parsers.items():
+            parsers[event] = partial(self._deliver, parse)
         self._furnish()
         self._backend.clock.now = partial(datetime.now, UTC)
         # No answer is too late: a busy laptop can take longer than Discord waits.
@@ -43,7 +66,8 @@ class World:
     def _furnish(self) -> None:
         """Until the clock runs, every run hands out the same ids, so members keep their records."""
         create_user = self.env.create_user
-        host, guest, server = create_user("Host"), create_user("Guest"), self.env.create_guild()
+        host, guest = create_user("Host"), create_user("Guest")
+        server = self.env.create_guild()
         self.channel = server.create_text_channel("games")
         manager = server.create_role("Manager", permissions=MANAGER)
         prize = server.create_role("Champion")
@@ -68,7 +92,8 @@ class World:
         """Returns once the bot has answered. Others can act meanwhile."""
         async with self._turn:
             self._handlers.clear()
-            result, handlers = await gesture, list(self._handlers)
+            result = await gesture
+            handlers = list(self._handlers)
         await asyncio.wait(handlers)
         self._empty_logs()
         return result
@@ -80,17 +105,37 @@ class World:
         if message not in self.messages:
             raise SetupError("That message is gone.")
         shown = ResponseMessage(self.env, self.messages[message])
-        gesture = partial(member.select, values=values) if values else member.click
-        return await self.act(gesture(shown, custom_id=control))
+        if values:
+            return await self.act(member.select(shown, values, custom_id=control))
+        return await self.act(member.click(shown, custom_id=control))
+
+    def dismiss(self, message: int) -> None:
+        """Hides a private message. As on Discord, the bot is not told."""
+        if message in self.messages and self.messages[message].is_ephemeral:
+            self._dismissed.add(message)
+
+    def dismiss_notes(self) -> None:
+        """They would pile up under a board, and push it off a small screen."""
+        self._dismissed.update(key for key, message in self.messages.items() if _is_note(message))
 
     def for_visitors(self) -> dict[int, dict[str, Any]]:
-        """The channel, without the answers to simulated members."""
-        hidden = {str(member.id) for member in self.simulated}
-        return {
-            key: {"id": str(key), "flags": one.flags, "components": one.components, "cause": cause}
-            for key, one in self.messages.items()
-            if not (cause := one.interaction_metadata) or cause["user"]["id"] not in hidden
-        }
+        """The channel, without what was dismissed, or the answers to simulated members."""
+        simulated = {str(member.id) for member in self.simulated}
+        shown = {}
+        for key, message in self.messages.items():
+            cause = message.interaction_metadata
+            if key in self._dismissed or (cause and cause["user"]["id"] in simulated):
+                continue
+            is_note = _is_note(message)
+            shown[key] = {
+                "id": str(key),
+                "flags": message.flags,
+                "components": message.components,
+                "cause": cause,
+                "note": is_note,
+                "wrong_seat": is_note and _blames_the_seat(message),
+            }
+        return shown
 
     def file(self, name: str) -> bytes | None:
         """An emoji by its name, or an attachment by its address."""

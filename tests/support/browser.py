@@ -1,5 +1,6 @@
 """The demo's page in a real browser, used as a person would use it."""
 
+import asyncio
 import re
 import shutil
 from contextlib import asynccontextmanager
@@ -7,17 +8,19 @@ from contextlib import asynccontextmanager
 from playwright.async_api import async_playwright
 
 CHROMIUM = shutil.which("chromium")
-PHONE, DESKTOP = 390, 1280
+PHONE, PHONE_HEIGHT, DESKTOP = 390, 664, 1280
+# Seconds. The page takes a quicker tap at the same place for half of a double tap.
+BETWEEN_TAPS = 0.4
 LOADED = "Promise.all([...document.images].map(image => image.decode().catch(() => {})))"
 BROKEN = "[...document.images].filter(image => !image.naturalWidth).map(image => image.src)"
 
 
 @asynccontextmanager
-async def open_tab(address, width=PHONE, height=844, scale=1):
+async def open_tab(address, width=PHONE, height=PHONE_HEIGHT, scale=1, touch=False):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
         page = await browser.new_page(
-            viewport={"width": width, "height": height}, device_scale_factor=scale
+            viewport={"width": width, "height": height}, device_scale_factor=scale, has_touch=touch
         )
         page.set_default_timeout(120_000)
         tab = Tab(page)
@@ -58,9 +61,25 @@ class Tab:
     async def press(self, button):
         """A locator, or a label: of the page's own buttons, or else the newest that has it."""
         if isinstance(button, str):
-            button = self.page.get_by_role("button", name=button, exact=True).last
+            button = self.button(button)
+        await self.reach(button)
         await button.click()
         return await self.settled()
+
+    def button(self, label):
+        return self.page.get_by_role("button", name=label, exact=True, include_hidden=True).last
+
+    async def reach(self, control):
+        """Waits as long as a person would, and on a phone opens More if the control is there."""
+        if await control.is_hidden() and await control.evaluate("c => !!c.closest('nav')"):
+            await asyncio.sleep(BETWEEN_TAPS)
+            await self.page.locator("#more").click()
+        await asyncio.sleep(BETWEEN_TAPS)
+
+    async def pick(self, menu, value):
+        """In the page's own menu of boards, or of opponents."""
+        await self.reach(self.page.locator(f"#{menu}"))
+        await self.page.locator(f"#{menu}").select_option(value)
 
     async def choose(self, message, value):
         await message.locator("select").select_option(value)

@@ -2,10 +2,11 @@
 
 import asyncio
 import gc
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from subprocess import DEVNULL, PIPE
+from urllib.parse import urlsplit
 
 import aiohttp
 from simcord.components import walk_components
@@ -53,6 +54,49 @@ async def demo_here(settings):
         await (demo := Demo(replace(settings, backup_hours=0))).open(stack)
         demo.address = await serve_page(demo, 0, stack)
         yield demo
+
+
+class Cable:
+    """A second `address` for the demo, whose connections a test can break."""
+
+    def __init__(self, address):
+        self._demo, self._ends = urlsplit(address), []
+        self.mend()
+
+    def mend(self):
+        self.carries_answers = self._is_whole = True
+
+    def cut(self):
+        self._is_whole = False
+        for end in self._ends:
+            end.transport.abort()
+
+    async def __aenter__(self):
+        self._server = await asyncio.start_server(self._join, "127.0.0.1", 0)
+        port = self._server.sockets[0].getsockname()[1]
+        self.address = f"http://127.0.0.1:{port}{self._demo.path}"
+        return self
+
+    async def __aexit__(self, *_):
+        self.cut()
+        self._server.close()
+
+    async def _join(self, from_page, to_page):
+        from_demo, to_demo = await asyncio.open_connection("127.0.0.1", self._demo.port)
+        self._ends += [to_page, to_demo]
+        if not self._is_whole:
+            self.cut()
+        await asyncio.gather(
+            self._carry(from_page, to_demo, lambda: True),
+            self._carry(from_demo, to_page, lambda: self.carries_answers),
+        )
+
+    async def _carry(self, reader, writer, is_open):
+        with suppress(ConnectionError):
+            while data := await reader.read(65536):
+                if is_open():
+                    writer.write(data)
+        writer.close()
 
 
 @asynccontextmanager

@@ -2,6 +2,8 @@
 
 const SUBCOMMANDS = [1, 2], TEXT = 3, NUMBERS = [4, 10], BOOLEAN = 5;
 const NAMED = { 6: "user", 7: "channel", 8: "role" };
+// In characters, as in a message on Discord.
+const LONGEST = 2000;
 
 const same = (one, other) => String(one).toLowerCase() === String(other).toLowerCase();
 
@@ -36,7 +38,7 @@ export class Commands {
     const line = `${text.trim().replace(/\s+/g, " ")} `;
     const command = this.all.find(({ name }) => line.toLowerCase().startsWith(`/${name} `));
     if (!command) return {};
-    const [loose, ...rest] = line.slice(command.name.length + 1).split(/ ([a-z_]+):/i);
+    const [start, ...rest] = line.slice(command.name.length + 1).split(/ ([a-z_]+):/i);
     const given = [];
     while (rest.length) {
       const [name, value] = rest.splice(0, 2), option = command.options.find((one) => same(one.name, name));
@@ -44,7 +46,7 @@ export class Commands {
       if (inFreeText && !option) last.value += ` ${name}:${value}`;
       else given.push({ name, option, value });
     }
-    return { command, loose: loose.trim(), given };
+    return { command, bare: start.split(" ").filter(Boolean), given };
   }
 
   #choice(option, text) {
@@ -60,31 +62,47 @@ export class Commands {
     return +text;
   }
 
+  // The options that words with no name stand for. A word is taken only where it can mean one thing.
+  #nameBareWords(command, words, given) {
+    const unused = command.options.filter((option) => !given.some((one) => one.option === option));
+    const required = unused.filter((option) => option.required);
+    // Discord asks for the required options first, in their order.
+    if (required.length) {
+      return words.length === required.length ? required.map((option, at) => ({ option, value: words[at] })) : [];
+    }
+    return words.map((word) => {
+      const fitting = unused.filter((option) => this.#choice(option, word));
+      if (fitting.length > 1) throw Error(`“${word}” can mean more than one thing. Write ${fitting.map(({ name }) => `${name}:${word}`).join(" or ")}.`);
+      return { name: word, option: fitting[0], value: word };
+    });
+  }
+
   // What to send for it. An error says what is wrong with it.
   parse(text, isManager) {
-    const { command, loose, given } = this.#split(text);
+    if (text.length > LONGEST) throw Error(`That is too long. A command has at most ${LONGEST} characters.`);
+    const { command, bare, given } = this.#split(text);
     if (!command) {
       const near = this.all.filter(({ name }) => `/${name}`.startsWith(text.trim().split(" ")[0]));
       throw Error(near.length ? `Try ${near.map(({ name }) => `/${name}`).join(", ")}.` : "The bot reads only its commands. Type / to see them.");
     }
     if (command.forManagers && !isManager) throw Error(`Only a manager can use /${command.name}. Sit as Host.`);
-    // A choice needs no option's name: /play connect4 hard.
-    for (const value of loose.split(" ").filter(Boolean)) {
-      given.push({ name: value, value, option: command.options.find((option) => this.#choice(option, value)) });
-    }
+    given.push(...this.#nameBareWords(command, bare, given));
     const wish = { command: command.name, options: {}, named: {} };
     for (const { name, option, value } of given) {
       const known = command.options.map((one) => `${one.name}:`).join(" ") || "no options";
       if (!option) throw Error(`/${command.name} does not know “${name}”. It takes ${known}`);
-      wish[NAMED[option.type] ? "named" : "options"][option.name] = this.#value(option, value.trim());
+      const values = NAMED[option.type] ? wish.named : wish.options;
+      if (option.name in values) throw Error(`/${command.name} takes only one ${option.name}.`);
+      values[option.name] = this.#value(option, value.trim());
     }
     const missing = command.options.filter((option) => option.required && !given.some((one) => one.option === option));
-    if (missing.length) throw Error(`/${command.name} needs ${missing.map(({ name }) => `${name}:`).join(" and ")}`);
+    if (missing.length) throw Error(`/${command.name} needs ${missing.map(({ name }) => `${name}:…`).join(" and ")}`);
     return wish;
   }
 
   // Each suggestion has the whole `text` that it leads to.
   suggest(text) {
+    if (text.length > LONGEST) return [];
     const { command, given } = this.#split(text);
     const [word] = text.match(/\S*$/), stem = text.slice(0, text.length - word.length);
     const offer = (start, label, description, end = " ") => ({ text: start + label + end, label, description });

@@ -114,15 +114,28 @@ function draw(part) {
   return KINDS[part.type](part);
 }
 
+function privateFooter(person, wrongSeat) {
+  const footer = element("p", { className: "footer" }, "Only you can see this · ", element("button", { className: "dismiss" }, "Dismiss message"));
+  if (wrongSeat) {
+    const other = person === "Host" ? "Guest" : "Host", change = element("button", { className: "primary" }, `Sit as ${other}`);
+    change.dataset.seat = other;
+    footer.prepend(element("span", { className: "hint" }, "Both seats are yours. ", change));
+  }
+  return footer;
+}
+
 // `isCommand` says whether a name is one that people can type.
-export function drawMessage({ id, flags, components, cause }, isCommand) {
-  const person = cause?.user.username;
+export function drawMessage({ id, flags, components, cause, note, wrong_seat }, isCommand) {
+  const person = cause?.user.username, isPrivate = Boolean(flags & PRIVATE);
   const used = isCommand(cause?.name) && `${person} used /${cause.name}`;
   const made = element(
-    "article", { id: `m${id}`, className: flags & PRIVATE ? "message private" : "message", tabIndex: -1 },
+    "article", { id: `m${id}`, className: "message", tabIndex: -1 },
     element("p", { className: "author" }, element("b", {}, "Tinkertoe"), " ", used),
     flags & THINKING ? element("p", { className: "thinking" }, "Tinkertoe is thinking…") : box("parts", components),
+    isPrivate && privateFooter(person, wrong_seat),
   );
-  made.dataset.for = flags & PRIVATE ? person : "";
+  made.classList.toggle("private", isPrivate);
+  made.classList.toggle("note", note);
+  made.dataset.for = isPrivate ? person : "";
   return made;
 }

@@ -1,159 +1,148 @@
-// Sends the visitor's wishes to the demo, and keeps the channel in step with its news.
+// Turns what the visitor does into wishes for the demo, and shows the news that comes back.
 
+import { keepInView, newest, removeWhere, show, showSeat } from "./channel.js";
 import { Commands } from "./commands.js";
 import { compose, openComposer } from "./composer.js";
+import { ask, connect, waiting } from "./connection.js";
+import { noteAnswer, watchGestures } from "./gestures.js";
 import { drawMessage, element, names, tellTime } from "./messages.js";
 
 // Milliseconds without an answer, until the page says why that may be.
-const PATIENCE = 1500;
-const CONTROLS = "button[name], select[name]";
+const SLOW_AFTER = 1500;
 
 const $ = (selector) => document.querySelector(selector);
 const seat = () => $("#seats :checked").value;
-const socket = new WebSocket(new URL("channel", location.href.replace(/^http/, "ws")));
-// By their number. The first is the welcome, which opening the socket asks for.
-const wishes = new Map([[0, { since: Date.now(), answered() {} }]]);
-let commands, sent = 0, played = null, playedAt = 0;
+const otherSeat = () => (seat() === "Host" ? "Guest" : "Host");
+const messageOf = (control) => control.closest(".message");
+let commands, pressed = null;
+// How many games the simulated members have played, or null if they are not playing; and when that last rose.
+let played = null, playedAt = 0;
 
-function notice(selector, text) {
-  $(selector).hidden = !text;
-  $(selector).textContent = text;
+function showError(text) {
+  $("#error").hidden = !text;
+  $("#error").textContent = text;
 }
 
 // Resolves to the error, if there is one.
-function ask(wish, since = Date.now()) {
-  notice("#error", "");
+function wishFor(wish, since = Date.now()) {
+  showError("");
   document.body.ariaBusy = true;
-  socket.send(JSON.stringify({ ...wish, id: ++sent, seat: seat() }));
-  return new Promise((answered) => wishes.set(sent, { ...wish, since, answered }));
-}
-
-// The menu of boards, which the shortcuts go by, follows any board that a wish names.
-function follow(text) {
-  for (const option of $("#board").options) option.selected ||= text.includes(option.value);
+  return ask({ ...wish, seat: seat() }, since);
 }
 
 // Returns nothing if the text is no command.
 function run(text, since) {
   try {
     const wish = commands.parse(text, seat() === "Host");
-    follow(wish.options.board ?? "");
-    $("#scroller").scrollTop = 0;
-    return ask(wish, since).then((error) => notice("#error", error));
+    keepInView(newest());
+    return wishFor(wish, since).then(showError);
   } catch (error) {
-    notice("#error", error.message);
+    showError(error.message);
   }
 }
 
-async function shortcut(button) {
-  const duel = `opponent:@${seat() === "Host" ? "Guest" : "Host"}`;
-  const text = button.dataset.command
-    .replace("{board}", `board:${$("#board").value}`)
-    .replace("{opponent}", $("#opponent").value === "duel" ? duel : $("#opponent").value);
+// With no board or opponent picked, the bot goes by the server's settings and the last game.
+async function runShortcut(button) {
+  const opponent = $("#opponent").value === "duel" ? `opponent:@${otherSeat()}` : $("#opponent").value;
+  const text = button.dataset.command.replace("{board}", $("#board").value).replace("{opponent}", opponent);
   const answer = run(text);
   if (!answer) return compose(`${text} `);
   await answer;
-  if (document.activeElement === button) newest()?.focus({ preventScroll: true });
+  if ([button, document.body].includes(document.activeElement)) newest()?.focus({ preventScroll: true });
 }
 
 async function press(control, values) {
-  if (control.ariaBusy) return;
-  control.ariaBusy = true;
-  follow(`${control.name} ${values}`);
-  const error = await ask({ message: control.closest(".message").id.slice(1), control: control.name, values });
-  control.ariaBusy = null;
+  pressed = messageOf(control);
+  const error = await wishFor({ message: pressed.id.slice(1), control: control.name, values });
+  pressed = null;
   if (values) control.value = "";
-  if (error) notice("#error", "That message had just changed. Press again.");
+  if (error) showError("That message had just changed. Press again.");
 }
 
 async function simulate() {
-  const error = await ask({ simulate: true });
-  if (error) return notice("#error", error);
+  const error = await wishFor({ simulate: true });
+  if (error) return showError(error);
   await run("/leaderboard", playedAt);
   await run("/winrate board:connect4", playedAt);
 }
 
-const newest = () => [...$("#channel").children].findLast(({ hidden }) => !hidden);
-
-function showOrHide(message) {
-  message.hidden = !["", seat()].includes(message.dataset.for);
+// A control does nothing more until its last press has been answered.
+async function onceAtATime(control, act) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = true;
+  await act(control);
+  control.ariaBusy = null;
+  noteAnswer();
 }
 
-// The focus stays at the same place in a message that is redrawn, or near it.
-function redraw(message, drawn) {
-  const focused = message.contains(document.activeElement);
-  const at = [...message.querySelectorAll(CONTROLS)].indexOf(document.activeElement);
-  message.replaceChildren(...drawn.children);
-  const controls = [...message.querySelectorAll(CONTROLS)], usable = (control) => !control.disabled;
-  const near = at >= 0 && (controls.slice(at).find(usable) ?? controls.findLast(usable));
-  if (focused) (near || message).focus({ preventScroll: true });
+function sit(name) {
+  $(`#seats [value=${name}]`).checked = true;
+  sessionStorage.seat = name;
+  showSeat(name);
 }
 
-function showNews(news) {
-  const last = newest();
-  for (const id of news.gone) $(`#m${id}`).remove();
-  for (const changed of news.changed) {
-    const message = drawMessage(changed, (name) => commands.has(name)), old = $(`#m${changed.id}`);
-    showOrHide(message);
-    if (old) redraw(old, message);
-    else $("#channel").append(message);
-  }
-  if (newest() !== last) $("#scroller").scrollTop = 0;
-  if (news.played !== null && news.played !== played) playedAt = Date.now();
-  played = news.played;
-  $("#simulating").hidden = played === null;
-  $("#simulating progress").value = played ?? 0;
-  $("#simulating span").textContent = played < 50 ? `Simulated members have played ${played} of 50 games…` : "The pupil is studying their games…";
-  wishes.get(news.answered)?.answered(news.error);
-  wishes.delete(news.answered);
-  showWaits();
+function showMore(isOpen) {
+  $("#more").ariaExpanded = isOpen;
 }
 
-function showWaits() {
-  const isSlow = ({ since, simulate }) => Date.now() - Math.max(since, simulate ? playedAt : 0) > PATIENCE;
-  $("#slow").hidden = ![...wishes.values()].some(isSlow);
-  document.body.ariaBusy = wishes.size > 0;
+function onClick({ target }) {
+  const button = target.closest("button");
+  if (!button || !commands) return;
+  if (button.id === "more") return showMore(button.ariaExpanded !== "true");
+  showMore(false);
+  if (button.dataset.command) onceAtATime(button, runShortcut);
+  else if (button.name) onceAtATime(button, press);
+  else if (button.id === "simulate") onceAtATime(button, simulate);
+  else if (button.matches(".dismiss")) wishFor({ dismiss: messageOf(button).id.slice(1) });
+  else if (button.dataset.seat) sit(button.dataset.seat);
 }
 
-function setUp({ commands: registered, named }) {
+function setUp(registered, named) {
   commands = new Commands(registered, named);
   Object.values(named).flat().forEach(([id, name]) => names.set(id, name));
   const { options } = commands.all.find(({ name }) => name === "play");
-  const choices = (wanted, prefix) => options.find(({ name }) => name === wanted).choices
-    .map(({ name, value }) => element("option", { value: prefix + value }, name));
-  $("#board").append(...choices("board", ""));
-  $("#opponent").append(...choices("level", "level:"), element("option", { value: "duel" }, "a duel with the other seat"));
+  const choices = (wanted) => options.find(({ name }) => name === wanted).choices
+    .map(({ name, value }) => element("option", { value: `${wanted}:${value}` }, name));
+  $("#board").append(...choices("board"));
+  $("#opponent").append(...choices("level"), element("option", { value: "duel" }, "a duel with the other seat"));
   openComposer(commands, run);
 }
 
-// The arrows move among a message's buttons, as they lie on the screen.
-function onArrow(event) {
-  const [across, down] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key] ?? [];
-  if (across === undefined || !event.target.matches("button[name]")) return;
-  const from = event.target.getBoundingClientRect();
-  const ahead = [...event.target.closest(".message").querySelectorAll("button[name]:enabled")].map((button) => {
-    const { x, y } = button.getBoundingClientRect(), [right, below] = [x - from.x, y - from.y];
-    return { button, along: right * across + below * down, aside: Math.abs(right * down + below * across) };
-  }).filter(({ along }) => along > 4);
-  ahead.sort((one, other) => one.along + 4 * one.aside - other.along - 4 * other.aside)[0]?.button.focus();
-  event.preventDefault();
+// `present` has the ids of the channel's messages. Others went while the page was cut off.
+function onGreeting({ commands: registered, named, present }) {
+  if (!commands) setUp(registered, named);
+  removeWhere((id) => !present.includes(id));
+  $("#lost").hidden = true;
 }
 
-socket.onmessage = ({ data }) => (commands ? showNews : setUp)(JSON.parse(data));
-socket.onclose = () => {
-  wishes.clear();
-  $("#stopped").hidden = false;
+function onNews(news) {
+  removeWhere((id) => news.gone.includes(id));
+  for (const message of news.changed) show(drawMessage(message, (name) => commands.has(name)), seat(), pressed);
+  if (news.played !== null && news.played !== played) playedAt = Date.now();
+  played = news.played;
+  const progress = $("#simulating progress");
+  progress.value = played ?? 0;
+  $("#simulating").hidden = played === null;
+  $("#simulating span").textContent = played < progress.max
+    ? `Simulated members have played ${played} of ${progress.max} games…`
+    : "The pupil is studying their games…";
+}
+
+function onLost() {
+  $("#lost").hidden = false;
   $("#simulating").hidden = true;
-  document.querySelectorAll("button, select, #composer input").forEach((control) => (control.disabled = true));
-};
-document.onclick = ({ target }) => {
-  const button = commands && target.closest("button");
-  if (button?.dataset.command) shortcut(button);
-  else if (button?.name) press(button);
-  else if (button?.id === "simulate") simulate();
-};
-$("#channel").onchange = ({ target }) => press(target, [target.value]);
-$("#channel").onkeydown = onArrow;
-$("#seats").onchange = () => document.querySelectorAll(".message").forEach(showOrHide);
+}
+
+function showWaits() {
+  const isSlow = ({ wish, since }) => Date.now() - Math.max(since, wish.simulate ? playedAt : 0) > SLOW_AFTER;
+  $("#slow").hidden = !$("#lost").hidden || ![...waiting.values()].some(isSlow);
+  document.body.ariaBusy = waiting.size > 0;
+}
+
+sit(sessionStorage.seat ?? "Host");
+$("#seats").onchange = ({ target }) => sit(target.value);
+document.onclick = onClick;
+watchGestures($("#channel"), (menu) => onceAtATime(menu, () => press(menu, [menu.value])));
+connect({ onGreeting, onNews, onSettled: showWaits, onLost });
 setInterval(showWaits, 100);
 setInterval(() => [...document.getElementsByClassName("R")].forEach(tellTime), 1000);

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import replace
 from urllib.parse import quote, urljoin
 
+import aiohttp
 import discord
 import pytest
 from PIL import Image
@@ -37,6 +38,21 @@ async def test_without_the_key_there_is_only_a_note_of_what_to_do(settings):
         for path in ("/", "/channel", "/old/", "/old/channel", "/old/files/hole_v1.png"):
             refused = await visitor.http.get(urljoin(demo.address, path))
             assert refused.status == 404 and "tinkertoe demo" in await refused.text()
+
+
+async def test_a_socket_from_another_site_is_refused_and_nonsense_is_answered(settings, caplog):
+    async with demo_here(settings) as demo, visit(demo.address) as visitor:
+        channel = f"{demo.address}channel"
+        for origin in ("https://example.org", "http://127.0.0.1:1", "null"):
+            with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
+                await visitor.http.ws_connect(channel, origin=origin)
+        async with visitor.http.ws_connect(channel, origin=urljoin(channel, "/")[:-1]) as socket:
+            await socket.send_str("hello")
+            while "JSON" not in (await socket.receive_json()).get("error", ""):
+                pass
+        assert "does not know" in await visitor.answer(await visitor.send(dance=True))
+        assert is_private(await visitor.type("help"))
+    assert "Traceback" not in caplog.text
 
 
 async def test_the_first_board_has_all_its_pictures_and_so_has_a_resumed_one(settings):
