@@ -14,7 +14,7 @@ from bot.players.person import EVERYWHERE, clean_name
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
 from bot.training.in_play import WeightsInPlay
-from bot.training.lending import Lender
+from bot.training.network_runner import NetworkRunner
 from learner.analysis.coach import Count, Finding
 from learner.game.rules import BOARDS, Rules
 
@@ -25,7 +25,7 @@ async def coach(settings: Settings, arguments: Namespace) -> None:
         last = await recent_games_of(database, player, EVERYWHERE, 1)
         rules = BOARDS.get(arguments.board) or (last[0].rules if last else BOARDS["3x3"])
         await (in_play := WeightsInPlay([rules])).refresh(database)
-        advice = await advise(database, Lender(run_here, in_play), player, rules)
+        advice = await advise(database, NetworkRunner(run_here, in_play), player, rules)
         if not arguments.json:
             name = clean_name(arguments.player or player)
             print(*advice_lines(Translator(), advice, name), sep="\n")

@@ -12,7 +12,7 @@ from bot.errors import RefusedError
 from bot.features.coach import store
 from bot.features.coach.store import Try
 from bot.runtime.workers import Runner
-from bot.training.lending import Lender
+from bot.training.network_runner import NetworkRunner
 from learner.analysis.coach import Finding, Played, assess
 from learner.analysis.practice import Answer, Moves, judge, mistakes, spelling, turned
 from learner.analysis.tactics import chances_at
@@ -38,12 +38,12 @@ class Exercise(NamedTuple):
     left: int
 
 
-async def advise(reader: Reader, lender: Lender, player: str, rules: Rules) -> Advice:
+async def advise(reader: Reader, runner: NetworkRunner, player: str, rules: Rules) -> Advice:
     own = [played for _, played in await store.latest_played(reader, player, rules, OWN_GAMES)]
     if not own:
         return Advice(rules, 0, [], False)
-    findings = await lender(rules, assess, own, await _crowd(reader, player, rules))
-    return Advice(rules, len(own), findings, bool(await lender.run(mistakes, own)))
+    findings = await runner(rules, assess, own, await _crowd(reader, player, rules))
+    return Advice(rules, len(own), findings, bool(await runner.run(mistakes, own)))
 
 
 async def _crowd(reader: Reader, player: str, rules: Rules) -> list[Played]:
@@ -87,11 +87,11 @@ def _most_due(positions: list[Moves], tries: dict[Moves, Try]) -> Moves:
 
 
 async def answer(
-    database: Writer, lender: Lender, player: str, position: Position, cell: int, now: int
+    database: Writer, runner: NetworkRunner, player: str, position: Position, cell: int, now: int
 ) -> Answer:
     if cell not in position.legal_moves() or not chances_at(position):
         raise RefusedError("refused.unknown_button")
-    verdict = await lender(position.rules, judge, position, cell)
+    verdict = await runner(position.rules, judge, position, cell)
     async with database.transaction() as transaction:
         await store.save_try(
             transaction, player, position.rules, spelling(position), Try(verdict.correct, now)

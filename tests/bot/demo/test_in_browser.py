@@ -16,6 +16,13 @@ from tests.support.gateway import until
 
 OFF_THE_SCREEN = f"""[...document.querySelectorAll("button, select, input, img")]
     .filter(part => part.getBoundingClientRect().right > {PHONE}).map(part => part.outerHTML)"""
+# The box is emptied at once, since Chromium takes many seconds to draw so much.
+SEND_FIVE_MEGABYTES = """box => {
+    box.value = "/event start length:1h name:" + "x".repeat(5e6);
+    box.dispatchEvent(new Event("input"));
+    box.form.requestSubmit();
+    box.value = "";
+}"""
 NAME = "<b>Cup</b> round: <@1> *2*"
 
 
@@ -69,8 +76,10 @@ async def double_tap(tab, button, apart):
 
 
 async def discs_on(board):
-    return await board.locator(".text > p").filter(has=board.page.get_by_alt_text("hole")).evaluate(
-        "grid => 42 - grid.querySelectorAll('[alt=hole]').length"
+    return (
+        await board.locator(".text > p")
+        .filter(has=board.page.get_by_alt_text("hole"))
+        .evaluate("grid => 42 - grid.querySelectorAll('[alt=hole]').length")
     )
 
 
@@ -201,10 +210,11 @@ async def type_commands(tab):
         "/play 3x3 me True": "Write open:True or private:True",
         "/play 3x3 4x4": "only one board",
         "/event start Summer Cup 90m": "name:… and length:…",
-        f"/event start length:1h name:{'x' * 5_000_000}": "too long",
     }.items():
         await tab.type(typed)
         await expect(tab.page.get_by_role("alert")).to_contain_text(said)
+    await tab.composer.evaluate(SEND_FIVE_MEGABYTES)
+    await expect(tab.page.get_by_role("alert")).to_contain_text("too long")
     await expect(await tab.type(f"/event start name:{NAME} length: 1h30")).to_contain_text(NAME)
     await tab.type("/event end")
     await expect(await tab.type("/event start Cup 90m")).to_contain_text("Cup")

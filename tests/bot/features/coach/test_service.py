@@ -9,7 +9,7 @@ from bot.features.coach.store import load_tries
 from bot.features.coach.text import advice_lines, verdict_lines
 from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
-from bot.training.lending import Lender
+from bot.training.network_runner import NetworkRunner
 from learner.analysis.coach import Count, Finding
 from learner.analysis.practice import Answer, judge, spelling
 from learner.analysis.tactics import Skill
@@ -26,19 +26,19 @@ async def store(table, name, player, count, rng, rules=SMALL, first=0):
     await table.context.results.save(list(games))
 
 
-def lender(table):
-    return Lender(run_here, table.context.in_play)
+def runner(table):
+    return NetworkRunner(run_here, table.context.in_play)
 
 
 async def advice_for(table, name, rules=SMALL):
-    return await coaching.advise(table.database, lender(table), name, rules)
+    return await coaching.advise(table.database, runner(table), name, rules)
 
 
 async def practise(table, correct, name=BEN.id):
     table.now += 1
     position, left = await coaching.next_exercise(table.database, run_here, name, SMALL)
     cell = next(c for c in position.legal_moves() if judge(position, c).correct is correct)
-    await coaching.answer(table.database, lender(table), name, position, cell, table.now)
+    await coaching.answer(table.database, runner(table), name, position, cell, table.now)
     return position, left
 
 
@@ -113,7 +113,7 @@ async def test_an_old_practice_button_does_not_bring_a_deleted_person_back(table
     assert await load_tries(table.database, BEN.id, SMALL)
     await forget(table.service, BEN)
     cell = position.legal_moves()[0]
-    await coaching.answer(table.database, lender(table), BEN.id, position, cell, table.now)
+    await coaching.answer(table.database, runner(table), BEN.id, position, cell, table.now)
     assert not await load_tries(table.database, BEN.id, SMALL)
     assert await coaching.next_exercise(table.database, run_here, BEN.id, SMALL) is None
 
