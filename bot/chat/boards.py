@@ -28,9 +28,10 @@ def board_layout(
     A board to `study` also shows what someone who had watched the moves would know.
     """
     if position.rules.controls is Controls.COLUMNS:
-        # A row holds five buttons, each twice as wide as a column. So they alternate between two.
+        # A row holds only five buttons, so they take two rows, in reading order.
         buttons = _column_buttons(position, key) if playable else []
-        board: list[Part] = [ui.TextDisplay(_disc_grid(position)), buttons[::2], buttons[1::2]]
+        half = (len(buttons) + 1) // 2
+        board: list[Part] = [ui.TextDisplay(_disc_grid(position)), buttons[:half], buttons[half:]]
     else:
         buttons, width = _cell_buttons(position, key, playable), position.rules.columns
         _show_order(position, buttons, study)

@@ -57,18 +57,26 @@ async def unshown_games(reader: Reader, shards: Shards, since: int) -> list[Game
         f"{behind} AND finished_at IS NULL UNION ALL {behind} AND finished_at >= $3",
         shards.total, list(shards.ids), since,
     )  # fmt: skip
-    games = filter(None, await load_games(reader, [game_id for (game_id,) in rows]))
-    return [game for game in games if not (game.place.private or await is_replaced(reader, game))]
+    games = await load_games(reader, [game_id for (game_id,) in rows])
+    public = [game for game in games if game and not game.place.private]
+    return [game for game in public if await replacement_of(reader, game) is None]
+
+
+async def replacement_of(reader: Reader, game: Game) -> Game | None:
+    """The latest game to take over this one's message, as a rematch against the bot does."""
+    if game.level is None or game.finished_at is None or not game.people():
+        return None
+    _, person = game.people()[0]
+    later = [
+        other
+        for other in await games_since(reader, person.id, game.finished_at)
+        if other.place.message == game.place.message and other.started_at > game.started_at
+    ]
+    return max(later, key=lambda other: other.started_at, default=None)
 
 
 async def is_replaced(reader: Reader, game: Game) -> bool:
-    """A rematch against the bot takes over the message."""
-    if not (game.level and game.finished_at and (people := game.people())):
-        return False
-    return any(
-        later.place.message == game.place.message and later.started_at > game.started_at
-        for later in await games_since(reader, people[0][1].id, game.finished_at)
-    )
+    return await replacement_of(reader, game) is not None
 
 
 async def mark_shown(database: Writer, games: Sequence[Game]) -> None:
@@ -102,9 +110,10 @@ class Receipts:
             self._unsaved[game.id] = game
 
     async def load(self, game: Game) -> Game:
-        """The game as it now stands, in the same message."""
-        (latest,) = await load_games(self._database, [game.id])
-        return (latest or game)._replace(place=game.place)
+        """What this game's message should show now: its latest revision, or its rematch."""
+        (stored,) = await load_games(self._database, [game.id])
+        latest = (stored or game)._replace(place=game.place)
+        return await replacement_of(self._database, latest) or latest
 
     async def save(self) -> None:
         if games := list(self._unsaved.values()):

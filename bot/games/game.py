@@ -12,7 +12,7 @@ from bot.games.eligibility import Eligibility, PlayerResult
 from bot.players.person import EVERYWHERE, NOT_PEOPLE, Person, told_apart
 from bot.runtime.clock import MINUTE, to_datetime
 from learner.agents.levels import Level
-from learner.game.rules import Outcome, Position, Rules, Side
+from learner.game.rules import Outcome, Position, Rules, Side, Termination
 
 # The `route` of a game that is not in Discord.
 NO_ROUTE = -1
@@ -22,6 +22,7 @@ CHALLENGE_TIME = 5 * MINUTE
 # The core's own annotations.
 FORFEIT = "forfeit"  # the side that pays for an abandoned game
 LEFT_LOST_LINE = "left_lost_line"  # the number of the move with which the bot last did so
+PLAYED_BEFORE = "played_before"  # in a game that is tried again: the bot's move the last time
 STRENGTH_CHANGE = "strength_change"  # of `even` for the player: before the game, and after it
 
 
@@ -62,8 +63,9 @@ class Status(StrEnum):
 
 
 class Game(NamedTuple):
-    """Every change raises `revision` by one. `shown` is the last revision that players saw.
+    """A game or a challenge, against the bot if it has a `level`, or else between people.
 
+    Every change raises `revision` by one, and `shown` is the last revision that players saw.
     A game is `hurried` once the bot has had to move with less than its full search.
     """
 
@@ -92,6 +94,8 @@ class Game(NamedTuple):
     strength: int | None = None
     # A JSON object, with a key for each part of the bot that has something to say of this game.
     annotations: str = ""
+    # How many of the first `moves` were set up, and not played. Such a game is only practice.
+    set_up: int = 0
 
     @property
     def position(self) -> Position:
@@ -106,8 +110,18 @@ class Game(NamedTuple):
         """For the next move, or for the answer to a challenge."""
         return max(self.move_time, CHALLENGE_TIME if self.status is Status.OFFERED else 0)
 
+    @property
+    def is_rated(self) -> bool:
+        """Whether it can move a rating, on any table."""
+        return self.rated and (self.eligibility.counting is None or self.eligibility.counts)
+
+    @property
+    def was_left(self) -> bool:
+        """Whether it ended because someone let their time run out."""
+        return self.outcome is not None and self.outcome.termination is Termination.TIMEOUT
+
     def told_apart(self) -> Game:
-        """To be shown, and never stored."""
+        """The game with names that cannot be confused. It is for showing, and is never stored."""
         x, o = told_apart((self.x, self.o))
         return self._replace(x=x, o=o)
 
@@ -115,17 +129,21 @@ class Game(NamedTuple):
         return self.x if side is Side.X else self.o
 
     def side_of(self, player: str) -> Side | None:
-        return Side.X if player == self.x.id else Side.O if player == self.o.id else None
+        if player == self.x.id:
+            return Side.X
+        return Side.O if player == self.o.id else None
 
     def people(self) -> list[tuple[Side, Person]]:
         seats = (Side.X, self.x), (Side.O, self.o)
         return [(side, person) for side, person in seats if person.id not in NOT_PEOPLE]
 
     def has_moved(self, side: Side) -> bool:
-        return len(self.moves) > (side is Side.O)
+        """Whether this side has made a move of its own, and not only ones that were set up."""
+        played = len(self.moves) - self.set_up
+        return played >= 2 or (played == 1 and side is not self.turn)
 
     def line_key(self, side: Side) -> str:
-        """The same for these moves on this side in any game, even turned or mirrored."""
+        """A short name for these moves on this side, which is the same turned or mirrored."""
         line = repr((self.rules.name, side.value, self.rules.canonical(self.moves)))
         return blake2b(line.encode(), digest_size=8).hexdigest()
 
@@ -147,17 +165,20 @@ class Game(NamedTuple):
     def score(self, side: Side) -> int:
         """The games of the series that this side's player has won, this one included."""
         before = self.series.x_wins if side is Side.X else self.series.o_wins
-        return before + bool(self.outcome and self.outcome.winner is side)
+        won = self.outcome is not None and self.outcome.winner is side
+        return before + int(won)
 
     @property
     def draws(self) -> int:
-        return self.series.draws + bool(self.outcome and self.outcome.winner is None)
+        """The draws of the series, this game included."""
+        drawn = self.outcome is not None and self.outcome.winner is None
+        return self.series.draws + int(drawn)
 
     def annotation(self, name: str) -> Any:
         return json.loads(self.annotations).get(name) if self.annotations else None
 
     def annotated(self, name: str, value: object) -> Game:
-        """The value must name no person, since deleting one leaves it as it is."""
+        """The game with one more annotation. It must name nobody, since deletions leave it."""
         every = json.loads(self.annotations or "{}") | {name: value}
         return self._replace(annotations=json.dumps(every, separators=(",", ":")))
 
@@ -178,7 +199,7 @@ Json = dict[str, Any]
 
 def game_to_json(game: Game) -> Json:
     outcome, end = game.outcome, game.finished_at
-    return {
+    fields: Json = {
         "id": game.id,
         "board": game.rules.name,
         "level": game.level,
@@ -189,3 +210,6 @@ def game_to_json(game: Game) -> Json:
         "ended": outcome and outcome.termination,
         "finished_at": None if end is None else f"{to_datetime(end):%Y-%m-%dT%H:%M:%SZ}",
     }
+    if game.set_up:
+        fields["set_up"] = game.set_up
+    return fields

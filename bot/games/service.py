@@ -1,6 +1,7 @@
 """The game service: who may move, the bot's replies, and results. It knows nothing of Discord."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
@@ -8,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from bot.db.database import Database
 from bot.errors import RefusedError, StorageUnavailableError
-from bot.games.game import LEFT_LOST_LINE, Game, Place, Series, Status
+from bot.games.game import LEFT_LOST_LINE, PLAYED_BEFORE, Game, Place, Series, Status
 from bot.games.results import Results
 from bot.games.store import count_open_games, last_board, load_games
 from bot.games.timeouts import with_forfeit
@@ -28,7 +29,10 @@ FIRST_BOARD = "3x3"
 
 
 class NewGame(NamedTuple):
-    """What is left out comes from the server's settings, or else from the person's last game."""
+    """A request for a game.
+
+    What is left out comes from the server's settings, or else from the person's last game.
+    """
 
     id: str
     person: Person
@@ -41,9 +45,14 @@ class NewGame(NamedTuple):
     series: Series = Series()
     # When it was asked for, so that a deletion which overtakes it is seen to be the later.
     began: int | None = None
+    # To try a game again: the moves to set up, and the one that the bot then played.
+    set_up: tuple[int, ...] = ()
+    played_before: int | None = None
 
 
 class Reply(NamedTuple):
+    """The bot's move."""
+
     cell: int
     full_strength: bool = True
     left_lost_line: bool = False
@@ -64,13 +73,18 @@ class OutOfDateError(Exception):
         self.game = game
 
 
-class Seat(NamedTuple):
+class Starter(NamedTuple):
+    """What decides whether a person may start a game on a server, and on which side."""
+
     record: Record
     open_games: int
 
 
 class GameService:
-    """Every method stores its change before it returns, or raises and changes nothing."""
+    """Starts games, makes moves and ends games.
+
+    Every method stores its change before it returns, or raises and changes nothing.
+    """
 
     def __init__(
         self,
@@ -91,57 +105,75 @@ class GameService:
         self._save = Batcher[Game, Game | None](
             lambda games: self._noting_failure(results.save(games))
         )
-        self._seat = Batcher[PlayerKey, Seat](self._load_seats)
+        self._starter = Batcher[PlayerKey, Starter](self._load_starters)
         self._opponent = opponent
         self._starting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def load(self, game_id: str) -> Game:
-        if game := await self.find(game_id):
-            return game
-        raise RefusedError("refused.unknown_game")
+        game = await self.find(game_id)
+        if game is None:
+            raise RefusedError("refused.unknown_game")
+        return game
 
     async def start(self, request: NewGame) -> Game:
-        """A game against the bot, or a challenge. An id that is in use is `OutOfDateError`."""
-        now = self.clock()
-        person, opponent, place = request.person, request.opponent, request.place
+        """Starts a game against the bot, or a challenge. An id in use is `OutOfDateError`."""
+        person, opponent = request.person, request.opponent
+        request = request._replace(began=request.began or self.clock())
         if opponent.id == person.id:
             raise RefusedError("refused.yourself")
         if opponent.id != BOT and await is_do_not_disturb(self.database, opponent.id):
             raise RefusedError("refused.no_challenges")
+        # One at a time for each person, or a burst of requests would all pass the limits.
         async with self._starting.setdefault(person.id, asyncio.Lock()):
-            settings, seat = await asyncio.gather(
-                self.server_settings(place.server), self._seat((person.id, place.server))
-            )
-            if settings.cooldown:
-                await self._require_rest(request, seat, settings.cooldown)
-            _require_room(seat)
-            side = request.side or Side(seat.record.last_side).other
-            rules = request.rules or BOARDS.get(settings.board)
-            rules = rules or await last_board(self.database, person.id) or BOARDS[FIRST_BOARD]
-            level = (request.level or settings.level) if opponent.id == BOT else None
-            game = Game(
-                id=request.id,
-                rules=rules,
-                level=level,
-                x=person if side is Side.X else opponent,
-                o=opponent if side is Side.X else person,
-                status=Status.RUNNING if level else Status.OFFERED,
-                starter=side,
-                rated=request.rated and (level is None or level.rated),
-                place=place,
-                move_time=settings.move_time or self.move_time,
-                started_at=request.began or now,
-                series=request.series,
-            )
-            game = game._replace(deadline=now + game.time_allowed)
-            if level:
-                game = await self._with_reply(await self._opponent.sit_down(game))
-            if not (stored := await self._save(game)):
-                raise OutOfDateError(await self.load(game.id))
-            if stored.side_of(DELETED):
-                theirs = stored.side_of(person.id)
-                raise RefusedError("refused.no_challenges" if theirs else "refused.being_deleted")
-            return stored
+            game = await self._new_game(request)
+            if game.level:
+                game = await self._opponent.sit_down(game)
+                game = await self._with_reply(game)
+            stored = await self._save(game)
+        if stored is None:
+            raise OutOfDateError(await self.load(game.id))
+        if stored.side_of(person.id) is None:
+            raise RefusedError("refused.being_deleted")
+        if stored.side_of(DELETED):
+            raise RefusedError("refused.no_challenges")
+        return stored
+
+    async def _new_game(self, request: NewGame) -> Game:
+        """Checks the person's limits, and fills in what the request leaves out."""
+        person, opponent, place = request.person, request.opponent, request.place
+        settings, starter = await asyncio.gather(
+            self.server_settings(place.server), self._starter((person.id, place.server))
+        )
+        if settings.cooldown:
+            await self._require_cooldown_over(request, starter, settings.cooldown)
+        _require_room(starter)
+        side = request.side or Side(starter.record.last_side).other
+        rules = (
+            request.rules
+            or BOARDS.get(settings.board)
+            or await last_board(self.database, person.id)
+            or BOARDS[FIRST_BOARD]
+        )
+        level = (request.level or settings.level) if opponent.id == BOT else None
+        game = Game(
+            id=request.id,
+            rules=rules,
+            level=level,
+            x=person if side is Side.X else opponent,
+            o=opponent if side is Side.X else person,
+            status=Status.RUNNING if level else Status.OFFERED,
+            moves=request.set_up,
+            set_up=len(request.set_up),
+            starter=side,
+            rated=request.rated and (level is None or level.rated),
+            place=place,
+            move_time=settings.move_time or self.move_time,
+            started_at=request.began or 0,
+            series=request.series,
+        )
+        if request.played_before is not None:
+            game = game.annotated(PLAYED_BEFORE, request.played_before)
+        return game._replace(deadline=self.clock() + game.time_allowed)
 
     async def move(
         self, game_id: str, revision: int, person: Person, cell: int, at: Place | None = None
@@ -159,8 +191,10 @@ class GameService:
                 position = game.position.play(cell)
             except IllegalMoveError:
                 raise RefusedError("refused.cell_taken") from None
-            game = game.seated(side, person)
-            return await self._with_reply(self._advance(game.at(at) if at else game, position))
+            game = game.seated(side, person)  # their name may have changed
+            if at:
+                game = game.at(at)
+            return await self._with_reply(self._advance(game, position))
 
         return await self.change(game_id, play)
 
@@ -182,11 +216,12 @@ class GameService:
 
     async def close(self, game: Game, status: Status, outcome: Outcome | None = None) -> Game:
         """Ends a game, unless it has changed since it was loaded. Returns it as it now stands."""
+        if game.finished_at is not None:
+            return await self.load(game.id)
         closed = game.closed(status, self.clock(), outcome)._replace(revision=game.revision + 1)
         if status is Status.ABANDONED:
             closed = await asyncio.to_thread(with_forfeit, closed)
-        stored = await self._save(closed) if game.finished_at is None else None
-        return stored or await self.load(game.id)
+        return await self._save(closed) or await self.load(game.id)
 
     async def change(self, game_id: str, edit: Callable[[Game], Awaitable[Game]]) -> Game:
         """Loads, edits and stores a game. If someone else stored first, `edit` judges afresh."""
@@ -194,19 +229,21 @@ class GameService:
             game = await self.load(game_id)
             edited = await edit(game)
             deadline = self.clock() + game.move_time
-            if stored := await self._save(
-                edited._replace(revision=game.revision + 1, deadline=deadline)
-            ):
+            edited = edited._replace(revision=game.revision + 1, deadline=deadline)
+            stored = await self._save(edited)
+            if stored:
                 return stored
 
     async def require_room(self, person: Person, server: int) -> None:
-        _require_room(await self._seat((person.id, server)))
+        _require_room(await self._starter((person.id, server)))
 
-    async def _require_rest(self, request: NewGame, seat: Seat, cooldown: int) -> None:
+    async def _require_cooldown_over(
+        self, request: NewGame, starter: Starter, cooldown: int
+    ) -> None:
         erased = await start_before_deletion(self.database, request.person.id, request.place.server)
-        wait = max(seat.record.last_started, erased) + cooldown - self.clock()
-        if 0 < wait <= cooldown:
-            raise RefusedError("refused.cooldown", count=-(-wait // SECOND))
+        wait = max(starter.record.last_started, erased) + cooldown - self.clock()
+        if 0 < wait <= cooldown:  # any longer, and the clock has been set back
+            raise RefusedError("refused.cooldown", count=math.ceil(wait / SECOND))
 
     def _advance(self, game: Game, position: Position) -> Game:
         game = game._replace(moves=position.moves)
@@ -215,41 +252,48 @@ class GameService:
         return game
 
     async def _with_reply(self, game: Game) -> Game:
+        """The game after the bot's move, if it is the bot's turn."""
         if not game.level or game.outcome or game.player(game.turn).id != BOT:
             return game
         reply = await self._opponent.reply(game)
-        game = game if reply.full_strength else game._replace(hurried=True)
+        if not reply.full_strength:
+            game = game._replace(hurried=True)
         if reply.left_lost_line:
             game = game.annotated(LEFT_LOST_LINE, len(game.moves) + 1)
         return self._advance(game, game.position.play(reply.cell))
 
     async def _noting_failure(self, query: Awaitable[Result]) -> Result:
-        """Clocks must not run while players cannot move."""
+        """Counts the failures of storage, since clocks must not run while players cannot move."""
         try:
             return await query
         except StorageUnavailableError:
             self.storage_failures += 1
             raise
 
-    async def _load_seats(self, keys: list[PlayerKey]) -> list[Seat]:
+    async def _load_starters(self, keys: list[PlayerKey]) -> list[Starter]:
         records = await load_records(self.database, keys)
         counts = await count_open_games(self.database, [player for player, _ in keys])
-        return [Seat(records.get(key, Record()), counts.get(key[0], 0)) for key in keys]
+        return [
+            Starter(records.get((player, server), Record()), counts.get(player, 0))
+            for player, server in keys
+        ]
 
 
 def seat_of(game: Game, person: Person) -> Side:
-    if side := game.side_of(person.id):
-        return side
-    raise RefusedError("refused.not_your_game")
+    """The person's side. Anyone who has none is refused."""
+    side = game.side_of(person.id)
+    if side is None:
+        raise RefusedError("refused.not_your_game")
+    return side
 
 
-def _require_room(seat: Seat) -> None:
-    if seat.open_games >= MOST_OPEN_GAMES:
+def _require_room(starter: Starter) -> None:
+    if starter.open_games >= MOST_OPEN_GAMES:
         raise RefusedError("refused.too_many_games", most=MOST_OPEN_GAMES)
 
 
 def _require_running(game: Game) -> None:
+    if game.status is Status.OFFERED:
+        raise RefusedError("refused.not_started")
     if game.status is not Status.RUNNING:
-        raise RefusedError(
-            "refused.not_started" if game.finished_at is None else "refused.game_over"
-        )
+        raise RefusedError("refused.game_over")

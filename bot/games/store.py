@@ -1,6 +1,10 @@
-"""Reading and writing games."""
+"""Reading and writing games.
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+A person's games are asked for once as X and once as O, because each side has its own index. Those
+indexes leave out the bot, and a query must say `<> 'bot'` to be allowed to use them.
+"""
+
+from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
 from bot.db.database import Reader, Row, Transaction, join_numbers, placeholders, split_numbers
@@ -10,95 +14,160 @@ from bot.players.person import EVERYWHERE, Person
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Outcome, Rules, Side, Termination, rules_named
 
-# The columns that a move changes, those that an acceptance or an ending changes, and the rest.
-MOVE = "moves, deadline, revision, hurried, channel, message, private, x_name, o_name, annotations"
-STATE = "x, x_account, o, o_account, status, result, ended, finished_at, rated, locale, stakes"
-FIXED = (
-    "board, level, starter, still_learning, server, route, starter_locale, move_time, shown, "
-    "started_at, series, strength"
-)
-COLUMNS = f"id, {MOVE}, {STATE}, {FIXED}"
 PAGE = 1000
+# How many of a person's latest games on each side are searched for those of one server.
 LOOKED_THROUGH = 1000
 
 
-class Claim(NamedTuple):
-    """A game that may be written, and its status so far: None if it is new."""
+class GameRow(NamedTuple):
+    """A row of the table `games`."""
 
-    game: Game
-    old_status: Status | None
+    id: str
+    # A move changes these.
+    moves: str
+    deadline: int
+    revision: int
+    hurried: int
+    channel: int
+    message: int
+    private: int
+    x_name: str
+    o_name: str
+    annotations: str
+    # An acceptance or an ending changes these too.
+    x: str
+    x_account: str
+    o: str
+    o_account: str
+    status: str
+    result: str | None
+    ended: str | None
+    finished_at: int | None
+    rated: int
+    locale: str
+    stakes: str
+    # Saving a game never changes these.
+    board: str
+    level: str | None
+    starter: str
+    still_learning: int
+    server: int
+    route: int
+    starter_locale: str
+    move_time: int
+    shown: int
+    started_at: int
+    series: str
+    strength: int | None
+    set_up: int
 
 
-def game_from(row: Row) -> Game:
-    (
-        key, moves, deadline, revision, hurried, channel, message, private, x_name, o_name,
-        annotations, x, x_account, o, o_account, status, result, ended, finished_at, rated, locale,
-        eligibility, board, level, starter, still_learning, server, route, starter_locale,
-        move_time, shown, started_at, series, strength,
-    ) = row  # fmt: skip
-    winner = None if result in (None, "draw") else Side(result)
+COLUMNS = ", ".join(GameRow._fields)
+INSERT = f"INSERT INTO games ({COLUMNS}) VALUES ({placeholders(len(GameRow._fields))})"
+# Both updates take the first columns of a `GameRow`. A move names no indexed one, which is quicker.
+MOVE_COLUMNS, STATUS_COLUMNS = 11, 22
+UPDATE_MOVE = """
+    UPDATE games SET moves = $2, deadline = $3, revision = $4, hurried = $5, channel = $6,
+        message = $7, private = $8, x_name = $9, o_name = $10, annotations = $11
+    WHERE id = $1"""
+UPDATE_STATUS = """
+    UPDATE games SET moves = $2, deadline = $3, revision = $4, hurried = $5, channel = $6,
+        message = $7, private = $8, x_name = $9, o_name = $10, annotations = $11,
+        x = $12, x_account = $13, o = $14, o_account = $15, status = $16, result = $17,
+        ended = $18, finished_at = $19, rated = $20, locale = $21, stakes = $22
+    WHERE id = $1"""
+
+
+def game_from(values: Row) -> Game:
+    """Reads the values of `COLUMNS`."""
+    row = GameRow(*values)
+    outcome = None
+    if row.ended:
+        winner = None if row.result in (None, "draw") else Side(row.result or "")
+        outcome = Outcome(winner, Termination(row.ended))
+    place = Place(
+        server=row.server,
+        route=row.route,
+        channel=row.channel,
+        message=row.message,
+        locale=row.locale,
+        starter_locale=row.starter_locale,
+        private=bool(row.private),
+    )
     return Game(
-        id=key,
-        rules=rules_named(board),
-        level=level and Level(level),
-        x=Person(x, x_name, x_account),
-        o=Person(o, o_name, o_account),
-        status=Status(status),
-        moves=split_numbers(moves),
-        outcome=ended and Outcome(winner, Termination(ended)),
-        starter=Side(starter),
-        rated=bool(rated),
-        still_learning=bool(still_learning),
-        place=Place(server, route, channel, message, locale, starter_locale, bool(private)),
-        move_time=move_time,
-        deadline=deadline,
-        revision=revision,
-        shown=shown,
-        started_at=started_at,
-        finished_at=finished_at,
-        series=Series(*split_numbers(series)),
-        hurried=bool(hurried),
-        eligibility=Eligibility.from_text(eligibility),
-        strength=strength,
-        annotations=annotations,
+        id=row.id,
+        rules=rules_named(row.board),
+        level=Level(row.level) if row.level else None,
+        x=Person(row.x, row.x_name, row.x_account),
+        o=Person(row.o, row.o_name, row.o_account),
+        status=Status(row.status),
+        moves=split_numbers(row.moves),
+        outcome=outcome,
+        starter=Side(row.starter),
+        rated=bool(row.rated),
+        still_learning=bool(row.still_learning),
+        place=place,
+        move_time=row.move_time,
+        deadline=row.deadline,
+        revision=row.revision,
+        shown=row.shown,
+        started_at=row.started_at,
+        finished_at=row.finished_at,
+        series=Series(*split_numbers(row.series)),
+        hurried=bool(row.hurried),
+        eligibility=Eligibility.from_text(row.stakes),
+        strength=row.strength,
+        annotations=row.annotations,
+        set_up=row.set_up,
     )
 
 
-def _move(game: Game) -> Row:
-    place = game.place
-    return (
-        game.id, join_numbers(game.moves), game.deadline, game.revision, int(game.hurried),
-        place.channel, place.message, int(place.private), game.x.name, game.o.name,
-        game.annotations,
-    )  # fmt: skip
+def _row_of(game: Game) -> GameRow:
+    place, outcome = game.place, game.outcome
+    return GameRow(
+        id=game.id,
+        moves=join_numbers(game.moves),
+        deadline=game.deadline,
+        revision=game.revision,
+        hurried=int(game.hurried),
+        channel=place.channel,
+        message=place.message,
+        private=int(place.private),
+        x_name=game.x.name,
+        o_name=game.o.name,
+        annotations=game.annotations,
+        x=game.x.id,
+        x_account=game.x.account,
+        o=game.o.id,
+        o_account=game.o.account,
+        status=game.status,
+        result=(outcome.winner or "draw") if outcome else None,
+        ended=outcome.termination if outcome else None,
+        finished_at=game.finished_at,
+        rated=int(game.rated),
+        locale=place.locale,
+        stakes=game.eligibility.to_text(),
+        board=game.rules.name,
+        level=game.level,
+        starter=game.starter,
+        still_learning=int(game.still_learning),
+        server=place.server,
+        route=place.route,
+        starter_locale=place.starter_locale,
+        move_time=game.move_time,
+        shown=game.shown,
+        started_at=game.started_at,
+        series=join_numbers(game.series) if any(game.series) else "",
+        strength=game.strength,
+        set_up=game.set_up,
+    )
 
 
-def _state(game: Game) -> Row:
-    outcome = game.outcome
-    result, ended = (outcome.winner or "draw", outcome.termination) if outcome else (None, None)
-    return (
-        game.x.id, game.x.account, game.o.id, game.o.account, game.status, result, ended,
-        game.finished_at, int(game.rated), game.place.locale, game.eligibility.to_text(),
-    )  # fmt: skip
+class Claim(NamedTuple):
+    """A game that may be written, and the status that is stored for it: None if it is new."""
 
-
-def _fixed(game: Game) -> Row:
-    place = game.place
-    return (
-        game.rules.name, game.level, game.starter, int(game.still_learning), place.server,
-        place.route, place.starter_locale, game.move_time, game.shown, game.started_at,
-        join_numbers(game.series) if any(game.series) else "", game.strength,
-    )  # fmt: skip
-
-
-def _update(columns: str) -> str:
-    changes = (f"{name} = ${number}" for number, name in enumerate(columns.split(", "), 2))
-    return f"UPDATE games SET {', '.join(changes)} WHERE id = $1"
-
-
-INSERT = f"INSERT INTO games ({COLUMNS}) VALUES ({placeholders(COLUMNS.count(',') + 1)})"
-# A plain move names no indexed column, which spares the indexes.
-UPDATE_MOVE, UPDATE_STATE = _update(MOVE), _update(f"{MOVE}, {STATE}")
+    game: Game
+    old_status: Status | None
 
 
 async def claim_games(transaction: Transaction, games: Sequence[Game]) -> list[Claim | None]:
@@ -121,114 +190,139 @@ async def claim_games(transaction: Transaction, games: Sequence[Game]) -> list[C
 
 
 async def insert_games(transaction: Transaction, games: Sequence[Game]) -> None:
-    await transaction.execute_many(INSERT, ((*_move(g), *_state(g), *_fixed(g)) for g in games))
+    await transaction.execute_many(INSERT, map(_row_of, games))
 
 
 async def write_games(transaction: Transaction, claims: Sequence[Claim]) -> None:
-    await insert_games(transaction, [game for game, old in claims if old is None])
-    await transaction.execute_many(
-        UPDATE_MOVE, (_move(game) for game, old in claims if old is game.status)
-    )
-    await transaction.execute_many(
-        UPDATE_STATE,
-        ((*_move(game), *_state(game)) for game, old in claims if old not in (None, game.status)),
-    )
+    rows: dict[str, list[Row]] = {INSERT: [], UPDATE_MOVE: [], UPDATE_STATUS: []}
+    for game, old_status in claims:
+        row = _row_of(game)
+        if old_status is None:
+            rows[INSERT].append(row)
+        elif old_status is game.status:
+            rows[UPDATE_MOVE].append(row[:MOVE_COLUMNS])
+        else:
+            rows[UPDATE_STATUS].append(row[:STATUS_COLUMNS])
+    for statement, values in rows.items():
+        if values:
+            await transaction.execute_many(statement, values)
 
 
-async def _select(reader: Reader, rest: str, *values: object) -> list[Game]:
-    rows = await reader.fetch(f"SELECT {COLUMNS} FROM games WHERE {rest}", *values)
-    return [game_from(row) for row in rows]
+async def _fetch_games(reader: Reader, query: str, *values: object) -> list[Game]:
+    return [game_from(row) for row in await reader.fetch(query, *values)]
 
 
-async def load_games(reader: Reader, ids: list[str]) -> list[Game | None]:
-    found = {game.id: game for game in await _select(reader, "id = ANY($1)", ids)}
-    return [found.get(key) for key in ids]
-
-
-async def _games_of(reader: Reader, player: str, rest: str, *values: object) -> list[Game]:
-    """One query for each side, since each has its index."""
-    halves = (
-        f"SELECT * FROM (SELECT {COLUMNS} FROM games "
-        f"WHERE {side} = $1 AND {side} <> 'bot' {rest}) AS as_{side}"
-        for side in Side
-    )
-    games = map(game_from, await reader.fetch(" UNION ALL ".join(halves), player, *values))
-    return _newest_first(games)
-
-
-def _newest_first(games: Iterable[Game]) -> list[Game]:
+def _newest_first(games: list[Game]) -> list[Game]:
     return sorted(games, key=lambda game: (game.finished_at or 0, game.started_at), reverse=True)
 
 
+async def load_games(reader: Reader, ids: list[str]) -> list[Game | None]:
+    games = await _fetch_games(reader, f"SELECT {COLUMNS} FROM games WHERE id = ANY($1)", ids)
+    found = {game.id: game for game in games}
+    return [found.get(key) for key in ids]
+
+
 async def open_games_of(reader: Reader, player: str) -> list[Game]:
-    """The newest first."""
-    return await _games_of(reader, player, "AND finished_at IS NULL")
+    """A person's running games and challenges, the newest first."""
+    query = f"""
+        SELECT {COLUMNS} FROM games WHERE x = $1 AND x <> 'bot' AND finished_at IS NULL
+        UNION ALL
+        SELECT {COLUMNS} FROM games WHERE o = $1 AND o <> 'bot' AND finished_at IS NULL"""
+    return _newest_first(await _fetch_games(reader, query, player))
 
 
 async def games_since(reader: Reader, player: str, moment: int) -> list[Game]:
-    """Those that are open, or ended since then."""
-    ended = await _games_of(reader, player, "AND finished_at >= $2", moment)
-    return await open_games_of(reader, player) + ended
+    """A person's games that are open, or have ended since that moment."""
+    query = f"""
+        SELECT {COLUMNS} FROM games WHERE x = $1 AND x <> 'bot' AND finished_at >= $2
+        UNION ALL
+        SELECT {COLUMNS} FROM games WHERE o = $1 AND o <> 'bot' AND finished_at >= $2"""
+    # The open ones are read first, so that a game which ends in between is not missed.
+    still_open = await open_games_of(reader, player)
+    return still_open + _newest_first(await _fetch_games(reader, query, player, moment))
 
 
 async def recent_games_of(reader: Reader, player: str, server: int, count: int) -> list[Game]:
-    """No index goes by server, so only the person's latest games anywhere are looked through."""
-    rows = await reader.fetch(
-        " UNION ALL ".join(
-            "SELECT * FROM (SELECT id FROM (SELECT id, server, status, finished_at FROM games "
-            f"WHERE {side} = $1 AND {side} <> 'bot' AND finished_at IS NOT NULL "
-            f"ORDER BY finished_at DESC LIMIT {LOOKED_THROUGH}) AS latest "
-            f"WHERE status = 'finished' AND ($2 = CAST({EVERYWHERE} AS BIGINT) OR server = $2) "
-            f"ORDER BY finished_at DESC LIMIT $3) AS as_{side}"
-            for side in Side
-        ),
-        player, server, count,
-    )  # fmt: skip
-    return _newest_first(await _select(reader, "id = ANY($1)", [key for (key,) in rows]))[:count]
+    """A person's latest games with a result, the newest first.
+
+    No index goes by server, so only their latest games anywhere are looked through.
+    """
+    ids = []
+    for side in Side:
+        query = f"""
+            SELECT id FROM (
+                SELECT id, server, status, finished_at FROM games
+                WHERE {side} = $1 AND {side} <> 'bot' AND finished_at IS NOT NULL
+                ORDER BY finished_at DESC LIMIT {LOOKED_THROUGH}
+            ) AS latest
+            WHERE status = 'finished' AND ($2 = CAST({EVERYWHERE} AS BIGINT) OR server = $2)
+            ORDER BY finished_at DESC LIMIT $3"""
+        ids += [key for (key,) in await reader.fetch(query, player, server, count)]
+    games = [game for game in await load_games(reader, ids) if game]
+    return _newest_first(games)[:count]
 
 
 async def last_board(reader: Reader, player: str) -> Rules | None:
     """Of the boards in the menus, the one that they last moved on. Opening one is not playing."""
-    latest = "AND finished_at IS NOT NULL AND status = 'finished' ORDER BY finished_at DESC LIMIT 1"
+    query = f"""
+        SELECT {COLUMNS} FROM games WHERE x = $1 AND x <> 'bot' AND finished_at IS NULL
+        UNION ALL
+        SELECT {COLUMNS} FROM games WHERE o = $1 AND o <> 'bot' AND finished_at IS NULL
+        UNION ALL
+        SELECT * FROM (
+            SELECT {COLUMNS} FROM games
+            WHERE x = $1 AND x <> 'bot' AND finished_at IS NOT NULL AND status = 'finished'
+            ORDER BY finished_at DESC LIMIT 1
+        ) AS last_as_x
+        UNION ALL
+        SELECT * FROM (
+            SELECT {COLUMNS} FROM games
+            WHERE o = $1 AND o <> 'bot' AND finished_at IS NOT NULL AND status = 'finished'
+            ORDER BY finished_at DESC LIMIT 1
+        ) AS last_as_o"""
     played = [
         game
-        for game in await open_games_of(reader, player) + await _games_of(reader, player, latest)
+        for game in await _fetch_games(reader, query, player)
         if game.has_moved(game.side_of(player) or Side.X) and game.rules.name in BOARDS
     ]
-    played.sort(key=lambda game: game.finished_at or game.deadline - game.move_time)
-    return played[-1].rules if played else None
+    return max(played, key=_last_moved_at).rules if played else None
+
+
+def _last_moved_at(game: Game) -> int:
+    return game.finished_at or game.deadline - game.move_time
 
 
 async def count_open_games(reader: Reader, players: list[str]) -> dict[str, int]:
-    """A challenge counts for the one who made it, so it never blocks its target."""
-    halves = (
-        f"SELECT {side} AS player FROM games WHERE {side} = ANY($1) AND {side} <> 'bot' "
-        f"AND finished_at IS NULL AND (status = 'running' OR starter = '{side}')"
-        for side in Side
-    )
-    rows = await reader.fetch(
-        f"SELECT player, COUNT(*) FROM ({' UNION ALL '.join(halves)}) AS seats GROUP BY player",
-        players,
-    )
-    return {player: int(count) for player, count in rows}
+    """By person. A challenge counts for the one who made it, so it never blocks its target."""
+    query = """
+        SELECT player, COUNT(*) FROM (
+            SELECT x AS player FROM games WHERE x = ANY($1) AND x <> 'bot'
+                AND finished_at IS NULL AND (status = 'running' OR starter = 'x')
+            UNION ALL
+            SELECT o AS player FROM games WHERE o = ANY($1) AND o <> 'bot'
+                AND finished_at IS NULL AND (status = 'running' OR starter = 'o')
+        ) AS seats GROUP BY player"""
+    return {player: int(count) for player, count in await reader.fetch(query, players)}
 
 
 async def latest_games(reader: Reader, count: int) -> list[Game]:
-    rest = "finished_at > 0 AND status = 'finished' ORDER BY finished_at DESC LIMIT $1"
-    return await _select(reader, rest, count)
+    """Anyone's latest games with a result, the newest first."""
+    query = f"""
+        SELECT {COLUMNS} FROM games WHERE finished_at > 0 AND status = 'finished'
+        ORDER BY finished_at DESC LIMIT $1"""
+    return await _fetch_games(reader, query, count)
 
 
 async def finished_games(reader: Reader) -> AsyncIterator[Game]:
-    """Every one, the oldest first, a page in memory at a time."""
-    after: tuple[int | None, str] = -1, ""
-    rest = (
-        "(finished_at, id) > ($1, $2) AND status = 'finished' "
-        f"ORDER BY finished_at, id LIMIT {PAGE}"
-    )
-    while page := await _select(reader, rest, *after):
+    """Every game with a result, the oldest first, with one page in memory at a time."""
+    query = f"""
+        SELECT {COLUMNS} FROM games WHERE (finished_at, id) > ($1, $2) AND status = 'finished'
+        ORDER BY finished_at, id LIMIT {PAGE}"""
+    page = await _fetch_games(reader, query, -1, "")
+    while page:
         for game in page:
             yield game
-        after = page[-1].finished_at, page[-1].id
+        page = await _fetch_games(reader, query, page[-1].finished_at, page[-1].id)
 
 
 async def open_boards(reader: Reader) -> set[str]:
@@ -238,18 +332,19 @@ async def open_boards(reader: Reader) -> set[str]:
 
 
 async def count_finished(reader: Reader, since: int, until: int) -> int:
-    ((count,),) = await reader.fetch(
-        "SELECT COUNT(*) FROM games "
-        "WHERE finished_at >= $1 AND finished_at < $2 AND status = 'finished'",
-        since,
-        until,
-    )
-    return int(count)
+    query = """
+        SELECT COUNT(*) FROM games
+        WHERE finished_at >= $1 AND finished_at < $2 AND status = 'finished'"""
+    rows = await reader.fetch(query, since, until)
+    return int(rows[0][0])
 
 
 async def stream_games(snapshot: Transaction, player: str) -> AsyncIterator[Game]:
-    """The newest first, merged from the index of each side."""
-    halves = (f"SELECT {COLUMNS} FROM games WHERE {side} = $1 AND {side} <> 'bot'" for side in Side)
-    query = f"{' UNION ALL '.join(halves)} ORDER BY finished_at DESC"
+    """All of a person's games, the newest first, with few in memory at a time."""
+    query = f"""
+        SELECT {COLUMNS} FROM games WHERE x = $1 AND x <> 'bot'
+        UNION ALL
+        SELECT {COLUMNS} FROM games WHERE o = $1 AND o <> 'bot'
+        ORDER BY finished_at DESC"""
     async for row in snapshot.stream(query, player):
         yield game_from(row)

@@ -4,7 +4,7 @@ from string import ascii_uppercase
 
 from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
-from bot.locales.translator import Translator
+from bot.locales.translator import Translator, countdown
 from bot.players.person import OPEN_SEAT
 from learner.game.rules import Controls, Position, Rules, Side, Termination
 
@@ -25,26 +25,49 @@ def headline(tr: Translator, game: Game) -> str:
 
 def heading(tr: Translator, game: Game) -> list[str]:
     """Who plays, and on what terms."""
+    terms = tr.small(" · ".join(_terms(tr, game)))
+    return [terms] if game.side_of(OPEN_SEAT) else [_seats(tr, game), terms]
+
+
+def _terms(tr: Translator, game: Game) -> list[str]:
     terms = [tr.board_name(game.rules) if tr.markdown else tr.board(game.rules)]
     if game.level:
         keys = f"playing.{game.level}", f"level.{game.level}"
-        terms.append(tr.first(*keys, strength=round(game.strength or 0)))
-    if not game.rated or game.eligibility.counting not in (None, Counting.RATED):
+        terms.append(tr.first(*keys, strength=game.strength or 0))
+    if game.set_up:
+        terms.append(tr("game.set_up", move=game.set_up + 1))
+    if not game.is_rated:
         terms.append(tr("game.unrated"))
+    elif game.eligibility.counting is Counting.NOT_HERE:
+        terms.append(tr("game.unrated_here"))
+    if game.still_learning:
+        terms.append(tr("game.still_learning"))
     if game.hurried:
         terms.append(tr("game.hurried"))
-    elif game.still_learning and game.finished_at is None:
-        terms.append(tr("game.still_learning"))
-    seats = [] if OPEN_SEAT in (game.x.id, game.o.id) else [_seats(tr, game)]
-    return [*seats, tr.small(" · ".join(terms))]
+    return terms
 
 
 def _seats(tr: Translator, game: Game) -> str:
     x, o = (f"{tr.mark(game.rules, side)} {tr.person(game.player(side))}" for side in Side)
     if not any(game.series):
         return f"{x} · {o}"
-    score = f"{x} {tr.bold(f'{game.score(Side.X)}–{game.score(Side.O)}')} {o}"
-    return f"{score} · {tr('game.draws', count=game.draws)}" if game.draws else score
+    score = tr.bold(f"{game.score(Side.X)}–{game.score(Side.O)}")
+    draws = f" · {tr('game.draws', count=game.draws)}" if game.draws else ""
+    return f"{x} {score} {o}{draws}"
+
+
+def stakes(tr: Translator, game: Game) -> list[str]:
+    """What a rated game can cost, for as long as someone can still back out at no cost."""
+    can_back_out = not all(game.has_moved(side) for side, _ in game.people())
+    return [tr.small(tr("game.stakes"))] if game.is_rated and can_back_out else []
+
+
+def clock(tr: Translator, game: Game) -> str:
+    """When the player to move runs out of time, and what that would cost."""
+    when = countdown(game.deadline)
+    if not game.has_moved(game.turn):
+        return tr("clock.free", when=when)
+    return tr("clock.rated" if game.is_rated else "clock.unrated", when=when)
 
 
 def special_rules(tr: Translator, rules: Rules) -> list[str]:

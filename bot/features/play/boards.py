@@ -1,6 +1,6 @@
 """Answering an interaction with a game's board."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 
 import discord
 from discord import ui
@@ -8,27 +8,49 @@ from discord import ui
 from bot.chat.display import Token
 from bot.chat.exchange import Exchange
 from bot.chat.faults import ALREADY_ANSWERED, DISCORD_FAULTS, code_of
-from bot.chat.game_message import challenge_line, note_view
+from bot.chat.game_message import challenge_line, note_view, translator_for
 from bot.chat.layouts import ButtonId, parse_button
 from bot.errors import RefusedError
 from bot.games.duels import may_ping
 from bot.games.game import Game, Status
 from bot.games.service import OutOfDateError
+from bot.games.store import open_games_of
+from bot.locales.translator import countdown
 
 
 async def require_allowed_channel(exchange: Exchange) -> None:
-    if allowed := await exchange.game_channels_elsewhere():
-        raise RefusedError(
-            "refused.channel", channels=" ".join(f"<#{channel}>" for channel in allowed)
-        )
+    allowed = await exchange.game_channels_elsewhere()
+    if allowed:
+        channels = " ".join(f"<#{channel}>" for channel in allowed)
+        raise RefusedError("refused.channel", channels=channels)
+
+
+async def other_games_note(exchange: Exchange, game: Game) -> list[str]:
+    """A line for a new game's first card, if its player has others running, and may lose them."""
+    open_games = await open_games_of(exchange.context.database, exchange.person.id)
+    others = [each for each in open_games if each.status is Status.RUNNING and each.id != game.id]
+    if not others:
+        return []
+    soonest = min(others, key=lambda each: each.deadline)
+    tr = translator_for(game)
+    line = tr(
+        "game.others_running",
+        name=tr.person(exchange.person),
+        count=len(others),
+        when=countdown(soonest.deadline),
+        link=link_to(exchange, soonest),
+    )
+    return [line.strip()]
 
 
 async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None:
     """Answers with the game in a new message, and returns it in that place, if it could stay."""
     games, display, interaction = exchange.context.games, exchange.display, exchange.interaction
-    target = game.player(game.starter.other).id if ping and await may_ping(games, game) else ""
+    target = ""
+    if ping and await may_ping(games, game):
+        target = game.player(game.starter.other).id
     message = await exchange.send(
-        display.view(game),
+        display.view(game, notes=await other_games_note(exchange, game)),
         private=game.place.private,
         ping=target,
         ping_text=challenge_line(game) if target else "",
@@ -46,25 +68,28 @@ async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None
 
 
 def link_to(exchange: Exchange, game: Game) -> str:
-    """To its message, if that can be reached."""
-    server, place = exchange.interaction.guild_id or "@me", game.place
-    link = f"https://discord.com/channels/{server}/{place.channel}/{place.message}"
-    return link if place.message and not place.private else ""
+    """A link to the game's message, or nothing if that is private or on another server."""
+    place = game.place
+    if not place.message or place.private or place.route != exchange.place.route:
+        return ""
+    server = exchange.interaction.guild_id or "@me"
+    return f"https://discord.com/channels/{server}/{place.channel}/{place.message}"
 
 
 async def move_here(exchange: Exchange, game: Game) -> None:
     """Posts the game again, and leaves a pointer in its old message."""
     old_token = exchange.display.token(game)
-    if posted := await post(exchange, game, ping=False):
+    posted = await post(exchange, game, ping=False)
+    if posted:
         pointer = note_view(game, "game.moved", link=link_to(exchange, posted))
         await exchange.display.replace(game, old_token, pointer)
 
 
-async def redraw(exchange: Exchange, game: Game) -> None:
+async def redraw(exchange: Exchange, game: Game, notes: Sequence[str] = ()) -> None:
     """Answers a click by redrawing its message; if that fails, tries once by the channel."""
     here = exchange.place
     try:
-        await exchange.update(exchange.display.view(game))
+        await exchange.update(exchange.display.view(game, notes=notes))
         exchange.display.delivered(game.at(here), exchange.interaction, original=True)
     except DISCORD_FAULTS as error:
         if code_of(error) != ALREADY_ANSWERED:
@@ -74,21 +99,30 @@ async def redraw(exchange: Exchange, game: Game) -> None:
 
 
 async def redraw_after(exchange: Exchange, action: Awaitable[Game]) -> None:
-    """A click on an old board brings it up to date. On one that shows the end, it is refused."""
+    """Carries out what a click asks for, and shows the game as it then stands."""
     try:
         game = await action
     except OutOfDateError as stale:
-        game, shown = stale.game, _on_show(exchange.interaction.message)
-        # A late click must not wipe out the rematch that the message has gone on to.
-        is_behind = shown is None or (shown.subject == game.id and shown.step < game.revision)
-        if game.finished_at is not None and not is_behind:
-            raise RefusedError("refused.game_over") from None
+        await catch_up(exchange, stale.game)
+    else:
+        await redraw(exchange, game)
+
+
+async def catch_up(exchange: Exchange, game: Game) -> None:
+    """Answers a click on an old board by bringing that up to date."""
+    shown = _on_show(exchange.interaction.message)
+    is_behind = shown is None or (shown.subject == game.id and shown.step < game.revision)
+    # A late click must not wipe out the rematch that the message has gone on to.
+    if game.finished_at is not None and not is_behind:
+        raise RefusedError("refused.game_over")
     await redraw(exchange, game)
 
 
 def _on_show(message: discord.Message | None) -> ButtonId | None:
-    """The game and the revision that a message shows."""
-    for item in ui.LayoutView.from_message(message).walk_children() if message else ():
-        if isinstance(item, ui.Button) and (key := parse_button(item.custom_id or "")):
-            return key
+    """The id of a message's first button, which names the game and the revision that it shows."""
+    if message is None:
+        return None
+    for item in ui.LayoutView.from_message(message).walk_children():
+        if isinstance(item, ui.Button):
+            return parse_button(item.custom_id or "")
     return None

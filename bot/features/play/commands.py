@@ -11,7 +11,7 @@ from bot.errors import RefusedError
 from bot.features.play import boards
 from bot.features.play.emojis import keep_tiles_uploaded
 from bot.features.play.help import show_help
-from bot.features.play.rematches import on_rematch, on_switch
+from bot.features.play.rematches import on_harder, on_rematch, on_switch, on_try_again
 from bot.games import duels
 from bot.games.game import Status
 from bot.games.service import NewGame, OutOfDateError, seat_of
@@ -21,7 +21,7 @@ from bot.players.person import ANYONE, EVERYWHERE, THE_BOT, Person
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
 
-ENDINGS = {"decline": Status.DECLINED, "withdraw": Status.WITHDRAWN}
+SIDES = {"me": Side.X, "opponent": Side.O}
 
 
 def _opponent(interaction: Interaction, named: discord.User | None, anyone: bool) -> Person:
@@ -69,7 +69,7 @@ async def play(
             opponent=against,
             rules=BOARDS[board] if board else None,
             level=Level(level) if level else None,
-            side={"me": Side.X, "opponent": Side.O}.get(first or ""),
+            side=SIDES[first] if first else None,
         )
         await _start(exchange, request)
 
@@ -78,17 +78,30 @@ async def play(
 async def challenge(interaction: Interaction, opponent: discord.User) -> None:
     async with interaction.client.answering(interaction) as exchange:
         against = _opponent(interaction, opponent, anyone=False)
-        await _start(
-            exchange, NewGame(str(interaction.id), exchange.person, exchange.place, against)
-        )
+        request = NewGame(str(interaction.id), exchange.person, exchange.place, against)
+        await _start(exchange, request)
 
 
 async def on_teach(exchange: Exchange, key: ButtonId) -> None:
     """Whoever presses gets a game in a new message. After a private game, that is private too."""
     rules = BOARDS.get(key.subject)
-    place = exchange.place._replace(message=0, private=bool(rules) and exchange.place.private)
+    under_a_game = rules is not None  # the button of /help names no board
+    place = exchange.place._replace(message=0, private=under_a_game and exchange.place.private)
     request = NewGame(str(exchange.interaction.id), exchange.person, place, rules=rules)
     await _start(exchange, request._replace(level=Level.PUPIL))
+
+
+async def on_play(exchange: Exchange, key: ButtonId) -> None:
+    """Whoever presses gets a game in a new message, at a level that can score in an event."""
+    settings = await exchange.context.games.server_settings(exchange.server)
+    request = NewGame(
+        id=str(exchange.interaction.id),
+        person=exchange.person,
+        place=exchange.place._replace(message=0),
+        rules=BOARDS.get(key.subject),
+        level=settings.level if settings.level.rated else Level.EVEN,
+    )
+    await _start(exchange, request)
 
 
 @slash("command.resume")
@@ -105,14 +118,14 @@ async def resume(interaction: Interaction) -> None:
         ]
         if not games:
             raise RefusedError("refused.nothing_to_resume")
-        await boards.move_here(exchange, max(games, key=lambda g: g.place.channel == here.channel))
+        in_this_channel = [game for game in games if game.place.channel == here.channel]
+        await boards.move_here(exchange, (in_this_channel or games)[0])
 
 
 async def on_move(exchange: Exchange, key: ButtonId) -> None:
-    games, person = exchange.context.games, exchange.person
-    await boards.redraw_after(
-        exchange, games.move(key.subject, key.step, person, key.cell, exchange.place)
-    )
+    games = exchange.context.games
+    moving = games.move(key.subject, key.step, exchange.person, key.cell, exchange.place)
+    await boards.redraw_after(exchange, moving)
 
 
 async def on_cancel(exchange: Exchange, key: ButtonId) -> None:
@@ -121,19 +134,21 @@ async def on_cancel(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_resign(exchange: Exchange, key: ButtonId) -> None:
-    """Only asks."""
+    """Asks the player whether they mean it."""
     game, tr = await exchange.context.games.load(key.subject), exchange.tr
+    side = seat_of(game, exchange.person)
     if game.finished_at is not None:
-        await on_cancel(exchange, key)  # which shows the end, or says that it is over
+        await boards.catch_up(exchange, game)
         return
-    if not game.has_moved(seat_of(game, exchange.person)):
+    if not game.has_moved(side):
         raise RefusedError("refused.cancel_instead")
     # The question is a follow-up, so that this click's token can redraw the board afterwards.
     exchange.defer()
     exchange.display.keep_token(game.at(exchange.place), exchange.interaction, original=True)
     yes = button(tr("button.yes_resign"), key._replace(action="concede"), ButtonStyle.red)
     no = button(tr("button.no_resign"), key._replace(action="playon"))
-    await exchange.send(card(tr("game.ask_resign"), [yes, no], accent=Accent.BAD), private=True)
+    question = tr("game.ask_resign_rated" if game.is_rated else "game.ask_resign")
+    await exchange.send(card(question, [yes, no], accent=Accent.BAD), private=True)
 
 
 async def on_play_on(exchange: Exchange, key: ButtonId) -> None:
@@ -151,17 +166,25 @@ async def on_concede(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_accept(exchange: Exchange, key: ButtonId) -> None:
-    await boards.redraw_after(
-        exchange,
-        duels.accept(exchange.context.games, key.subject, exchange.person, exchange.place),
-    )
+    games = exchange.context.games
+    try:
+        game = await duels.accept(games, key.subject, exchange.person, exchange.place)
+    except OutOfDateError as stale:
+        await boards.catch_up(exchange, stale.game)
+    else:
+        await boards.redraw(exchange, game, await boards.other_games_note(exchange, game))
 
 
 async def on_decline(exchange: Exchange, key: ButtonId) -> None:
-    games, ending = exchange.context.games, ENDINGS[key.action]
-    await boards.redraw_after(
-        exchange, duels.end_challenge(games, key.subject, exchange.person, ending)
-    )
+    games = exchange.context.games
+    declining = duels.end_challenge(games, key.subject, exchange.person, Status.DECLINED)
+    await boards.redraw_after(exchange, declining)
+
+
+async def on_withdraw(exchange: Exchange, key: ButtonId) -> None:
+    games = exchange.context.games
+    withdrawing = duels.end_challenge(games, key.subject, exchange.person, Status.WITHDRAWN)
+    await boards.redraw_after(exchange, withdrawing)
 
 
 EXTENSION = Extension(
@@ -174,11 +197,13 @@ EXTENSION = Extension(
         "concede": on_concede,
         "accept": on_accept,
         "decline": on_decline,
-        "withdraw": on_decline,
+        "withdraw": on_withdraw,
         "rematch": on_rematch,
-        "harder": on_rematch,
+        "harder": on_harder,
+        "again": on_try_again,
         "switch": on_switch,
         "teach": on_teach,
+        "play": on_play,
     },
     every_second={"Uploading the emojis": keep_tiles_uploaded},
 )

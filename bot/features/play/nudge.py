@@ -1,8 +1,8 @@
 """After a run of draws, a word about the boards where they are rare."""
 
 from bot.db.database import Transaction
-from bot.games.duels import next_board
 from bot.games.game import Game
+from bot.games.rematches import next_board
 from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE
 from bot.players.store import load_records

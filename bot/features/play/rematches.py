@@ -9,56 +9,105 @@ from bot.chat.layouts import ButtonId
 from bot.errors import RefusedError
 from bot.features.play import boards
 from bot.games.deadlines import Delivery
-from bot.games.duels import rematch
+from bot.games.game import Game
+from bot.games.rematches import next_level, rematch, try_again
 from bot.games.service import NewGame, OutOfDateError, seat_of
+from bot.pupil.notes import has_milestone, lesson_ply
 from learner.agents.levels import Level
-from learner.game.rules import BOARDS
+from learner.game.rules import BOARDS, Rules
 
 
 async def on_rematch(exchange: Exchange, key: ButtonId) -> None:
-    """Against the bot it takes the old game's message. A challenge needs a new one, to ping."""
-    await boards.require_allowed_channel(exchange)
-    games, tr = exchange.context.games, exchange.tr
-    game_id, _, choice = key.subject.partition("/")
-    if choice and choice not in (*BOARDS, *Level):
-        raise RefusedError("refused.unknown_button")
-    rules, level = BOARDS.get(choice), Level(choice) if choice in list(Level) else None
-    request = NewGame(
-        str(exchange.interaction.id), exchange.person, exchange.place, rules=rules, level=level
-    )
-    try:
-        game, is_new, as_asked = await rematch(games, game_id, request, key.action == "harder")
-    except OutOfDateError as stale:  # the opponent has deleted their data
-        await boards.redraw(exchange, stale.game)
-        return
-    if game.level:
-        await boards.redraw(exchange, game)
-    elif is_new:
-        await boards.post(exchange, game)
-    # Without a message, the other player's press is about to post it.
-    elif await exchange.display.show(game) is Delivery.SHOWN or not game.place.message:
-        note = "game.rematch_there" if as_asked else "game.rematch_differs"
-        link = boards.link_to(exchange, game)
-        await exchange.send(tr(note, board=tr.board_name(game.rules), link=link), private=True)
-    else:
-        await boards.post(exchange, game, ping=False)
+    await _play_again(exchange, await exchange.context.games.load(key.subject))
+
+
+async def on_harder(exchange: Exchange, key: ButtonId) -> None:
+    old = await exchange.context.games.load(key.subject)
+    await _play_again(exchange, old, level=next_level(old))
 
 
 async def on_switch(exchange: Exchange, key: ButtonId) -> None:
-    """A menu keeps its choice, which cannot be made again, until its message is edited."""
+    """A rematch on another board or level: from the menu, or from a button whose id names it."""
+    game_id, _, named_by_button = key.subject.partition("/")
+    old = await exchange.context.games.load(game_id)
     sent: Mapping[str, Any] = exchange.interaction.data or {}
-    if not (choice := "".join(sent.get("values", ()))):
-        await on_rematch(exchange, key)
-        return
-    games = exchange.context.games
-    seat_of(game := await games.load(key.subject), exchange.person)
+    if sent.get("values"):
+        await _switch_from_menu(exchange, old, sent["values"][0])
+    else:
+        await _switch(exchange, old, named_by_button)
+
+
+async def _switch_from_menu(exchange: Exchange, old: Game, choice: str) -> None:
+    """Also clears the menu, which keeps its choice until its message is edited."""
+    seat_of(old, exchange.person)
     exchange.defer()  # so that this click's token can edit the menu's message
     try:
-        await on_rematch(exchange, key._replace(subject=f"{game.id}/{choice}"))
+        await _switch(exchange, old, choice)
     except RefusedError as refusal:
         await exchange.refuse(refusal.key, **refusal.details)
         raise
     finally:
         if not exchange.answered_in_original:
-            view = exchange.display.view(await games.load(game.id))
-            await Token(exchange.interaction, game.place.message, is_original=True).edit(view)
+            view = exchange.display.view(await exchange.context.games.load(old.id))
+            await Token(exchange.interaction, old.place.message, is_original=True).edit(view)
+
+
+async def _switch(exchange: Exchange, old: Game, choice: str) -> None:
+    if choice in BOARDS:
+        await _play_again(exchange, old, rules=BOARDS[choice])
+    elif choice in list(Level):
+        await _play_again(exchange, old, level=Level(choice))
+    else:
+        raise RefusedError("refused.unknown_button")
+
+
+async def _play_again(
+    exchange: Exchange, old: Game, rules: Rules | None = None, level: Level | None = None
+) -> None:
+    """Starts a rematch. Against the bot it takes the old message, unless that has news to keep."""
+    await boards.require_allowed_channel(exchange)
+    reuses_message = old.level is not None and not has_milestone(old)
+    place = exchange.place if reuses_message else exchange.place._replace(message=0)
+    request = NewGame(
+        str(exchange.interaction.id), exchange.person, place, rules=rules, level=level
+    )
+    try:
+        game, is_new = await rematch(exchange.context.games, old.id, request)
+    except OutOfDateError as stale:  # the opponent has deleted their data
+        await boards.redraw(exchange, stale.game)
+        return
+    if reuses_message:
+        await boards.redraw(exchange, game, await boards.other_games_note(exchange, game))
+    elif is_new:
+        await boards.post(exchange, game)
+    elif game.rules == (rules or old.rules):
+        await _point_to(exchange, game, "game.rematch_there")
+    else:
+        await _point_to(exchange, game, "game.rematch_differs")
+
+
+async def on_try_again(exchange: Exchange, key: ButtonId) -> None:
+    """The new game gets a message of its own, so that the lesson stays above it."""
+    await boards.require_allowed_channel(exchange)
+    games = exchange.context.games
+    lost = await games.load(key.subject)
+    ply = lesson_ply(lost)
+    if ply is None:
+        raise RefusedError("refused.unknown_button")
+    request = NewGame(str(exchange.interaction.id), exchange.person, exchange.place)
+    game, is_new = await try_again(games, lost, ply, request)
+    if is_new:
+        await boards.post(exchange, game)
+    else:
+        await _point_to(exchange, game, "game.rematch_there")
+
+
+async def _point_to(exchange: Exchange, game: Game, note: str) -> None:
+    """Links to a game that an earlier press made, or posts it again if its board is gone."""
+    delivery = await exchange.display.show(game)
+    # A game with no message is about to get one, from the press that made it.
+    if delivery is Delivery.SHOWN or not game.place.message:
+        tr, link = exchange.tr, boards.link_to(exchange, game)
+        await exchange.send(tr(note, board=tr.board_name(game.rules), link=link), private=True)
+    else:
+        await boards.post(exchange, game, ping=False)

@@ -15,8 +15,8 @@ from bot.errors import RefusedError, StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
 from bot.games import duels
 from bot.games import service as playing
-from bot.games.duels import rematch
 from bot.games.game import Place, Status
+from bot.games.rematches import rematch
 from bot.games.results import Results, Step, finished
 from bot.games.service import NewGame, OutOfDateError, Reply
 from bot.games.store import open_games_of

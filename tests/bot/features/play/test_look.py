@@ -30,7 +30,7 @@ async def test_connect_four_is_drawn_in_emojis_that_are_uploaded_once(bot, stand
     await bot.start()
     board = await duel(ann, ben, RED_WINS[:6], board="connect4")
     labels = [[button["label"] for button in row] for row in board.rows[:2]]
-    assert labels == [list("1357"), list("246")] and board.free == [1, 2, 3, 4, 5, 6]
+    assert labels == [list("1234"), list("567")] and board.free == [1, 2, 3, 4, 5, 6]
     assert board.board[::7] == "oxoxox" and board.grid[0].startswith("<:yellow_last")
     for turn, column in enumerate(RED_WINS[6:]):
         await (ann, ben)[turn % 2].click(board, column)
