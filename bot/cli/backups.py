@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.app.wiring import build_context
-from bot.db.database import COMMAND_PATIENCE
-from bot.db.files import back_up, is_copy_of, readable, replace_database, verify, with_companions
+from bot.db.copies import replace_database
+from bot.db.database import COMMAND_TIMEOUT
+from bot.db.files import back_up, is_copy_of, readable, verify, with_companions
+from bot.db.ledger import NO_LEDGER
 from bot.db.locks import using
 from bot.db.schema import connect, connect_to, migrate, migrations, open_database, stored_format
 from bot.db.sqlite import Sqlite
@@ -32,27 +34,26 @@ def _require_database_file(settings: Settings) -> None:
         raise UsageError(settings.not_found)
 
 
-def _may_write(target: Path, live: Path, source: Path) -> bool:
+async def _may_write(target: Path, live: Path, source: Path) -> bool:
     if target in with_companions(live.resolve()) or target.suffix == ".lock":
         return False
     if not target.exists():
         return True
-    return target.is_file() and (not target.stat().st_size or is_copy_of(target, source))
+    return target.is_file() and (not target.stat().st_size or await is_copy_of(target, source))
 
 
 async def backup(settings: Settings, arguments: Namespace) -> None:
     _require_sqlite(settings, "pg_dump")
     _require_database_file(settings)
     live, target = settings.database_file, arguments.file.resolve()
-    async with using(live):
-        with readable(live, target.parent) as source:
-            if not _may_write(target, live, source):
-                verify(source)
-                raise UsageError(
-                    f"{arguments.file} is not a backup of {live}, and was left as it is. "
-                    "Name a new file, or check that this is the database that you meant."
-                )
-            back_up(source, target)
+    async with using(live), readable(live, target.parent) as source:
+        if not await _may_write(target, live, source):
+            await verify(source)
+            raise UsageError(
+                f"{arguments.file} is not a backup of {live}, and was left as it is. "
+                "Name a new file, or check that this is the database that you meant."
+            )
+        await back_up(source, target)
     print(f"Backed up to {arguments.file}, from {live}")
 
 
@@ -60,7 +61,7 @@ async def _known_deletions(settings: Settings) -> Register | None:
     """A damaged database can most often still tell them. If not, its newest backup knows some."""
     files = settings.database_file, *scheduled_backups(settings, wall_clock())
     for file in filter(Path.exists, files):
-        database = Sqlite(file, COMMAND_PATIENCE)
+        database = Sqlite(file, COMMAND_TIMEOUT, NO_LEDGER)
         try:
             return await load_register(database) if await stored_format(database) > 1 else None
         except TinkertoeError:
@@ -74,8 +75,8 @@ async def _known_deletions(settings: Settings) -> Register | None:
 async def _stage(source: Path, staged: Path, deletions: Register | None) -> int:
     """Returns how many people it deleted from the copy."""
     try:
-        with readable(source, staged.parent) as original:
-            back_up(original, staged)
+        async with readable(source, staged.parent) as original:
+            await back_up(original, staged)
         async with connect_to(staged) as copy:
             if not await stored_format(copy):
                 raise BadDatabaseError
@@ -84,7 +85,7 @@ async def _stage(source: Path, staged: Path, deletions: Register | None) -> int:
             await migrate(copy, migrations())
             await (in_play := WeightsInPlay()).refresh(copy)
             deleted = await repeat_deletions(build_context(copy, in_play).games, deletions)
-        back_up(staged, staged)  # one file again, whatever has stayed in its log
+        await back_up(staged, staged)  # one file again, whatever has stayed in its log
         return deleted
     except BadDatabaseError:
         raise BadDatabaseError(
@@ -102,7 +103,7 @@ async def restore(settings: Settings, arguments: Namespace) -> None:
     async with using(live, alone=True):
         with scratch_folder(settings.data_dir) as folder:
             deleted = await _stage(source, folder / live.name, await _known_deletions(settings))
-            aside = replace_database(live, folder / live.name)
+            aside = await replace_database(live, folder / live.name)
     print(f"Restored {source} to {live}")
     if deleted:
         print(f"People who had deleted their data since, and are deleted again: {deleted}")

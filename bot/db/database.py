@@ -3,17 +3,52 @@
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+from bot.db.ledger import Ledger
 
 Row = Sequence[Any]
 # An SQLite file, or a PostgreSQL URL.
 Location = Path | str
 
+# Rows in memory at a time, for `stream` and for `stream_as_stored`.
 STREAMED_ROWS = 500
+STORED_ROWS = 50
 
 # Seconds to wait for another writer. A command can wait longer than a player's click.
-COMMAND_PATIENCE = 60.0
-CLICK_PATIENCE = 1.2
+COMMAND_TIMEOUT = 60.0
+CLICK_TIMEOUT = 1.2
+COMMAND_PATIENCE, CLICK_PATIENCE = COMMAND_TIMEOUT, CLICK_TIMEOUT
+
+PYTHON_TYPES = {"integer": int, "bigint": int, "double precision": float, "bytea": bytes}
+
+
+class BadText(bytes):
+    """Stored text that is not UTF-8."""
+
+
+class Column(NamedTuple):
+    """One column of a table. `type` and `default` are Python's."""
+
+    name: str
+    type: type
+    nullable: bool
+    has_default: bool
+    default: object
+    in_key: bool
+
+
+def describe_column(
+    name: str, sql_type: str, not_null: object, sql_default: str | None, in_key: object
+) -> Column:
+    """From a row of either database's catalogue, where a default reads like `'-1'::integer`."""
+    python_type = PYTHON_TYPES.get(sql_type.lower(), str)
+    default: object = None
+    if sql_default is not None:
+        literal = sql_default.partition("::")[0].strip("'")
+        default = literal.encode() if python_type is bytes else python_type(literal)
+    nullable = not (not_null or in_key)
+    return Column(name, python_type, nullable, sql_default is not None, default, bool(in_key))
 
 
 class Reader(Protocol):
@@ -22,7 +57,10 @@ class Reader(Protocol):
 
 class Transaction(Reader, Protocol):
     def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
-        """As `fetch`, with few rows in memory at a time. No value may be a list."""
+        """As `fetch`, with few rows in memory at a time."""
+
+    def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
+        """As `stream`, for large rows that may be damaged: it gives `BadText` and goes on."""
 
     async def execute(self, sql: str, *values: object) -> None: ...
 
@@ -34,6 +72,8 @@ class Transaction(Reader, Protocol):
     async def table_names(self) -> list[str]: ...
 
     async def column_names(self, table: str) -> list[str]: ...
+
+    async def columns(self, table: str) -> list[Column]: ...
 
 
 class Writer(Reader, Protocol):
@@ -52,6 +92,7 @@ class Lease(Writer, Protocol):
 
 class Database(Writer, Protocol):
     location: Location
+    ledger: Ledger
 
     def lease(self, *names: str) -> Lease: ...
 

@@ -1,22 +1,40 @@
-"""Whole SQLite files: checking, copying and replacing them."""
+"""Whole SQLite files: opening, checking, comparing and copying them."""
 
+import asyncio
 import os
-import re
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from bot.errors import DamagedError, StorageUnavailableError
-from bot.runtime.clock import to_datetime, wall_clock
-from bot.runtime.disk import copy_access, make_private, obstacle, put_in_place, scratch_folder
+import aiosqlite
 
+from bot.db.database import COMMAND_TIMEOUT, Row
+from bot.errors import DamagedError, StorageUnavailableError, TinkertoeError
+from bot.runtime.disk import copy_access, free_space, obstacle, put_in_place, scratch_folder
+
+MEGABYTE = 2**20
+# A copy leaves this much of its disk free, so that games can still be stored.
+SPARE_ROOM = 16 * MEGABYTE
 # The files that SQLite keeps beside a database that is open, or was when its process died.
 COMPANIONS = ("-wal", "-shm", "-journal")
 # Games are never deleted, and these columns never change.
 FIRST_GAME = "SELECT id, started_at, move_time FROM games ORDER BY rowid LIMIT 1"
+SIZE_IN_USE = """
+    SELECT (page_count - freelist_count) * page_size
+    FROM pragma_page_count, pragma_freelist_count, pragma_page_size
+"""
+# A lean copy leaves out the earlier versions of the weights, which are most of a database.
+WEIGHT_TABLES = ("weights", "weight_parts")
+IS_EARLIER_VERSION = """
+    version < (
+        SELECT MAX(version) FROM source.weights AS newest
+        WHERE newest.board = stored.board AND newest.kind = stored.kind
+    )
+"""
 
 
 def with_companions(file: Path) -> list[Path]:
@@ -33,64 +51,122 @@ def unavailable(failure: str, path: Path, error: Exception) -> StorageUnavailabl
     return StorageUnavailableError(f"{failure}: {obstacle(path) or cause}")
 
 
+def is_damage(error: Exception) -> bool:
+    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return primary_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 def damaged(path: Path, cause: object) -> DamagedError:
     return DamagedError(
         f"{path} is damaged ({cause}) and was left as it is. "
-        "Put a backup in its place with `tinkertoe restore FILE`, or move it away to start afresh."
+        "Put a backup in its place with `tinkertoe restore FILE`."
     )
 
 
-def _read_only(path: Path) -> closing[sqlite3.Connection]:
+def _uri(path: Path, mode: str) -> str:
     # Path.as_uri would make a Windows share the URI's host, which SQLite refuses.
-    uri = f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
-    return closing(sqlite3.connect(uri, uri=True, timeout=60))
+    return f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
 
 
-def _first_row(path: Path, query: str) -> tuple[object, ...]:
-    with _read_only(path) as connection:
-        return connection.execute(query).fetchone() or ()
-
-
-def verify(path: Path) -> None:
-    if not path.exists():
-        return
+async def open_file(
+    path: Path, mode: str, timeout: float = COMMAND_TIMEOUT
+) -> aiosqlite.Connection:
+    """`mode` is "ro", "rw", or "rwc" to create it. Until it is closed, the process cannot end."""
     try:
-        verdict = str(*_first_row(path, "PRAGMA quick_check(1)"))
+        connection = await aiosqlite.connect(
+            _uri(path, mode), uri=True, timeout=timeout, isolation_level=None
+        )
+    except BaseException:
+        await asyncio.sleep(0.02)  # aiosqlite's thread needs the event loop once more, to stop
+        raise
+    # By default, text that is not UTF-8 raises the same error as a disk that has failed.
+    connection.text_factory = bytes.decode
+    return connection
+
+
+@asynccontextmanager
+async def opened(path: Path, mode: str = "ro") -> AsyncIterator[aiosqlite.Connection]:
+    """For work on a whole file, which may be long: a task that is cancelled interrupts it."""
+    connection = await open_file(path, mode)
+    try:
+        yield connection
+    finally:
+        await connection.interrupt()
+        await connection.close()
+
+
+async def attach(connection: aiosqlite.Connection, path: Path, name: str) -> None:
+    await connection.execute_fetchall(f"ATTACH ? AS {name}", [_uri(path, "ro")])
+
+
+async def first_value(connection: aiosqlite.Connection, query: str) -> Any:
+    rows = list(await connection.execute_fetchall(query))
+    return rows[0][0]
+
+
+async def _rows_in(path: Path, query: str) -> list[Row]:
+    async with opened(path) as connection:
+        return list(await connection.execute_fetchall(query))
+
+
+async def verify(path: Path) -> None:
+    """Raises `DamagedError` unless the file is whole."""
+    try:
+        ((verdict,),) = await _rows_in(path, "PRAGMA quick_check(1)")
     except sqlite3.OperationalError as error:
         raise unavailable(f"cannot read {path}", path, error) from error
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         verdict = str(error)
     if verdict != "ok":
         raise damaged(path, verdict.splitlines()[-1])
 
 
-def is_copy_of(file: Path, live: Path) -> bool:
+async def count_games(path: Path) -> int | None:
+    """The finished ones. None if the file cannot tell."""
+    try:
+        ((count,),) = await _rows_in(path, "SELECT COUNT(*) FROM games WHERE status = 'finished'")
+    except sqlite3.Error:
+        return None
+    return int(count)
+
+
+def _header(file: Path) -> bytes:
+    """Never of a database that this process has open: closing the file would drop its locks."""
+    with file.open("rb") as stream:
+        return stream.read(64)
+
+
+async def same_database(copy: Path, other: Path) -> bool:
     """A database is given a random `user_version` when it is started, and its copies keep that.
 
     One that was started before format 4 has none, and is known by its first game.
     """
     # From the header, so that a copy which has been damaged can still be replaced.
-    with file.open("rb") as stream:
-        header = stream.read(64)
-    # A copy has no log. A file that has one is, or was, a database in use.
-    if not header.startswith(b"SQLite format 3\0") or header[18:19] != b"\1":
-        return False
+    identity = int.from_bytes(_header(copy)[60:64])
     try:
-        (ours,), theirs = _first_row(live, "PRAGMA user_version"), int.from_bytes(header[60:])
-        if ours or theirs:
-            return ours == theirs
-        return _first_row(file, FIRST_GAME) in ((), _first_row(live, FIRST_GAME))
-    except sqlite3.Error:
+        ((others_identity,),) = await _rows_in(other, "PRAGMA user_version")
+        if identity or others_identity:
+            return bool(identity == others_identity)
+        first_game = await _rows_in(copy, FIRST_GAME)
+        return not first_game or first_game == await _rows_in(other, FIRST_GAME)
+    except (sqlite3.Error, UnicodeDecodeError):
         return False
 
 
-@contextmanager
-def readable(file: Path, elsewhere: Path) -> Iterator[Path]:
+async def is_copy_of(file: Path, live: Path) -> bool:
+    """A copy has no log. A file that has one is, or was, a database in use."""
+    header = _header(file)
+    has_no_log = header.startswith(b"SQLite format 3\0") and header[18:19] == b"\1"
+    return has_no_log and await same_database(file, live)
+
+
+@asynccontextmanager
+async def readable(file: Path, elsewhere: Path) -> AsyncIterator[Path]:
     """The file, or a copy in `elsewhere` if need be: SQLite writes beside a file to read it."""
     with ExitStack() as stack:
         try:
             if obstacle(file):
-                _first_row(file, "SELECT 1 FROM sqlite_master")
+                await _rows_in(file, "SELECT 1 FROM sqlite_master")
         except sqlite3.Error as error:
             try:
                 folder = stack.enter_context(scratch_folder(elsewhere))
@@ -103,55 +179,84 @@ def readable(file: Path, elsewhere: Path) -> Iterator[Path]:
         yield file
 
 
-def copy_database(source: Path, target: Path, trim: str = "") -> None:
-    """A consistent copy, even while `source` is written. `target` appears whole or not at all.
+async def _size_of_copy(source: Path, lean: bool) -> int:
+    async with opened(source) as connection:
+        size = await first_value(connection, SIZE_IN_USE)
+        if lean:
+            await attach(connection, source, "source")
+            for table in WEIGHT_TABLES:
+                query = f"SELECT TOTAL(LENGTH(data)) FROM {table} stored WHERE {IS_EARLIER_VERSION}"
+                size -= await first_value(connection, query)
+    return int(size)
 
-    `trim` is SQL that deletes from the copy what it can do without.
-    """
+
+async def check_room(source: Path, folder: Path, lean: bool) -> None:
+    """Raises unless a copy fits in the folder, with room to spare."""
+    needed = await _size_of_copy(source, lean) + SPARE_ROOM
+    free = free_space(folder)
+    if free < needed:
+        raise StorageUnavailableError(
+            f"the disk of {folder} is too full for a copy of {source}: that needs "
+            f"{needed // MEGABYTE + 1:,} MB, with some to spare; free some space"
+        )
+
+
+async def _write_whole_copy(source: Path, copy: Path) -> None:
+    async with opened(source) as connection:
+        await connection.execute_fetchall("VACUUM INTO ?", [str(copy)])
+
+
+async def _write_lean_copy(source: Path, copy: Path) -> None:
+    """Table by table, since deleting from a whole copy would need room for both."""
+    async with opened(copy, "rwc") as connection:
+        run = connection.execute_fetchall
+        await connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        await attach(connection, source, "source")
+        await run("BEGIN")
+        identity = await first_value(connection, "PRAGMA source.user_version")
+        await run(f"PRAGMA user_version = {identity}")
+        schema = await run(
+            "SELECT type, name, sql FROM source.sqlite_master "
+            "WHERE type IN ('table', 'index') AND name NOT LIKE 'sqlite%' ORDER BY rowid"
+        )
+        for _, _, definition in schema:
+            await run(definition)
+        for table in [name for kind, name, _ in schema if kind == "table"]:
+            wanted = f"WHERE ({IS_EARLIER_VERSION}) IS NOT TRUE" if table in WEIGHT_TABLES else ""
+            await run(f'INSERT INTO "{table}" SELECT * FROM source."{table}" AS stored {wanted}')
+        await connection.commit()
+
+
+async def copy_database(source: Path, target: Path, lean: bool = False) -> None:
+    """A consistent copy, even while `source` is written. `target` appears whole or not at all."""
+    write_copy = _write_lean_copy if lean else _write_whole_copy
     try:
+        await check_room(source, target.parent, lean)
         with scratch_folder(target.parent) as folder:
-            with _read_only(source) as original:
-                original.execute("VACUUM INTO ?", [str(copy := folder / "whole")])
-            if trim:
-                with closing(sqlite3.connect(copy)) as whole:
-                    whole.executescript(f"PRAGMA journal_mode = OFF; {trim}")
-                    whole.execute("VACUUM INTO ?", [str(copy := folder / "trimmed")])
+            copy = folder / "copy"
+            await write_copy(source, copy)
             copy_access(source, copy)
-            put_in_place(copy, target)
+            await asyncio.to_thread(put_in_place, copy, target)
     except (sqlite3.Error, OSError) as error:
         raise unavailable(f"cannot copy {source} to {target}", target.parent, error) from error
 
 
-def back_up(source: Path, target: Path, trim: str = "") -> None:
+async def back_up(source: Path, target: Path, lean: bool = False) -> None:
     """A damaged database must not take the place of a good copy."""
-    verify(source)
-    copy_database(source, target, trim)
+    await verify(source)
+    await copy_database(source, target, lean)
 
 
-def replace_database(live: Path, new: Path) -> Path | None:
-    """At every step `live` is whole: the old one or the new. Returns where the old one is kept."""
-    aside = live.with_name(f"{live.stem}-replaced-{to_datetime(wall_clock()):%Y%m%d-%H%M%S-%f}.db")
-    copy_access(live, new)
-    if had_one := live.exists():
-        # The log must not meet the new file, so its moves go into the old one first.
-        with suppress(sqlite3.Error), closing(sqlite3.connect(live)) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        copy_access(live, old := shutil.copyfile(live, new.with_name("old")))
-        put_in_place(old, aside)
-    for suffix in COMPANIONS:
-        with suppress(FileNotFoundError):
-            Path(f"{live}{suffix}").rename(f"{aside}{suffix}")
-    put_in_place(new, live)
-    return aside if had_one else None
+async def is_whole(path: Path) -> bool:
+    try:
+        await verify(path)
+    except TinkertoeError:
+        return False
+    return True
 
 
-def copies_beside(live: Path) -> list[Path]:
-    """Those that migrations and restores have left, with their logs."""
-    name = re.compile(rf"{live.stem}-(format-\d+|replaced-[\d-]+)\.db({'|'.join(COMPANIONS)})?")
-    return [file for file in live.parent.glob("*") if name.fullmatch(file.name)]
-
-
-def keep_private(live: Path) -> None:
-    """Earlier releases let every user of the machine read these."""
-    for file in (*with_companions(live.resolve()), live.with_suffix(".lock"), *copies_beside(live)):
-        make_private(file)
+async def empty_log(path: Path) -> None:
+    """Moves what is in the log into the file itself, as far as damage allows."""
+    with suppress(sqlite3.Error):
+        async with opened(path, "rw") as connection:
+            await connection.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")

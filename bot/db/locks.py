@@ -4,12 +4,13 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Collection
-from contextlib import ExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from bot.db.database import COMMAND_PATIENCE
-from bot.db.files import unavailable
-from bot.db.leases import PLAYING
+import aiosqlite
+
+from bot.db.database import COMMAND_TIMEOUT
+from bot.db.files import open_file, unavailable
 from bot.errors import TinkertoeError
 from bot.runtime.disk import clear_scratch, create, is_locked
 
@@ -27,24 +28,25 @@ def any_leased(database_file: Path, names: Collection[str]) -> bool:
     return any(is_locked(file) for file in made if file.stem in names)
 
 
-def open_lock(database_file: Path, suffix: str, patience: float) -> sqlite3.Connection:
+async def open_lock(database_file: Path, suffix: str, timeout: float) -> aiosqlite.Connection:
     """An empty database of its own: SQLite's locks can be shared, and work on every platform."""
-    create(file := database_file.with_suffix(suffix), database_file)
-    return sqlite3.connect(file, timeout=patience, isolation_level=None)
+    file = database_file.with_suffix(suffix)
+    create(file, database_file)
+    return await open_file(file, "rw", timeout)
 
 
-async def _take(lock: sqlite3.Connection, alone: bool) -> None:
-    deadline = time.monotonic() + COMMAND_PATIENCE
+async def _take(lock: aiosqlite.Connection, alone: bool) -> None:
+    deadline = time.monotonic() + COMMAND_TIMEOUT
     while time.monotonic() < deadline:
         try:
-            lock.executescript(TAKE_ALONE if alone else SHARE)
+            await lock.executescript(TAKE_ALONE if alone else SHARE)
             return
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
             if alone:
                 raise TinkertoeError(IN_USE) from None
-        lock.rollback()
+        await lock.rollback()
         await asyncio.sleep(0.1)
     raise TinkertoeError("this data is being restored or moved; try again afterwards")
 
@@ -52,12 +54,11 @@ async def _take(lock: sqlite3.Connection, alone: bool) -> None:
 @asynccontextmanager
 async def using(database_file: Path, alone: bool = False) -> AsyncIterator[None]:
     """A lock that every command shares while it has the file open, and `restore` takes alone."""
-    with ExitStack() as stack:
+    async with AsyncExitStack() as stack:
         try:
-            await _take(stack.enter_context(closing(open_lock(database_file, ".lock", 0))), alone)
-            # The first release's bot holds only its leases.
-            if alone and any_leased(database_file, PLAYING):
-                raise TinkertoeError(IN_USE)
+            lock = await open_lock(database_file, ".lock", timeout=0)
+            stack.push_async_callback(lock.close)
+            await _take(lock, alone)
             clear_scratch(database_file.parent)
             clear_scratch(database_file.parent / "backups")
         except (OSError, sqlite3.Error) as error:

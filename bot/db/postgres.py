@@ -13,7 +13,16 @@ from urllib.parse import parse_qsl
 
 import asyncpg
 
-from bot.db.database import STREAMED_ROWS, Database, Row, Transaction
+from bot.db.database import (
+    STORED_ROWS,
+    STREAMED_ROWS,
+    Column,
+    Database,
+    Row,
+    Transaction,
+    describe_column,
+)
+from bot.db.ledger import Ledger
 from bot.errors import StorageUnavailableError, UsageError
 
 POOL_SIZE = 6
@@ -46,6 +55,15 @@ HELD = f"""
     WHERE locktype = 'advisory' AND datname = current_database()
         AND (classid::bigint << 32) | objid::bigint IN (SELECT {LOCK_KEY} {EACH_NAME})
 """
+COLUMNS = """
+    SELECT attname, format_type(atttypid, NULL), attnotnull, pg_get_expr(adbin, adrelid),
+        attnum = ANY(indkey)
+    FROM pg_attribute
+        LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+        LEFT JOIN pg_index ON indrelid = attrelid AND indisprimary
+    WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped
+    ORDER BY attnum
+"""
 
 
 @contextmanager
@@ -68,18 +86,18 @@ def _for_asyncpg(url: str) -> str:
     return re.sub(LIBPQ_TIMEOUTS, "", url).rstrip("?&")
 
 
-def _options(patience: float) -> dict[str, Any]:
+def _options(timeout: float) -> dict[str, Any]:
     return {
-        "timeout": min(patience, 10),
-        "command_timeout": 5 * patience,
+        "timeout": min(timeout, 10),
+        "command_timeout": 5 * timeout,
         "server_settings": {"application_name": "tinkertoe"},
     }
 
 
-async def _set_timeouts(patience: float, connection: asyncpg.Connection[Any]) -> None:
+async def _set_timeouts(timeout: float, connection: asyncpg.Connection[Any]) -> None:
     """By statements, because PgBouncer refuses these as parameters of the connection."""
     await connection.execute(
-        f"SET lock_timeout = {int(patience * 1000)}; "
+        f"SET lock_timeout = {int(timeout * 1000)}; "
         f"SET idle_in_transaction_session_timeout = '{SILENCE}'"
     )
 
@@ -101,11 +119,17 @@ class _Statements:
         async for row in self._raw.cursor(sql, *values, prefetch=STREAMED_ROWS):
             yield row
 
+    async def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
+        """PostgreSQL stores no text that is not valid."""
+        async for row in self._raw.cursor(sql, prefetch=STORED_ROWS):
+            yield row
+
     async def execute(self, sql: str, *values: object) -> None:
         await self._raw.execute(sql, *values)
 
     async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
-        if rows := list(rows):
+        rows = list(rows)
+        if rows:
             await self._raw.executemany(sql, rows)
 
     async def wait_for_turn(self, *names: str) -> None:
@@ -117,18 +141,21 @@ class _Statements:
         return [name for (name,) in rows]
 
     async def column_names(self, table: str) -> list[str]:
-        query = await self._raw.prepare(f"SELECT * FROM {table}")
-        return [column.name for column in query.get_attributes()]
+        return [column.name for column in await self.columns(table)]
+
+    async def columns(self, table: str) -> list[Column]:
+        return [describe_column(*row) for row in await self.fetch(COLUMNS, table)]
 
 
 class Postgres(Database):
-    def __init__(self, url: str, patience: float, pool: asyncpg.Pool[Any]) -> None:
+    def __init__(self, url: str, timeout: float, pool: asyncpg.Pool[Any], ledger: Ledger) -> None:
         self.location = self._url = url
-        self._patience = patience
+        self.ledger = ledger
+        self._timeout = timeout
         self._pool = pool
 
     @classmethod
-    async def connect(cls, url: str, patience: float) -> Postgres:
+    async def connect(cls, url: str, timeout: float, ledger: Ledger) -> Postgres:
         url = _for_asyncpg(url)
         if "HOME" in os.environ and not os.access(os.environ["HOME"], os.X_OK):
             # asyncpg looks there for certificates, and fails if it may not look, as in a service.
@@ -138,9 +165,9 @@ class Postgres(Database):
                 url,
                 min_size=0,
                 max_size=POOL_SIZE,
-                init=partial(_set_timeouts, patience),
+                init=partial(_set_timeouts, timeout),
                 reset=_keep_session,
-                **_options(patience),
+                **_options(timeout),
             )
             await pool.execute("SELECT 1")
         except asyncpg.ClientConfigurationError as error:
@@ -160,18 +187,18 @@ class Postgres(Database):
             raise StorageUnavailableError(
                 f"cannot reach the server in DATABASE_URL: {cause}"
             ) from None
-        return cls(url, patience, pool)
+        return cls(url, timeout, pool, ledger)
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
         with _reporting_faults():
-            async with self._pool.acquire(timeout=5 * self._patience) as raw:
+            async with self._pool.acquire(timeout=5 * self._timeout) as raw:
                 return await _Statements(raw).fetch(sql, *values)
 
     @asynccontextmanager
     async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
         with _reporting_faults():
             async with (
-                self._pool.acquire(timeout=5 * self._patience) as raw,
+                self._pool.acquire(timeout=5 * self._timeout) as raw,
                 raw.transaction(
                     isolation="repeatable_read" if read_only else "read_committed",
                     readonly=read_only,
@@ -180,7 +207,7 @@ class Postgres(Database):
                 yield _Statements(raw)
 
     def lease(self, *names: str) -> SessionLease:
-        return SessionLease(self._url, self._patience, names)
+        return SessionLease(self._url, self._timeout, names)
 
     async def any_leased(self, names: Sequence[str]) -> bool:
         return bool(await self.fetch(HELD, list(names)))
@@ -195,9 +222,9 @@ class Postgres(Database):
 class SessionLease:
     """Advisory locks. Writes use the session that holds them, so they cannot outlive the lease."""
 
-    def __init__(self, url: str, patience: float, names: Sequence[str]) -> None:
+    def __init__(self, url: str, timeout: float, names: Sequence[str]) -> None:
         self._url = url
-        self._patience = patience
+        self._timeout = timeout
         self._names = names
         self._lock = asyncio.Lock()
         self._raw: asyncpg.Connection[Any] | None = None
@@ -216,8 +243,8 @@ class SessionLease:
     async def _take(self) -> bool:
         if self._raw is None or self._raw.is_closed():
             self._held = False
-            self._raw = await asyncpg.connect(self._url, **_options(self._patience))
-            await _set_timeouts(self._patience, self._raw)
+            self._raw = await asyncpg.connect(self._url, **_options(self._timeout))
+            await _set_timeouts(self._timeout, self._raw)
             await self._raw.execute(f"SET idle_session_timeout = '{SILENCE}'")
         if self._held:
             return bool(await self._raw.fetchval("SELECT true"))

@@ -9,9 +9,10 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from bot.db.database import COMMAND_PATIENCE, Database, Location, Transaction
+from bot.db.database import COMMAND_TIMEOUT, Database, Location, Transaction
 from bot.db.files import readable
 from bot.db.leases import PLAYING
+from bot.db.ledger import NO_LEDGER, Ledger
 from bot.db.locks import using
 from bot.db.sqlite import Sqlite
 from bot.errors import BadDatabaseError, TinkertoeError, UsageError
@@ -20,6 +21,8 @@ from bot.runtime.config import Purpose, Settings
 log = logging.getLogger(__name__)
 
 QUICK_TO_CHECK = 50 * 2**20
+# Editors and file managers leave other files in the same folder.
+MIGRATION_NAME = re.compile(r"[0-9]{3}_[a-z_]+\.sql")
 
 
 @cache
@@ -27,8 +30,9 @@ def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
     scripts: dict[str, str] = {}
     for script in sorted((files("bot.db") / "migrations").iterdir(), key=lambda it: it.name):
-        number = script.name[:3]
-        scripts[number] = scripts.get(number, "") + script.read_text("utf-8")
+        if MIGRATION_NAME.fullmatch(script.name):
+            number = script.name[:3]
+            scripts[number] = scripts.get(number, "") + script.read_text("utf-8")
     return list(scripts.values())
 
 
@@ -97,7 +101,7 @@ async def migrate(database: Database, scripts: Sequence[str]) -> int:
 
 @asynccontextmanager
 async def open_database(
-    settings: Settings, check: bool = False, alone: bool = False
+    settings: Settings, check: bool = False, alone: bool = False, or_empty: bool = False
 ) -> AsyncIterator[Database]:
     """The database in today's format. It is searched for damage if `check`, or if that is quick.
 
@@ -129,19 +133,24 @@ def has_database(settings: Settings) -> bool:
 
 @asynccontextmanager
 async def connect(
-    settings: Settings, patience: float = COMMAND_PATIENCE, alone: bool = False
+    settings: Settings, timeout: float = COMMAND_TIMEOUT, alone: bool = False
 ) -> AsyncIterator[Database]:
     """The database as it is. Most callers want `open_database`."""
     async with AsyncExitStack() as stack:
         location = settings.database_url or settings.database_file
         if isinstance(location, Path) and settings.purpose is Purpose.READ:
-            location = stack.enter_context(readable(location, Path(tempfile.gettempdir())))
-        yield await stack.enter_async_context(connect_to(location, patience, alone))
+            elsewhere = Path(tempfile.gettempdir())
+            location = await stack.enter_async_context(readable(location, elsewhere))
+        ledger = Ledger(settings.data_dir)
+        yield await stack.enter_async_context(connect_to(location, timeout, alone, ledger))
 
 
 @asynccontextmanager
 async def connect_to(
-    location: Location, patience: float = COMMAND_PATIENCE, alone: bool = False
+    location: Location,
+    timeout: float = COMMAND_TIMEOUT,
+    alone: bool = False,
+    ledger: Ledger = NO_LEDGER,
 ) -> AsyncIterator[Database]:
     """With `alone`, an SQLite file is refused if another command has it open."""
     database: Database
@@ -153,9 +162,9 @@ async def connect_to(
                 raise UsageError(
                     "DATABASE_URL needs the postgres extra: pip install '.[postgres]'"
                 ) from None
-            database = await Postgres.connect(location, patience)
+            database = await Postgres.connect(location, timeout, ledger)
         else:
-            database = Sqlite(location, patience)
+            database = Sqlite(location, timeout, ledger)
             await stack.enter_async_context(using(location, alone))
         stack.push_async_callback(database.close)
         yield database

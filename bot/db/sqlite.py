@@ -1,165 +1,116 @@
-"""SQLite: one connection that writes, and a few that read beside it, each in its own thread."""
+"""SQLite: one connection that writes, and a few that read beside it.
+
+No statement runs on the event loop. Each is a trip to a thread, so the way to speed is fewer.
+"""
 
 import asyncio
 import json
 import re
 import secrets
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
+import aiosqlite
 from filelock import FileLock, Timeout
 
-from bot.db.database import STREAMED_ROWS, Location, Row, Transaction
-from bot.db.files import copy_database, damaged, keep_private, lease_file, unavailable, verify
-from bot.db.locks import TAKE_ALONE, any_leased, open_lock
+from bot.db.copies import format_copy, keep_private
+from bot.db.database import (
+    STORED_ROWS,
+    STREAMED_ROWS,
+    BadText,
+    Column,
+    Location,
+    Row,
+    Transaction,
+    describe_column,
+)
+from bot.db.files import copy_database, lease_file, unavailable, verify
+from bot.db.ledger import Ledger
+from bot.db.locks import any_leased
+from bot.db.sqlite_pool import Pool, WriterPool, roll_back
 from bot.errors import BadDatabaseError, StorageUnavailableError, TinkertoeError
 from bot.runtime.disk import create
-
-Result = TypeVar("Result")
 
 # The first with RETURNING.
 OLDEST_VERSION = (3, 35)
 READERS = 4
-DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-# On macOS, a plain sync stops at the drive's own cache.
-PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _translate(sql: str) -> str:
+    """From PostgreSQL's dialect."""
     sql = re.sub(r"= ANY\((\$\d+)\)", r"IN (SELECT value FROM json_each(\1))", sql)
-    sql = sql.replace(" FOR UPDATE", "").replace("/* WITHOUT ROWID */", "WITHOUT ROWID")
-    # SQLite would take $2 as a name, and number it by where it first appears.
-    return re.sub(r"\$(\d+)", r"?\1", sql)
+    return sql.replace(" FOR UPDATE", "").replace("/* WITHOUT ROWID */", "WITHOUT ROWID")
 
 
-def _bound(values: Sequence[object]) -> list[object]:
-    return [json.dumps(value) if isinstance(value, list) else value for value in values]
+def _named(values: Iterable[object]) -> dict[str, object]:
+    """To SQLite, $1 is a parameter with the name "1". A list goes as JSON, for `json_each`."""
+    return {
+        str(number): json.dumps(value) if isinstance(value, list) else value
+        for number, value in enumerate(values, 1)
+    }
 
 
-class _Threaded:
-    """Its methods are for `run`. While its thread is idle, `direct` may be used without it."""
-
-    def __init__(self, path: Path, patience: float) -> None:
-        self._path, self._patience = path, patience
-        create(path, path)
-        self.direct = sqlite3.connect(path, patience, isolation_level=None, check_same_thread=False)
-        self._turn: sqlite3.Connection | None = None
-        self._thread = ThreadPoolExecutor(1)
-
-    def run(self, work: Callable[..., Result], *arguments: object) -> Awaitable[Result]:
-        return asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
-
-    def fetch(self, sql: str, values: Row = ()) -> list[Row]:
-        return self.direct.execute(sql, values).fetchall()
-
-    def _take_turn(self) -> None:
-        """Before 3.51.3, a write during another process's checkpoint can damage the file.
-
-        SQLite's own lock ends before the checkpoint that follows a commit, and this one after it.
-        See https://sqlite.org/wal.html#walresetbug.
-        """
-        self._turn = self._turn or open_lock(self._path, ".write.lock", self._patience)
-        self._turn.executescript(TAKE_ALONE)
-
-    def begin(self, read_only: bool) -> None:
-        if not read_only:
-            self._take_turn()
-        self.direct.execute("BEGIN" if read_only else "BEGIN IMMEDIATE")
-
-    def end(self, commit: bool) -> None:
-        try:
-            self.direct.commit() if commit else self.direct.rollback()
-        finally:
-            if self._turn:
-                self._turn.rollback()
-
-    def empty_log(self) -> bool:
-        """Gives up at once on a long read, since every move would wait with it."""
-        self._take_turn()
-        try:
-            self.fetch("PRAGMA busy_timeout = 10")
-            ((busy, *_),) = self.fetch("PRAGMA wal_checkpoint(TRUNCATE)")
-            return not busy
-        finally:
-            self.end(commit=False)
-            self.fetch(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
-
-    def close(self) -> None:
-        self._thread.shutdown(wait=False)
-        for connection in filter(None, (self._turn, self.direct)):
-            with suppress(sqlite3.Error):
-                connection.close()
-
-
-class _Pool:
-    """Lends the connection that was used last, so the others open only when they are needed."""
-
-    def __init__(self, path: Path, patience: float, size: int) -> None:
-        self._path = path
-        self._patience = patience
-        self._open: set[_Threaded] = set()
-        self._free: list[_Threaded] = []
-        self._queue = asyncio.Semaphore(size)
-
-    @asynccontextmanager
-    async def use(self) -> AsyncIterator[_Threaded]:
-        async with self._queue:
-            raw = None
-            try:
-                if self._free:
-                    raw = self._free.pop()
-                else:
-                    self._open.add(raw := _Threaded(self._path, self._patience))
-                    await asyncio.shield(raw.run(raw.direct.executescript, PRAGMAS))
-                yield raw
-            except (sqlite3.Error, OSError) as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in DAMAGE:
-                    raise damaged(self._path, error) from error
-                if not isinstance(error, sqlite3.OperationalError | OSError):
-                    raise
-                failure = unavailable(f"cannot use {self._path}", self._path, error)
-                if raw:  # a file that was opened read-only would stay that way
-                    await self._close(raw)
-                raise failure from error
-            finally:
-                if raw in self._open:
-                    self._free.append(raw)
-
-    async def _close(self, raw: _Threaded) -> None:
-        self._open.discard(raw)
-        await asyncio.shield(raw.run(raw.close))
-
-    async def close(self) -> None:
-        self._free.clear()
-        for raw in list(self._open):
-            await self._close(raw)
+def _text_as_stored(data: bytes) -> str | BadText:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return BadText(data)
 
 
 class _Statements:
-    def __init__(self, raw: _Threaded) -> None:
-        self._raw = raw
+    """What can be asked of one connection. Text that is not UTF-8 raises `UnicodeDecodeError`."""
+
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        self._connection = connection
+        self._streams: set[aiosqlite.Cursor] = set()
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        return await self._raw.run(self._raw.fetch, _translate(sql), _bound(values))
+        try:
+            return list(await self._connection.execute_fetchall(_translate(sql), _named(values)))
+        except UnicodeDecodeError as error:
+            # The traceback holds the unfinished cursor, which would keep later reads in the past.
+            traceback.clear_frames(error.__traceback__)
+            raise
 
-    async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
-        cursor = await self._raw.run(self._raw.direct.execute, _translate(sql), values)
-        while rows := await self._raw.run(cursor.fetchmany, STREAMED_ROWS):
+    def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
+        return self._stream(sql, values, STREAMED_ROWS, bytes.decode)
+
+    def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
+        return self._stream(sql, (), STORED_ROWS, _text_as_stored)
+
+    async def _stream(
+        self, sql: str, values: Row, at_a_time: int, decode: Callable[[bytes], object]
+    ) -> AsyncIterator[Row]:
+        cursor = await self._connection.execute(_translate(sql), _named(values))
+        self._streams.add(cursor)
+        while cursor in self._streams:
+            self._connection.text_factory = decode
+            try:
+                rows = list(await cursor.fetchmany(at_a_time))
+            finally:
+                self._connection.text_factory = bytes.decode
+            if len(rows) < at_a_time:
+                self._streams.remove(cursor)
             for row in rows:
                 yield row
+
+    async def close_streams(self) -> None:
+        """One that is left unfinished would outlive its transaction."""
+        for cursor in self._streams:
+            await cursor.close()
 
     async def execute(self, sql: str, *values: object) -> None:
         await self.fetch(sql, *values)
 
     async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
-        if rows := list(rows):
-            await self._raw.run(self._raw.direct.executemany, _translate(sql), rows)
+        parameters = [_named(row) for row in rows]
+        if parameters:
+            await self._connection.executemany(_translate(sql), parameters)
 
     async def wait_for_turn(self, *names: str) -> None:
         """SQLite has only one writer at a time."""
@@ -169,46 +120,52 @@ class _Statements:
         return [name for (name,) in rows if not name.startswith("sqlite_")]
 
     async def column_names(self, table: str) -> list[str]:
-        rows = await self.fetch("SELECT name FROM pragma_table_info($1)", table)
-        return [name for (name,) in rows]
+        return [column.name for column in await self.columns(table)]
+
+    async def columns(self, table: str) -> list[Column]:
+        query = 'SELECT name, type, "notnull", dflt_value, pk FROM pragma_table_info($1)'
+        return [describe_column(*row) for row in await self.fetch(query, table)]
 
 
-class _Access:
-    """Waiting for the lock and syncing the disk are always left to the connection's thread."""
-
-    def __init__(self, writer: _Pool, reader: _Pool, statements: type[_Statements]) -> None:
-        self._writer = writer
-        self._reader = reader
-        self._statements = statements
-
-    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        async with self._reader.use() as raw:
-            return await self._statements(raw).fetch(sql, *values)
-
-    @asynccontextmanager
-    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
-        async with (self._reader if read_only else self._writer).use() as raw:
-            try:
-                await raw.run(raw.begin, read_only)
-                yield self._statements(raw)
-                await raw.run(raw.end, True)
-            except BaseException:
-                # Covers BEGIN too: a task cancelled there still leaves it running in the thread.
-                await asyncio.shield(raw.run(raw.end, False))
-                raise
-
-
-class Sqlite(_Access):
-    def __init__(self, path: Path, patience: float) -> None:
+class Sqlite:
+    def __init__(self, path: Path, timeout: float, ledger: Ledger) -> None:
+        """`timeout` is the seconds to wait for another process that is writing."""
         if sqlite3.sqlite_version_info < OLDEST_VERSION:
             raise TinkertoeError(
                 f"this Python has SQLite {sqlite3.sqlite_version}, and Tinkertoe needs "
                 f"{'.'.join(map(str, OLDEST_VERSION))} or later. Use a Python with a newer one, "
                 "such as conda-forge's, or set DATABASE_URL to use PostgreSQL."
             )
+        try:
+            create(path, path)
+        except OSError as error:
+            raise unavailable(f"cannot use {path}", path, error) from error
         self.path = path
         self.location: Location = path
-        super().__init__(_Pool(path, patience, 1), _Pool(path, patience, READERS), _Statements)
+        self.ledger = ledger
+        self._timeout = timeout
+        self._writer = WriterPool(path, timeout)
+        self._readers = Pool(path, timeout, READERS)
+
+    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
+        async with self._readers.connection() as connection:
+            return await _Statements(connection).fetch(sql, *values)
+
+    @asynccontextmanager
+    async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
+        pool = self._readers if read_only else self._writer
+        async with pool.connection() as connection:
+            statements = _Statements(connection)
+            try:
+                await statements.execute("BEGIN" if read_only else "BEGIN IMMEDIATE")
+                try:
+                    yield statements
+                finally:
+                    await statements.close_streams()
+                await connection.commit()
+            except BaseException:
+                await roll_back(connection)
+                raise
 
     def lease(self, *names: str) -> "FileLease":
         return FileLease(self, names)
@@ -217,38 +174,53 @@ class Sqlite(_Access):
         return any_leased(self.path, names)
 
     async def back_up(self, version: int) -> None:
-        backup = self.path.with_name(f"{self.path.stem}-format-{version}.db")
-        await asyncio.to_thread(copy_database, self.path, backup)
+        await copy_database(self.path, format_copy(self.path, version))
 
     async def prepare(self, is_new: bool) -> None:
         keep_private(self.path)
-        async with self._writer.use() as raw:
-            # Changing the journal does not wait for other processes as statements do.
-            for _ in range(100):
-                with suppress(sqlite3.OperationalError):
-                    await raw.run(raw.fetch, "PRAGMA journal_mode = WAL")
-                    break
-                await asyncio.sleep(0.02)
-            await raw.run(raw.fetch, "PRAGMA journal_mode = WAL")
+        if await self.fetch("PRAGMA journal_mode") != [("wal",)]:
+            await self._start_log()
         if is_new:
-            async with self.transaction() as transaction:  # see `is_copy_of`
+            async with self.transaction() as transaction:  # see `same_database`
                 await transaction.execute(f"PRAGMA user_version = {secrets.randbits(30) + 1}")
 
+    async def _start_log(self) -> None:
+        """Changing the journal does not wait for other processes, as statements do."""
+        async with self._writer.connection() as connection:
+            for _ in range(100):
+                with suppress(sqlite3.OperationalError):
+                    await connection.execute_fetchall("PRAGMA journal_mode = WAL")
+                    return
+                await asyncio.sleep(0.02)
+            await connection.execute_fetchall("PRAGMA journal_mode = WAL")
+
     async def check(self) -> None:
-        await asyncio.to_thread(verify, self.path)
+        await verify(self.path)
 
     async def scrub(self) -> bool:
         with suppress(StorageUnavailableError, BadDatabaseError):
             for _ in range(20):
-                async with self._writer.use() as raw:
-                    if await raw.run(raw.empty_log):
-                        return True
+                if await self._empty_log():
+                    return True
                 await asyncio.sleep(0.05)
         return False
 
+    async def _empty_log(self) -> bool:
+        """Gives up at once on a long read, since every move would wait with it."""
+        async with self._writer.connection() as connection:
+            statements = _Statements(connection)
+            try:
+                await statements.execute("PRAGMA busy_timeout = 10")
+                ((busy, *_),) = await statements.fetch("PRAGMA wal_checkpoint(TRUNCATE)")
+                return not busy
+            finally:
+                await statements.execute(f"PRAGMA busy_timeout = {int(self._timeout * 1000)}")
+
     async def close(self) -> None:
-        for pool in (self._reader, self._writer):
-            await pool.close()
+        try:
+            await self._readers.close()
+        finally:
+            await self._writer.close()
 
 
 class FileLease:

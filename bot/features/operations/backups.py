@@ -1,11 +1,13 @@
 """The copies that the program makes by itself: when one is due, and when each expires."""
 
+import asyncio
 import logging
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.db.files import back_up, copies_beside, unavailable, verify
+from bot.db.copies import copies_beside
+from bot.db.files import back_up, unavailable, verify
 from bot.errors import TinkertoeError
 from bot.runtime.clock import HOUR, SECOND, WEEK, from_datetime, to_datetime
 from bot.runtime.config import Settings
@@ -16,12 +18,6 @@ log = logging.getLogger(__name__)
 
 # A copy's name holds its time, so a restart loses none.
 NAME = "tinkertoe-%Y%m%d-%H%M%S.db"
-# The earlier versions of the weights are most of a database, and do not compress.
-NEWEST_WEIGHTS_ONLY = "".join(
-    f"DELETE FROM {table} WHERE version < (SELECT MAX(version) FROM weights AS newest "
-    f"WHERE newest.board = {table}.board AND newest.kind = {table}.kind);"
-    for table in ("weight_parts", "weights")
-)
 
 
 def scheduled_backups(settings: Settings, now: int) -> dict[Path, int]:
@@ -39,7 +35,7 @@ def scheduled_backups(settings: Settings, now: int) -> dict[Path, int]:
 def newest_good_backup(settings: Settings, now: int) -> Path | None:
     for file in scheduled_backups(settings, now):
         with suppress(TinkertoeError):
-            verify(file)
+            asyncio.run(verify(file))
             return file
     return None
 
@@ -66,7 +62,7 @@ async def back_up_if_due(settings: Settings, run: Runner, now: int) -> None:
         if not any(0 <= age < every for age in scheduled_backups(settings, now).values()):
             create(settings.backup_dir, settings.database_file, folder=True)
             target = settings.backup_dir / f"{to_datetime(now):{NAME}}"
-            await run(back_up, settings.database_file, target, NEWEST_WEIGHTS_ONLY)
+            await back_up(settings.database_file, target, lean=True)
             log.info("Backed up to %s", target)
         for old in {*expired, *list(scheduled_backups(settings, now))[settings.backup_keep :]}:
             old.unlink()

@@ -17,7 +17,7 @@ from bot.cli.backups import backup, restore
 from bot.db.files import back_up, verify
 from bot.db.key_values import load_value, save_value
 from bot.db.leases import TRAINER
-from bot.db.locks import TAKE_ALONE, open_lock, using
+from bot.db.locks import TAKE_ALONE, using
 from bot.db.schema import connect, connect_to, open_database
 from bot.errors import StorageUnavailableError, TinkertoeError, UsageError
 from bot.players.servers import Shards, note_membership
@@ -70,15 +70,18 @@ async def test_a_command_waits_for_a_restore_to_end(local):
 async def test_nobody_writes_until_the_checkpoint_after_a_commit_has_ended(local):
     """The race that damages a file on SQLite before 3.51.3."""
 
+    def open_lock():
+        return closing(sqlite3.connect(local.data_dir / "tinkertoe.write.lock", timeout=0))
+
     def lock_state():
-        with closing(open_lock(local.database_file, ".write.lock", 0)) as lock:
+        with open_lock() as lock:
             try:
                 lock.executescript(TAKE_ALONE)
             except sqlite3.OperationalError:
                 return "held"
 
-    async with open_database(local) as database, connect(local, patience=0) as other:
-        with closing(open_lock(local.database_file, ".write.lock", 0)) as checkpointing:
+    async with open_database(local) as database, connect(local, timeout=0) as other:
+        with open_lock() as checkpointing:
             checkpointing.executescript(TAKE_ALONE)
             with pytest.raises(StorageUnavailableError, match="locked"):
                 await note(other, "new")
@@ -201,8 +204,8 @@ async def test_a_hosted_databases_parameters_work_or_are_named(postgres, paramet
 async def test_a_path_that_a_uri_would_misread_can_be_backed_up(local, tmp_path):
     """Two slashes begin a Windows share, and in a URI they begin a host."""
     (folder := tmp_path / "a?b#c%41 é").mkdir()
-    back_up(Path(f"/{local.database_file}"), folder / "copy.db")
-    verify(Path(f"/{folder}/copy.db"))
+    await back_up(Path(f"/{local.database_file}"), folder / "copy.db")
+    await verify(Path(f"/{folder}/copy.db"))
     assert (folder / "copy.db").stat().st_size
 
 

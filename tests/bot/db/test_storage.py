@@ -109,14 +109,6 @@ async def test_a_bot_that_starts_during_a_migration_stops_it(settings, monkeypat
         assert await stored_format(database) == 1
 
 
-async def test_the_first_releases_bot_stops_a_restore(tmp_path):
-    with (
-        FileLock(tmp_path / "locks" / "shard-0.lock"),
-        pytest.raises(TinkertoeError, match="stop it first"),
-    ):
-        await restore(Settings(tmp_path), Namespace(file=SAMPLES / "format-1.db"))
-
-
 def test_a_migration_is_logged_and_takes_a_backup_first(tinkertoe):
     games = install_sample(tinkertoe, 3)["games"]
     assert f"{tinkertoe.database} from format 3 to " in tinkertoe("export").stderr
@@ -178,7 +170,7 @@ async def check_format_3(database):
     (memory,) = await load_memories(database, [MemoryKey(BEN.id, "3x3")])
     assert memory.skill != StoredMemory().skill
     assert any(game.strength is not None for game in await open_games_of(database, BEN.id))
-    for table in ("lost_lines", "season_ends", "cooldowns"):
+    for table in ("season_ends", "cooldowns"):
         assert await database.fetch(f"SELECT * FROM {table}")
 
 

@@ -1,5 +1,6 @@
 """The copies that the program makes by itself."""
 
+import asyncio
 import os
 import shutil
 from argparse import Namespace
@@ -75,7 +76,7 @@ async def test_nothing_expires_while_the_database_is_damaged(local):
     with pytest.raises(BadDatabaseError):
         await ages_after(local, 99 * DAY)
     assert all(file.exists() for file in files)
-    assert newest_good_backup(local, NOW + 99 * DAY) == older
+    assert await asyncio.to_thread(newest_good_backup, local, NOW + 99 * DAY) == older
 
 
 async def test_a_backup_has_the_weights_in_play_and_not_the_earlier_ones(local):
