@@ -1,7 +1,6 @@
 """The `tinkertoe` command."""
 
 import asyncio
-import gc
 import io
 import keyword
 import os
@@ -45,8 +44,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     # The arrays are small, so numpy's pool of threads would only cost time and memory.
     # It is read when numpy is loaded, which importing `learner` does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loading libraries makes many objects and no garbage, so the collector can look less often.
-    gc.set_threshold(20_000)
     from bot.cli.arguments import build_parser
     from learner import ntuple
 

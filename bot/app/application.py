@@ -20,7 +20,6 @@ from bot.players.servers import Shards
 from bot.runtime.clock import SECOND, cancel_all
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Metrics
-from bot.runtime.worker_main import return_freed_memory
 from bot.runtime.workers import Worker
 
 log = logging.getLogger(__name__)
@@ -59,7 +58,6 @@ class Application:
     async def open(self) -> None:
         """Checks and migrates with a command's patience, and then connects with a click's."""
         settings, stack = self._settings, self._stack
-        return_freed_memory()
         async with open_database(settings, check=True):
             pass
         database = await stack.enter_async_context(connect(settings, CLICK_PATIENCE))

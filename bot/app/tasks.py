@@ -1,6 +1,5 @@
 """What a running bot does besides answering."""
 
-import gc
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -9,6 +8,7 @@ from bot.app.teaching import teach_pupils
 from bot.app.wiring import Learning
 from bot.chat.client import Client
 from bot.chat.faults import DISCORD_FAULTS
+from bot.chat.limits import BannedError
 from bot.chat.registration import register_commands
 from bot.chat.reminders import Reminders
 from bot.db.leases import TIDIER
@@ -26,6 +26,16 @@ from bot.training.queue import count_queued
 from bot.training.text import learning_summary
 
 log = logging.getLogger(__name__)
+
+
+async def _register(client: Client) -> None:
+    try:
+        if client.commands_in_doubt and await register_commands(client):
+            client.commands_in_doubt = False
+    except BannedError:
+        raise
+    except DISCORD_FAULTS as error:
+        raise TinkertoeError(str(error)) from None
 
 
 class PeriodicTasks:
@@ -50,18 +60,13 @@ class PeriodicTasks:
         self._report_every = MINUTE
 
     def tasks(self) -> list[Task]:
-        # Left to itself, the collector runs on every wave of clicks, finds nothing, and takes a
-        # seventh of the time. So it skips what is loaded by now, and runs by the clock.
-        gc.freeze()
-        gc.set_threshold(200_000)
         tasks = [
             *self._timekeeper.tasks(),
             *self._learning.tasks(),
             repeat("Teaching the pupils", partial(teach_pupils, self._client), 0.25),
             repeat("Reminding players", Reminders(self._client).tend, 0.5),
-            repeat("Registering the commands", self._register, 5, longest_rest=900),
+            repeat("Registering the commands", partial(self._unless_banned, _register), 5, 900),
             repeat("Noting servers", self._note_servers, 1),
-            repeat("Collecting garbage", self._collect_young_garbage, 1),
             repeat("Tidying", self._tidy, 30),
             repeat("Reporting", self.report, 5),
             self._in_one_process("Tidying the records", self._client.context.tidy, 5),
@@ -71,14 +76,14 @@ class PeriodicTasks:
         ]
         for extension in self._client.extensions:
             for name, step in extension.every_second.items():
-                tasks.append(repeat(name, partial(step, self._client), 1))
+                tasks.append(repeat(name, partial(self._unless_banned, step), 1))
         if not self._settings.database_url:
             tasks.append(self._in_one_process("Backing up", self._back_up, 1, longest_rest=900))
         return tasks
 
     async def gauges(self) -> Gauges:
         gauges: Gauges = {
-            "discord_up": self._client.is_connected(),
+            "discord_up": self._client.is_connected() and not self._client.limits.is_failing,
             "trains": self._learning.background.leading,
         }
         try:
@@ -88,12 +93,13 @@ class PeriodicTasks:
             return gauges | {"database_up": 0}
         return gauges | {"database_up": 1, "games_to_learn": waiting}
 
-    async def _register(self) -> None:
+    async def _unless_banned(self, step: Callable[[Client], Awaitable[object]]) -> object:
+        """For a task that talks to Discord, and could only fill the log during a ban."""
+        await self._client.limits.wait_out_ban()
         try:
-            if self._client.commands_in_doubt and await register_commands(self._client):
-                self._client.commands_in_doubt = False
-        except DISCORD_FAULTS as error:
-            raise TinkertoeError(str(error)) from None
+            return await step(self._client)
+        except BannedError:
+            return False
 
     async def report(self) -> None:
         """A minute after the start, and then every hour."""
@@ -124,9 +130,6 @@ class PeriodicTasks:
         if not await self._database.scrub():
             raise TinkertoeError("a long read keeps deleted rows in the database's log")
 
-    async def _collect_young_garbage(self) -> None:
-        gc.collect(1)
-
     async def _note_servers(self) -> None:
         client = self._client
         if client.membership_changed and client.is_ready() and client.is_connected():
@@ -140,7 +143,6 @@ class PeriodicTasks:
 
     async def _tidy(self) -> None:
         self._client.display.forget_old()
-        gc.collect()
 
     async def _age(self) -> bool:
         return await age_standings(self._database, self._clock())

@@ -16,12 +16,14 @@ from bot.chat.exchange import Exchange
 from bot.chat.faults import DISCORD_FAULTS, leaves_unanswered
 from bot.chat.internals import MendedClient
 from bot.chat.layouts import ButtonId, parse_button
-from bot.chat.logins import wait_for_turn
+from bot.chat.limits import LONGEST_SLEEP, BannedError, Limits
+from bot.chat.logins import FailedLogins, wait_for_turn
 from bot.context import Context
 from bot.errors import RefusedError, TinkertoeError
 from bot.games.clocks import Receipts
 from bot.games.outages import Outages
 from bot.players.servers import ServerSettings, Shards, change_server
+from bot.runtime.clock import wall_clock
 from bot.runtime.metrics import Metrics
 from bot.runtime.workers import WorkerError
 
@@ -47,12 +49,15 @@ class Extension(NamedTuple):
 
 
 class Tree(app_commands.CommandTree[Any]):
+    """Every feature's commands."""
+
     def __init__(self, client: discord.Client, extensions: Sequence[Extension]) -> None:
         installs = app_commands.AppInstallationType(guild=True, user=True)
         contexts = app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True)
         super().__init__(client, allowed_installs=installs, allowed_contexts=contexts)
-        for command in (command for extension in extensions for command in extension.commands):
-            self.add_command(command)
+        for extension in extensions:
+            for command in extension.commands:
+                self.add_command(command)
 
     async def interaction_check(self, interaction: "Interaction") -> bool:
         return interaction.client.admit(interaction)
@@ -68,6 +73,8 @@ class Tree(app_commands.CommandTree[Any]):
 
 
 class Client(MendedClient):
+    """The bot at Discord: it knows what is connected, and answers each interaction."""
+
     def __init__(
         self,
         extensions: Sequence[Extension],
@@ -76,24 +83,32 @@ class Client(MendedClient):
         outages: Outages,
         metrics: Metrics,
     ) -> None:
+        self.limits = Limits(self._update_outages, self.hold_requests)
         super().__init__(
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             member_cache_flags=discord.MemberCacheFlags.none(),
             max_messages=None,
-            max_ratelimit_timeout=30,
+            max_ratelimit_timeout=LONGEST_SLEEP,
+            http_trace=self.limits.trace,
             guild_ready_timeout=0.5,
         )
         self.extensions = extensions
         self.context = context
         self.tree = Tree(self, extensions)
-        self._buttons = dict(button for each in extensions for button in each.buttons.items())
+        self._buttons: dict[str, ButtonHandler] = {}
+        for extension in extensions:
+            self._buttons.update(extension.buttons)
         self.login_concurrency = 1
+        # By shard. The demo has none.
+        self.failed_logins: dict[int, FailedLogins] = {}
+        self._has_logged_in = False
+        self._connected_shards: set[int] = set()
         self.membership_changed = False
         self.commands_in_doubt = True
         # By name. Empty until the commands are registered.
         self.command_ids: dict[str, int] = {}
-        self.display = Display(self, receipts, context.features)
+        self.display = Display(self, self.limits, receipts, context.features)
         self.outages = outages
         self._metrics = metrics
         self._events: OrderedDict[int, None] = OrderedDict()
@@ -110,22 +125,38 @@ class Client(MendedClient):
         self.shard_count, self.shard_ids = shards.total, list(shards.ids)
 
     def is_connected(self) -> bool:
-        return self.outages.all_up and not (self._stopping or self.is_globally_limited)
+        """Whether every shard is up, and Discord lets the bot make requests."""
+        return self.outages.all_up and not self.limits.is_globally_limited
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        """discord.py calls this just before it sends a login."""
+        shard = shard_id or 0
         if self.shard_count == 1:
-            await super().before_identify_hook(shard_id, initial=initial)
+            await super().before_identify_hook(shard, initial=not self._has_logged_in)
         else:
-            await wait_for_turn(self.context.database, (shard_id or 0) % self.login_concurrency)
+            await wait_for_turn(self.context.database, shard % self.login_concurrency)
+        self._has_logged_in = True
+        self.failed_logins[shard].add(wall_clock())
 
     async def on_shard_connect(self, shard_id: int) -> None:
         log.info("Shard %d is connected", shard_id)
-        self.outages.shard_up(shard_id)
+        self._connected_shards.add(shard_id)
+        self._update_outages()
 
     on_shard_resumed = on_shard_connect
 
     async def on_shard_disconnect(self, shard_id: int) -> None:
-        self.outages.shard_down(shard_id)
+        self._connected_shards.discard(shard_id)
+        self._update_outages()
+
+    def _update_outages(self) -> None:
+        """Games' clocks run only while their players can be heard and answered."""
+        can_answer = not (self._stopping or self.limits.is_banned)
+        for shard in self.own_shards.ids:
+            if can_answer and shard in self._connected_shards:
+                self.outages.shard_up(shard)
+            else:
+                self.outages.shard_down(shard)
 
     async def on_shard_ready(self, _: object) -> None:
         self.membership_changed = True
@@ -146,7 +177,8 @@ class Client(MendedClient):
         def without(settings: ServerSettings) -> ServerSettings:
             return settings._replace(channels=tuple(c for c in settings.channels if not is_gone(c)))
 
-        if any(map(is_gone, (await self.context.games.server_settings(server)).channels)):
+        settings = await self.context.games.server_settings(server)
+        if any(map(is_gone, settings.channels)):
             await change_server(self.context.database, server, without, self.context.clock())
 
     async def before_deletion(self, player: str) -> None:
@@ -155,8 +187,11 @@ class Client(MendedClient):
                 await extension.before_deletion(self, player)
 
     def admit(self, interaction: "Interaction") -> bool:
-        """False for an event that Discord has already delivered."""
+        """Whether to act on it: not if it has come before, or if no answer could be sent."""
         if interaction.id in self._events:
+            return False
+        if self.limits.is_banned:
+            self._metrics.count("failed", 0)
             return False
         self._events[interaction.id] = None
         if len(self._events) > REMEMBERED_EVENTS:
@@ -164,18 +199,20 @@ class Client(MendedClient):
         return True
 
     async def on_interaction(self, interaction: "Interaction") -> None:
-        if interaction.type is discord.InteractionType.component and self.admit(interaction):
-            key = parse_button(interaction.custom_id or "")
-            async with self.answering(interaction) as exchange:
-                if key is None or key.action not in self._buttons:
-                    raise RefusedError("refused.unknown_button")
-                await self._buttons[key.action](exchange, key)
+        """Routes a click by its button's id. Commands go through the tree."""
+        if interaction.type is not discord.InteractionType.component or not self.admit(interaction):
+            return
+        key = parse_button(interaction.custom_id or "")
+        async with self.answering(interaction) as exchange:
+            if key is None or key.action not in self._buttons:
+                raise RefusedError("refused.unknown_button")
+            await self._buttons[key.action](exchange, key)
 
     @asynccontextmanager
     async def answering(
         self, interaction: "Interaction", private: bool = False
     ) -> AsyncIterator[Exchange]:
-        """Whatever goes wrong inside, the person gets one private answer."""
+        """Surrounds a handler. Whatever goes wrong inside, the person gets one private answer."""
         exchange = Exchange(interaction, self.context, self.display, private)
         started, outcome = time.monotonic(), "failed"
         task = asyncio.current_task()
@@ -189,9 +226,10 @@ class Client(MendedClient):
             await exchange.refuse(refusal.key, **refusal.details)
         except TinkertoeError as error:
             log.warning("%s", error)
-            await exchange.refuse(
-                "error.unexpected" if isinstance(error, WorkerError) else "error.storage"
-            )
+            is_worker = isinstance(error, WorkerError)
+            await exchange.refuse("error.unexpected" if is_worker else "error.storage")
+        except BannedError:
+            pass  # nothing can be sent, and the log has said why
         except DISCORD_FAULTS as error:
             log.warning("Discord did not take an answer: %s", error)
             if leaves_unanswered(error):
@@ -205,10 +243,16 @@ class Client(MendedClient):
             await exchange.refuse("error.unexpected")
         finally:
             await exchange.settle()
-            # An interaction refers to itself, so its message would wait for the garbage collector.
-            interaction.message = None
             self._in_hand.pop(task, None)
             self._metrics.count(outcome, time.monotonic() - started)
+        if outcome != "failed":
+            self._note_good_login(interaction)
+
+    def _note_good_login(self, interaction: "Interaction") -> None:
+        """A login that has served someone was not in vain."""
+        shard = ((interaction.guild_id or 0) >> 22) % self.own_shards.total
+        if shard in self.failed_logins:
+            self.failed_logins[shard].clear()
 
     @asynccontextmanager
     async def reporting(self, interaction: "Interaction") -> AsyncIterator[Exchange]:
@@ -222,21 +266,20 @@ class Client(MendedClient):
     async def finish_clicks_on(self, game_id: str) -> None:
         """Waits for the answers that are on their way, which could land on top of a later edit."""
         clicks = {task for task, button in self._in_hand.items() if game_id in button}
-        if others := clicks - {asyncio.current_task()}:
+        others = clicks - {asyncio.current_task()}
+        if others:
             await asyncio.wait(others)
 
     async def finish_in_hand(self, seconds: float) -> None:
-        """Stops listening, and waits for the interactions in hand. Slow ones are refused."""
+        """Waits for the interactions in hand, at a shutdown. Slow ones are refused."""
         self._stopping = True
+        self._update_outages()
         deadline = time.monotonic() + seconds
-        for shard in self.own_shards.ids:
-            self.outages.shard_down(shard)
-        closing = [asyncio.create_task(shard.disconnect()) for shard in self.shards.values()]
         await asyncio.sleep(0.05)
         while self._in_hand and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
         self.display.retries.cancel_all()
-        for task in (*closing, *self._in_hand):
+        for task in self._in_hand:
             task.cancel()
         if self._in_hand:
             await asyncio.wait(self._in_hand, timeout=0.4)

@@ -1,6 +1,7 @@
 """Reaching a game's message when there is no click to answer."""
 
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import discord
 from bot.chat.faults import UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, Retries, deliver
 from bot.chat.game_message import game_view
 from bot.chat.layouts import Layout
+from bot.chat.limits import Limits
 from bot.context import Feature
 from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery
@@ -20,6 +22,8 @@ from bot.runtime.clock import wall_clock
 TOKEN_LIFE = 14 * 60
 # Discord bans an address that is refused too often, so a channel that says no is left alone.
 LEFT_ALONE = 10 * 60
+# So many of the latest finished games keep their token, for news that comes after the end.
+FINISHED_TOKENS = 500
 
 
 class Token(NamedTuple):
@@ -37,7 +41,9 @@ class Token(NamedTuple):
 
 
 def _in_message_of(token: Token | None, game: Game) -> Game:
-    return game._replace(place=game.place._replace(message=token.message)) if token else game
+    if token is None:
+        return game
+    return game._replace(place=game.place._replace(message=token.message))
 
 
 def mentioning(*people: str) -> discord.AllowedMentions:
@@ -45,37 +51,47 @@ def mentioning(*people: str) -> discord.AllowedMentions:
 
 
 class Display:
-    """Where the bot is no member, or the message is private, a token is the only way to it."""
+    """Edits games' messages, and posts new ones.
+
+    It keeps the token of each game's last answer. Where the bot is no member, or the message is
+    private, that is the only way to the message.
+    """
 
     def __init__(
-        self, client: discord.Client, receipts: Receipts, features: Sequence[Feature]
+        self,
+        client: discord.Client,
+        limits: Limits,
+        receipts: Receipts,
+        features: Sequence[Feature],
     ) -> None:
         self.view = partial(game_view, features=features)
-        self.retries = Retries()
+        self.retries = Retries(limits)
         self._client = client
         self._channel = client.get_partial_messageable
         self._receipts = receipts
         self._tokens: dict[str, Token] = {}
+        self._finished: deque[str] = deque()
         self._refusals: dict[tuple[int, str], float] = {}
 
     def delivered(self, game: Game, interaction: discord.Interaction[Any], original: bool) -> None:
         """Notes that the answer to an interaction put this revision in `game.place`."""
-        if game.finished_at is None:
-            self.keep_token(game, interaction, original)
-        else:
-            self._tokens.pop(game.id, None)
+        self.keep_token(game, interaction, original)
         self.retries.cancel(game.place.message)
         self._receipts.note(game)
 
     def keep_token(self, game: Game, interaction: discord.Interaction[Any], original: bool) -> None:
         self._tokens[game.id] = Token(interaction, game.place.message, original, time.monotonic())
+        if game.finished_at is not None:
+            self._finished.append(game.id)
+            if len(self._finished) > FINISHED_TOKENS:
+                self._tokens.pop(self._finished.popleft(), None)
 
     def token(self, game: Game) -> Token | None:
         token = self._tokens.get(game.id)
         return token if token and time.monotonic() - token.since < TOKEN_LIFE else None
 
     async def show(self, game: Game, by_token: bool = True) -> Delivery:
-        """A board that nobody has seen yet, and that cannot be edited just now, is owed.
+        """Edits the game's message. If that fails for now, a board that nobody has seen is owed.
 
         The last answer's token says which message is the game's, unless `by_token` is false.
         """
@@ -90,25 +106,28 @@ class Display:
             self.owe(game)
         return delivery
 
-    def owe(self, game: Game) -> None:
+    def owe(self, game: Game, at_once: bool = False) -> None:
         """Brings this game's message up to date, as soon as Discord lets it."""
-        self.retries.start(game.place.message, partial(self._show_latest, game))
+        self.retries.start(game.place.message, partial(self._show_latest, game), at_once)
 
     async def _show_latest(self, game: Game) -> Delivery:
-        """An open game gets its time again, and may be moved in while its board is on the way."""
-        latest = game if game.finished_at else await self._receipts.load(game)
-        delivery = await self._show(latest._replace(deadline=wall_clock() + latest.time_allowed))
-        if delivery is Delivery.SHOWN and not latest.finished_at:
-            moved_on = (await self._receipts.load(game)).revision != latest.revision
-            return Delivery.FAILED if moved_on else delivery
+        """Shows what the message should now show. An open game gets its time again."""
+        latest = await self._receipts.load(game)
+        if latest.finished_at is None:
+            latest = latest._replace(deadline=wall_clock() + latest.time_allowed)
+        delivery = await self._show(latest)
+        if delivery is Delivery.SHOWN:
+            # Someone may have clicked while the edit was on its way.
+            after = await self._receipts.load(game)
+            if (after.id, after.revision) != (latest.id, latest.revision):
+                return Delivery.FAILED
         return delivery
 
     async def _show(self, game: Game) -> Delivery:
         delivery = await self._edit(game, self.token(game), self.view(game))
-        if game.finished_at is not None and delivery.is_final:
-            self._tokens.pop(game.id, None)
-            self._receipts.note(game)  # even if it is gone: it is owed no longer
-        elif delivery is Delivery.SHOWN:
+        # The end of a game whose message is gone is owed no longer.
+        is_lost = game.finished_at is not None and delivery is Delivery.GONE
+        if delivery is Delivery.SHOWN or is_lost:
             self._receipts.note(game)
         return delivery
 
@@ -131,7 +150,8 @@ class Display:
         return delivery
 
     async def _unarchive(self, thread: int) -> None:
-        if isinstance(found := await self._client.fetch_channel(thread), discord.Thread):
+        found = await self._client.fetch_channel(thread)
+        if isinstance(found, discord.Thread):
             await found.edit(archived=False)
 
     async def _edit_once(self, game: Game, token: Token | None, view: Layout) -> Delivery:
@@ -155,6 +175,7 @@ class Display:
         )
 
     def forget_old(self) -> None:
+        """Drops the tokens that have expired, and gives refusing channels another chance."""
         now = time.monotonic()
         self._tokens = {k: t for k, t in self._tokens.items() if now - t.since < TOKEN_LIFE}
         self._refusals = {k: at for k, at in self._refusals.items() if now - at < LEFT_ALONE}
@@ -162,6 +183,7 @@ class Display:
     async def by_channel(
         self, channel: int, action: str, request: Callable[[], Awaitable[object]]
     ) -> Delivery:
+        """Makes a request in a channel, unless that has lately refused the same `action`."""
         if (channel, action) in self._refusals:
             return Delivery.GONE
         delivery, code = await deliver(request(), f"{action} in channel {channel}")

@@ -11,8 +11,8 @@ import discord
 
 from bot.chat.display import Display, mentioning
 from bot.chat.faults import DISCORD_FAULTS
-from bot.chat.internals import update_without_echo
 from bot.chat.layouts import Accent, Layout, Part, card, picture
+from bot.chat.limits import BannedError
 from bot.context import Context
 from bot.db.database import Row, Transaction, Writer
 from bot.errors import RefusedError
@@ -21,7 +21,7 @@ from bot.locales.translator import Translator, language_for
 from bot.pictures.canvas import Illustrated
 from bot.players.person import EVERYWHERE, Person, clean_name
 from bot.runtime.queues import PersonLimiter
-from bot.training.lending import Lender
+from bot.training.network_runner import NetworkRunner
 
 log = logging.getLogger(__name__)
 
@@ -84,9 +84,11 @@ class Exchange:
         )
 
     @property
-    def lender(self) -> Lender:
+    def network_runner(self) -> NetworkRunner:
         """For this person's jobs at the solver that need the network in play."""
-        return Lender(self.context.solver.on_behalf_of(self.person.id), self.context.in_play)
+        return NetworkRunner(self.context.solver.on_behalf_of(self.person.id), self.context.in_play)
+
+    lender = network_runner
 
     def require_manager(self) -> None:
         """Discord's own check is only a default, which a server can change."""
@@ -192,7 +194,7 @@ class Exchange:
         if await self.settle():
             await self.interaction.edit_original_response(**message)
         else:
-            await update_without_echo(self.interaction, **message)
+            await self.interaction.response.edit_message(**message)
 
     async def paint(
         self, report: Illustrated, name: str, suffix: str = "png"
@@ -218,6 +220,8 @@ class Exchange:
         if not self.answered:
             try:
                 await self.send(card(self.tr(key, **details), accent=Accent.BAD), private=True)
+            except BannedError:
+                pass  # the log has said so
             except DISCORD_FAULTS as error:
                 log.warning("Discord did not take a refusal: %s", error)
 

@@ -4,12 +4,16 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
+from http import HTTPStatus
 
 import aiohttp
 import discord
 
-from bot.errors import StorageUnavailableError, TinkertoeError
+from bot.chat.limits import BannedError, Limits, ban_seconds, describe_ban, is_ban
+from bot.errors import RefusedError, TinkertoeError
 from bot.games.deadlines import Delivery
+from bot.runtime.logs import without_web_page
+from bot.runtime.retrying import Backoff, TryAgainError, retry
 
 log = logging.getLogger(__name__)
 
@@ -18,10 +22,14 @@ Attempt = Callable[[], Awaitable[Delivery]]
 DISCORD_FAULTS = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
 UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, TOO_LATE, ALREADY_ANSWERED = 10003, 10008, 10062, 40060
 MISSING_ACCESS, ARCHIVED_THREAD = 50001, 50083
-TOO_MANY_REQUESTS = 429
-# Seconds. The pauses add up to about a day.
+# Seconds.
 LONGEST_REQUEST = 20
-PAUSES = [1.5**attempt for attempt in range(26)]
+RETRYING = Backoff(1, 900)
+GIVE_UP_AFTER = 24 * 3600
+
+
+class UnreachableError(TinkertoeError):
+    """Discord cannot be used just now, for a reason that may pass by itself."""
 
 
 def code_of(error: Exception) -> int:
@@ -31,7 +39,7 @@ def code_of(error: Exception) -> int:
 def is_refusal(error: Exception) -> bool:
     """Whether Discord understood the request and said no, so that it would say no again."""
     status = error.status if isinstance(error, discord.HTTPException) else 0
-    return 400 <= status < 500 and status != TOO_MANY_REQUESTS
+    return 400 <= status < 500 and status != HTTPStatus.TOO_MANY_REQUESTS
 
 
 def leaves_unanswered(error: Exception) -> bool:
@@ -40,23 +48,33 @@ def leaves_unanswered(error: Exception) -> bool:
 
 
 def unreachable(error: Exception) -> TinkertoeError:
+    """Says in one line why Discord cannot be used. If that may pass, it is `UnreachableError`."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         return TinkertoeError(
             f"cannot verify Discord's certificate: {error.certificate_error}. On macOS, run "
             "`Install Certificates.command` in Python's folder under Applications. Elsewhere, "
             "install the package ca-certificates, and check the system's date."
         )
-    return TinkertoeError(f"cannot reach Discord: {error}")
+    if isinstance(error, discord.HTTPException):
+        response = error.response
+        if isinstance(response, aiohttp.ClientResponse) and is_ban(response):
+            return UnreachableError(describe_ban(ban_seconds(response)))
+    cause = without_web_page(str(error)) or "it did not answer"
+    kind = TinkertoeError if is_refusal(error) else UnreachableError
+    return kind(f"cannot reach Discord: {cause}")
 
 
 async def deliver(request: Awaitable[object], what: str) -> tuple[Delivery, int]:
-    """How it went, and Discord's code for a failure."""
+    """Makes a request. Returns how it went, and Discord's code for a failure."""
     try:
         async with asyncio.timeout(LONGEST_REQUEST):
             await request
+    except BannedError:
+        return Delivery.FAILED, 0
     except DISCORD_FAULTS as error:
         log.warning("Could not %s: %s", what, error)
-        if (code := code_of(error)) == ARCHIVED_THREAD:
+        code = code_of(error)
+        if code == ARCHIVED_THREAD:
             return Delivery.ARCHIVED, code
         return Delivery.GONE if is_refusal(error) else Delivery.FAILED, code
     return Delivery.SHOWN, 0
@@ -65,17 +83,17 @@ async def deliver(request: Awaitable[object], what: str) -> tuple[Delivery, int]
 class Retries:
     """Work that Discord could not take just now. It is kept in memory, by what it changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self._tasks: dict[Hashable, asyncio.Task[None]] = {}
 
     def keys(self) -> set[Hashable]:
         return set(self._tasks)
 
     def start(self, key: Hashable, attempt: Attempt, at_once: bool = False) -> None:
-        """It takes the place of any earlier work with this key."""
+        """Repeats `attempt` until its delivery is final, in place of any work with this key."""
         self.cancel(key)
-        pauses = [0, *PAUSES] if at_once else PAUSES
-        self._tasks[key] = asyncio.create_task(self._keep_trying(key, attempt, pauses))
+        self._tasks[key] = asyncio.create_task(self._keep_trying(key, attempt, at_once))
 
     def cancel(self, key: Hashable) -> None:
         if task := self._tasks.pop(key, None):
@@ -85,10 +103,17 @@ class Retries:
         for key in self.keys():
             self.cancel(key)
 
-    async def _keep_trying(self, key: Hashable, attempt: Attempt, pauses: list[float]) -> None:
-        for pause in pauses:
-            await asyncio.sleep(pause)
-            with suppress(StorageUnavailableError):
-                if (await attempt()).is_final:
-                    break
-        del self._tasks[key]
+    async def _keep_trying(self, key: Hashable, attempt: Attempt, at_once: bool) -> None:
+        async def try_once() -> None:
+            await self._limits.wait_out_ban()
+            with suppress(RefusedError):  # what it was about has been deleted
+                if not (await attempt()).is_final:
+                    raise TryAgainError
+
+        if not at_once:
+            await asyncio.sleep(RETRYING.first)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GIVE_UP_AFTER):
+                await retry("Delivering to Discord", try_once, RETRYING)
+        if self._tasks.get(key) is asyncio.current_task():
+            del self._tasks[key]

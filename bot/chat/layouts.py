@@ -6,16 +6,13 @@ from enum import IntEnum
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from discord import ButtonStyle, ComponentType, MediaGalleryItem, ui
+from discord import ButtonStyle, MediaGalleryItem, ui
 
-# As Discord's JSON. Building discord.py's objects for a board would slow every click.
-Button = dict[str, Any]
 Layout = ui.LayoutView
+Button = ui.Button[Layout]
 # A line of text, a row of buttons, or any other component.
 Part = str | Sequence[Button] | ui.Item[Any]
 
-TEXT, ROW = ComponentType.text_display.value, ComponentType.action_row.value
-CONTAINER = ComponentType.container.value
 SHAPE = re.compile(r"ttt:([a-z]{1,12}):([0-9a-z/]{0,60}):([0-9]{1,9}):([0-9]{1,2})")
 
 
@@ -49,16 +46,24 @@ def parse_button(text: str) -> ButtonId | None:
     return ButtonId(match[1], match[2], int(match[3]), int(match[4])) if match else None
 
 
+class _Indexed(Button):
+    """For `boards.py`, which still changes buttons by key."""
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        setattr(self, name, value["name"] if name == "emoji" else ButtonStyle(value))
+
+    def __delitem__(self, name: str) -> None:
+        setattr(self, name, None)
+
+
 def button(
-    label: str, key: ButtonId | str, style: ButtonStyle = ButtonStyle.grey, disabled: bool = False
+    label: str | None,
+    key: ButtonId | str,
+    style: ButtonStyle = ButtonStyle.grey,
+    disabled: bool = False,
+    emoji: str | None = None,
 ) -> Button:
-    return {
-        "type": ComponentType.button.value,
-        "style": style.value,
-        "label": label,
-        "custom_id": str(key),
-        "disabled": disabled,
-    }
+    return _Indexed(label=label, custom_id=str(key), style=style, disabled=disabled, emoji=emoji)
 
 
 def picture(name: str, alt_text: str) -> Part:
@@ -66,30 +71,16 @@ def picture(name: str, alt_text: str) -> Part:
     return ui.MediaGallery(MediaGalleryItem(f"attachment://{name}", description=alt_text))
 
 
-class _Card(Layout):
-    """A view of ready JSON. Clicks are routed by id, so discord.py need not keep it."""
-
-    def __init__(self, box: dict[str, Any]) -> None:
-        super().__init__(timeout=None)
-        self._box = box
-        self.stop()
-
-    def to_components(self) -> list[dict[str, Any]]:
-        return [self._box]
-
-    def has_components_v2(self) -> bool:
-        return True
-
-
 def card(*parts: Part, accent: Accent = Accent.PLAIN) -> Layout:
-    """Lines that follow each other share a component. Empty parts are left out."""
-    inside: list[dict[str, Any]] = []
-    for is_text, run in groupby(filter(None, parts), lambda part: isinstance(part, str)):
+    """A message of these parts. Adjacent lines share a component, and empty parts are left out."""
+    box = ui.Container[Layout](accent_colour=accent.value)
+    present = [part for part in parts if part]
+    for is_text, adjacent in groupby(present, lambda part: isinstance(part, str)):
         if is_text:
-            inside.append({"type": TEXT, "content": "\n".join(map(str, run))})
+            box.add_item(ui.TextDisplay("\n".join(map(str, adjacent))))
         else:
-            inside += (
-                p.to_component_dict() if isinstance(p, ui.Item) else {"type": ROW, "components": p}
-                for p in run
-            )
-    return _Card({"type": CONTAINER, "accent_color": accent.value, "components": inside})
+            for part in adjacent:
+                box.add_item(part if isinstance(part, ui.Item) else ui.ActionRow(*part))
+    layout = Layout(timeout=None).add_item(box)
+    layout.stop()  # clicks are routed by id, so discord.py need not keep it
+    return layout

@@ -2,7 +2,7 @@
 
 import io
 import re
-from functools import cache
+from functools import cache, partial
 from gettext import GNUTranslations
 from importlib.resources import files
 from typing import NamedTuple
@@ -36,13 +36,16 @@ TILES = {
 
 def catalogue(language: str) -> Catalog:
     """A language's files, one for each part of the bot, read as one."""
-    parts = (files("bot.locales") / language).iterdir()
-    return read_po(io.BytesIO(b"\n".join(part.read_bytes() for part in parts)))
+    entries = sorted((files("bot.locales") / language).iterdir(), key=str)
+    # Systems and editors leave files of their own, such as `._games.po` and `games copy.po`.
+    parts = [entry.read_bytes() for entry in entries if re.fullmatch(r"\w+\.po", entry.name)]
+    return read_po(io.BytesIO(b"\n".join(parts)))
 
 
 @cache
 def _translations(language: str) -> GNUTranslations:
-    write_mo(compiled := io.BytesIO(), catalogue(language))
+    compiled = io.BytesIO()
+    write_mo(compiled, catalogue(language))
     return GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
@@ -101,11 +104,12 @@ class Translator(NamedTuple):
         return format_interval(to_datetime(first), to_datetime(last), "MMMd", locale=self.language)
 
     def axis_ends(self, first: int, last: int) -> list[str]:
-        """Two moments, in just the detail that tells them apart."""
-        days = (last - first) // DAY
-        skeleton = "yMMM" if days > 300 else "MMMd" if days else "Hm"
+        """Two moments, each with its date. Those that are close also get their time of day."""
         moments = map(to_datetime, (first, last))
-        return [f"{format_skeleton(skeleton, at, locale=self.language)} UTC" for at in moments]
+        write = partial(format_skeleton, locale=self.language)
+        if last - first >= 2 * DAY:
+            return [write("yMMMd", moment) for moment in moments]
+        return [f"{write('MMMd', moment)}, {write('Hm', moment)} UTC" for moment in moments]
 
     def name(self, typed: str) -> str:
         """Someone's own text, shown as typed."""

@@ -8,10 +8,20 @@ from bot.runtime.config import Settings
 QUIET_SECONDS = 10
 
 
+def without_web_page(text: str) -> str:
+    """A proxy in front of Discord answers with a whole page, which discord.py puts in its error."""
+    return re.sub(r"(?is)(\(error code: 0\)):\s*<.*", r"\1, with a web page", text)
+
+
 class Redacting(logging.Formatter):
+    """Blanks out the bot's token, interactions' tokens, and the database's login."""
+
     def __init__(self, token: str) -> None:
         super().__init__("%(asctime)s %(levelname)-7s %(message)s", "%Y-%m-%d %H:%M:%S")
         self._token = token
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return without_web_page(super().formatMessage(record))
 
     def format(self, record: logging.LogRecord) -> str:
         text = super().format(record)

@@ -1,6 +1,5 @@
 """The child's side of a `Worker`: it runs the calls that it is sent, and beats while it works."""
 
-import ctypes
 import os
 import pickle
 import signal
@@ -13,19 +12,9 @@ from typing import IO, Any
 
 HEARTBEAT = 0.25
 PACE = 0.05
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 # A result or a traceback, and whether the process is better replaced.
 Reply = tuple[Any, str, bool]
-
-
-def return_freed_memory() -> None:
-    """Once glibc has freed one array of weights, it would keep blocks of that size for good."""
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # another C library
-            for setting in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
-                ctypes.CDLL(None).mallopt(setting, 2**20)
-            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # or each thread keeps its own
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -81,7 +70,6 @@ def _serve(share: float, nice: int) -> None:
         if share < 1:
             signal.signal(signal.SIGPROF, keep_to_share)
             signal.setitimer(signal.ITIMER_PROF, PACE, PACE)
-    return_freed_memory()
     threading.Thread(target=beat, daemon=True).start()
     with suppress(EOFError, pickle.UnpicklingError):  # the parent went while it was sending
         while requests.peek():

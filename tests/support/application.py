@@ -11,6 +11,7 @@ from tests.support.gateway import APPLICATION, BOT_USER
 from tests.support.replies import RefusalError, reply
 
 GUILD_INSTALL, USER_INSTALL = "0", "1"
+ENTRY_POINT = 4
 
 
 def installing_with(*scopes):
@@ -41,6 +42,8 @@ class Application:
         self.command_ids = defaultdict(standin.new_id)
         self.emojis, self.emoji_images, self.emoji_uploads = {}, {}, 0
         self.refuses_emojis = False
+        # The command that an application with Activities has.
+        self.entry_point = None
         self.settings = {
             "bot_public": True,
             "privacy_policy_url": "https://example.com/privacy",
@@ -83,15 +86,25 @@ class Application:
 
     async def _list(self, request):
         self._standin.authorise(request)
-        return reply([self._stored(_as_listed(c)) for c in self._standin.commands.values()])
+        commands = list(self._standin.commands.values())
+        if self.entry_point:
+            commands.append(self.entry_point)
+        if request.query.get("with_localizations") != "true":
+            commands = _as_listed(commands)
+        return reply(list(map(self._stored, commands)))
 
     async def _register(self, request):
         self._standin.authorise(request)
         commands, _ = await self._standin.body(request, rules.COMMANDS)
+        entry_points = [command for command in commands if command.get("type") == ENTRY_POINT]
+        if self.entry_point and not entry_points:
+            raise RefusalError(400, 50240)
+        commands = [command for command in commands if command not in entry_points]
         self._standin.refuse(rules.command_problems(commands))
         allowed = set(map(int, self.settings.get("integration_types_config") or GUILD_INSTALL))
         if any(set(command.get("integration_types") or ()) - allowed for command in commands):
             self._standin.refuse(["a command for an install that the application does not allow"])
+        self.entry_point = entry_points[0] if entry_points else None
         self._standin.registrations += 1
         self._standin.commands = {command["name"]: command for command in commands}
         return reply(list(map(self._stored, commands)))

@@ -1,9 +1,10 @@
-"""The stand-in's gateway: sessions, shards, and resuming."""
+"""The stand-in's gateway: sessions, shards, resuming, and compression."""
 
 import asyncio
 import json
 import time
 import uuid
+import zlib
 from collections import deque
 from contextlib import suppress
 
@@ -32,6 +33,33 @@ DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO, ACK = 
 )
 NO_HELLO = "no hello"
 PRIVILEGED_INTENTS = 1 << 1 | 1 << 8 | 1 << 15
+
+
+def _zlib_stream():
+    stream = zlib.compressobj(1)
+    return lambda data: stream.compress(data) + stream.flush(zlib.Z_SYNC_FLUSH)
+
+
+def _zstd_stream():
+    from compression import zstd  # discord.py asks for it from Python 3.14, which has it
+
+    stream = zstd.ZstdCompressor()
+    return lambda data: stream.compress(data, stream.FLUSH_BLOCK)
+
+
+class Socket(web.WebSocketResponse):
+    """Sends in the compression that the client has asked for: one stream for each connection."""
+
+    def __init__(self, compression):
+        super().__init__(timeout=0.2, compress=False)
+        streams = {"zlib-stream": _zlib_stream, "zstd-stream": _zstd_stream}
+        self._pack = streams[compression]() if compression else None
+
+    async def send_str(self, data, compress=None):
+        if self._pack:
+            await self.send_bytes(self._pack(data.encode()))
+        else:
+            await super().send_str(data)
 
 
 class Session:
@@ -69,7 +97,12 @@ class Gateway:
         self._guild_fields = guild_fields
         self.guilds = set(guilds)
         self.sessions = {}
-        self.logins = []
+        # The shard and time of each login that was accepted, and the time of each that was sent.
+        self.logins, self.identifies = [], []
+        self.logins_left = 1000
+        self.refuses_logins = False
+        self.compresses = True
+        self.compressions = set()
         self.resumes = self.handshakes = 0
         # How the next handshakes fail, in turn: with a status, or by closing with NO_HELLO.
         self.failures = deque()
@@ -113,7 +146,9 @@ class Gateway:
         failure = self.failures.popleft() if self.failures else None
         if isinstance(failure, int):
             return web.Response(status=failure)
-        socket = web.WebSocketResponse(timeout=0.2)
+        compression = request.query.get("compress") if self.compresses else None
+        self.compressions.add(compression)
+        socket = Socket(compression)
         await socket.prepare(request)
         if failure == NO_HELLO:
             await socket.close(code=1001)
@@ -133,6 +168,13 @@ class Gateway:
     async def _identify(self, socket, data):
         if data["token"] != TOKEN:
             await socket.close(code=4004)
+            return
+        self.identifies.append(time.monotonic())
+        self.logins_left -= 1
+        if self.logins_left < 0:
+            self.problems.append("more logins than a day allows")
+        if self.refuses_logins:
+            await socket.send_json({"op": INVALID_SESSION, "d": False})
             return
         if data["intents"] & PRIVILEGED_INTENTS:
             self.problems.append("a privileged intent")

@@ -11,6 +11,12 @@ def reply(body, status=200, headers=None):
     return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
 
 
+def web_page(status, headers=None):
+    """What a proxy in front of Discord answers."""
+    page = "<!DOCTYPE html>\n<html>\n<title>Access denied</title>\n<p>Cloudflare</p>\n</html>\n"
+    return web.Response(text=page, status=status, content_type="text/html", headers=headers)
+
+
 class RefusalError(Exception):
     def __init__(self, status, code):
         self.status, self.code = status, code

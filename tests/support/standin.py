@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import math
 import re
 import time
 from collections import Counter
@@ -21,7 +22,7 @@ from tests.support.channels import (
 )
 from tests.support.gateway import APPLICATION, TOKEN, Gateway
 from tests.support.messages import Message
-from tests.support.replies import RefusalError, reply
+from tests.support.replies import RefusalError, reply, web_page
 from tests.support.roles import Roles
 
 # One on each of two shards.
@@ -69,6 +70,7 @@ class Fault:
     done: bool = False
     retry_after: float = 0.2
     is_global: bool = False
+    as_page: bool = False
 
     def strikes(self, request):
         if not (self.times and self.route in request.path and self.method in request.method):
@@ -92,12 +94,12 @@ class StandIn:
         # On the whole server, and what each channel allows besides.
         self.bot_permissions, self.bot_overwrite = VIEW_CHANNEL, 0
         self.allows_external_apps = True
-        self.limited_until = 0.0
+        self.limited_until = self.banned_until = 0.0
         self.refusals = Counter()
         self.problems = self.gateway.problems
         self.messages, self.interactions = {}, {}
         self.commands, self.registrations, self.requests = {}, 0, 0
-        self.shards, self.logins_left, self.login_concurrency = 1, 1000, 1
+        self.shards, self.login_concurrency = 1, 1
         self._check_shapes, self._check_limits = check_shapes, check_limits
         self._faults, self._by_nonce = [], {}
         self._port, self._tls = port, tls
@@ -148,6 +150,10 @@ class StandIn:
         self._faults.append(fault := Fault(*arguments, **options))
         return fault
 
+    def ban(self, seconds):
+        """Bans the bot's address, as Cloudflare does. Sockets that are open stay open."""
+        self.banned_until = time.monotonic() + seconds
+
     def heal(self):
         self._faults.clear()
 
@@ -171,6 +177,11 @@ class StandIn:
     @web.middleware
     async def _misbehave(self, request, handler):
         self.requests += "/applications/" not in request.path
+        if time.monotonic() < self.banned_until:
+            self.refusals["banned"] += 1
+            return web_page(
+                429, {"Retry-After": str(math.ceil(self.banned_until - time.monotonic()))}
+            )
         retry_after, is_global = 0, False
         try:
             for fault in self._faults:
@@ -178,6 +189,8 @@ class StandIn:
                     await asyncio.sleep(fault.delay)
                     if fault.done:
                         await handler(request)
+                    if fault.as_page:
+                        return web_page(fault.status)
                     if fault.status:
                         retry_after, is_global = fault.retry_after, fault.is_global
                         if is_global:
@@ -243,7 +256,7 @@ class StandIn:
         self.authorise(request)
         limit = {
             "total": 1000,
-            "remaining": self.logins_left,
+            "remaining": self.gateway.logins_left,
             "reset_after": 3_600_000,
             "max_concurrency": self.login_concurrency,
         }

@@ -143,16 +143,6 @@ async def test_a_missing_or_rejected_token_is_explained(launch):
     assert await secret.exit_status() == 2 and "is the client secret" in secret.log
 
 
-async def test_logins_back_off_across_restarts(launch, standin):
-    standin.fail("/users/@me", 403, times=3)
-    bot = launch(constants={"bot.chat.logins.FIRST_WAIT": 900})
-    for _ in range(3):
-        assert await (await bot.launch()).exit_status() == 1
-    await bot.launch()
-    await until(lambda: "last runs ended early" in bot.log)
-    assert not standin.gateway.logins and await bot.stop() == 0
-
-
 async def test_health_and_metrics(launch, standin):
     port = free_port()
     bot = await launch(METRICS_PORT=port).start()

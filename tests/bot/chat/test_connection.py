@@ -4,12 +4,12 @@ import shutil
 import ssl
 import subprocess
 
-import aiohttp
 import discord.http
 import pytest
 
 from bot.chat.checkup import logged_in
 from bot.errors import TinkertoeError
+from bot.runtime.retrying import Backoff
 from tests.support.gateway import NO_HELLO, TOKEN, until
 from tests.support.people import User, duel
 from tests.support.postgres import free_port
@@ -17,19 +17,6 @@ from tests.support.processes import Bot
 from tests.support.standin import GUILD, OTHER_GUILD, StandIn
 
 REMOVED = "SELECT id FROM servers WHERE removed_at > 0"
-
-
-@pytest.fixture
-async def health(tinkertoe):
-    """Waits until `/health` has this status."""
-    port = tinkertoe.settings["METRICS_PORT"] = free_port()
-    async with aiohttp.ClientSession(f"http://127.0.0.1:{port}") as session:
-
-        async def has(status):
-            async with session.get("/health") as response:
-                return response.status == status
-
-        yield lambda status: until(lambda: has(status))
 
 
 async def test_a_request_that_is_given_up_during_a_global_limit_stops_no_other(
@@ -115,7 +102,7 @@ async def test_a_bot_that_starts_before_the_network_waits_for_it(health, tinkert
     standin = StandIn(port=free_port())
     standin.fail("/users/@me", 503)
     standin.fail("/gateway/bot", 503)
-    bot = Bot(standin, tinkertoe, constants={"bot.app.server.FIRST_RETRY": 0.01})
+    bot = Bot(standin, tinkertoe, constants={"bot.app.server.RECONNECTING": Backoff(0.01, 1)})
     try:
         await bot.launch()
         await bot.logs("cannot reach Discord")

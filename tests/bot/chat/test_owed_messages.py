@@ -5,6 +5,7 @@ import math
 
 from bot.players.store import set_do_not_disturb
 from bot.runtime.clock import wall_clock
+from bot.runtime.retrying import Backoff
 from tests.support.channels import SEND_IN_THREADS, SEND_MESSAGES
 from tests.support.faults import opened
 from tests.support.gateway import until
@@ -14,7 +15,7 @@ from tests.support.table import X_WINS
 
 # discord.py itself repeats a request after most other failures.
 FAULTS = {"status": 503}, {"status": 429, "retry_after": 60}
-SOON_AGAIN = {"bot.chat.faults.PAUSES": [0.1] * 1000}
+SOON_AGAIN = {"bot.chat.faults.RETRYING": Backoff(0.1, 0.1), "bot.chat.limits.LONGEST_WAIT": 0.1}
 
 
 def pair_in(standin, channel):

@@ -1,4 +1,4 @@
-"""Workers, chores, logins and logs."""
+"""Workers, periodic tasks and logs."""
 
 import asyncio
 import logging
@@ -9,7 +9,6 @@ import time
 import psutil
 import pytest
 
-from bot.chat.logins import CrashCount, budget_wait
 from bot.errors import RefusedError
 from bot.runtime.clock import repeat
 from bot.runtime.logs import Redacting
@@ -138,25 +137,6 @@ async def test_a_chore_outlives_its_failures_and_logs_a_lasting_one_once(caplog)
     await until(lambda: len(calls) > 5)
     task.cancel()
     assert caplog.text.count("Testing failed") == 1
-
-
-def test_the_wait_doubles_with_each_crash_until_a_good_run_or_a_new_token(tmp_path):
-    def run(token="token"):
-        return CrashCount(tmp_path / "crashes.json", token)
-
-    assert [run().begin(0) for _ in range(12)] == [0, 0, 0, 5, 10, 20, 40, 80, 160, 320, 640, 900]
-    assert run().begin(600_000) == 300 and run("new").begin(600_000) == 0
-    for _ in range(5):
-        (good := run()).begin(0)
-    good.clear()
-    assert run().begin(0) == 0
-
-
-def test_a_crash_loop_never_uses_up_the_days_logins():
-    remaining, left = 1000, 24 * 3600.0
-    while (left := left - 1 - budget_wait(1000, remaining, int(left * 1000), 1)) > 0:
-        remaining -= 1
-    assert remaining >= 0
 
 
 def test_secrets_are_blanked_in_messages_and_tracebacks():

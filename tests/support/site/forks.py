@@ -17,7 +17,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 SITE = Path(__file__).parent
-# discord.py's pauses between two tries of the gateway are so many times shorter.
+# The pauses between two tries of the gateway are so many times shorter.
 HURRY = 25
 
 _context = multiprocessing.get_context("forkserver")
@@ -30,8 +30,12 @@ _statuses = threading.Lock()
 def _hurry_reconnecting():
     import discord
 
+    from bot.chat import gateway
+    from bot.runtime.retrying import Backoff
+
     hurried = vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / HURRY)}
-    discord.shard.asyncio = discord.client.asyncio = SimpleNamespace(**hurried)
+    discord.client.asyncio = SimpleNamespace(**hurried)
+    gateway.RECONNECTING = Backoff(*(seconds / HURRY for seconds in gateway.RECONNECTING))
 
 
 def _run(arguments, directory, environment, streams, constants):

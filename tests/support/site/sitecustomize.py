@@ -1,13 +1,11 @@
 """Points discord.py at the stand-in, in any process that has this directory on PYTHONPATH."""
 
-import gc
 import os
 import sys
 import time
 
 # Workers never import discord, and doing it for them would distort their memory.
 if not any(word.startswith("bot.runtime.") for word in sys.orig_argv):
-    gc.set_threshold(20_000)  # as the command does before it imports discord
     import discord.gateway
     import discord.http
     import yarl
