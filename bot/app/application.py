@@ -10,7 +10,7 @@ from typing import Any
 from bot.app.tasks import PeriodicTasks
 from bot.app.wiring import Learning, build_context, load_extensions
 from bot.chat.client import Client
-from bot.db.database import CLICK_PATIENCE, Lease
+from bot.db.database import CLICK_TIMEOUT, Lease
 from bot.db.schema import connect, open_database
 from bot.errors import TinkertoeError
 from bot.games.clocks import Receipts
@@ -60,7 +60,7 @@ class Application:
         settings, stack = self._settings, self._stack
         async with open_database(settings, check=True):
             pass
-        database = await stack.enter_async_context(connect(settings, CLICK_PATIENCE))
+        database = await stack.enter_async_context(connect(settings, CLICK_TIMEOUT))
         self._database = database
         await self.claim(Shards(ids=settings.shard_ids or range(settings.shard_count or 1)))
         learning = Learning(settings, database, stack)
