@@ -29,7 +29,7 @@ from bot.games.timeouts import outcome_on_time, with_forfeit
 from bot.players.person import EVERYWHERE, THE_BOT, Person
 from bot.ratings import service as ratings
 from bot.ratings.enrolment import join_global
-from bot.ratings.history import load_gains
+from bot.ratings.history import load_past_week
 from bot.ratings.quotas import SAME_LEVEL
 from bot.ratings.standings import ESTABLISHED_AFTER, Ladder
 from bot.ratings.store import load_standings
@@ -283,11 +283,15 @@ async def end_week(table, names, deleting):
     """The places on the week's table, where someone who did not gain is last."""
     for name in names:
         await join_global(table.database, Person(name, name, name), True, table.now)
-    gains = await load_gains(table.database, Ladder(EVERYWHERE), table.now - WEEK - HOUR, table.now)
+    since = table.now - WEEK - HOUR
+    weeks = await load_past_week(table.database, Ladder(EVERYWHERE), since, table.now)
+    merits = {name: (week.group, week.gain) for name, week in weeks.items() if week.gain > 0}
     for name in WEEKLY["reborn"] if deleting else ():
         await forget(table.service, Person(name, ""))
     table.now += SECOND
-    return dict.fromkeys(names, PLAYERS) | {entry.person.id: entry.place for entry in gains}
+    return dict.fromkeys(names, PLAYERS) | {
+        name: 1 + sum(other > merit for other in merits.values()) for name, merit in merits.items()
+    }
 
 
 async def places(days, skills, cheating, rng):

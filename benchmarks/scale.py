@@ -24,8 +24,8 @@ from bot.players.person import EVERYWHERE, THE_BOT, Person, Record
 from bot.players.store import Arrival
 from bot.ratings import store as standings
 from bot.ratings.glicko import Rating
-from bot.ratings.history import add_points
-from bot.ratings.standings import Ladder, Quarter, Standing, ladders_of
+from bot.ratings.history import add_changes
+from bot.ratings.standings import Change, Ladder, Quarter, Standing, ladders_of
 from bot.runtime.clock import DAY, wall_clock
 from learner.agents.levels import Level
 from learner.game.match import blocker, play_game
@@ -85,11 +85,11 @@ async def fill(tinkertoe, people):
                 }
                 await standings.save_standings(transaction, {}, rows)
                 histories = {
-                    (key, ladder): [Standing().point(now - 30 * DAY), row.point(now - 20 * DAY)]
+                    (key, ladder): [Change(now - 20 * DAY, Standing().displayed, row.displayed)]
                     for (key, ladder), row in rows.items()
                     if ladder == Ladder(GUILD)
                 }
-                await add_points(transaction, histories)
+                await add_changes(transaction, histories)
                 await result_counts.add_games(transaction, games, now)
 
 

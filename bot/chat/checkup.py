@@ -28,12 +28,10 @@ def mistaken_for(token: str) -> str | None:
 
 class RejectedTokenError(UsageError):
     def __init__(self, token: str) -> None:
-        other = mistaken_for(token)
-        fault = (
-            f"DISCORD_TOKEN is {other}, not the token"
-            if other
-            else "Discord rejected DISCORD_TOKEN"
-        )
+        if other := mistaken_for(token):
+            fault = f"DISCORD_TOKEN is {other}, not the token"
+        else:
+            fault = "Discord rejected DISCORD_TOKEN"
         super().__init__(
             f"{fault}. At {PORTAL}, choose Reset Token on the Bot page, and copy the new one."
         )
@@ -41,8 +39,9 @@ class RejectedTokenError(UsageError):
 
 @asynccontextmanager
 async def logged_in(token: str) -> AsyncIterator[discord.Client]:
-    """Without the gateway, so it takes none of the day's logins."""
-    async with discord.Client(intents=discord.Intents.none(), max_ratelimit_timeout=30) as client:
+    """A client without the gateway, so it takes none of the day's logins."""
+    intents = discord.Intents(guilds=True)  # without this one, discord.py logs a warning
+    async with discord.Client(intents=intents, max_ratelimit_timeout=30) as client:
         try:
             await client.login(token)
             yield client
@@ -63,8 +62,9 @@ async def check_application(
         return "the token is rejected", [str(error)]
     application = client.application
     assert application
-    wanted, problems = await wanted_commands(Tree(client, extensions)), set_up_problems(client)
-    ours, theirs = ({command["name"] for command in each} for each in (wanted, listed))
+    problems = set_up_problems(client)
+    ours = {command["name"] for command in await wanted_commands(Tree(client, extensions))}
+    theirs = {command["name"] for command in listed}
     kinds = {"missing": ours - theirs, "unknown": theirs - ours}
     found = [f"{kind}: /{', /'.join(sorted(names))}" for kind, names in kinds.items() if names]
     if found or (database and await were_changed(database, client, listed)):

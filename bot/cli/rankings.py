@@ -8,14 +8,13 @@ from bot.db.database import Database, Reader
 from bot.db.schema import open_database
 from bot.errors import UsageError
 from bot.features.rankings.stats import Audience, Subject, record_of
-from bot.features.rankings.text import guests_on, table_of
+from bot.features.rankings.text import Leaderboard, current_season, table_of
 from bot.games.store import latest_games
 from bot.locales.translator import Translator
 from bot.players.person import Person, clean_name
-from bot.players.servers import load_servers
 from bot.players.store import find_players
+from bot.ratings.ageing import age_standings
 from bot.ratings.leaderboards import load_host_page
-from bot.ratings.service import age_standings
 from bot.ratings.standings import ALL_BOARDS, Ladder, Quarter
 from bot.runtime.clock import wall_clock
 from bot.runtime.config import Settings
@@ -33,7 +32,9 @@ async def _require_season(reader: Reader, ladder: Ladder) -> None:
         if not (1 <= quarter.number <= 4 and quarter.year > 1000):
             example = Quarter.at(wall_clock()).season
             raise UsageError(f"without --server, a season is a year and a quarter, like {example}")
-    elif ladder.season > (current := (await load_servers(reader, [ladder.server]))[0].season):
+        return
+    current = await current_season(reader, ladder.server, wall_clock())
+    if ladder.season > current:
         raise UsageError(f"there is no season {ladder.season}; that server is in season {current}")
 
 
@@ -43,8 +44,7 @@ async def leaderboard(settings: Settings, arguments: Namespace) -> None:
         await _require_season(database, ladder)
         await _catch_up(database)
         page = await load_host_page(database, ladder, arguments.page)
-        guests = await guests_on(build_context(database, WeightsInPlay([])), ladder)
-        print(await table_of(Translator(), database, ladder, page, False, guests))
+        print(await table_of(Translator(), database, Leaderboard(ladder, page), wall_clock()))
 
 
 async def chosen_player(reader: Reader, typed: str | None) -> str:

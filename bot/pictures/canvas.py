@@ -7,7 +7,6 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from anyascii import anyascii
 from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFont
 
 Spot = tuple[float, float]
@@ -40,13 +39,6 @@ def text_width(text: str, size: int, bold: bool = False) -> float:
     return _font(size, bold).getlength(text) / FINENESS
 
 
-def shortened(text: str, size: int, room: float) -> str:
-    """Cut to fit `room` in bold letters, for a name, which may be any length."""
-    while text_width(text, size, bold=True) > room:
-        text = text[:-2].rstrip() + "…"
-    return text
-
-
 def _can_write(letter: str) -> bool:
     """Whether the font has this letter, and does not draw an empty box for it."""
     font = _font(24, False)
@@ -64,9 +56,15 @@ class Canvas:
         self.text((MARGIN, 48), title, TITLE, bold=True)
 
     def text(
-        self, spot: Spot, text: str, size: int, colour: str = INK, anchor: str = "lm",
-        bold: bool = False, room: float = WIDTH - 2 * MARGIN,
-    ) -> None:  # fmt: skip
+        self,
+        spot: Spot,
+        text: str,
+        size: int,
+        colour: str = INK,
+        anchor: str = "lm",
+        bold: bool = False,
+        room: float = WIDTH - 2 * MARGIN,
+    ) -> None:
         """Shrinks to fit `room`, since languages differ in length."""
         while size > 12 and text_width(text, size, bold) > room:
             size -= 1
@@ -115,7 +113,7 @@ class Canvas:
 
 
 class Illustrated(NamedTuple):
-    """`draw` returns a PNG. It is slow, and can be sent to another process."""
+    """A report with a picture. `draw` returns it as a PNG, and can be sent to another process."""
 
     text: str
     alt_text: str
@@ -123,11 +121,16 @@ class Illustrated(NamedTuple):
 
 
 def writable(name: str) -> str:
-    """What the font can draw of a name. One that is mostly in another script is spelled out."""
-    name = unicodedata.normalize("NFKC", name)
-    # Stacked accents would run over other lines, and invisible signs must not split a word.
-    signs = (sign for sign in name if unicodedata.category(sign) not in ("Mn", "Me", "Cf"))
-    kept = "".join(sign if sign.isprintable() and _can_write(sign) else " " for sign in signs)
-    if not kept.strip() or 2 * sum(map(str.isalpha, kept)) < sum(map(str.isalpha, name)):
-        kept = "".join(filter(str.isprintable, anyascii(name)))
-    return " ".join(kept.split()) or "?"
+    """A name without its emoji and ornaments. Nothing, if the font lacks one of its letters."""
+    kept = ""
+    for sign in unicodedata.normalize("NFKC", name):
+        # Stacked accents would run over other lines, and invisible signs must not split a word.
+        if unicodedata.category(sign) in ("Mn", "Me", "Cf"):
+            continue
+        if sign.isprintable() and _can_write(sign):
+            kept += sign
+        elif sign.isalnum():
+            return ""
+        else:
+            kept += " "
+    return " ".join(kept.split())

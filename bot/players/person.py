@@ -22,7 +22,7 @@ EVERYWHERE = 0
 
 
 class Person(NamedTuple):
-    """`id` is a Discord id or a terminal name.
+    """Someone who plays. `id` is a Discord id or a terminal name.
 
     `name` may be a nickname on one server. `account` is the name for everywhere else, if known.
     """
@@ -82,11 +82,17 @@ def told_apart(people: Sequence[Person]) -> list[Person]:
         bearers = Counter(looks.values())
         if len(bearers) == len(looks):
             break
-        for index, (key, name, account) in enumerate(people):
-            if key not in NOT_PEOPLE and bearers[looks[key]] > 1:
-                tag = (account if _look(account) != _look(name) else "", key[-4:], key)[attempt]
-                shown[index] = Person(key, f"{name} ({tag})" if tag else name, account)
+        for index, person in enumerate(people):
+            if person.id not in NOT_PEOPLE and bearers[looks[person.id]] > 1:
+                tag = _tags(person)[attempt]
+                shown[index] = person._replace(name=f"{person.name} ({tag})") if tag else person
     return shown
+
+
+def _tags(person: Person) -> tuple[str, str, str]:
+    """What may follow a name to tell it from another, from the friendliest to the surest."""
+    account = person.account if _look(person.account) != _look(person.name) else ""
+    return account, person.id[-4:], person.id
 
 
 # A person's id, and a server or `EVERYWHERE`.
@@ -100,8 +106,9 @@ class Listing(Enum):
 
 
 class Record(NamedTuple):
-    """`streak` games in a row ended in `last_result`: 1, 0 or −1.
+    """A person's name and results, rated or not, on one server or everywhere.
 
+    `streak` games in a row ended in `last_result`: 1, 0 or −1.
     `name` may be a nickname. Only `account` may be shown outside a server; it is empty if unknown.
     """
 

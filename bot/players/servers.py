@@ -10,6 +10,8 @@ from learner.agents.levels import Level
 
 
 class Shards(NamedTuple):
+    """How many shards the bot has, and those that this process serves."""
+
     total: int = 1
     ids: Sequence[int] = (0,)
 
@@ -21,7 +23,10 @@ KEPT_AFTER_REMOVAL = 30 * DAY
 
 
 class ServerSettings(NamedTuple):
-    """No channels means all, no board each player's last, and a move time of 0 the host's."""
+    """What a server's managers have chosen.
+
+    No channels means all, no board each player's last, and a move time of 0 the host's.
+    """
 
     channels: tuple[int, ...] = ()
     board: str = ""
@@ -31,10 +36,10 @@ class ServerSettings(NamedTuple):
     season: int = 1
 
 
-async def load_servers(reader: Reader, servers: list[int], lock: str = "") -> list[ServerSettings]:
+async def load_servers(reader: Reader, servers: list[int]) -> list[ServerSettings]:
     rows = await reader.fetch(
         "SELECT id, channels, board, level, move_time, cooldown, season FROM servers "
-        f"WHERE id = ANY($1){lock}",
+        "WHERE id = ANY($1)",
         list(set(servers)),
     )
     found = {
@@ -45,7 +50,10 @@ async def load_servers(reader: Reader, servers: list[int], lock: str = "") -> li
 
 
 async def note_use(transaction: Transaction, servers: Collection[int], now: int) -> None:
-    """A server can have the commands without the bot user, so use starts its countdown again."""
+    """Makes these servers' rows, and restarts the countdown to their deletion, if one runs.
+
+    A server can use the commands without having the bot as a member.
+    """
     await transaction.execute_many(
         f"INSERT INTO servers (id, board, level) VALUES ($1, '', '{ServerSettings().level}') "
         "ON CONFLICT (id) DO UPDATE SET removed_at = $2 WHERE servers.removed_at < $2",
@@ -58,13 +66,20 @@ async def change_server(
 ) -> ServerSettings:
     async with database.transaction() as transaction:
         await note_use(transaction, [server], now)
-        (old,) = await load_servers(transaction, [server], lock=" FOR UPDATE")
+        await transaction.fetch("SELECT 1 FROM servers WHERE id = $1 FOR UPDATE", server)
+        (old,) = await load_servers(transaction, [server])
         new = change(old)
         await transaction.execute(
             "UPDATE servers SET channels = $2, board = $3, level = $4, move_time = $5, "
             "cooldown = $6, season = $7 WHERE id = $1",
-            server, join_numbers(new.channels), *new[1:],
-        )  # fmt: skip
+            server,
+            join_numbers(new.channels),
+            new.board,
+            new.level,
+            new.move_time,
+            new.cooldown,
+            new.season,
+        )
     return new
 
 
@@ -90,22 +105,27 @@ async def note_membership(
 
 
 async def purge_removed_servers(database: Writer, now: int) -> int:
-    """Its games stay in their players' own records, with nothing that points to the server."""
+    """Deletes the servers that removed the bot a month ago, and returns how many.
+
+    Their games stay in the players' own records, with nothing that points to the server.
+    """
     rows = await database.fetch(
         "SELECT id FROM servers WHERE removed_at <= $1", now - KEPT_AFTER_REMOVAL
     )
-    if not (servers := [server for (server,) in rows]):
+    servers = [server for (server,) in rows]
+    if not servers:
         return 0
     # Found outside a transaction, because no index serves this and the scan would block players.
     games = await database.fetch("SELECT id FROM games WHERE server = ANY($1) ORDER BY id", servers)
-    usual_name = "COALESCE((SELECT name FROM players p WHERE p.id = {} AND p.server = 0), '')"
     for start in range(0, len(games), 500):
         async with database.transaction() as transaction:
             await transaction.execute_many(
-                "UPDATE games SET server = 0, route = 0, channel = 0, message = 0, "
-                "annotations = '', "
-                f"x_name = {usual_name.format('x')}, "
-                f"o_name = {usual_name.format('o')} WHERE id = $1",
+                """
+                UPDATE games SET server = 0, route = 0, channel = 0, message = 0, annotations = '',
+                    x_name = COALESCE((SELECT name FROM players WHERE id = x AND server = 0), ''),
+                    o_name = COALESCE((SELECT name FROM players WHERE id = o AND server = 0), '')
+                WHERE id = $1
+                """,
                 games[start : start + 500],
             )
     async with database.transaction() as transaction:

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 
-from bot.db.database import Transaction, Writer
+from bot.db.database import Reader, Transaction, Writer
 from bot.games.game import Game, Status
 from bot.players import store as players
-from bot.players.deletions import GRACE, Tombstone, alias_of, hold_people, is_deleted
-from bot.players.person import DELETED, EVERYWHERE, Person
-from bot.players.store import Arrival, enrol, load_record, lock_players
+from bot.players.deletions import (
+    GRACE,
+    Tombstone,
+    alias_of,
+    hold_people,
+    is_deleted,
+    load_tombstones,
+)
+from bot.players.person import DELETED, EVERYWHERE, Listing, Person
+from bot.players.store import Arrival, load_record, lock_players
 from bot.ratings.store import open_standings, rename_quotas, save_standings
 from learner.game.rules import Side
 
@@ -19,16 +26,15 @@ def scopes(game: Game) -> set[int]:
 
 
 async def enrol_players(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    """A game that would store a deleted person again comes back without them."""
-    entering = {p.id for game in games if _takes_people_in(game) for _, p in game.people()}
-    if tombstones := await hold_people(transaction, entering):
-        games = [_without_deleted(g, tombstones, now) if _takes_people_in(g) else g for g in games]
+    """Gives the games' players records. One who has just deleted their data is taken out."""
+    entering = {
+        person.id for game in filter(_takes_people_in, games) for _, person in game.people()
+    }
+    tombstones = await hold_people(transaction, entering)
+    games = [_without_deleted(g, tombstones, now) if _takes_people_in(g) else g for g in games]
     arrivals = [arrival for game in games for arrival in _arrivals(game)]
     await players.enrol(transaction, arrivals)
-    if tombstones := {
-        player: tombstone for player, tombstone in tombstones.items() if not tombstone.erasing
-    }:
-        await restore_guards(transaction, tombstones, arrivals)
+    await _restore_guards(transaction, tombstones, arrivals)
     return games
 
 
@@ -69,22 +75,27 @@ def _arrivals(game: Game) -> Iterator[Arrival]:
 
 
 async def refresh_name(database: Writer, person: Person, server: int) -> None:
-    """For someone who has used a command. It never makes a record."""
-    if servers := await players.stale_names(database, person, server):
+    """Stores the present name of someone who has used a command. It never makes a record."""
+    servers = await players.stale_names(database, person, server)
+    if servers:
         async with database.transaction() as transaction:
             await players.rename(transaction, person, servers)
 
 
-async def _show(
+async def _set_listed(
     transaction: Transaction, player: str, server: int, wanted: bool, now: int = 0
 ) -> None:
-    """Only the seasons of everyone go by `now`."""
+    """Puts someone on a server's open tables, or takes them off. Only quarters go by `now`."""
     await lock_players(transaction, [player])
     await transaction.execute(
         "UPDATE players SET listed = $3 WHERE id = $1 AND server = $2", player, server, int(wanted)
     )
     before = await open_standings(transaction, [player], now)
-    after = {key: old.listed(wanted) for key, old in before.items() if key[1].server == server}
+    after = {
+        (player, ladder): standing.listed(wanted)
+        for (_, ladder), standing in before.items()
+        if ladder.server == server
+    }
     await save_standings(transaction, before, after)
 
 
@@ -92,33 +103,50 @@ async def join_global(database: Writer, person: Person, wanted: bool, began: int
     async with database.transaction() as transaction:
         if not await is_deleted(transaction, person.id, began):
             if wanted:
-                await enrol(transaction, [Arrival(person, EVERYWHERE)])
-            await _show(transaction, person.id, EVERYWHERE, wanted, began)
+                await players.enrol(transaction, [Arrival(person, EVERYWHERE)])
+            await _set_listed(transaction, person.id, EVERYWHERE, wanted, began)
 
 
 async def set_removed(database: Writer, player: str, server: int, removed: bool) -> None:
-    """A removal is also kept under the person's alias, so it outlasts their data."""
+    """Takes someone off a server's tables, or puts them back.
+
+    A removal is also kept under the person's alias, so it outlasts their data.
+    """
     async with database.transaction() as transaction:
-        await hold_people(transaction, [player])
-        if await load_record(transaction, player, server):
-            await _show(transaction, player, server, not removed)
-        await transaction.execute(
-            "INSERT INTO removals VALUES ($1, $2) ON CONFLICT DO NOTHING"
-            if removed
-            else "DELETE FROM removals WHERE alias = $1 AND server = $2",
-            await alias_of(transaction, player),
-            server,
-        )
+        tombstone = (await hold_people(transaction, [player])).get(player)
+        if removed and not (tombstone and tombstone.deleted_at):
+            # Someone who has never played here gets a record with no name, to be listed by.
+            await players.enrol(transaction, [Arrival(Person(player, ""), server, current=False)])
+        await _set_listed(transaction, player, server, not removed)
+        alias = await alias_of(transaction, player)
+        if removed:
+            await transaction.execute(
+                "INSERT INTO removals VALUES ($1, $2) ON CONFLICT DO NOTHING", alias, server
+            )
+        else:
+            await transaction.execute(
+                "DELETE FROM removals WHERE alias = $1 AND server = $2", alias, server
+            )
+            await players.drop_if_never_played(transaction, player, server)
 
 
-async def restore_guards(
+async def is_removed(reader: Reader, player: str, server: int) -> bool:
+    record = await load_record(reader, player, server)
+    if record and record.listing is Listing.REMOVED:
+        return True
+    tombstone = (await load_tombstones(reader, [player])).get(player)
+    return tombstone is not None and server in tombstone.removed_from
+
+
+async def _restore_guards(
     transaction: Transaction, tombstones: Mapping[str, Tombstone], arrivals: list[Arrival]
 ) -> None:
     """Gives people who have just been enrolled what was kept under their alias."""
     for person, server, *_ in arrivals:
-        if (tombstone := tombstones.get(person.id)) is None:
+        tombstone = tombstones.get(person.id)
+        if tombstone is None or tombstone.erasing:
             continue
         if server == EVERYWHERE:
             await rename_quotas(transaction, tombstone.alias, person.id)
         elif server in tombstone.removed_from:
-            await _show(transaction, person.id, server, False)
+            await _set_listed(transaction, person.id, server, False)

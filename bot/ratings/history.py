@@ -1,73 +1,91 @@
-"""A person's displayed rating over time, and who has gained most between two moments."""
+"""Each change of a person's displayed rating, on the all-time ladders."""
+
+from collections import defaultdict
 
 from bot.db.database import Reader, Transaction
-from bot.players.deletions import load_tombstones
-from bot.players.person import Person
-from bot.ratings.leaderboards import NAMED, PERSON, Entry, with_places
-from bot.ratings.standings import Histories, Ladder, RatingPoint, Standing
-from bot.runtime.clock import DAY
+from bot.ratings.standings import Change, Histories, Ladder, Week
 
-# A history keeps its latest changes, and before those the last of each day on which there was one.
+# A history keeps its latest changes, and before those one for each day on which there were any.
 LATEST_CHANGES, EARLIER_DAYS = 100, 300
-# Or it would pay to lose on purpose in one week, and to win it all back in the next.
-MOST_WON_BACK = 50
 
 
-def thinned(points: list[RatingPoint]) -> list[RatingPoint]:
-    daily = {point.moment // DAY: point for point in points[:-LATEST_CHANGES]}
-    return list(daily.values())[-EARLIER_DAYS:] + points[-LATEST_CHANGES:]
+def thinned(changes: list[Change]) -> list[Change]:
+    """The older changes of a day become one, from how that day began to how it ended."""
+    daily: dict[int, Change] = {}
+    for change in changes[:-LATEST_CHANGES]:
+        first = daily.get(change.day, change)
+        daily[change.day] = first._replace(after=change.after)
+    return list(daily.values())[-EARLIER_DAYS:] + changes[-LATEST_CHANGES:]
 
 
-async def load_history(reader: Reader, player: str, ladder: Ladder) -> list[RatingPoint]:
+async def load_history(reader: Reader, player: str, ladder: Ladder) -> list[Change]:
     rows = await reader.fetch(
-        "SELECT moment, rating, settled FROM rating_history WHERE player = $1 AND ladder = $2 "
-        "ORDER BY moment",
-        player, ladder.key,
-    )  # fmt: skip
-    return [RatingPoint(moment, rating, bool(settled)) for moment, rating, settled in rows]
+        "SELECT moment, previous, rating, best FROM rating_history "
+        "WHERE player = $1 AND ladder = $2 ORDER BY moment",
+        player,
+        ladder.key,
+    )
+    return [Change(*row) for row in rows]
 
 
-async def add_points(transaction: Transaction, histories: Histories) -> None:
+async def add_changes(transaction: Transaction, histories: Histories) -> None:
+    """Two changes at one moment become one."""
     await transaction.execute_many(
-        "INSERT INTO rating_history VALUES ($1, $2, $3, $4, $5, $6) "
-        "ON CONFLICT (player, ladder, moment) DO UPDATE SET rating = $5, settled = $6",
-        (
-            (player, ladder.key, moment, ladder.server, rating, int(settled))
-            for (player, ladder), points in histories.items()
-            for moment, rating, settled in points
-        ),
+        """
+        INSERT INTO rating_history (player, ladder, server, moment, previous, rating, best)
+        VALUES ($1, $2, $3, $4, $5, $6, $7)
+        ON CONFLICT (player, ladder, moment)
+        DO UPDATE SET rating = rating_history.rating + excluded.rating - excluded.previous
+        """,
+        [
+            (player, ladder.key, ladder.server, *change)
+            for (player, ladder), changes in histories.items()
+            for change in changes
+        ],
     )
 
 
 async def thin_history(transaction: Transaction, player: str, ladder: Ladder) -> None:
-    points = await load_history(transaction, player, ladder)
+    stored = await load_history(transaction, player, ladder)
+    kept = thinned(stored)
     await transaction.execute_many(
         "DELETE FROM rating_history WHERE player = $1 AND ladder = $2 AND moment = $3",
-        ((player, ladder.key, point.moment) for point in set(points) - set(thinned(points))),
+        [(player, ladder.key, change.moment) for change in set(stored) - set(kept)],
     )
+    await add_changes(transaction, {(player, ladder): list(set(kept) - set(stored))})
 
 
-async def load_gains(reader: Reader, ladder: Ladder, since: int, until: int) -> list[Entry]:
-    """Those who gained on an all-time ladder, the best first.
-
-    Any new rating climbs fast, so newcomers follow the rest, as do those who deleted their data.
-    """
-    theirs = "FROM rating_history h WHERE h.player = s.player AND h.ladder = $1 AND moment <"
-    last = "ORDER BY moment DESC LIMIT 1"
+async def load_weeks(
+    reader: Reader, players: list[str], since: int
+) -> dict[tuple[str, Ladder], Week]:
+    """These people's changes since then, added up for each ladder."""
     rows = await reader.fetch(
-        f"SELECT {PERSON}, (SELECT h.rating {theirs} $3 {last}), "
-        f"(SELECT h.rating {theirs} $2 {last}), (SELECT MAX(h.rating) {theirs} $2 AND settled = 1) "
-        f"FROM {NAMED} WHERE s.ladder = $1 AND s.listed = 1 AND s.player IN ("
-        "SELECT player FROM rating_history WHERE ladder = $1 AND moment >= $2 AND moment < $3"
-        ") AND s.player NOT IN (SELECT player FROM missing_histories)",
-        ladder.key, since, until,
-    )  # fmt: skip
-    tombstones = await load_tombstones(reader, [player for player, *_ in rows])
-    afresh = {player for player, tombstone in tombstones.items() if tombstone.deleted_at}
-    gains, start = [], Standing().displayed
-    for player, name, account, rating, before, best in rows:
-        gain = rating - max(start if before is None else before, (best or 0) - MOST_WON_BACK)
-        if gain > 0:
-            is_new = best is None or player in afresh
-            gains.append(Entry(0, Person(player, name, account), gain, is_new))
-    return with_places(gains)
+        "SELECT player, ladder, moment, previous, rating, best FROM rating_history "
+        "WHERE player = ANY($1) AND moment >= $2 ORDER BY moment",
+        players,
+        since,
+    )
+    weeks: dict[tuple[str, Ladder], Week] = defaultdict(Week)
+    for player, ladder, *change in rows:
+        key = player, Ladder.from_key(ladder)
+        weeks[key] = weeks[key].plus(Change(*change))
+    return weeks
+
+
+async def load_past_week(reader: Reader, ladder: Ladder, since: int, until: int) -> dict[str, Week]:
+    """The changes between two moments, added up for each person who is on the ladder's table."""
+    rows = await reader.fetch(
+        """
+        SELECT h.player, h.moment, h.previous, h.rating, h.best
+        FROM rating_history h JOIN standings s ON s.player = h.player AND s.ladder = h.ladder
+        WHERE h.ladder = $1 AND h.moment >= $2 AND h.moment < $3 AND s.listed = 1
+        ORDER BY h.moment
+        """,
+        ladder.key,
+        since,
+        until,
+    )
+    weeks: dict[str, Week] = defaultdict(Week)
+    for player, *change in rows:
+        weeks[player] = weeks[player].plus(Change(*change))
+    return weeks

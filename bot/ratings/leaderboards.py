@@ -1,119 +1,168 @@
 """Reading a ladder as a table: names and places, a page at a time."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from itertools import groupby
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.db.database import Reader, Row
 from bot.players.person import EVERYWHERE, Person
-from bot.ratings.standings import DORMANT_MONTHS, Ladder, Standing
+from bot.players.store import load_people
+from bot.ratings.standings import DORMANT_MONTHS, GROUP_STEP, Group, Ladder, Standing
 from bot.ratings.store import COLUMNS, PLACE, standing_from
 
 PAGE_SIZE = 10
 PODIUM = 3
-# Outside a server: never a nickname, and no name of someone who has left the ranking.
-PERSON = (
-    f"s.player, COALESCE(CASE WHEN s.server <> {EVERYWHERE} THEN p.name "
-    "WHEN p.listed = 1 THEN p.account END, ''), "
-    f"COALESCE((SELECT account FROM players WHERE id = s.player AND server = {EVERYWHERE}), '')"
-)
-NAMED = "standings s LEFT JOIN players p ON p.id = s.player AND p.server = s.server"
-IN_ORDER = "ORDER BY score DESC, player DESC"
 
 
 class Entry(NamedTuple):
     """A row of a table. Someone who is not on it has place 0. A name that is not known is empty.
 
-    `figure` is the displayed rating, or on a table without `standing`, what it has gained.
+    `figure` is the displayed rating. On the week's table it is the gain, with no `standing`.
     """
 
     place: int
     person: Person
+    group: Group
     figure: int
-    provisional: bool
     standing: Standing | None = None
 
-    @classmethod
-    def of(cls, place: int, person: Person, standing: Standing) -> Entry:
-        return cls(place, person, standing.displayed, standing.provisional, standing)
-
     @property
-    def merit(self) -> tuple[bool, int]:
-        return not self.provisional, self.figure
+    def merit(self) -> tuple[Group, int]:
+        """What a table is ordered by."""
+        return self.group, self.figure
+
+    def has_medal(self, top_group: Group) -> bool:
+        """Figures in two groups cannot be compared, so only a table's top group has medals."""
+        return 1 <= self.place <= PODIUM and self.group is top_group is not Group.ONLY_LOST
 
 
 class Page(NamedTuple):
+    """`own` is the row of the one who asked, and `top_group` that of the whole table's leader."""
+
     number: int
     pages: int
+    top_group: Group
     entries: list[Entry]
-    own: Entry | None
+    own: Entry | None = None
 
 
-def with_places(entries: Iterable[Entry]) -> list[Entry]:
-    """In order. Equal figures share a place."""
-    places: dict[tuple[bool, int], int] = {}
-    ordered = sorted(entries, key=lambda entry: (entry.merit, entry.person.id), reverse=True)
-    return [e._replace(place=places.setdefault(e.merit, n)) for n, e in enumerate(ordered, 1)]
+def nearest_page(asked: int, rows: int) -> tuple[int, int]:
+    """Its number, and how many pages a table with so many rows has."""
+    pages = max(1, math.ceil(rows / PAGE_SIZE))
+    return min(max(asked, 1), pages), pages
 
 
-def _entries(rows: Iterable[Row]) -> list[Entry]:
-    return [Entry.of(int(row[0]), Person(*row[1:4]), standing_from(row[4:])) for row in rows]
+def _entry(row: Row, person: Person) -> Entry:
+    _, place, score, *columns = row
+    standing = standing_from(columns)
+    # A season that has ended keeps the order that it had, so the stored score tells the group.
+    return Entry(int(place), person, Group(score // GROUP_STEP), standing.displayed, standing)
+
+
+async def _named(reader: Reader, ladder: Ladder, rows: Sequence[Row]) -> list[Entry]:
+    people = await load_people(reader, [row[0] for row in rows], ladder.server)
+    return [_entry(row, people[row[0]]) for row in rows]
 
 
 async def load_entries(reader: Reader, ladder: Ladder, offset: int, count: int) -> list[Entry]:
-    page = f"SELECT player FROM standings WHERE ladder = $1 AND listed = 1 {IN_ORDER} LIMIT $2"
     rows = await reader.fetch(
-        f"SELECT {PLACE}, {PERSON}, {COLUMNS} FROM {NAMED} "
-        f"WHERE ladder = $1 AND player IN ({page} OFFSET $3) {IN_ORDER}",
-        ladder.key, count, offset,
-    )  # fmt: skip
-    return _entries(rows)
+        f"""
+        SELECT player, {PLACE}, score, {COLUMNS} FROM standings s
+        WHERE ladder = $1 AND player IN (
+            SELECT player FROM standings WHERE ladder = $1 AND listed = 1
+            ORDER BY score DESC, player DESC LIMIT $2 OFFSET $3
+        )
+        ORDER BY score DESC, player DESC
+        """,
+        ladder.key,
+        count,
+        offset,
+    )
+    return await _named(reader, ladder, rows)
 
 
 async def load_entry(reader: Reader, ladder: Ladder, player: str) -> Entry | None:
     rows = await reader.fetch(
-        f"SELECT {PLACE}, {PERSON}, {COLUMNS} FROM {NAMED} WHERE player = $1 AND ladder = $2",
+        f"""
+        SELECT player, {PLACE}, score, {COLUMNS} FROM standings s
+        WHERE player = $1 AND ladder = $2
+        """,
         player,
         ladder.key,
     )
-    return _entries(rows)[0] if rows else None
+    return (await _named(reader, ladder, rows))[0] if rows else None
 
 
-async def load_podium(reader: Reader, ladder: Ladder) -> dict[int, list[Entry]]:
-    """Everyone who shares each of the first places, counted without those who only lost."""
-    scored = "ladder = $1 AND s.listed = 1 AND s.won + s.drawn > 0"
-    first = f"SELECT score FROM standings s WHERE {scored} ORDER BY score DESC LIMIT {PODIUM}"
+async def load_medallists(reader: Reader, ladder: Ladder) -> list[Entry]:
+    """In order. There are more than three if a place is shared."""
     rows = await reader.fetch(
-        f"SELECT RANK() OVER (ORDER BY score DESC), {PERSON}, {COLUMNS} FROM {NAMED} "
-        f"WHERE {scored} AND score IN ({first}) {IN_ORDER}",
+        f"""
+        SELECT player, RANK() OVER (ORDER BY score DESC), score, {COLUMNS} FROM standings
+        WHERE ladder = $1 AND listed = 1 AND score IN (
+            SELECT score FROM standings WHERE ladder = $1 AND listed = 1
+            ORDER BY score DESC LIMIT {PODIUM}
+        )
+        ORDER BY score DESC, player DESC
+        """,
         ladder.key,
     )
-    shared = groupby(_entries(rows), lambda entry: entry.place)
-    return {place: list(entries) for place, entries in shared}
-
-
-def _page_count(players: int) -> int:
-    return max(1, -(-players // PAGE_SIZE))
-
-
-def page_of(entries: list[Entry], number: int, player: str = "") -> Page:
-    """From a whole table."""
-    pages = _page_count(len(entries))
-    number = min(max(number, 1), pages)
-    own = next((entry for entry in entries if entry.person.id == player), None)
-    return Page(number, pages, entries[(number - 1) * PAGE_SIZE :][:PAGE_SIZE], own)
+    entries = await _named(reader, ladder, rows)
+    return [entry for entry in entries if entry.has_medal(entries[0].group)]
 
 
 async def load_page(reader: Reader, ladder: Ladder, number: int, player: str = "") -> Page:
-    ((players,),) = await reader.fetch(
-        "SELECT SUM(players) FROM score_counts WHERE ladder = $1", ladder.key
+    ((players, top_score),) = await reader.fetch(
+        "SELECT COALESCE(SUM(players), 0), COALESCE(MAX(score), 0) FROM score_counts "
+        "WHERE ladder = $1 AND players > 0",
+        ladder.key,
     )
-    pages = _page_count(int(players or 0))
-    number = min(max(number, 1), pages)
+    number, pages = nearest_page(number, int(players))
     entries = await load_entries(reader, ladder, (number - 1) * PAGE_SIZE, PAGE_SIZE)
-    return Page(number, pages, entries, await load_entry(reader, ladder, player))
+    own = await load_entry(reader, ladder, player)
+    return Page(number, pages, Group(top_score // GROUP_STEP), entries, own)
+
+
+async def load_week_page(reader: Reader, ladder: Ladder, number: int, player: str = "") -> Page:
+    """Those who have gained on an all-time ladder in the last seven days."""
+    ((players, top_group),) = await reader.fetch(
+        "SELECT COUNT(*), COALESCE(MAX(week_group), 0) FROM standings "
+        "WHERE ladder = $1 AND listed = 1 AND week_gain > 0",
+        ladder.key,
+    )
+    number, pages = nearest_page(number, players)
+    rows = await reader.fetch(
+        """
+        WITH shown AS (
+            SELECT player, week_group, week_gain FROM standings
+            WHERE ladder = $1 AND listed = 1 AND week_gain > 0
+            ORDER BY week_group DESC, week_gain DESC, player DESC LIMIT $2 OFFSET $3
+        ), wanted AS (
+            SELECT player, week_group, week_gain, 1 AS on_page FROM shown
+            UNION ALL
+            SELECT player, week_group, week_gain, 0 FROM standings
+            WHERE player = $4 AND ladder = $1 AND listed = 1 AND week_gain > 0
+        )
+        SELECT player, week_group, week_gain, on_page, 1 + (
+            SELECT COUNT(*) FROM standings s
+            WHERE s.ladder = $1 AND s.listed = 1 AND s.week_gain > 0
+                AND (s.week_group, s.week_gain) > (wanted.week_group, wanted.week_gain)
+        )
+        FROM wanted ORDER BY week_group DESC, week_gain DESC, player DESC
+        """,
+        ladder.key,
+        PAGE_SIZE,
+        (number - 1) * PAGE_SIZE,
+        player,
+    )
+    people = await load_people(reader, [row[0] for row in rows], ladder.server)
+    entries, own = [], None
+    for key, group, gain, on_page, place in rows:
+        entry = Entry(place, people[key], Group(group), gain)
+        if on_page:
+            entries.append(entry)
+        else:
+            own = entry
+    return Page(number, pages, Group(top_group), entries, own)
 
 
 async def load_host_page(reader: Reader, ladder: Ladder, number: int) -> Page:
@@ -121,9 +170,17 @@ async def load_host_page(reader: Reader, ladder: Ladder, number: int) -> Page:
     if ladder.server != EVERYWHERE:
         return await load_page(reader, ladder, number)
     rows = await reader.fetch(
-        f"SELECT RANK() OVER (ORDER BY score DESC), s.player, COALESCE(p.name, ''), '', {COLUMNS} "
-        f"FROM {NAMED} WHERE ladder = $1 AND idle_months < $2 ORDER BY score DESC, player",
+        f"""
+        SELECT player, RANK() OVER (ORDER BY score DESC), score, {COLUMNS},
+            COALESCE((SELECT name FROM players WHERE id = s.player AND server = 0), '')
+        FROM standings s WHERE ladder = $1 AND idle_months < $2
+        ORDER BY score DESC, player
+        """,
         ladder.key,
         DORMANT_MONTHS,
     )
-    return page_of(_entries(rows), number)
+    number, pages = nearest_page(number, len(rows))
+    shown = rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+    entries = [_entry(row, Person(row[0], name)) for *row, name in shown]
+    top_group = Group(rows[0][2] // GROUP_STEP) if rows else Group.ONLY_LOST
+    return Page(number, pages, top_group, entries)

@@ -1,6 +1,6 @@
 """What a game does to the ladders."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from bot.games.eligibility import Counting, NoGain, RatingChange
 from bot.games.game import FORFEIT, Game, Status
@@ -8,11 +8,13 @@ from bot.players.person import BOT, EVERYWHERE, PlayerKey, Record
 from bot.ratings.glicko import START, Rating
 from bot.ratings.standings import (
     ALL_TIME,
+    Change,
     Histories,
     Ladder,
     Quarter,
     Standing,
     Standings,
+    first_day_of_week,
     ladders_of,
     main_ladder,
 )
@@ -23,13 +25,17 @@ from learner.game.rules import Side
 
 BOT_DEVIATION = 50.0
 GLOBAL_LADDERS = 4
+# From the second season on, a game keeps under this name the season whose rating it shows.
+SEASON = "season"
 
 
 def bot_rating(game: Game, level: Level) -> Rating:
-    """By side, so that always moving first earns nothing extra, and for `even` by its strength."""
-    side, measured = Side.X if game.x.id == BOT else Side.O, RATINGS[game.rules.name]
-    trained, strength = not game.still_learning, game.strength or 0
-    return Rating(measured.rating(level, side, trained=trained, strength=strength), BOT_DEVIATION)
+    """The bot's measured rating. It goes by side, so that always moving first earns no more."""
+    side = Side.X if game.x.id == BOT else Side.O
+    value = RATINGS[game.rules.name].rating(
+        level, side, trained=not game.still_learning, strength=game.strength or 0
+    )
+    return Rating(value, BOT_DEVIATION)
 
 
 def worth(opponent: Standing, player: Standing, result: int) -> Rating:
@@ -49,7 +55,7 @@ def worth(opponent: Standing, player: Standing, result: int) -> Rating:
 
 
 def ladders_for(game: Game, season: int) -> tuple[Ladder, ...]:
-    """The global ones first. `season` is that of the game's server."""
+    """The ladders that a game is rated on, the global ones first. `season` is its server's."""
     server, board = game.place.server, game.rules.name
     everywhere = ladders_of(EVERYWHERE, board, Quarter.at(game.finished_at or 0).season)
     # A private board is the player's alone to dismiss; any other takes a moderator.
@@ -60,74 +66,78 @@ def ladders_for(game: Game, season: int) -> tuple[Ladder, ...]:
 
 
 class Rankings:
-    """The standings of some people, as their games are counted one by one."""
+    """The standings of some people, as their rated games are counted one by one.
 
-    def __init__(self, standings: Standings, records: Mapping[PlayerKey, Record], now: int) -> None:
+    Those who started `afresh`, by deleting their data, stay newcomers for the week's table.
+    """
+
+    def __init__(
+        self,
+        standings: Standings,
+        records: Mapping[PlayerKey, Record],
+        now: int,
+        afresh: Collection[str] = (),
+    ) -> None:
         self._standings = dict(standings)
         self._records = records
         self._today = now // DAY
+        self._afresh = afresh
         self.changed: Standings = {}
         self.histories: Histories = {}
 
     def count(self, game: Game, season: int) -> Game:
         """Returns the game with its changes of rating."""
-        assert game.outcome
-        results = {side: game.outcome.value_for(side) for side, _ in game.people()}
-        if game.eligibility.counts:
+        if game.outcome:
+            results = {side: game.outcome.value_for(side) for side, _ in game.people()}
             return self._rate(game, season, results)
-        # It shows among the wins and losses of those on a table, but puts nobody there.
-        for ladder in ladders_for(game, season):
-            for side, person in game.people():
-                if standing := self._standings.get((person.id, ladder)):
-                    self._keep(person.id, ladder, standing.tallied(results[side]))
+        # An abandoned game costs what losing it would, but has no winner and no tally.
+        if forfeit := game.annotation(FORFEIT):
+            side = Side(forfeit)
+            part = game.eligibility.of(side)._replace(no_gain=NoGain.ABANDONED)
+            return self._rate(game.having(side, part), season, {side: -1})
         return game
 
-    def charge(self, game: Game, season: int) -> Game:
-        """An abandoned game costs what losing it would, but has no winner and no tally."""
-        if not (forfeit := game.annotation(FORFEIT)):
-            return game
-        side = Side(forfeit)
-        part = game.eligibility.of(side)._replace(no_gain=NoGain.ABANDONED)
-        return self._rate(game.having(side, part), season, {side: -1})
-
     def _rate(self, game: Game, season: int, results: dict[Side, int]) -> Game:
-        day, eligibility = (game.finished_at or 0) // DAY, game.eligibility
-        ladders, main = ladders_for(game, season), main_ladder(game.place.server, season)
+        finished_at = game.finished_at or 0
+        day = finished_at // DAY
+        ladders = ladders_for(game, season)
+        shown = main_ladder(game.place.server, season)
         before = {
             side: [self._standing(person.id, ladder, day) for ladder in ladders]
             for side, person in game.people()
         }
         for side, result in results.items():
-            part, player = eligibility.of(side), game.player(side).id
-            if game.level:
-                # Keeping the bot too busy to search must not make a win over it pay in full.
-                met = game._replace(still_learning=True) if game.hurried and result >= 0 else game
-                opponents = (bot_rating(met, game.level),) * len(ladders)
-            elif side.other in before:
-                pairs = zip(before[side.other], before[side], strict=True)
-                opponents = tuple(worth(theirs, own, result) for theirs, own in pairs)
+            player = game.player(side).id
+            part = game.eligibility.of(side)
+            opponents = _opponents(game, side, result, before)
+            if side.other in before:
                 part = part._replace(faced=opponents[:GLOBAL_LADDERS])
-            else:  # imported, and the opponent was deleted before the export
-                opponents = tuple(Rating(*rating) for rating in part.faced)
             for ladder, old, opponent in zip(ladders, before[side], opponents, strict=False):
-                new = old.rated(opponent, result, not part.no_gain, day)
-                new = new.tallied(result) if game.outcome else new
+                new = old.rated(opponent, result, may_gain=not part.no_gain, day=day)
+                if game.outcome:
+                    new = new.tallied(result)
                 if ladder.season == ALL_TIME and new.last_rating != old.last_rating:
-                    self._note_change(player, ladder, old, new, game.finished_at or 0)
+                    new = self._note_change(player, ladder, old, new, finished_at)
                 self._keep(player, ladder, new)
-                if ladder == main:
+                if ladder == shown:
                     part = part._replace(change=RatingChange(old.displayed, new.displayed))
-            eligibility = eligibility.having(side, part)
-        return game._replace(eligibility=eligibility)
+            game = game.having(side, part)
+        return game.annotated(SEASON, season) if shown.season > 1 else game
 
     def _note_change(
         self, player: str, ladder: Ladder, old: Standing, new: Standing, moment: int
-    ) -> None:
-        points = self.histories.setdefault((player, ladder), [])
-        if old.last_rating == Rating():
-            points.append(old.point(moment - 1))
+    ) -> Standing:
+        """Adds it to the history, and returns `new` with its week and its best figure."""
         # An imported game may be older than those that the rating already holds.
-        points.append(new.point(max(moment, min(old.played_on, self._today) * DAY)))
+        moment = max(moment, min(old.played_on, self._today) * DAY)
+        change = Change(moment, old.displayed, new.displayed, old.best)
+        self.histories.setdefault((player, ladder), []).append(change)
+        week, best = old.week, old.best
+        if change.day >= first_day_of_week(self._today):
+            week = week.plus(change)
+        if new.settled and player not in self._afresh:
+            best = max(best, change.after)
+        return new._replace(week=week, best=best)
 
     def _standing(self, player: str, ladder: Ladder, day: int) -> Standing:
         if standing := self._standings.get((player, ladder)):
@@ -140,3 +150,19 @@ class Rankings:
         if standing.on_table is not (listed and not standing.dormant):
             standing = standing.listed(listed)
         self._standings[player, ladder] = self.changed[player, ladder] = standing
+
+
+def _opponents(
+    game: Game, side: Side, result: int, before: Mapping[Side, list[Standing]]
+) -> tuple[Rating, ...]:
+    """What this side's opponent counts for, on each of the game's ladders."""
+    if game.level:
+        # Keeping the bot too busy to search must not make a win over it pay in full.
+        weakened = game.still_learning or (game.hurried and result >= 0)
+        rating = bot_rating(game._replace(still_learning=weakened), game.level)
+        return (rating,) * len(before[side])
+    if side.other in before:
+        pairs = zip(before[side.other], before[side], strict=True)
+        return tuple(worth(theirs, own, result) for theirs, own in pairs)
+    # The game was imported, and the opponent was deleted before the export.
+    return tuple(Rating(*rating) for rating in game.eligibility.of(side).faced)

@@ -1,23 +1,21 @@
 """What a game does to its players' records and ratings: load, ask the rules, and save."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from bot.db.database import Reader, Transaction, Writer
-from bot.db.key_values import load_value, save_value
+from bot.db.database import Reader, Transaction
 from bot.games.game import Game
 from bot.games.results import Step, abandoned, any_change, begun, finished
 from bot.players import servers
 from bot.players import store as players
+from bot.players.deletions import load_tombstones
 from bot.players.person import EVERYWHERE, PlayerKey, Record
 from bot.ratings import history, quotas, store
+from bot.ratings.ageing import age_standings as age_standings
 from bot.ratings.enrolment import enrol_players, scopes
 from bot.ratings.quotas import Charge, Ledger
 from bot.ratings.rules import Rankings, ladders_for
-from bot.ratings.standings import Standing, main_ladder
-from bot.runtime.clock import DAY
+from bot.ratings.standings import ALL_TIME, Standing, main_ladder
 
-AGED_AT_ONCE = 200
-AGED_TO = "ratings aged to"
 # A history is thinned once in so many games.
 THINNED_EVERY = 50
 
@@ -49,62 +47,36 @@ async def refund_quotas(transaction: Transaction, games: list[Game], now: int) -
 
 async def charge_abandoned(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     games = await _settled(transaction, games, now)
-    due = [game for game in games if game.eligibility.counts]
-    records = await _load_records(transaction, due)
-    return _with(games, await _rank(transaction, due, records, Rankings.charge, now))
+    return await _rank(transaction, games, await _load_records(transaction, games), now)
 
 
 async def count_results(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    games = await _settled(transaction, games, now)
-    records = await _load_records(transaction, games)
-    charges = {(g.id, s): quotas.result_charges(g, s) for g in games for s, _ in g.people()}
+    """Every game goes into its players' records. Only a rated one goes onto the ladders."""
+    played = [game for game in games if not game.set_up]
+    played = await _settled(transaction, played, now)
+    records = await _load_records(transaction, played)
+    charges = {
+        (game.id, side): quotas.result_charges(game, side)
+        for game in played
+        for side, _ in game.people()
+    }
     ledger = await _load_ledger(transaction, (c for some in charges.values() for c in some if c))
     judged = []
     changed: Records = {}
-    for game in games:
+    for game in played:
         assert game.outcome
         eligibility = game.eligibility._replace(judged=True)
         for side, person in game.people():
-            losses, result = records[person.id, EVERYWHERE].lost, game.outcome.value_for(side)
+            losses = records[person.id, EVERYWHERE].lost
             part = quotas.judge(game, side, losses, charges[game.id, side], ledger, now)
             eligibility = eligibility.having(side, part)
             for server in scopes(game):
                 key = person.id, server
-                records[key] = changed[key] = records[key].after(result)
+                records[key] = changed[key] = records[key].after(game.outcome.value_for(side))
         judged.append(game._replace(eligibility=eligibility))
     await players.save_records(transaction, changed)
     await store.save_spent(transaction, ledger.changed)
-    rated = [game for game in judged if game.rated]
-    return _with(judged, await _rank(transaction, rated, records, Rankings.count, now))
-
-
-async def age_standings(database: Writer, now: int) -> bool:
-    """Makes idle players' ratings less certain, some at a time. Says whether there may be more."""
-    today = now // DAY
-    if int(await load_value(database, AGED_TO) or 0) > today:  # by a clock that was wrong
-        async with database.transaction() as transaction:
-            await store.age_afresh(transaction, now)
-            await save_value(transaction, AGED_TO, str(today))
-    if not (due := await store.due_to_age(database, today, AGED_AT_ONCE)):
-        return False
-    people, ladders = list({player for player, _ in due}), {ladder for _, ladder in due}
-    async with database.transaction() as transaction:
-        await players.lock_players(transaction, people)
-        records = await players.load_records(transaction, ((p, to.server) for p, to in due))
-        before = await store.load_standings(transaction, people, ladders)
-        still_open = await store.open_standings(transaction, people, now)
-        after = {
-            (player, ladder): standing.on_day(today).listed(
-                records.get((player, ladder.server), Record()).listed
-            )
-            if (player, ladder) in still_open
-            else standing._replace(ages=False)
-            for (player, ladder), standing in before.items()
-            if (player, ladder) in due
-        }
-        await store.save_standings(transaction, before, after)
-        await save_value(transaction, AGED_TO, str(today))
-    return len(due) == AGED_AT_ONCE
+    return await _rank(transaction, judged, records, now)
 
 
 async def _settled(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
@@ -114,46 +86,48 @@ async def _settled(transaction: Transaction, games: list[Game], now: int) -> lis
 
 
 async def _rank(
-    transaction: Transaction,
-    games: list[Game],
-    records: Records,
-    count: Callable[[Rankings, Game, int], Game],
-    now: int,
+    transaction: Transaction, games: list[Game], records: Records, now: int
 ) -> list[Game]:
-    if not games:
-        return []
-    seasons = await _seasons(transaction, {game.place.server for game in games})
-    before = await store.load_standings(
-        transaction,
-        {person.id for game in games for _, person in game.people()},
-        {ladder for game in games for ladder in ladders_for(game, seasons[game.place.server])},
-    )
-    rankings = Rankings(before, records, now)
-    games = [count(rankings, game, seasons[game.place.server]) for game in games]
+    """Returns all the games, the rated ones with their changes of rating."""
+    rated = [game for game in games if game.eligibility.counts]
+    if not rated:
+        return games
+    seasons = await _seasons(transaction, {game.place.server for game in rated})
+    people = {person.id for game in rated for _, person in game.people()}
+    ladders = {ladder for game in rated for ladder in ladders_for(game, seasons[game.place.server])}
+    before = await store.load_standings(transaction, people, ladders)
+    tombstones = await load_tombstones(transaction, people)
+    afresh = {player for player, tombstone in tombstones.items() if tombstone.deleted_at}
+
+    rankings = Rankings(before, records, now, afresh)
+    rated = [rankings.count(game, seasons[game.place.server]) for game in rated]
+
     await store.save_standings(transaction, before, rankings.changed)
-    await history.add_points(transaction, rankings.histories)
-    for key, new in rankings.changed.items():
-        rounds = {each.games // THINNED_EVERY for each in (before.get(key, Standing()), new)}
-        if len(rounds) > 1:
-            await history.thin_history(transaction, *key)
-    return await _with_places(transaction, games, seasons)
+    await history.add_changes(transaction, rankings.histories)
+    for (player, ladder), new in rankings.changed.items():
+        old = before.get((player, ladder), Standing())
+        if ladder.season == ALL_TIME and new.games // THINNED_EVERY > old.games // THINNED_EVERY:
+            await history.thin_history(transaction, player, ladder)
+    return _with(games, await _with_places(transaction, rated, seasons))
 
 
 async def _with_places(reader: Reader, games: list[Game], seasons: dict[int, int]) -> list[Game]:
-    """An imported game is never shown, so it needs none."""
-    seats = {
-        (game.id, side): (person.id, main_ladder(game.place.server, seasons[game.place.server]))
-        for game in games
-        for side, person in game.people()
-        if game.revision and game.eligibility.of(side).change
-    }
-    places = await store.load_places(reader, seats.values()) if seats else {}
-    placed = {game.id: game for game in games}
-    for (key, side), seat in seats.items():
-        part = placed[key].eligibility.of(side)
-        change = part.change and part.change._replace(place=places[seat])
-        placed[key] = placed[key].having(side, part._replace(change=change))
-    return list(placed.values())
+    """Adds each player's place to their change of rating. An imported game is never shown."""
+    live = [game for game in games if game.revision]
+    if not live:
+        return games
+    shown = {server: main_ladder(server, season) for server, season in seasons.items()}
+    keys = [(person.id, shown[game.place.server]) for game in live for _, person in game.people()]
+    places = await store.load_places(reader, keys)
+    placed = []
+    for game in live:
+        for side, person in game.people():
+            part = game.eligibility.of(side)
+            if part.change:
+                place = places[person.id, shown[game.place.server]]
+                game = game.having(side, part._replace(change=part.change._replace(place=place)))
+        placed.append(game)
+    return _with(games, placed)
 
 
 async def _seasons(reader: Reader, ids: set[int]) -> dict[int, int]:
@@ -162,9 +136,13 @@ async def _seasons(reader: Reader, ids: set[int]) -> dict[int, int]:
 
 
 async def _load_records(reader: Reader, games: list[Game]) -> Records:
-    return await players.load_records(
-        reader, ((p.id, server) for g in games for _, p in g.people() for server in scopes(g))
-    )
+    keys = [
+        (person.id, server)
+        for game in games
+        for _, person in game.people()
+        for server in scopes(game)
+    ]
+    return await players.load_records(reader, keys)
 
 
 async def _load_ledger(reader: Reader, charges: Iterable[Charge]) -> Ledger:
@@ -172,6 +150,7 @@ async def _load_ledger(reader: Reader, charges: Iterable[Charge]) -> Ledger:
 
 
 def _with(games: list[Game], changed: list[Game]) -> list[Game]:
+    """`games`, with those that have changed in their new form."""
     latest = {game.id: game for game in changed}
     return [latest.get(game.id, game) for game in games]
 

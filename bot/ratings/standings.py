@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from bot.players.person import EVERYWHERE
 from bot.ratings.glicko import Rating, bounded, rate
-from bot.runtime.clock import to_datetime
+from bot.runtime.clock import DAY, to_datetime
 
 ALL_BOARDS = "all"
 ALL_TIME = 0
@@ -53,8 +54,9 @@ class Ladder(NamedTuple):
 
     @property
     def quarter(self) -> Quarter | None:
-        is_quarter = self.server == EVERYWHERE and self.season != ALL_TIME
-        return Quarter(*divmod(self.season, 10)) if is_quarter else None
+        if self.server != EVERYWHERE or self.season == ALL_TIME:
+            return None
+        return Quarter(*divmod(self.season, 10))
 
     @property
     def previous_season(self) -> Ladder | None:
@@ -66,7 +68,12 @@ class Ladder(NamedTuple):
 @lru_cache(maxsize=1024)
 def ladders_of(server: int, board: str, season: int) -> tuple[Ladder, ...]:
     """The four that a game counts on, for a server or for everyone."""
-    return tuple(Ladder(server, b, s) for b in (ALL_BOARDS, board) for s in (ALL_TIME, season))
+    return (
+        Ladder(server, ALL_BOARDS, ALL_TIME),
+        Ladder(server, ALL_BOARDS, season),
+        Ladder(server, board, ALL_TIME),
+        Ladder(server, board, season),
+    )
 
 
 def main_ladder(server: int, season: int) -> Ladder:
@@ -75,18 +82,72 @@ def main_ladder(server: int, season: int) -> Ladder:
 
 
 ESTABLISHED_AFTER = 10
-# Added to the score of the established, which is more than any rating.
-HEAD_START = 100_000
+# What a group adds to a score. It is more than any rating.
+GROUP_STEP = 100_000
 # A rating with a larger deviation still climbs just by becoming surer.
 SETTLED_DEVIATION = 150
 # In each month without a game, a rating may have drifted this far. After two years it is hidden.
 MONTH_DAYS, MONTHLY_DRIFT, DORMANT_MONTHS = 30, 40, 24
+WEEK_DAYS = 7
+# A week that begins further below one's best is a comeback. Those rank apart, or it would pay to
+# lose on purpose in one week, and to win it all back in the next.
+COMEBACK_BELOW = 50
+
+
+class Group(IntEnum):
+    """A part of a table. Everyone in a higher one stands above everyone in a lower one."""
+
+    # On a table of ratings.
+    ONLY_LOST = 0
+    PROVISIONAL = 1
+    ESTABLISHED = 2
+    # On the week's table.
+    NEWCOMER = 3
+    COMEBACK = 4
+    REGULAR = 5
+
+
+class Change(NamedTuple):
+    """What a game did to a displayed rating. `best` is the standing's, from before that game."""
+
+    moment: int
+    before: int
+    after: int
+    best: int = 0
+
+    @property
+    def day(self) -> int:
+        return self.moment // DAY
+
+
+class Week(NamedTuple):
+    """Some changes, added up. The first of them, on the day `began`, settles the group."""
+
+    began: int | None = None
+    group: Group = Group.NEWCOMER
+    gain: int = 0
+
+    def plus(self, change: Change) -> Week:
+        gain = self.gain + change.after - change.before
+        if self.began is not None:
+            return Week(self.began, self.group, gain)
+        if not change.best:
+            return Week(change.day, Group.NEWCOMER, gain)
+        if change.before < change.best - COMEBACK_BELOW:
+            return Week(change.day, Group.COMEBACK, gain)
+        return Week(change.day, Group.REGULAR, gain)
+
+
+def first_day_of_week(today: int) -> int:
+    """The week's table is of today and the six days before it, in UTC."""
+    return today - WEEK_DAYS + 1
 
 
 class Standing(NamedTuple):
-    """`last_rating` is as it stood on the day `played_on`, before `idle_months` went by.
+    """One person's rating on one ladder, and the rated games that it comes from.
 
-    A standing that no longer `ages` is part of a season's final table.
+    `last_rating` is as it stood on the day `played_on`, before `idle_months` went by. A standing
+    that no longer `ages` is part of a season's final table.
     """
 
     last_rating: Rating = Rating()
@@ -97,6 +158,9 @@ class Standing(NamedTuple):
     played_on: int = 0
     idle_months: int = 0
     ages: bool = True
+    # Only all-time ladders keep these. `best` is the highest settled figure: 0 for a newcomer.
+    best: int = 0
+    week: Week = Week()
 
     @property
     def rating(self) -> Rating:
@@ -120,13 +184,19 @@ class Standing(NamedTuple):
         return self.games < ESTABLISHED_AFTER
 
     @property
+    def settled(self) -> bool:
+        return not self.provisional and self.rating.deviation <= SETTLED_DEVIATION
+
+    @property
+    def group(self) -> Group:
+        if not self.won and not self.drawn:
+            return Group.ONLY_LOST
+        return Group.PROVISIONAL if self.provisional else Group.ESTABLISHED
+
+    @property
     def score(self) -> int:
         """What a table is ordered by."""
-        return self.displayed + (0 if self.provisional else HEAD_START)
-
-    def point(self, moment: int) -> RatingPoint:
-        settled = not self.provisional and self.rating.deviation <= SETTLED_DEVIATION
-        return RatingPoint(moment, self.displayed, settled)
+        return self.group * GROUP_STEP + self.displayed
 
     @property
     def dormant(self) -> bool:
@@ -158,22 +228,15 @@ class Standing(NamedTuple):
 
     def rated(self, opponent: Rating, result: int, may_gain: bool, day: int) -> Standing:
         """A game that is not allowed to move the rating does not keep it fresh either."""
-        if not (rating := rating_after(self.rating, opponent, result, may_gain)):
+        rating = rating_after(self.rating, opponent, result, may_gain)
+        if rating is None:
             return self
         return self._replace(last_rating=rating, played_on=max(day, self.played_on), idle_months=0)
 
 
-class RatingPoint(NamedTuple):
-    """A displayed rating, from `moment` on."""
-
-    moment: int
-    rating: int
-    settled: bool = False
-
-
 # By a person's id and a ladder.
 Standings = dict[tuple[str, Ladder], Standing]
-Histories = dict[tuple[str, Ladder], list[RatingPoint]]
+Histories = dict[tuple[str, Ladder], list[Change]]
 
 
 # A game is rated on up to eight ladders, often from the same numbers.

@@ -1,15 +1,16 @@
-"""Ratings in words: what a game counted for, and a row of a table."""
+"""Ratings in words: what a game counted for, and the names and figures on a table."""
 
 from collections.abc import Iterable
 from itertools import accumulate
 
 from bot.db.database import Reader
 from bot.games.eligibility import Counting
-from bot.games.game import Game, Status
+from bot.games.game import NO_ROUTE, Game, Status
 from bot.locales.translator import Translator
-from bot.players.person import DELETED, Person, told_apart
-from bot.ratings.leaderboards import Entry, load_podium
+from bot.players.person import DELETED, EVERYWHERE, Person, told_apart
+from bot.ratings.leaderboards import Entry, load_medallists
 from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
+from bot.ratings.rules import SEASON
 from bot.ratings.standings import ALL_BOARDS, Ladder
 from bot.ratings.store import GONE
 from bot.runtime.clock import DAY
@@ -49,62 +50,67 @@ def _change(tr: Translator, game: Game, side: Side) -> list[str]:
     if part.change is None:
         return []
     before, after, place = part.change
-    line = tr("rating.change", name=tr.person(game.player(side)), old=before, new=after)
-    lines = [f"{line} · #{place}" if place else line]
-    # Nobody expects to gain from a loss.
-    if part.no_gain and game.outcome and game.outcome.winner is not side.other:
-        lines.append(tr.small(tr(f"no_gain.{part.no_gain}")))
-    return lines
+    values = {"name": tr.person(game.player(side)), "old": before, "new": after}
+    if season := game.annotation(SEASON):
+        line = tr("rating.change_in_season", season=season, **values)
+    elif game.place.server == EVERYWHERE and game.place.route != NO_ROUTE:
+        line = tr("rating.change_global", **values)
+    else:
+        line = tr("rating.change", **values)
+    if place:
+        line += f" · #{place}"
+    reason = _why_it_moved(tr, game, side, after - before)
+    return [line, tr.small(reason)] if reason else [line]
+
+
+def _why_it_moved(tr: Translator, game: Game, side: Side, gain: int) -> str:
+    """Only where a player would wonder: after a draw, or a win that could not gain."""
+    if not game.outcome or game.outcome.winner is side.other:
+        return ""
+    if no_gain := game.eligibility.of(side).no_gain:
+        return tr(f"no_gain.{no_gain}")
+    if game.outcome.winner or gain == 0:
+        return ""
+    return tr("rating.draw_raises" if gain > 0 else "rating.draw_lowers")
 
 
 def plain_names(tr: Translator, people: Iterable[Person]) -> dict[str, str]:
     """By id: names that can be told from each other, and are not yet escaped."""
     cut = {person.id: person._replace(name=person.name[:SHOWN_NAME]) for person in people}
-    names = {each.id: each.name for each in told_apart([p for p in cut.values() if p.name])}
-    deleted = {key for key in cut if key == DELETED or key.startswith(GONE)}
-    return {
-        key: names.get(key) or tr("player.deleted" if key in deleted else "ranking.someone")
-        for key in cut
-    }
+    named = told_apart([person for person in cut.values() if person.name])
+    names = {key: tr("player.deleted" if is_gone(key) else "ranking.someone") for key in cut}
+    return names | {person.id: person.name for person in named}
+
+
+def is_gone(player: str) -> bool:
+    """Whether this id stands for someone who has deleted their data."""
+    return player == DELETED or player.startswith(GONE)
 
 
 def shown_figure(entry: Entry) -> str:
     if entry.standing is None:
         return f"+{entry.figure}"
-    return f"{entry.figure}{'?' if entry.provisional else ''}"
-
-
-def table_row(tr: Translator, entry: Entry, name: str, is_own: bool = False) -> str:
-    """A row with no place is a guest's."""
-    place, name, figure = entry.place, tr.name(name), tr.bold(shown_figure(entry))
-    if standing := entry.standing:
-        detail = tr("ranking.record", won=standing.won, drawn=standing.drawn, lost=standing.lost)
-    else:
-        detail = tr("ranking.new") if entry.provisional else ""
-    plain = " · ".join(filter(None, (name, figure, detail)))
-    if not tr.markdown:
-        return f"#{place} {plain}" if place else f"-  {plain}"
-    # Discord would renumber a list written as "1.", and so lose ties and later pages.
-    badge = MEDALS.get(place) or (tr.bold(f"#{place}") if place else "🤖")
-    if is_own or place <= len(MEDALS):
-        row = f"{badge} {tr.bold(name)} · {figure}{detail and f' `{detail}`'}"
-        return f"{row} 👈" if is_own else row
-    return tr.small(f"{badge} {plain}")
+    return f"{entry.figure}?" if entry.standing.provisional else str(entry.figure)
 
 
 def sharing(tr: Translator, people: list[Person]) -> str:
     """The names of those who share a place: all of them, unless no message could hold them."""
-    names = list(map(tr.name, plain_names(tr, people).values()))
-    fitting = sum(end <= SHARED_PLACE for end in accumulate(len(name) + 2 for name in names))
-    more = [tr("ranking.more", others=len(names) - fitting)] if names[fitting:] else []
-    return ", ".join(names[:fitting] + more)
+    names = [tr.name(name) for name in plain_names(tr, people).values()]
+    ends = accumulate(len(name) + len(", ") for name in names)
+    shown = names[: sum(end <= SHARED_PLACE for end in ends)]
+    if len(shown) < len(names):
+        shown.append(tr("ranking.more", others=len(names) - len(shown)))
+    return ", ".join(shown)
 
 
 async def season_winners(tr: Translator, reader: Reader, server: int, season: int) -> list[str]:
-    """The top of a season that has just ended. Nothing, if nobody scored in it."""
-    podium = await load_podium(reader, Ladder(server, ALL_BOARDS, season))
-    rows = []
-    for place, entries in podium.items():
+    """The medals of a season that has ended. Nothing, if nobody won or drew in it."""
+    medallists = await load_medallists(reader, Ladder(server, ALL_BOARDS, season))
+    if not medallists:
+        return []
+    lines = [tr("ranking.podium", number=season)]
+    for place in sorted({entry.place for entry in medallists}):
+        entries = [entry for entry in medallists if entry.place == place]
         names = sharing(tr, [entry.person for entry in entries])
-        rows.append(f"{MEDALS[place]} {tr.bold(names)} · {shown_figure(entries[0])}")
-    return rows and [tr("ranking.podium", number=season), *rows]
+        lines.append(f"{MEDALS[place]} {tr.bold(names)} · {shown_figure(entries[0])}")
+    return lines

@@ -10,18 +10,16 @@ from bot.chat.exchange import Exchange, person_of
 from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
 from bot.chat.options import choices, slash
 from bot.errors import RefusedError
-from bot.features.rankings.picture import history_of
+from bot.features.rankings.picture import graph_of, load_graph
 from bot.features.rankings.stats import Audience, Subject, record_of
-from bot.features.rankings.text import guests_on, podium_of, table_of, week_of
+from bot.features.rankings.text import Leaderboard, current_season, podium_of, table_of
 from bot.pictures.canvas import Illustrated
 from bot.players.person import EVERYWHERE, THE_BOT
 from bot.players.store import load_record
 from bot.ratings.enrolment import refresh_name
-from bot.ratings.history import load_gains, load_history
-from bot.ratings.leaderboards import load_page, page_of
+from bot.ratings.leaderboards import load_page, load_week_page
 from bot.ratings.replay import rebuild_histories
-from bot.ratings.standings import ALL_BOARDS, ALL_TIME, Ladder, Quarter
-from bot.runtime.clock import DAY, WEEK
+from bot.ratings.standings import ALL_BOARDS, ALL_TIME, Ladder
 from bot.runtime.workers import WorkerError
 from learner.game.rules import BOARDS
 
@@ -33,7 +31,8 @@ async def _card(
     parts: list[Part] = []
     for paragraph in text.split("\n\n"):
         parts += [paragraph, ui.Separator()]
-    parts, file = parts[:-1], None
+    parts.pop()
+    file = None
     if shown:
         # The text says enough, so a painter that is busy or broken costs only the picture.
         with suppress(RefusedError, WorkerError):
@@ -47,15 +46,9 @@ async def _page(
 ) -> tuple[Layout, discord.File | None]:
     database, tr, caller = exchange.database, exchange.tr, exchange.person.id
     await refresh_name(database, exchange.person, exchange.server)
-    if week:
-        midnight = (exchange.began // DAY + 1) * DAY
-        gains = await load_gains(database, ladder, midnight - WEEK, midnight)
-        page = page_of(gains, number, caller)
-        text = week_of(tr, ladder, page)
-    else:
-        page = await load_page(database, ladder, number, caller)
-        guests = await guests_on(exchange.context, ladder) if ladder.server else []
-        text = await table_of(tr, database, ladder, page, True, guests)
+    load = load_week_page if week else load_page
+    page = await load(database, ladder, number, caller)
+    text = await table_of(tr, database, Leaderboard(ladder, page, caller, week), exchange.began)
     # The id names no server, so a button can only ever show the one that it is pressed in.
     period = "week" if week else ladder.season
     key = f"{int(ladder.server != EVERYWHERE)}/{ladder.board}/{period}/{caller}"
@@ -67,13 +60,14 @@ async def _page(
 
 
 async def _season(exchange: Exchange, server: int, period: str | None, asked: int | None) -> int:
-    if asked and (server == EVERYWHERE or period in ("all", "week")):
-        raise RefusedError("refused.season_all" if server else "refused.season_global")
-    if server == EVERYWHERE:
-        return Quarter.at(exchange.context.clock()).season if period == "season" else ALL_TIME
-    if period in ("all", "week"):
+    """A server's table is of its season unless asked otherwise, and the global one of all time."""
+    if asked and server == EVERYWHERE:
+        raise RefusedError("refused.season_global")
+    if asked and period in ("all", "week"):
+        raise RefusedError("refused.season_all")
+    if period in ("all", "week") or (period is None and server == EVERYWHERE):
         return ALL_TIME
-    current = (await exchange.context.games.server_settings(server)).season
+    current = await current_season(exchange.database, server, exchange.began)
     if asked and asked > current:
         raise RefusedError("refused.no_such_season", season=asked, current=current)
     return asked or current
@@ -118,20 +112,23 @@ async def stats(
     interaction: Interaction, player: discord.User | None = None, board: str = ALL_BOARDS
 ) -> None:
     async with interaction.client.reporting(interaction) as exchange:
-        person, server = person_of(player) if player else exchange.person, exchange.server
-        database, tr, audience = exchange.database, exchange.tr, Audience.PLAYERS
+        database, tr, server = exchange.database, exchange.tr, exchange.server
+        person = person_of(player) if player else exchange.person
+        audience = Audience.PLAYERS
         if player and player == interaction.client.user:
             person = THE_BOT
         elif server == EVERYWHERE and person.id != exchange.person.id:
-            record, audience = await load_record(database, person.id, server), Audience.STRANGERS
+            audience = Audience.STRANGERS
+            record = await load_record(database, person.id, server)
             if not (record and record.listed):
                 raise RefusedError("refused.private_record")
         await refresh_name(database, person, server)
         await rebuild_histories(database, person.id)
-        subject = Subject(person, Ladder(server, board), audience, exchange.person)
+        ladder = Ladder(server, board)
+        subject = Subject(person, ladder, audience, exchange.person)
         text = await record_of(tr, exchange.context, database, subject)
-        points = await load_history(database, person.id, subject.ladder)
-        view, file = await _card(exchange, text, history_of(tr, points))
+        points = await load_graph(database, person.id, ladder, exchange.began)
+        view, file = await _card(exchange, text, graph_of(tr, points))
         await exchange.send(view, file=file)
 
 

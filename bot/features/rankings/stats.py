@@ -10,7 +10,8 @@ from bot.features.rankings.store import ResultCount, bot_tallies, tallies_of
 from bot.games.game import Game
 from bot.games.store import recent_games_of
 from bot.locales.translator import Translator
-from bot.players.person import BOT, EVERYWHERE, Person, Record
+from bot.players.person import BOT, EVERYWHERE, Listing, Person, Record
+from bot.players.servers import load_servers
 from bot.players.store import load_record, load_records
 from bot.ratings.leaderboards import Entry, load_entry
 from bot.ratings.standings import ALL_BOARDS, ESTABLISHED_AFTER, Ladder
@@ -18,7 +19,7 @@ from bot.ratings.text import plain_names, shown_figure
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS
 
-# Those on one board are looked for among more.
+# The recent games are picked from more: some are practice, or on another board.
 RECENT_GAMES, LOOKED_THROUGH = 5, 100
 RESULTS = {1: "won", 0: "drawn", -1: "lost"}
 SIGNS = {1: "✅", 0: "🤝", -1: "❌"}
@@ -45,8 +46,8 @@ async def record_of(tr: Translator, context: Context, reader: Reader, subject: S
     record = await load_record(reader, person.id, ladder.server) or Record()
     known_as = person.account if ladder.server == EVERYWHERE else person.name
     name = tr.person(person._replace(name=known_as or record.name or person.id))
-    is_all = ladder.board == ALL_BOARDS
-    title = tr.heading(name if is_all else f"{name} · {tr.board_name(BOARDS[ladder.board])}")
+    rules = BOARDS.get(ladder.board)
+    title = tr.heading(f"{name} · {tr.board_name(rules)}" if rules else name)
     between = await _between(tr, reader, subject)
     if person.id == BOT:
         return _paragraphs(await _bots_record(tr, reader, ladder, title), between)
@@ -54,14 +55,18 @@ async def record_of(tr: Translator, context: Context, reader: Reader, subject: S
     for feature in context.features:
         if feature.stats_lines:
             added += await feature.stats_lines(tr, reader, person.id, context.clock())
-    if not (tallies := await tallies_of(reader, person.id, ladder)):
-        none = tr("stats.none" if is_all else "stats.none_on_board", name=name)
-        return _paragraphs([none, *added])
-    return _paragraphs(
-        [title, *_rating(tr, await load_entry(reader, ladder, person.id), _results(tallies))],
-        [*between, *(_streaks(tr, record) if is_all else []), *_beaten(tr, tallies), *added],
-        [] if audience is Audience.STRANGERS else await _recent(tr, reader, subject),
-    )
+    tallies = await tallies_of(reader, person.id, ladder)
+    if not tallies:
+        return _paragraphs(
+            [tr("stats.none_on_board" if rules else "stats.none", name=name), *added]
+        )
+
+    summary = [title, *await _ratings(tr, reader, subject, _results(tallies))]
+    if record.listing is Listing.REMOVED:
+        summary.append(tr.small(tr("stats.removed")))
+    streaks = [] if rules else _streaks(tr, record)  # they run over all boards
+    recent = [] if audience is Audience.STRANGERS else await _recent(tr, reader, subject)
+    return _paragraphs(summary, [*between, *streaks, *_beaten(tr, tallies), *added], recent)
 
 
 def _paragraphs(*paragraphs: list[str]) -> str:
@@ -73,15 +78,38 @@ def _results(tallies: list[ResultCount]) -> dict[str, int]:
     return counts | {"games": sum(counts.values())}
 
 
-def _rating(tr: Translator, entry: Entry | None, results: dict[str, int]) -> list[str]:
-    lines, unrated = [tr.small(tr("stats.record", **results))], results["games"]
-    if entry and entry.standing:
-        place = f" · #{entry.place}" if entry.place else ""
-        lines.insert(0, tr("stats.rating", rating=tr.bold(shown_figure(entry) + place)))
-        unrated -= entry.standing.games
-        if entry.provisional:
-            lines.append(tr.small(tr("stats.provisional", games=ESTABLISHED_AFTER)))
-    return [*lines, tr.small(tr("stats.unrated", count=unrated))] if unrated > 0 else lines
+async def _ratings(
+    tr: Translator, reader: Reader, subject: Subject, results: dict[str, int]
+) -> list[str]:
+    """The ratings, each by its name, and the record. In the first season there is only one."""
+    player, ladder = subject.person.id, subject.ladder
+    (settings,) = await load_servers(reader, [ladder.server])
+    all_time = await load_entry(reader, ladder, player)
+    in_season = None
+    if settings.season > 1:
+        in_season = await load_entry(reader, ladder._replace(season=settings.season), player)
+
+    lines = []
+    if in_season:
+        lines.append(tr("stats.season", season=settings.season, rating=_placed(tr, in_season)))
+    if all_time:
+        is_global = ladder.server == EVERYWHERE and subject.audience is not Audience.HOST
+        key = "stats.rating_global" if is_global else "stats.rating"
+        lines.append(tr(key, rating=_placed(tr, all_time)))
+    lines.append(tr.small(tr("stats.record", **results)))
+
+    standings = [entry.standing for entry in (all_time, in_season) if entry and entry.standing]
+    if any(standing.provisional for standing in standings):
+        lines.append(tr.small(tr("stats.provisional", games=ESTABLISHED_AFTER)))
+    rated_games = standings[0].games if standings else 0
+    if results["games"] > rated_games:
+        lines.append(tr.small(tr("stats.unrated", count=results["games"] - rated_games)))
+    return lines
+
+
+def _placed(tr: Translator, entry: Entry) -> str:
+    figure = shown_figure(entry)
+    return tr.bold(f"{figure} · #{entry.place}" if entry.place else figure)
 
 
 async def _bots_record(tr: Translator, reader: Reader, ladder: Ladder, title: str) -> list[str]:
@@ -127,36 +155,44 @@ def _streaks(tr: Translator, record: Record) -> list[str]:
 
 
 def _beaten(tr: Translator, tallies: list[ResultCount]) -> list[str]:
-    levels, strengths = {}, {}
-    wins = [tally for tally in tallies if tally.result > 0]
-    # From the weakest, so that the best is left.
-    for win in sorted(wins, key=lambda t: (t.level and t.level.rank) or t.strength or 0):
-        if win.strength is not None:
-            strengths[win.board] = tr.percent(win.strength / 100)
-        elif win.level and win.level.rank is not None:
-            levels[win.board] = tr(f"level.{win.level}")
+    """The best level and strength beaten on each board, by wins over the bot at its full power."""
+    levels, strengths = [], []
+    for board, rules in BOARDS.items():
+        wins = [t for t in tallies if t.board == board and t.result > 0 and not t.weakened]
+        ranked = [(w.level.rank, w.level) for w in wins if w.level and w.level.rank is not None]
+        if ranked:
+            _, best = max(ranked)
+            level = tr(f"level.{best}")
+            levels.append(f"{level} ({tr.board_name(rules)})")
+        beaten = [win.strength for win in wins if win.strength is not None]
+        if beaten:
+            strengths.append(f"{tr.percent(max(beaten) / 100)} ({tr.board_name(rules)})")
     lines = []
-    for sign, key, best in ("🏅", "stats.beaten", levels), ("🎯", "stats.strength", strengths):
-        if each := [f"{best[b]} ({tr.board_name(r)})" for b, r in BOARDS.items() if b in best]:
-            lines.append(_signed(tr, sign, tr(key, best=", ".join(each))))
+    if levels:
+        lines.append(_signed(tr, "🏅", tr("stats.beaten", best=", ".join(levels))))
+    if strengths:
+        lines.append(_signed(tr, "🎯", tr("stats.strength", best=", ".join(strengths))))
     return lines
 
 
 async def _recent(tr: Translator, reader: Reader, subject: Subject) -> list[str]:
     player, (server, board, _) = subject.person.id, subject.ladder
-    count = RECENT_GAMES if board == ALL_BOARDS else LOOKED_THROUGH
-    games = await recent_games_of(reader, player, server, count)
-    games = [game for game in games if board in (ALL_BOARDS, game.rules.name)][:RECENT_GAMES]
+    count = 4 * RECENT_GAMES if board == ALL_BOARDS else LOOKED_THROUGH
+    latest = await recent_games_of(reader, player, server, count)
+    games = [game for game in latest if board in (ALL_BOARDS, game.rules.name) and not game.set_up]
+    games = games[:RECENT_GAMES]
+    if not games:
+        return []
     seats = {person.id for game in games for person in (game.x, game.o)}
     records = await load_records(reader, product(seats, (server, EVERYWHERE)))
     by_account = server == EVERYWHERE and subject.audience is not Audience.HOST
     people = []
     for key in seats:
-        here, everywhere = (records.get((key, each), Record()) for each in (server, EVERYWHERE))
-        people.append(Person(key, here.account if by_account else here.name, everywhere.account))
+        account = records.get((key, EVERYWHERE), Record()).account
+        name = account if by_account else records.get((key, server), Record()).name
+        people.append(Person(key, name, account))
     names = plain_names(tr, people)
-    rows = [tr.small(_game(tr, game, player, names)) for game in games]
-    return rows and [tr("stats.recent"), *rows]
+    return [tr("stats.recent"), *(tr.small(_game(tr, game, player, names)) for game in games)]
 
 
 def _game(tr: Translator, game: Game, player: str, names: dict[str, str]) -> str:
@@ -170,4 +206,7 @@ def _game(tr: Translator, game: Game, player: str, names: dict[str, str]) -> str
         name = tr.bold(tr.name(names[opponent.id]))
     result = game.outcome.value_for(side)
     line = tr(f"stats.{RESULTS[result]}", opponent=name)
-    return _signed(tr, SIGNS[result], f"{line} · {tr.board_name(game.rules)}")
+    details = [line, tr.board_name(game.rules)]
+    if game.still_learning or game.hurried:
+        details.append(tr("stats.weakened"))
+    return _signed(tr, SIGNS[result], " · ".join(details))

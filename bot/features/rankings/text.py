@@ -1,26 +1,71 @@
-"""A ladder's table, its podium, and the winners of its seasons."""
+"""A table of ratings or of the week's gains, in words, and its podium."""
 
-from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
-from bot.context import Context
 from bot.db.database import Reader
 from bot.locales.translator import Translator
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
-from bot.players.person import EVERYWHERE, Person
+from bot.players.person import EVERYWHERE, Listing, Person, Record
 from bot.players.servers import load_servers
-from bot.pupil.service import Guest, guests
-from bot.ratings.history import MOST_WON_BACK
-from bot.ratings.leaderboards import PODIUM, Entry, Page, load_podium
-from bot.ratings.standings import ALL_BOARDS, ALL_TIME, ESTABLISHED_AFTER, Ladder, Standing
-from bot.ratings.text import plain_names, sharing, shown_figure, table_row
-from learner.game.rules import BOARDS, rules_named
+from bot.players.store import load_record
+from bot.pupil.service import guests
+from bot.ratings.leaderboards import PODIUM, Entry, Page, load_medallists
+from bot.ratings.standings import (
+    ALL_TIME,
+    ESTABLISHED_AFTER,
+    Group,
+    Ladder,
+    Quarter,
+    Standing,
+)
+from bot.ratings.text import MEDALS, plain_names, sharing, shown_figure
+from learner.agents.levels import Level
+from learner.game.rules import BOARDS
 
 PAST_SEASONS = 3
 
 
-def _season(tr: Translator, ladder: Ladder) -> str:
+class Leaderboard(NamedTuple):
+    """A page of a ladder's table, or of its week's. `caller` is who asked, if anyone did."""
+
+    ladder: Ladder
+    page: Page
+    caller: str = ""
+    is_week: bool = False
+
+
+async def current_season(reader: Reader, server: int, now: int) -> int:
+    if server == EVERYWHERE:
+        return Quarter.at(now).season
+    (settings,) = await load_servers(reader, [server])
+    return settings.season
+
+
+async def table_of(tr: Translator, reader: Reader, shown: Leaderboard, now: int) -> str:
+    """In paragraphs: the title, each group of rows, and the notes."""
+    ladder, page = shown.ladder, shown.page
+    is_over = ladder.season != ALL_TIME and (
+        ladder.season < await current_season(reader, ladder.server, now)
+    )
+    entries = page.entries
+    # The pupil has no seasons, so it stays off the tables of the past.
+    if ladder.server != EVERYWHERE and not is_over and not shown.is_week:
+        entries = _with_pupil(page, await _pupil_entry(tr, reader, ladder))
+    paragraphs = [_title(tr, shown), *_rows(tr, page, entries)]
+    if not page.entries:
+        paragraphs.append([tr("ranking.no_gains" if shown.is_week else "ranking.empty")])
+    notes = await _past_winners(tr, reader, ladder)
+    if shown.caller and not (page.own and page.own.place):
+        record = await load_record(reader, shown.caller, ladder.server)
+        notes.append(_why_absent(tr, shown, record, is_over))
+    paragraphs.append([tr.small(note) for note in notes])
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _season_name(tr: Translator, ladder: Ladder) -> str:
     if ladder.season == ALL_TIME:
         return tr("ranking.all_time")
     if quarter := ladder.quarter:
@@ -28,96 +73,120 @@ def _season(tr: Translator, ladder: Ladder) -> str:
     return tr("ranking.season", number=ladder.season)
 
 
+def _title(tr: Translator, shown: Leaderboard) -> list[str]:
+    ladder, page = shown.ladder, shown.page
+    title = tr("ranking.everyone" if ladder.server == EVERYWHERE else "ranking.server")
+    rules = BOARDS.get(ladder.board)
+    details = [
+        tr.board_name(rules) if rules else tr("ranking.all_boards"),
+        tr("ranking.week") if shown.is_week else _season_name(tr, ladder),
+    ]
+    if page.pages > 1:
+        details.append(tr("ranking.page", page=page.number, pages=page.pages))
+    return [tr.heading(title), tr.small(" · ".join(details))]
+
+
+async def _pupil_entry(tr: Translator, reader: Reader, ladder: Ladder) -> Entry | None:
+    found = await guests(reader, ladder.server, BOARDS.get(ladder.board))
+    if not found:
+        return None
+    pupil = found[0]
+    details = [tr.board_name(pupil.rules)]
+    if ladder.season > 1:
+        details.append(tr("ranking.all_time"))
+    person = Person(Level.PUPIL, f"{tr('level.pupil')} ({', '.join(details)})")
+    standing = Standing(pupil.rating, pupil.won, pupil.drawn, pupil.lost)
+    return Entry(0, person, standing.group, standing.displayed, standing)
+
+
+def _with_pupil(page: Page, pupil: Entry | None) -> list[Entry]:
+    """The pupil takes no place. It is always on the first page, and on the one where it belongs."""
+    if pupil is None:
+        return page.entries
+    above = [entry for entry in page.entries if entry.merit >= pupil.merit]
+    below = page.entries[len(above) :]
+    belongs_here = above and (below or page.number == page.pages)
+    if page.number == 1 or belongs_here:
+        return [*above, pupil, *below]
+    return page.entries
+
+
+def _rows(tr: Translator, page: Page, entries: list[Entry]) -> list[list[str]]:
+    """A paragraph for each group, and one for a caller who is on another page."""
+    sections = [list(section) for _, section in groupby(entries, lambda entry: entry.group)]
+    if page.own and page.own.place and page.own not in entries:
+        sections.append([page.own])
+    names = plain_names(tr, (entry.person for section in sections for entry in section))
+    paragraphs = []
+    for section in sections:
+        rows = [_row(tr, page, entry, names[entry.person.id]) for entry in section]
+        group = section[0].group
+        if group not in (Group.ESTABLISHED, Group.REGULAR):
+            rows.insert(0, tr.small(tr(f"group.{group.name.lower()}", games=ESTABLISHED_AFTER)))
+        paragraphs.append(rows)
+    return paragraphs
+
+
+def _row(tr: Translator, page: Page, entry: Entry, name: str) -> str:
+    name, figure, record = tr.name(name), tr.bold(shown_figure(entry)), ""
+    if standing := entry.standing:
+        record = tr("ranking.record", won=standing.won, drawn=standing.drawn, lost=standing.lost)
+    plain = " · ".join(filter(None, (name, figure, record)))
+    if not tr.markdown:
+        return f"#{entry.place} {plain}" if entry.place else f"-  {plain}"
+    has_medal, is_own = entry.has_medal(page.top_group), entry == page.own
+    if has_medal:
+        badge = MEDALS[entry.place]
+    elif entry.place:
+        # Discord would renumber a list written as "1.", and so lose ties and later pages.
+        badge = tr.bold(f"#{entry.place}")
+    else:
+        badge = "🤖"
+    if entry.place > PODIUM and not is_own:
+        return tr.small(f"{badge} {plain}")
+    parts = [badge, tr.bold(name), "·", figure]
+    if record:
+        parts.append(f"`{record}`")
+    if is_own:
+        parts.append("👈")
+    return " ".join(parts)
+
+
 async def _past_winners(tr: Translator, reader: Reader, ladder: Ladder) -> list[str]:
     lines = []
     for _ in range(PAST_SEASONS):
-        if not (earlier := ladder.previous_season):
+        if ladder.previous_season is None:
             break
-        ladder = earlier
-        if first := (await load_podium(reader, ladder)).get(1):
-            names = sharing(tr, [entry.person for entry in first])
-            lines.append(tr("ranking.winner", season=_season(tr, ladder), name=names))
+        ladder = ladder.previous_season
+        medallists = await load_medallists(reader, ladder)
+        if medallists:
+            names = sharing(tr, [entry.person for entry in medallists if entry.place == 1])
+            lines.append(tr("ranking.winner", season=_season_name(tr, ladder), name=names))
     return lines
 
 
-async def guests_on(context: Context, ladder: Ladder) -> list[Guest]:
-    """They have no seasons, so they stay off the tables of the past."""
-    (settings,) = await load_servers(context.database, [ladder.server])
-    is_open = ladder.season in (ALL_TIME, settings.season)
-    if not is_open:
-        return []
-    return await guests(context.database, ladder.server, BOARDS.get(ladder.board))
-
-
-def _among(tr: Translator, page: Page, guests: Sequence[Guest]) -> list[Entry]:
-    """The page's rows. A guest is always on the first, and on another if it belongs there."""
-    entries = list(page.entries)
-    for level, rules, rating, won, drawn, lost in guests:
-        name = f"{tr(f'level.{level}')} ({tr.board_name(rules)})"
-        guest = Entry.of(0, Person(level, name), Standing(rating, won, drawn, lost))
-        above = sum(entry.merit >= guest.merit for entry in entries)
-        if page.number == 1 or (above and (above < len(entries) or page.number == page.pages)):
-            entries.insert(above, guest)
-    return entries
-
-
-def _rows(tr: Translator, entries: list[Entry], own: Entry | None) -> list[str]:
-    """A caller who is on another page stands apart, at the end."""
-    apart = [own] if own and own.place and own not in entries else []
-    names = plain_names(tr, (entry.person for entry in entries + apart))
-    rows = [table_row(tr, e, names[e.person.id], e == own) for e in entries + apart]
-    return [*rows[:-1], "", rows[-1]] if apart else rows
-
-
-def _notes(tr: Translator, ladder: Ladder, page: Page, shown: list[Entry], caller: bool) -> str:
-    notes, own = [], page.own
-    if any(entry.provisional for entry in shown) or (own and own.place and own.provisional):
-        notes.append(tr("ranking.provisional", games=ESTABLISHED_AFTER))
-    if caller and ladder.server == EVERYWHERE:
-        if own and not own.place:
-            notes.append(tr("ranking.own_hidden", rating=own.figure))
-        notes.append(tr("ranking.opt_in"))
-    elif caller and page.entries and not (own and own.place):
-        notes.append(tr("ranking.not_ranked"))
-    return " ".join(notes)
-
-
-def _framed(
-    tr: Translator, ladder: Ladder, period: str, page: Page, rows: list[str], notes: list[str]
-) -> str:
-    """In paragraphs, of which the first is its title."""
-    title = tr("ranking.everyone" if ladder.server == EVERYWHERE else "ranking.server")
-    is_all = ladder.board == ALL_BOARDS
-    board = tr("ranking.all_boards") if is_all else tr.board_name(rules_named(ladder.board))
-    paging = [tr("ranking.page", page=page.number, pages=page.pages)] if page.pages > 1 else []
-    lines = [tr.heading(title), tr.small(" · ".join([board, period, *paging])), "", *rows]
-    return "\n".join([*lines, "", *map(tr.small, filter(None, notes))]).rstrip()
-
-
-async def table_of(
-    tr: Translator, reader: Reader, ladder: Ladder, page: Page, caller: bool,
-    guests: Sequence[Guest] = (),
-) -> str:  # fmt: skip
-    """`caller`: somebody asked for their place."""
-    shown = _among(tr, page, guests)
-    rows = _rows(tr, shown, page.own)
-    if not page.entries:
-        is_for_joiners = caller and ladder.server == EVERYWHERE
-        rows.append(tr("ranking.nobody_joined" if is_for_joiners else "ranking.empty"))
-    notes = [*await _past_winners(tr, reader, ladder), _notes(tr, ladder, page, shown, caller)]
-    return _framed(tr, ladder, _season(tr, ladder), page, rows, notes)
-
-
-def week_of(tr: Translator, ladder: Ladder, page: Page) -> str:
-    rows = _rows(tr, page.entries, page.own) or [tr("ranking.no_gains")]
-    notes = [tr("ranking.won_back", most=MOST_WON_BACK) if page.entries else ""]
-    notes += [tr("ranking.opt_in")] if ladder.server == EVERYWHERE else []
-    return _framed(tr, ladder, tr("ranking.week"), page, rows, notes)
+def _why_absent(tr: Translator, shown: Leaderboard, record: Record | None, is_over: bool) -> str:
+    """Why the caller is not on this table. They have a row of their own if it is only hidden."""
+    hidden = shown.page.own
+    if is_over:
+        return tr("absent.was_hidden" if hidden else "absent.no_game")
+    if record and record.listing is Listing.REMOVED:
+        return tr("absent.removed")
+    if shown.ladder.server == EVERYWHERE and not (record and record.listed):
+        if hidden:
+            return f"{tr('ranking.own_hidden', rating=hidden.figure)} {tr('ranking.opt_in')}"
+        return tr("ranking.opt_in")
+    if shown.is_week:
+        return tr("absent.no_gain")
+    return tr("absent.dormant" if hidden else "absent.no_game")
 
 
 def podium_of(tr: Translator, page: Page) -> Illustrated | None:
-    if page.number > 1 or not page.entries:
+    medallists = [entry for entry in page.entries[:PODIUM] if entry.has_medal(page.top_group)]
+    if page.number > 1 or not medallists:
         return None
     names = plain_names(tr, (entry.person for entry in page.entries))
-    top = [Finisher(e.place, names[e.person.id], shown_figure(e)) for e in page.entries[:PODIUM]]
-    return Illustrated("", tr("ranking.alt"), partial(draw_podium, *top))
+    finishers = [
+        Finisher(entry.place, names[entry.person.id], shown_figure(entry)) for entry in medallists
+    ]
+    return Illustrated("", tr("ranking.alt"), partial(draw_podium, *finishers))

@@ -1,16 +1,16 @@
 """A server's weekly post: who improved, who played, and what the other features have to tell."""
 
-from itertools import takewhile
-
 from bot.chat.client import Client
 from bot.chat.layouts import Accent, card
 from bot.context import Context
+from bot.db.database import Reader
 from bot.features.settings import store
 from bot.features.settings.store import Recap, RecapState
 from bot.games.deadlines import Delivery
 from bot.locales.translator import Translator
-from bot.ratings.history import load_gains
-from bot.ratings.standings import Ladder
+from bot.players.store import load_people
+from bot.ratings.history import load_past_week
+from bot.ratings.standings import Group, Ladder
 from bot.ratings.text import sharing
 from bot.runtime.clock import DAY, MINUTE, SECOND, WEEK
 
@@ -25,19 +25,34 @@ def end_of_week(now: int) -> int:
     return now - (now - FIRST_MONDAY) % WEEK + WEEK
 
 
+async def _most_improved(
+    tr: Translator, reader: Reader, server: int, since: int, until: int
+) -> list[str]:
+    """The leaders of each group on the week's table. Those of its top group have the title."""
+    weeks = await load_past_week(reader, Ladder(server), since, until)
+    lines: list[str] = []
+    for group in (Group.REGULAR, Group.COMEBACK, Group.NEWCOMER):
+        gains = {player: week.gain for player, week in weeks.items() if week.group is group}
+        most = max(gains.values(), default=0)
+        if most > 0:
+            leaders = sorted(player for player, gain in gains.items() if gain == most)
+            people = await load_people(reader, leaders, server)
+            key = f"recap.{group.name.lower()}" if lines else "recap.improved"
+            lines.append(tr(key, name=tr.bold(sharing(tr, list(people.values()))), gain=most))
+    return lines
+
+
 async def recap_of(tr: Translator, context: Context, server: int, until: int) -> list[str]:
-    """Nothing, after an empty week."""
-    database, since, lines = context.database, until - WEEK, []
-    gains = await load_gains(database, Ladder(server), since, until)
-    if best := list(takewhile(lambda entry: entry.place == 1, gains)):
-        names = tr.bold(sharing(tr, [entry.person for entry in best]))
-        lines.append(tr("recap.improved", name=names, gain=best[0].figure))
+    """The lines about the week that ends at `until`. There are none after an empty week."""
+    database, since = context.database, until - WEEK
+    lines = await _most_improved(tr, database, server, since, until)
     people, games = await store.most_active(database, server, since, until)
     if people:
         lines.append(tr("recap.active", name=tr.bold(sharing(tr, people)), count=games))
     lines += await context.recap_lines(tr, server, since, until)
-    days = tr.days(since, until - DAY)
-    return lines and [tr.heading(tr("recap.title")), tr.small(days), *lines]
+    if not lines:
+        return []
+    return [tr.heading(tr("recap.title")), tr.small(tr.days(since, until - DAY)), *lines]
 
 
 async def post_recaps(client: Client) -> None:

@@ -4,8 +4,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bot.db.database import Reader, Writer, write
-from bot.players.person import EVERYWHERE, Person
+from bot.players.person import Person
 from bot.players.servers import Shards, note_use
+from bot.players.store import load_people
 
 
 class SeasonEnd(NamedTuple):
@@ -94,14 +95,23 @@ async def most_active(
     reader: Reader, server: int, since: int, until: int
 ) -> tuple[list[Person], int]:
     """Those who finished the most games, and how many that was."""
-    games = "FROM games WHERE server = $1 AND status = 'finished' AND finished_at BETWEEN $2 AND $3"
     rows = await reader.fetch(
-        "SELECT played, p.id, p.name, everywhere.account FROM (SELECT id, COUNT(*) AS played FROM ("
-        f"SELECT x AS id {games} UNION ALL SELECT o {games}) AS seats GROUP BY id) AS counts "
-        "JOIN players p ON p.id = counts.id AND p.server = $1 AND p.listed = 1 "
-        f"JOIN players everywhere ON everywhere.id = p.id AND everywhere.server = {EVERYWHERE} "
-        "ORDER BY played DESC, p.id LIMIT 200",
-        server, since, until - 1,
-    )  # fmt: skip
-    most = rows[0][0] if rows else 0
-    return [Person(*person) for played, *person in rows if played == most], most
+        """
+        WITH played AS (
+            SELECT x, o FROM games WHERE server = $1 AND status = 'finished' AND set_up = 0
+                AND finished_at >= $2 AND finished_at < $3
+        ), counts AS (
+            SELECT player, COUNT(*) AS games
+            FROM (SELECT x AS player FROM played UNION ALL SELECT o FROM played) AS seats
+            JOIN players ON players.id = player AND players.server = $1 AND players.listed = 1
+            GROUP BY player
+        )
+        SELECT player, games FROM counts WHERE games = (SELECT MAX(games) FROM counts)
+        ORDER BY player
+        """,
+        server,
+        since,
+        until,
+    )
+    people = await load_people(reader, [player for player, _ in rows], server)
+    return list(people.values()), rows[0][1] if rows else 0

@@ -95,4 +95,6 @@ async def test_the_doctor_only_reads(standin, launch, tinkertoe):
 
 
 async def test_a_running_bot_backs_up_by_default(launch):
-    await (await launch(BACKUP_HOURS=24).start()).logs("Backed up")
+    bot = launch()
+    del bot.settings["BACKUP_HOURS"]  # which the tests otherwise set to 0
+    await (await bot.start()).logs("Backed up")

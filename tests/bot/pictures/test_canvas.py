@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from PIL import ImageColor
 
 from bot.pictures import canvas
-from bot.pictures.canvas import BODY, shortened, text_width, tint, writable
+from bot.pictures.canvas import SMALL, text_width, tint, writable
+from bot.pictures.podium import STEP_WIDTH, name_lines
 
 
 @pytest.mark.parametrize(
@@ -16,26 +17,27 @@ from bot.pictures.canvas import BODY, shortened, text_width, tint, writable
         ("\U0001d400nn 🎮", "Ann"),
         ("Ann\tLee", "Ann Lee"),
         ("Ann🎮Lee", "Ann Lee"),
-        ("Annツ", "Ann"),
         ("A\u200bn\u0336\u0336n", "Ann"),
         ("007", "007"),
-        ("小明", "XiaoMing"),
-        ("小明 (1234)", "XiaoMing (1234)"),
-        ("민수", "MinSu"),
-        ("مريم", "mrym"),
-        ("🎮", ":video_game:"),
-        ("\u200b", "?"),
+        *((name, "") for name in ("Annツ", "山田", "小明 (1234)", "민수", "مريم", "🎮", "\u200b")),
     ],
 )
-def test_a_name_keeps_what_the_font_can_draw(name, drawn):
+def test_a_name_loses_its_ornaments_but_never_a_letter(name, drawn):
     assert writable(name) == drawn
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.text(max_size=40))
-def test_any_name_fits_on_one_line_of_its_room(name):
-    drawn = shortened(writable(name), BODY, 200)
-    assert drawn.isprintable() and 0 < text_width(drawn, BODY, bold=True) <= 200
+def test_a_name_on_the_podium_is_whole_and_fits_or_is_left_out(name):
+    lines = name_lines(name)
+    assert " ".join(lines) in ("", writable(name))
+    assert all(text_width(line, SMALL, bold=True) <= STEP_WIDTH for line in lines)
+
+
+def test_a_long_name_takes_two_lines():
+    assert name_lines("(deleted player)") == ["(deleted player)"]
+    assert name_lines("Alexandra von Humboldt") == ["Alexandra", "von Humboldt"]
+    assert name_lines("W" * 32) == []
 
 
 def contrast(one, other):

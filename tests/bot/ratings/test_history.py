@@ -1,18 +1,22 @@
 """Ratings over time, and the gains of a week."""
 
 import random
+from itertools import pairwise
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.db.database import write
+from bot.features.rankings.picture import load_graph
 from bot.players.person import EVERYWHERE, Person
 from bot.ratings import history
+from bot.ratings.ageing import age_standings
 from bot.ratings.enrolment import set_removed
-from bot.ratings.history import MOST_WON_BACK, load_gains, load_history, thinned
+from bot.ratings.history import thinned
+from bot.ratings.leaderboards import load_week_page
 from bot.ratings.replay import rebuild_histories
 from bot.ratings.service import THINNED_EVERY
-from bot.ratings.standings import Ladder, RatingPoint
+from bot.ratings.standings import Change, Group, Ladder
 from bot.runtime.clock import DAY, WEEK
 from learner.agents.levels import Level
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
@@ -22,42 +26,72 @@ MIXED = [game for pair in zip(WINS[:10], LOSSES, strict=False) for game in pair]
 
 
 async def gains(table):
-    found = await load_gains(table.database, Ladder(SERVER), table.now - WEEK, table.now + 1)
-    return [(entry.person.name, entry.figure, entry.provisional) for entry in found]
+    while await age_standings(table.database, table.now):
+        pass
+    page = await load_week_page(table.database, Ladder(SERVER), 1)
+    return [(entry.person.name, entry.figure, entry.group) for entry in page.entries]
 
 
 @settings(max_examples=20)
 @given(st.integers(0, 1500), st.integers(1, 3 * DAY))
 def test_a_thinned_history_is_bounded_and_keeps_how_each_day_ended(count, gap):
-    points = [RatingPoint(number * gap, number) for number in range(count)]
-    kept = thinned(points)
-    assert len(kept) <= 400 and kept[-100:] == points[-100:] and thinned(kept) == kept
-    closing = list({point.moment // DAY: point for point in points}.values())
-    assert set(closing[-300:]) <= set(kept)
+    changes = [Change(number * gap, number, number + 1) for number in range(count)]
+    kept = thinned(changes)
+    assert len(kept) <= 400 and kept[-100:] == changes[-100:] and thinned(kept) == kept
+    assert all(first.after == second.before for first, second in pairwise(kept))
+    closing = list({change.day: change.after for change in changes}.values())
+    assert set(closing[-300:]) <= {change.after for change in kept}
+
+
+async def graph(table, ladder=None):
+    points = await load_graph(table.database, ANN.id, ladder or Ladder(SERVER), table.now)
+    return [point.rating for point in points]
 
 
 async def test_a_history_has_the_figures_that_were_shown_and_stays_bounded(table, monkeypatch):
     figures = [(await record(table, ANN, [final])).displayed for final in MIXED[:4]]
     for ladder in Ladder(SERVER), Ladder(EVERYWHERE, "3x3"):
-        points = await load_history(table.database, ANN.id, ladder)
-        assert [point.rating for point in points] == [800, *figures]
+        assert await graph(table, ladder) == [800, *figures]
     monkeypatch.setattr(history, "LATEST_CHANGES", 5)
     latest = await record(table, ANN, WINS[10 : 10 + THINNED_EVERY])
-    points = await load_history(table.database, ANN.id, Ladder(SERVER))
-    assert len(points) == 6 and points[-1].rating == latest.displayed
+    first, *rest = await graph(table)
+    assert (first, len(rest), rest[-1]) == (800, 6, latest.displayed)
+
+
+async def test_the_graph_and_the_week_go_on_from_what_idle_months_left(table):
+    played = (await record(table, ANN, MIXED)).displayed
+    table.now += 200 * DAY
+    assert await gains(table) == []
+    idle = (await standing(table, ANN)).displayed
+    assert idle < played - 50 and (await graph(table))[-2:] == [played, idle]
+    back = (await record(table, ANN, WINS[10:11])).displayed
+    assert (await graph(table))[-3:] == [played, idle, back]
+    assert await gains(table) == [("Ann", back - idle, Group.COMEBACK)]
+
+
+async def test_each_day_leaves_the_week_in_its_turn_whatever_a_wrong_clock_did(table):
+    first = (await record(table, ANN, WINS[:1])).displayed
+    table.now += 3 * DAY
+    second = (await record(table, ANN, WINS[1:2])).displayed
+    await age_standings(table.database, table.now + 365 * DAY)
+    for days, start in (3, 800), (1, first), (2, first):
+        table.now += days * DAY
+        assert await gains(table) == [("Ann", second - start, Group.NEWCOMER)]
+    table.now += DAY
+    assert await gains(table) == []
 
 
 async def test_the_week_counts_its_own_gains_and_puts_newcomers_last(table):
     dan = Person("4", "Dan")
-    before = [(await record(table, person, MIXED)).displayed for person in (ANN, BEN, dan)]
+    before = [(await record(table, person, MIXED[::-1])).displayed for person in (ANN, BEN, dan)]
     table.now += WEEK + DAY
     assert await gains(table) == []
     ann, ben = await record(table, ANN, WINS[10:12]), await record(table, BEN, WINS[10:14])
     cat, _ = await record(table, CAT, WINS[:12]), await record(table, dan, LOSSES[10:12])
     assert await gains(table) == [
-        ("Ben", ben.displayed - before[1], False),
-        ("Ann", ann.displayed - before[0], False),
-        ("Cat", cat.displayed - 800, True),
+        ("Ben", ben.displayed - before[1], Group.REGULAR),
+        ("Ann", ann.displayed - before[0], Group.REGULAR),
+        ("Cat", cat.displayed - 800, Group.NEWCOMER),
     ]
     await set_removed(table.database, BEN.id, SERVER, True)
     assert [name for name, *_ in await gains(table)] == ["Ann", "Cat"]
@@ -68,15 +102,20 @@ async def test_neither_losing_on_purpose_nor_starting_afresh_wins_the_next_week(
     await record(table, BEN, WINS[:1])
     await forget(table.service, BEN)
     table.now += DAY
-    await record(table, BEN, MIXED)
-    await record(table, ANN, MIXED)
-    best = max(p.rating for p in await load_history(table.database, ANN.id, Ladder(SERVER)))
-    lowest = await record(table, ANN, LOSSES[:20])
+    start = {person: await record(table, person, MIXED[::-1]) for person in (ANN, BEN, CAT)}
+    start[ANN] = await record(table, ANN, LOSSES[:20])
     table.now += WEEK + DAY
-    ann, _ = await record(table, ANN, WINS[10:40]), await record(table, BEN, WINS[10:40])
-    (first, gain, _), (second, more, is_new) = await gains(table)
-    assert gain == ann.displayed - best + MOST_WON_BACK < ann.displayed - lowest.displayed - 100
-    assert (first, second, is_new) == ("Ann", "Ben", True) and more > gain
+    await gains(table)
+    gained = {
+        person: (await record(table, person, WINS[10 : 10 + wins])).displayed - old.displayed
+        for (person, old), wins in zip(start.items(), (30, 30, 1), strict=True)
+    }
+    assert gained[CAT] < min(gained[ANN], gained[BEN])
+    assert await gains(table) == [
+        ("Cat", gained[CAT], Group.REGULAR),
+        ("Ann", gained[ANN], Group.COMEBACK),
+        ("Ben", gained[BEN], Group.NEWCOMER),
+    ]
 
 
 async def test_a_history_is_rebuilt_from_the_games_except_for_someone_deleted(table):
@@ -106,5 +145,5 @@ async def test_a_history_ends_at_the_stored_rating_though_games_are_missing(tabl
     await write(table.database, "DELETE FROM games WHERE finished_at = $1", table.now)
     await write(table.database, "INSERT INTO missing_histories VALUES ($1)", ANN.id)
     await rebuild_histories(table.database)
-    first, *_, last = await load_history(table.database, ANN.id, Ladder(SERVER))
-    assert (first.rating, last.rating) == (800, (await standing(table, ANN)).displayed)
+    first, *_, last = await graph(table)
+    assert (first, last) == (800, (await standing(table, ANN)).displayed)

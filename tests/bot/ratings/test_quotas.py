@@ -125,7 +125,7 @@ async def test_removal_outlives_deletion_until_a_manager_lifts_it(table, deletes
     assert ANN.id not in await everything_stored(table.database)
     table.now += DAY
     game = await table.duel(X_WINS)
-    assert "unranked here" in rating_lines(Translator(), game)[0]
+    assert "Rated only globally" in rating_lines(Translator(), game)[0]
     assert await standing(table, ANN) is await standing(table, BEN) is None
     assert (await standing(table, BEN, EVERYWHERE)).lost == 1
     await set_removed(table.database, ANN.id, SERVER, False)

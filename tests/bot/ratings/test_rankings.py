@@ -14,7 +14,7 @@ from bot.db.schema import open_database
 from bot.features.operations import recount
 from bot.features.operations.recount import find_discrepancies
 from bot.features.rankings.stats import Subject, record_of
-from bot.features.rankings.text import table_of
+from bot.features.rankings.text import Leaderboard, table_of
 from bot.features.transfer.json_format import exported, game_from_json
 from bot.games.game import Game, Place, Status
 from bot.games.store import finished_games
@@ -22,12 +22,12 @@ from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE, THE_BOT, Person
 from bot.players.servers import Shards, change_server, note_membership, purge_removed_servers
 from bot.players.store import load_record
+from bot.ratings.ageing import age_standings
 from bot.ratings.enrolment import join_global, refresh_name, set_removed
 from bot.ratings.glicko import HIGHEST, LOWEST, Rating, rate
 from bot.ratings.history import load_history
 from bot.ratings.leaderboards import load_entries, load_entry, load_host_page, load_page
 from bot.ratings.rules import bot_rating
-from bot.ratings.service import age_standings
 from bot.ratings.standings import Ladder, Quarter, Standing
 from bot.ratings.text import rating_lines, season_winners
 from bot.runtime.clock import DAY
@@ -120,12 +120,14 @@ async def test_beating_a_weakened_bot_pays_less(table, weakness):
 
 
 @sqlite_only
-async def test_a_table_is_in_the_order_of_its_figures_with_those_of_few_games_last(table):
+async def test_a_table_is_in_the_order_of_its_figures_with_few_games_next_and_only_losses_last(
+    table,
+):
     await record(table, ANN, LOSSES[:10])
     await record(table, BEN, WINS[:9])
     await record(table, CAT, WINS[:1])
     proven = await record(table, Person("4", "Dan"), WINS[:20] + LOSSES[:5] + WINS[20:40])
-    assert await names(table) == ["Dan", "Ann", "Ben", "Cat"]
+    assert await names(table) == ["Dan", "Ben", "Cat", "Ann"]
     assert (proven.won, proven.drawn, proven.lost, proven.provisional) == (40, 0, 5, False)
 
 
@@ -154,7 +156,8 @@ async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(
         after = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
         assert [entry.place for entry in after] == ([2, 3] if place.server else [0, 0])
         assert rating_lines(Translator(), await table.service.load(game.id)) == [
-            f"Rating of {name}: {old.standing.displayed if old else 800} → {new.standing.displayed}"
+            f"Rating of {name}{' in season 2' if place.server else ''}: "
+            f"{old.figure if old else 800} → {new.figure}"
             + (f" · #{new.place}" if new.place else "")
             for name, old, new in zip(("Ann", "Ben"), before, after, strict=True)
         ]
@@ -218,7 +221,7 @@ async def test_ageing_by_a_wrong_clock_is_undone(table):
 
 async def shown(table, ladder):
     page = await load_page(table.database, ladder, 1)
-    return await table_of(Translator(), table.database, ladder, page, False)
+    return await table_of(Translator(), table.database, Leaderboard(ladder, page), table.now)
 
 
 @sqlite_only
@@ -268,7 +271,7 @@ def test_quarters_run_back_over_the_new_year():
 async def test_a_nickname_stays_on_its_server_and_names_stay_current(table):
     async def seen(server):
         ladder, tr, database = Ladder(server), Translator(), table.database
-        text = await table_of(tr, database, ladder, await load_page(database, ladder, 1), False)
+        text = await shown(table, ladder)
         return text + await record_of(tr, table.context, database, Subject(BEN, ladder))
 
     nicknamed = ANN._replace(name="Boss")
@@ -315,7 +318,7 @@ async def test_an_upgrade_rebuilds_histories_and_reorders_only_seasons_that_go_o
     shutil.copy(Path(__file__).parents[2] / "samples/format-3.db", settings.database_file)
     with closing(sqlite3.connect(settings.database_file)) as old, old:
         old.execute("UPDATE servers SET season = 2")
-        old.execute("UPDATE standings SET lost = 10 WHERE player = ?", [BEN.id])
+        old.execute("UPDATE standings SET drawn = 10 WHERE player = ?", [BEN.id])
         first = "SELECT player FROM standings WHERE ladder = ? ORDER BY score DESC"
         (winner,) = old.execute(first, [Ladder(SERVER, season=1).key]).fetchone()
     async with open_database(settings) as database:
@@ -325,8 +328,8 @@ async def test_an_upgrade_rebuilds_histories_and_reorders_only_seasons_that_go_o
         ]
         assert past[0].person.id == winner != BEN.id == current[0].person.id
         for entry in current:
-            points = await load_history(database, entry.person.id, Ladder(SERVER))
-            assert (points[0].rating, points[-1].rating) == (800, entry.figure)
+            changes = await load_history(database, entry.person.id, Ladder(SERVER))
+            assert (changes[0].before, changes[-1].after) == (800, entry.figure)
 
 
 @sqlite_only
@@ -351,6 +354,7 @@ async def test_exported_verdicts_give_the_same_global_tables(table, tmp_path):
         copy = Table(database)
         copy.now = table.now
         await copy.context.results.save(games)
+        await age_standings(table.database, table.now)
         for ladder in Ladder(EVERYWHERE), Ladder(EVERYWHERE, "3x3", Quarter.at(table.now).season):
             pages = [await load_host_page(t.database, ladder, 1) for t in (table, copy)]
             assert pages[0] == pages[1] and len(pages[0].entries) == 2
@@ -367,6 +371,7 @@ def test_bad_exported_verdicts_name_their_key(keys):
 async def test_a_removed_servers_data_goes_after_30_days_unless_it_comes_back(table):
     database, other = table.database, 9 << 22
     await table.duel(DRAW), await table.duel(DRAW, place=Place(other, 9))
+    await table.context.catch_up()
     await set_removed(database, CAT.id, SERVER, True)
     await note_membership(database, Shards(), set(), table.now)
     await note_membership(database, Shards(), {other}, table.now + DAY)

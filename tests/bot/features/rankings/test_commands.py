@@ -14,7 +14,7 @@ from bot.pictures.canvas import MEDAL_COLOURS
 from bot.players.person import Person
 from bot.ratings.glicko import Rating
 from bot.ratings.leaderboards import Entry, Page
-from bot.ratings.standings import Ladder, Standing
+from bot.ratings.standings import Group, Ladder, Standing
 from tests.support.gateway import BOT_USER
 from tests.support.people import MANAGE_SERVER, User, duel
 from tests.support.results import WINS, record
@@ -41,10 +41,10 @@ async def test_seasons_keep_their_winners_and_a_cheater_can_be_removed(bot, stan
     await owner.click(await owner.command("settings", new_season=True), "Yes, end the season")
     text = (await ann.command("leaderboard")).text
     assert "season 2" in text and "Nobody is ranked" in text and "Winner of season 1: Ann" in text
-    assert "🥈 **Ben**" in (await ann.command("leaderboard", season=1)).text
+    assert "**#2** **Ben**" in (await ann.command("leaderboard", season=1)).text
     await owner.command("settings", remove_player=ann)
     text = (await ben.command("leaderboard", period="all")).text
-    assert "Ann" not in text and "🥇 **Ben**" in text
+    assert "Ann" not in text and "**#1** **Ben**" in text
     await owner.command("settings", restore_player=ann)
     assert "🥇 **Ann**" in (await ben.command("leaderboard", period="all")).text
 
@@ -76,7 +76,8 @@ async def test_the_board_the_table_and_its_buttons(bot, standin):
     await ann.click(await ann.command("privacy"), "Join the global ranking")
     ann.name = "Renamed"
     text = (await ann.command("leaderboard", scope="everyone")).text
-    assert "🥇 **Renamed**" in text and "Boss" not in text
+    assert "🥇 **Renamed**" in text and "Boss" not in text and "join" not in text
+    assert "join" not in (await ann.command("leaderboard", scope="everyone", period="week")).text
 
     for options, cause in ({}, "no season 99"), ({"scope": "everyone"}, "numbered seasons"):
         note = await ann.command("leaderboard", season=99, **options)
@@ -108,8 +109,11 @@ async def test_a_record_has_its_picture_and_the_score_between_the_two(bot, stand
 def test_the_podium_has_the_tables_figures_and_shared_places():
     standings = [Standing(Rating(mean, 50)) for mean in (1500, 1500, 1400, 1300)]
     people = map(Person, "1234", ("Ann", "小明", "Cy", "Di"))
-    entries = list(map(Entry.of, (1, 1, 3, 4), people, standings))
-    podium = podium_of(Translator(), Page(1, 1, entries, None))
+    entries = [
+        Entry(place, person, Group.PROVISIONAL, standing.displayed, standing)
+        for place, person, standing in zip((1, 1, 3, 4), people, standings, strict=True)
+    ]
+    podium = podium_of(Translator(), Page(1, 1, Group.PROVISIONAL, entries))
     assert podium.draw.args == ((1, "Ann", "1400?"), (1, "小明", "1400?"), (3, "Cy", "1300?"))
     picture = Image.open(io.BytesIO(podium.draw()))
     colours = {"#{:02x}{:02x}{:02x}".format(*colour) for _, colour in picture.getcolors(2**20)}
@@ -128,7 +132,7 @@ async def test_a_busy_painter_costs_only_the_picture(table):
         server=SERVER,
         tr=Translator(),
         paint=paint,
-        context=table.context,
+        began=table.now,
     )
     view, file = await _page(exchange, Ladder(SERVER), 1)
     assert file is None and f"#1 {ANN.name}" in str(view.to_components())

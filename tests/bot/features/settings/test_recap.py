@@ -52,7 +52,7 @@ async def test_a_week_is_posted_once_by_its_own_shard_and_an_empty_one_is_not(ta
     assert await channel.after(until - table.now - 1) == await channel.after(1, shard=0) == []
     await record(table, ANN, WINS[2:9])
     (post,) = await channel.after(0)
-    assert f"improved: **Ann**, rating +{ann.displayed - 800}" in post
+    assert f"improved: **Ann**, all-time rating +{ann.displayed - 800}" in post
     assert "active: **Ben, Cat**, 3 games" in post
     assert await channel.after(DAY) == []
     assert "**Ann**, 7 games" in (await channel.after(WEEK))[0]
