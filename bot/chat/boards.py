@@ -10,7 +10,10 @@ from bot.locales.translator import DISCS, TILES
 from learner.game.rules import Controls, Position, Side, cells_of
 
 COLOURS = {Side.X: ButtonStyle.blurple, Side.O: ButtonStyle.red, None: ButtonStyle.grey}
-LEAVING, LAST_COLUMN, LAST_MARK = "⏳", "🔽", {Side.X: "❌", Side.O: "⭕"}
+LAST_MARK = {Side.X: "❌", Side.O: "⭕"}
+LEAVING = "⏳"
+LAST_COLUMN = "🔽"
+KEYCAP = "\ufe0f\u20e3"  # after a digit, it makes an emoji of it
 
 
 def board_layout(
@@ -34,13 +37,13 @@ def board_layout(
         board: list[Part] = [ui.TextDisplay(_disc_grid(position)), buttons[:half], buttons[half:]]
     else:
         buttons, width = _cell_buttons(position, key, playable), position.rules.columns
-        _show_order(position, buttons, study)
+        _mark_cells(buttons, position, playable, study)
         board = [buttons[start : start + width] for start in range(0, len(buttons), width)]
     return card(*lines, *board, controls, *below, accent=accent)
 
 
 def _column_buttons(position: Position, key: ButtonId) -> list[Button]:
-    """A full column's id names its top cell, which has the column's own number."""
+    """Each names the cell where a disc would land. A full column's names its top cell."""
     landing = {position.rules.number_of(cell): cell for cell in position.legal_moves()}
     return [
         button(
@@ -54,47 +57,49 @@ def _column_buttons(position: Position, key: ButtonId) -> list[Button]:
 
 def _cell_buttons(position: Position, key: ButtonId, playable: bool) -> list[Button]:
     """Discord dims a disabled button. A letter on a colour survives that better than ❌ or ⭕."""
-    stem = str(key).rpartition(":")[0]
-    buttons = [
-        button(
-            mark.upper() if mark else cell_name(position.rules, cell),
-            f"{stem}:{cell}",
-            COLOURS[mark],
-            disabled=not playable or mark is not None,
-        )
-        for cell, mark in enumerate(map(position.mark_at, range(position.rules.cells)))
-    ]
-    for cell in position.winning_line():
-        buttons[cell]["style"] = ButtonStyle.green.value
-    for cell in cells_of(position.leaving() if playable else 0):
-        buttons[cell]["emoji"] = {"name": LEAVING}
+    buttons = []
+    for cell in range(position.rules.cells):
+        mark = position.mark_at(cell)
+        label = mark.upper() if mark else cell_name(position.rules, cell)
+        disabled = not playable or mark is not None
+        buttons.append(button(label, key._replace(cell=cell), COLOURS[mark], disabled))
     return buttons
 
 
-def _show_order(position: Position, buttons: list[Button], study: bool) -> None:
-    """Marks that vanish count up from each side's oldest. Elsewhere the last move stands out."""
+def _mark_cells(buttons: list[Button], position: Position, playable: bool, study: bool) -> None:
+    """Makes a winning line stand out, and the last move, or the order of marks that vanish."""
+    for cell in position.winning_line():
+        buttons[cell].style = ButtonStyle.green
+    if playable:
+        for cell in cells_of(position.leaving()):
+            buttons[cell].emoji = LEAVING
     if study and position.rules.keep:
+        # Each side's marks count up from its oldest.
         for age, cell in enumerate(position.moves[-position.rules.memory :]):
-            buttons[cell]["emoji"] = {"name": f"{age // 2 + 1}\ufe0f\u20e3"}
+            buttons[cell].emoji = f"{age // 2 + 1}{KEYCAP}"
     elif position.outcome and position.outcome.winner:
-        del (last := buttons[position.moves[-1]])["label"]
-        last["emoji"] = {"name": LAST_MARK[position.turn.other]}
+        last = buttons[position.moves[-1]]
+        last.label = None
+        last.emoji = LAST_MARK[position.outcome.winner]
     elif study and position.moves:
-        buttons[position.moves[-1]]["style"] = ButtonStyle.green.value
+        buttons[position.moves[-1]].style = ButtonStyle.green
 
 
 def _disc_grid(position: Position) -> str:
-    columns, mover = position.rules.columns, DISCS[position.turn.other]
+    """The board in emojis, above the numbers of its columns."""
+    columns, last_mover = position.rules.columns, DISCS[position.turn.other]
     marks = map(position.mark_at, range(position.rules.cells))
     tiles = [TILES[DISCS[mark] if mark else "hole"] for mark in marks]
     numbers = [TILES[f"column{column + 1}"] for column in range(columns)]
     won = position.winning_line()
     for cell in won:
-        tiles[cell] = TILES[f"{mover}_won"]
-    for cell in position.moves[-1:]:
-        if dotted := TILES.get(f"{mover}_won_last" if won else f"{mover}_last"):
-            tiles[cell] = dotted
-        else:
-            numbers[cell % columns] = LAST_COLUMN
-    rows = (tiles[start : start + columns] for start in range(0, len(tiles), columns))
-    return "\n".join(map("".join, (*rows, numbers)))
+        tiles[cell] = TILES[f"{last_mover}_won"]
+    if position.moves:
+        last = position.moves[-1]
+        dotted = f"{last_mover}_won_last" if won else f"{last_mover}_last"
+        if dotted in TILES:
+            tiles[last] = TILES[dotted]
+        else:  # the ordinary emojis have none with a dot
+            numbers[last % columns] = LAST_COLUMN
+    rows = [tiles[start : start + columns] for start in range(0, len(tiles), columns)]
+    return "\n".join("".join(row) for row in [*rows, numbers])

@@ -21,7 +21,7 @@ USUAL_CHOICES: dict[str, Iterable[str]] = {"board": BOARDS, "level": Level}
 
 
 def words(key: str) -> locale_str:
-    """English, with the key by which the other languages are found."""
+    """A text in English, with the key by which the other languages are found."""
     return locale_str(Translator()(key), key=key)
 
 
@@ -35,23 +35,26 @@ def slash(
     """Makes a command. An option's words are `option.NAME`, unless it is given another key."""
 
     def make(callback: Callback) -> Command[Any, ..., None]:
-        _, *options = signature(callback).parameters
+        options = list(signature(callback).parameters)[1:]  # the first is the interaction
         keys = {option: f"option.{option}" for option in options} | option_keys
-        app_commands.describe(**{option: words(key) for option, key in keys.items()})(callback)
-        name = named or callback.__name__
+        describe = app_commands.describe(**{option: words(key) for option, key in keys.items()})
         command = app_commands.Command[Any, ..., None](
-            name=name, description=words(description), callback=callback
+            name=named or callback.__name__,
+            description=words(description),
+            callback=describe(callback),
         )
         for option in command.parameters:
-            if (values := USUAL_CHOICES.get(option.name)) and not option.choices:
-                app_commands.choices(**{option.name: choices(option.name, *values)})(command)
+            if option.name in USUAL_CHOICES and not option.choices:
+                usual = choices(option.name, *USUAL_CHOICES[option.name])
+                add_choices = app_commands.choices(**{option.name: usual})
+                add_choices(command)
         return command
 
     return make
 
 
 def position_in(text: str) -> Position:
-    """The one that a button's id spells."""
+    """The position that a button's id spells."""
     try:
         return unpack(text)
     except ValueError:
@@ -62,7 +65,8 @@ async def board_or_default(exchange: Exchange, board: str | None) -> Rules:
     """For a report: the board that the person last played, or else the server's."""
     if board:
         return BOARDS[board]
-    if last := await last_board(exchange.database, exchange.person.id):
+    last = await last_board(exchange.database, exchange.person.id)
+    if last:
         return last
     settings = await exchange.context.games.server_settings(exchange.server)
     return BOARDS[settings.board or FIRST_BOARD]

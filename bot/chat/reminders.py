@@ -11,26 +11,28 @@ from bot.chat.faults import UNKNOWN_MESSAGE, deliver
 from bot.chat.game_message import translator_for
 from bot.chat.layouts import card
 from bot.db.database import write
-from bot.games.clocks import ON_SHARDS, OPEN_ON_SHARDS
 from bot.games.deadlines import Delivery
 from bot.games.game import Game
+from bot.games.store import ON_SHARDS
 from bot.locales.translator import countdown
 from bot.players.store import is_do_not_disturb
 
 # The duels with under a quarter of a move's time left, and no reminder of this move yet.
-DUE = (
-    f"SELECT id, revision FROM games WHERE {OPEN_ON_SHARDS} AND level IS NULL "
-    "AND status = 'running' AND reminded < revision AND shown = revision "
-    "AND deadline > $3 AND deadline - move_time / 4 <= $3"
-)
-STALE = (
-    f"SELECT channel, message FROM reminders WHERE {ON_SHARDS} AND NOT EXISTS ("
-    "SELECT 1 FROM games WHERE id = game AND games.revision = reminders.revision)"
-)
+DUE = f"""
+    SELECT id, revision FROM games
+    WHERE finished_at IS NULL AND {ON_SHARDS} AND level IS NULL AND status = 'running'
+        AND reminded < revision AND shown = revision
+        AND deadline > $3 AND deadline - move_time / 4 <= $3"""
+# The reminders of games that have since moved on.
+STALE = f"""
+    SELECT channel, message FROM reminders
+    WHERE {ON_SHARDS} AND NOT EXISTS (
+        SELECT 1 FROM games WHERE id = game AND games.revision = reminders.revision
+    )"""
 
 
 class Reminders:
-    """Each is noted only once it is done, so that neither a failure nor a restart loses it."""
+    """Sends and deletes reminders. Each job is noted once it is done, so a restart loses none."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -40,18 +42,18 @@ class Reminders:
         self._sent: dict[int, discord.Message] = {}
 
     async def tend(self) -> None:
-        """Each job goes its own way, so a slow one holds up no other."""
+        """Starts the jobs that are due. Each is a task, so a slow one holds up no other."""
         database, shards = self._games.database, self._client.outages.running
-        on_shards = shards.total, list(shards.ids)
-        # Rows that were read while a job was ending would start it again.
-        retries, busy = self._display.retries, self._display.retries.keys()
-        for job, rows in (
-            (self._remind, await database.fetch(DUE, *on_shards, self._games.clock())),
-            (self._delete, await database.fetch(STALE, *on_shards)),
-        ):
-            for row in rows:
-                if (key := (job, *row)) not in busy:
-                    retries.start(key, partial(job, *row), at_once=True)
+        retries = self._display.retries
+        # This is asked first, or a job that ends while the rows are read would be started again.
+        busy = retries.keys()
+        due = await database.fetch(DUE, shards.total, list(shards.ids), self._games.clock())
+        stale = await database.fetch(STALE, shards.total, list(shards.ids))
+        jobs = {("remind", *row): partial(self._remind, *row) for row in due}
+        jobs |= {("delete reminder", *row): partial(self._delete, *row) for row in stale}
+        for key, job in jobs.items():
+            if key not in busy:
+                retries.start(key, job, at_once=True)
 
     async def _remind(self, game_id: str, revision: int) -> Delivery:
         database, game = self._games.database, await self._games.load(game_id)
@@ -73,15 +75,17 @@ class Reminders:
         return Delivery.SHOWN
 
     async def _send(self, game: Game, sent: list[discord.Message]) -> Delivery:
-        """A mention notifies only in a new message, which is added to `sent`."""
+        """Posts a reminder, and adds it to `sent`. A mention notifies only in a new message."""
         person, tr = game.player(game.turn).id, translator_for(game)
         view = card(tr("game.reminder", name=f"<@{person}>", when=countdown(game.deadline)))
 
         async def send(route: discord.Webhook | discord.PartialMessageable, **how: Any) -> None:
-            sent.append(await route.send(view=view, allowed_mentions=mentioning(person), **how))
-            self._sent[sent[0].id] = sent[0]
+            message = await route.send(view=view, allowed_mentions=mentioning(person), **how)
+            sent.append(message)
+            self._sent[message.id] = message
 
-        if token := self._display.token(game):
+        token = self._display.token(game)
+        if token:
             sending = send(token.interaction.followup, wait=True)
             delivery, _ = await deliver(sending, f"remind a player of game {game.id}")
             if delivery is not Delivery.GONE:
@@ -92,8 +96,8 @@ class Reminders:
 
     async def _delete(self, channel: int, message: int) -> Delivery:
         delivery, code = Delivery.GONE, 0
-        if sent := self._sent.get(message):
-            delivery, code = await deliver(sent.delete(), "delete a reminder")
+        if message in self._sent:
+            delivery, code = await deliver(self._sent[message].delete(), "delete a reminder")
         if delivery is Delivery.GONE and code != UNKNOWN_MESSAGE:
             posted = self._client.get_partial_messageable(channel).get_partial_message(message)
             delivery = await self._display.by_channel(channel, "delete", posted.delete)

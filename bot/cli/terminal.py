@@ -73,9 +73,12 @@ def _board_and_level(arguments: Namespace) -> tuple[Rules, Level]:
 
 
 def _state(tr: Translator, game: Game) -> list[str]:
-    mark = tr.mark(game.rules, game.turn.other)
-    last = [f"Last move: {mark} at {tr.cell(game.rules, cell)}." for cell in game.moves[-1:]]
-    return [*last, *words.leaving_note(tr, game.position), words.headline(tr, game.told_apart())]
+    """The lines under the board."""
+    lines = []
+    if game.moves:
+        mark = tr.mark(game.rules, game.turn.other)
+        lines.append(f"Last move: {mark} at {tr.cell(game.rules, game.moves[-1])}.")
+    return [*lines, *words.leaving_note(tr, game.position), words.headline(tr, game.told_apart())]
 
 
 class Sitting:
@@ -103,8 +106,13 @@ class Sitting:
             game = await service.start(request)
         except RefusedError as refusal:
             raise UsageError(tr(refusal.key, **refusal.details)) from None
-        terms = *words.heading(tr, game.told_apart()), *words.special_rules(tr, game.rules)
-        print(*terms, *game_lines(context.features, tr, game), sep="\n")
+        introduction = [
+            *words.heading(tr, game.told_apart()),
+            *words.special_rules(tr, game.rules),
+            *words.stakes(tr, game),
+            *game_lines(context.features, tr, game),
+        ]
+        print(*introduction, sep="\n")
         if game.still_learning and if_still_learning:
             print(if_still_learning)
         while True:
@@ -135,15 +143,19 @@ class Sitting:
                 return await service.move(game.id, game.revision, self.person, cell)
 
     async def agrees(self, question: str, levels: Sequence[Level] = ()) -> bool:
-        """Naming one of `levels` is a yes, at that level."""
+        """Asks until it has a yes or a no. Naming one of `levels` is a yes, at that level."""
         choices = f"[Y/n, or a level: {', '.join(levels)}]" if levels else "[Y/n]"
-        while (answer := await self._ask(f"{question} {choices} ")) is not None:
-            if (answer := answer.lower()) in levels:
+        while True:
+            typed = await self._ask(f"{question} {choices} ")
+            if typed is None:
+                self.left = True
+                return False
+            answer = typed.lower()
+            if answer in levels:
                 self.level = Level(answer)
-            if answer in (*YES, *NO, *levels):
-                return answer not in NO
-        self.left = True
-        return False
+                return True
+            if answer in YES or answer in NO:
+                return answer in YES
 
 
 async def play(settings: Settings, arguments: Namespace) -> None:
@@ -160,7 +172,8 @@ async def play(settings: Settings, arguments: Namespace) -> None:
 
 async def _play_once(sitting: Sitting, database: Database, training: TrainingSteps) -> None:
     rules, variant = sitting.rules, variant_of(sitting.rules)
-    await (in_play := WeightsInPlay([rules])).refresh(database)
+    in_play = WeightsInPlay([rules])
+    await in_play.refresh(database)
     advice = _how_to_train(rules)
     game = await sitting.play(build_context(database, in_play, MOVE_TIME), advice)
     if game.status is Status.FINISHED and variant and in_play.champion(rules).metadata.trained:
@@ -184,7 +197,8 @@ async def _offer_training(sitting: Sitting, training: TrainingSteps) -> None:
 
 
 async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: Database) -> None:
-    rules, levels = sitting.rules, () if sitting.own_board else list(Level)
+    rules = sitting.rules
+    levels = [] if sitting.own_board else list(Level)
     practising = "I practise while you think, so play again and see what changes."
     advice = practising if settings.self_play_cpu else _how_to_train(rules)
     async with learning_meanwhile(settings, database, rules) as learning:
@@ -193,8 +207,9 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
         while not sitting.left:
             await sitting.play(context, advice)
             news = _practice_so_far(sitting, learning.in_play)
-            if news != told and sitting.level is not Level.PUPIL:  # which never practises
-                print(told := news)
+            if news != told and sitting.level is not Level.PUPIL:  # which has weights of its own
+                print(news)
+                told = news
             if sitting.left or not await sitting.agrees("\nAnother game?", levels):
                 break
             print()
@@ -202,8 +217,8 @@ async def _play_while_it_learns(sitting: Sitting, settings: Settings, database: 
 
 def _practice_so_far(sitting: Sitting, in_play: WeightsInPlay) -> str:
     rules = sitting.rules
-    stored = in_play.classic if sitting.level is Level.CLASSIC else in_play.champion
-    done = f"Practice so far: {stored(rules).metadata.trained:,} games."
+    stored = in_play.classic(rules) if sitting.level is Level.CLASSIC else in_play.champion(rules)
+    done = f"Practice so far: {stored.metadata.trained:,} games."
     if in_play.still_learning(rules, sitting.level):
         return f"{done} I have more to learn."
     return f"{done} I know this board well now."

@@ -17,12 +17,14 @@ def parse_move(text: str, position: Position) -> int:
 
 def _parse_cell(text: str, position: Position) -> int:
     rows, columns = position.rules.rows, position.rules.columns
-    if not (match := CELL.fullmatch(text)):
+    match = CELL.fullmatch(text)
+    if not match:
         raise ValueError("type a row and a column, such as 1 2, or resign")
     row, column = int(match[1]), int(match[2])
     if not (0 <= row < rows and 0 <= column < columns):
-        counted = "rows" if rows == columns else f"rows go from 0 to {rows - 1},"
-        raise ValueError(f"{counted} and columns go from 0 to {columns - 1}")
+        if rows == columns:
+            raise ValueError(f"rows and columns go from 0 to {rows - 1}")
+        raise ValueError(f"rows go from 0 to {rows - 1}, and columns go from 0 to {columns - 1}")
     if position.mark_at(row * columns + column):
         raise ValueError("that cell is taken")
     return row * columns + column
@@ -49,13 +51,13 @@ def draw(position: Position) -> str:
 
 
 def _marks(position: Position) -> list[str]:
-    """A mark that is about to vanish is in lower case."""
+    """Each cell as a letter or a dot. A mark that is about to vanish is in lower case."""
     leaving = 0 if position.outcome else position.leaving()
     return [m if leaving >> cell & 1 else m.upper() for cell, m in enumerate(str(position))]
 
 
 def _discs(position: Position) -> list[str]:
-    """The last disc is in round brackets, and a winning line in square ones."""
+    """Each cell in three letters: the last disc in round brackets, and a line in square ones."""
     frames = dict.fromkeys(position.moves[-1:], "({})")
     frames |= dict.fromkeys(position.winning_line(), "[{}]")
     return [frames.get(cell, " {} ").format(mark) for cell, mark in enumerate(_marks(position))]

@@ -12,25 +12,30 @@ from bot.players.servers import Shards
 from bot.runtime.clock import MINUTE, SECOND
 
 # A step of the clock, or a pause of the process, longer than this many seconds is an outage.
-JOLT = 5.0
+LONGEST_GAP = 5.0
 # After an outage that they may have noticed, players have at least this long to come back.
 GRACE = 5 * MINUTE
-SIGN_OF_LIFE = MINUTE
+# How often each shard stores that it is up, so that the next run knows how long it was down.
+HEARTBEAT = MINUTE
 
 
-class Look(NamedTuple):
+class Reading(NamedTuple):
+    """The process's own clock in seconds, the wall clock, and the failures of storage so far."""
+
     uptime: float
     moment: int
     storage_failures: int
 
 
 class Debt(NamedTuple):
+    """The time that a shard's games are owed, and the least that each must then have left."""
+
     time: int = 0
     grace: int = 0
 
 
 class Outages:
-    """Kept for each shard, since one can be away while the others play on."""
+    """Notices outages, and makes up for them. One shard can be away while the others play on."""
 
     def __init__(
         self, service: GameService, monotonic: Callable[[], float] = time.monotonic
@@ -40,8 +45,8 @@ class Outages:
         self._monotonic = monotonic
         self._up: set[int] = set()
         self._debts: dict[int, Debt] = {}
-        self._signs_of_life: dict[int, int] = {}
-        self._last = self._look()
+        self._heartbeats: dict[int, int] = {}
+        self._last = self._read()
         self._repaying = asyncio.Lock()
 
     @property
@@ -58,11 +63,12 @@ class Outages:
 
     def watch(self) -> None:
         """Looks for signs of an outage. Call it every second or so."""
-        before = self._last
-        now = self._last = self._look()
-        passed, away = now.uptime - before.uptime, now.moment - before.moment
-        jolted = passed > JOLT or abs(away / SECOND - passed) > JOLT
-        broken = jolted or now.storage_failures != before.storage_failures
+        before, now = self._last, self._read()
+        self._last = now
+        seconds, away = now.uptime - before.uptime, now.moment - before.moment
+        paused = seconds > LONGEST_GAP
+        clock_stepped = abs(away / SECOND - seconds) > LONGEST_GAP
+        broken = paused or clock_stepped or now.storage_failures != before.storage_failures
         for shard in self.shards.ids:
             if broken or shard not in self._up:
                 owed = self._debts.get(shard, Debt())
@@ -72,7 +78,7 @@ class Outages:
     def running(self) -> Shards:
         """The shards whose clocks run: they are up, and are owed no time."""
         self.watch()
-        ready = self._up & self._signs_of_life.keys() - self._debts.keys()
+        ready = (self._up & self._heartbeats.keys()) - self._debts.keys()
         return self.shards._replace(ids=sorted(ready))
 
     async def repay(self) -> None:
@@ -84,27 +90,33 @@ class Outages:
 
     async def _repay(self, shard: int) -> None:
         database, now = self._service.database, self._service.clock()
-        name, owed = self._sign_of_life(shard), self._debts.get(shard)
-        due = owed
-        if shard not in self._signs_of_life:  # the bot was down until now
-            due = Debt(now - int(await load_value(database, name) or 0), GRACE)
-        elif not owed and abs(now - self._signs_of_life[shard]) < SIGN_OF_LIFE:
+        key = self._heartbeat_key(shard)
+        noted = self._debts.get(shard)
+        if shard not in self._heartbeats:  # the bot was down until now
+            last_heartbeat = int(await load_value(database, key) or 0)
+            due: Debt | None = Debt(now - last_heartbeat, GRACE)
+        elif noted or abs(now - self._heartbeats[shard]) >= HEARTBEAT:
+            due = noted
+        else:
             return
         async with database.transaction() as transaction:
             if due:
-                await extend_clocks(transaction, self.shards._replace(ids=[shard]), *due, now)
-            await save_value(transaction, name, str(now))
-        self._signs_of_life[shard] = now
-        if owed and (latest := self._debts.pop(shard)) is not owed:
-            self._debts[shard] = latest._replace(time=latest.time - owed.time)
+                this_shard = self.shards._replace(ids=[shard])
+                await extend_clocks(transaction, this_shard, due.time, due.grace, now)
+            await save_value(transaction, key, str(now))
+        self._heartbeats[shard] = now
+        if noted:
+            latest = self._debts.pop(shard)
+            if latest is not noted:  # the debt grew while it was being paid
+                self._debts[shard] = latest._replace(time=latest.time - noted.time)
 
-    def _sign_of_life(self, shard: int) -> str:
+    def _heartbeat_key(self, shard: int) -> str:
         return f"shard {shard} of {self.shards.total} was up"
 
     async def last_seen(self) -> int | None:
         """When an earlier run was last up."""
-        sign = await load_value(self._service.database, self._sign_of_life(self.shards.ids[0]))
-        return int(sign) if sign else None
+        stored = await load_value(self._service.database, self._heartbeat_key(self.shards.ids[0]))
+        return int(stored) if stored else None
 
-    def _look(self) -> Look:
-        return Look(self._monotonic(), self._service.clock(), self._service.storage_failures)
+    def _read(self) -> Reading:
+        return Reading(self._monotonic(), self._service.clock(), self._service.storage_failures)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from bot.db.database import Transaction, Writer
 from bot.games.game import Game, Status
-from bot.games.store import claim_games, write_games
+from bot.games.store import Claim, claim_games, write_games
 from bot.players.servers import note_use
 from bot.runtime.clock import Clock
 
-# It is given games and the time, and returns those games, with whatever it adds to them.
+# What a step does. It is given games and the time, and returns those that it has added to.
 Action = Callable[[Transaction, list[Game], int], Awaitable[list[Game]]]
-# Judges by the status that was stored, if any, and the new one.
+# When a step is due, by the status that was stored, if any, and the new one.
 Occasion = Callable[[Status | None, Status], bool]
 
 
@@ -33,6 +33,8 @@ def abandoned(old: Status | None, new: Status) -> bool:
 
 
 class Step(NamedTuple):
+    """Something that follows from a change of a game's status, such as rating it."""
+
     when: Occasion
     do: Action
 
@@ -46,20 +48,29 @@ class Results:
         self._clock = clock
 
     async def save(self, games: Sequence[Game], within: Writer | None = None) -> list[Game | None]:
-        """Each game as it was stored, or None if someone else had changed it meanwhile."""
-        now = self._clock()
+        """Returns each game as it was stored, or None if someone else had changed it meanwhile."""
         async with (within or self._database).transaction() as transaction:
             claims = await claim_games(transaction, games)
-            stored = {claim.game.id: claim.game for claim in claims if claim}
-            changes = [c for c in claims if c and c.old_status is not c.game.status]
-            for when, do in self._steps:
-                due = [stored[g.id] for g, old in changes if when(old, stored[g.id].status)]
-                if due:
-                    stored |= {game.id: game for game in await do(transaction, due, now)}
+            granted = [claim for claim in claims if claim]
+            final = await self._take_steps(transaction, granted)
             await write_games(
-                transaction, [c._replace(game=stored[c.game.id]) for c in claims if c]
+                transaction, [Claim(final[game.id], old_status) for game, old_status in granted]
             )
-        return [claim and stored[claim.game.id] for claim in claims]
+        return [final[claim.game.id] if claim else None for claim in claims]
+
+    async def _take_steps(self, transaction: Transaction, claims: list[Claim]) -> dict[str, Game]:
+        """Returns the games by id, with all that the steps have added to them."""
+        now = self._clock()
+        games = {game.id: game for game, _ in claims}
+        old_statuses = {game.id: old for game, old in claims if old is not game.status}
+        for step in self._steps:
+            due = [
+                games[key] for key, old in old_statuses.items() if step.when(old, games[key].status)
+            ]
+            if due:
+                for game in await step.do(transaction, due, now):
+                    games[game.id] = game
+        return games
 
 
 async def note_play(transaction: Transaction, games: list[Game], now: int) -> list[Game]:

@@ -17,6 +17,8 @@ from learner.game.rules import BOARDS, Outcome, Rules, Side, Termination, rules_
 PAGE = 1000
 # How many of a person's latest games on each side are searched for those of one server.
 LOOKED_THROUGH = 1000
+# Whether a row belongs to one of the shards $2, out of $1. A terminal's game goes with shard 0.
+ON_SHARDS = "(CASE WHEN route < 0 THEN 0 ELSE route END) % $1 = ANY($2)"
 
 
 class GameRow(NamedTuple):

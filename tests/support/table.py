@@ -7,11 +7,11 @@ import pytest
 
 from bot.app.wiring import build_context
 from bot.features.privacy.service import begin_deletion, finish_deletion
-from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery, Timekeeper
 from bot.games.duels import accept
 from bot.games.game import Place
 from bot.games.outages import Outages
+from bot.games.receipts import Receipts
 from bot.games.service import NewGame
 from bot.players.person import Person
 from bot.runtime.clock import MINUTE, SECOND

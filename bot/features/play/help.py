@@ -17,7 +17,7 @@ TOPICS = (
 
 
 def _link(client: Client, name: str) -> str:
-    """A command can be clicked once its id is known."""
+    """A command's name, which can be clicked once its id is known."""
     key = client.command_ids.get(name.split()[0])
     return f"</{name}:{key}>" if key else f"`/{name}`"
 
@@ -26,10 +26,14 @@ def _link(client: Client, name: str) -> str:
 async def show_help(interaction: Interaction) -> None:
     client = interaction.client
     async with client.answering(interaction, private=True) as exchange:
-        tr, topics = exchange.tr, list[Part]()
+        tr = exchange.tr
+        topics: list[Part] = []
         for emoji, key, *names in TOPICS:
-            if links := [_link(client, n) for n in names if client.tree.get_command(n.split()[0])]:
-                topics.append(ui.TextDisplay(f"{emoji} {' '.join(links)}\n{tr.small(tr(key))}"))
+            # A host may have removed a feature.
+            present = [name for name in names if client.tree.get_command(name.split()[0])]
+            if present:
+                links = " ".join(_link(client, name) for name in present)
+                topics.append(ui.TextDisplay(f"{emoji} {links}\n{tr.small(tr(key))}"))
         intro = tr("help.intro", play=_link(client, "play"))
         teach = button(tr("button.teach"), ButtonId("teach"), ButtonStyle.green)
         title = tr.heading(tr("help.title"))

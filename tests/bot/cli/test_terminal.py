@@ -87,6 +87,12 @@ def test_a_game_returns_only_once_the_pupil_has_learned_it(tinkertoe):
     assert json.loads(tinkertoe("winrate", "--json").stdout)["pupil"]["games"] == 1
 
 
+def test_a_rated_game_says_before_its_first_move_what_leaving_costs(tinkertoe):
+    for level, warned in ("medium", True), ("easy", False):
+        out = tinkertoe("play", "--level", level, stdin="quit\n").stdout
+        assert ("leaving" in out.partition("Your move")[0]) == warned
+
+
 def test_the_last_disc_and_the_winning_four_are_marked():
     position = Position.from_numbers(CONNECT4, [2, 2, 3, 3, 4, 4])
     assert draw(position).splitlines()[-3:] == [

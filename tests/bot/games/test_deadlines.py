@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from bot.db.schema import open_database
-from bot.games.clocks import unshown_games
 from bot.games.deadlines import Delivery
 from bot.games.game import Place, Status
+from bot.games.receipts import unshown_games
 from bot.players.servers import Shards, change_server
 from bot.players.store import load_record
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
