@@ -1,17 +1,15 @@
 """`tinkertoe run`. At a terminal, it asks for a token that is missing or rejected."""
 
-import json
 import os
 import re
 import sys
 from argparse import Namespace
 from dataclasses import replace
 from getpass import getpass
-from pathlib import Path
 
 from bot.errors import TinkertoeError, UsageError
-from bot.runtime.config import ENV_FILE, Settings, load_settings
-from bot.runtime.disk import write_whole
+from bot.runtime.config import Settings, tidy_token, without_controls
+from bot.runtime.env_file import save_token, settings_file
 from bot.runtime.logs import start_logging
 
 GET_A_TOKEN = """DISCORD_TOKEN is not set. To get a token:
@@ -20,10 +18,16 @@ GET_A_TOKEN = """DISCORD_TOKEN is not set. To get a token:
 NO_TOKEN = f"""{GET_A_TOKEN}
   3. Put DISCORD_TOKEN=<the token> in a file named .env, here (see .env.example).
 To try the bot without Discord: tinkertoe demo, or tinkertoe play"""
+HOW_TO_PASTE = (
+    "No token arrived. In some terminals Ctrl+V does not paste: right-click, or press "
+    "Ctrl+Shift+V or Shift+Insert. Or put DISCORD_TOKEN=<the token> in a file named .env."
+)
 
 
 async def run(settings: Settings, arguments: Namespace) -> None:
-    if os.isatty(0) and sys.stderr.isatty() and (fault := await _fault_of(settings.token)):
+    is_at_terminal = os.isatty(0) and sys.stderr.isatty()
+    fault = await _fault_of(settings.token) if is_at_terminal else None
+    if fault:
         settings = replace(settings, token=await _ask_for_token(fault))
         start_logging(settings)  # so that the new token is blanked out
         _offer_to_save(settings.token)
@@ -43,7 +47,7 @@ def check_token(token: str) -> None:
 
 
 async def _fault_of(token: str) -> str | None:
-    """Tries it. If Discord is out of reach, the start that follows deals with that."""
+    """What is wrong with the token. If Discord is out of reach, the start deals with that."""
     from bot.chat.checkup import logged_in
 
     if not token:
@@ -69,10 +73,13 @@ async def _ask_for_token(fault: str | None) -> str:
             pasted = getpass("Paste the token, which will not show, and press Enter: ")
         except EOFError:
             raise UsageError(NO_TOKEN) from None
-        # As a setting, it loses any quotes and spaces that came along.
-        given = {"DISCORD_TOKEN": pasted.rpartition("DISCORD_TOKEN=")[2]}
-        token = load_settings(given, Path(os.devnull)).token
-        fault = str(RejectedTokenError(token)) if mistaken_for(token) else await _fault_of(token)
+        token = tidy_token(pasted)
+        if not token:
+            fault = HOW_TO_PASTE
+        elif mistaken_for(token):
+            fault = str(RejectedTokenError(token))
+        else:
+            fault = await _fault_of(token)
     return token
 
 
@@ -80,25 +87,13 @@ def _offer_to_save(token: str) -> None:
     if os.environ.get("DISCORD_TOKEN"):
         print("For the next start, change DISCORD_TOKEN in your environment.", file=sys.stderr)
         return
-    if ENV_FILE.is_dir():  # reading the settings has said so
+    file = settings_file(os.environ)
+    if file.is_dir():  # reading the settings has said so
         return
-    question = f"Save it in {ENV_FILE.absolute()}, for you alone to read? [Y/n] "
+    question = f"Save it in {file.absolute()}, for you alone to read? [Y/n] "
     print(question, end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().lower().startswith(("y", "\n")):
+    if without_controls(sys.stdin.readline()).lower().startswith(("y", "\n")):
         try:
-            save_token(ENV_FILE, token)
+            save_token(file, token)
         except OSError as error:
             print(f"It could not be saved: {error.strerror}.", file=sys.stderr)
-
-
-def save_token(file: Path, token: str) -> None:
-    """The other lines stay as they are, in the file's own encoding."""
-    file.touch(0o600)
-    raw = file.read_bytes()
-    file.chmod(0o600)
-    encoding, line = json.detect_encoding(raw), f"DISCORD_TOKEN={token}"
-    old = raw.decode(encoding, "surrogateescape").rstrip("\x1a\0")
-    setting = r"(?i)(?<![^\r\n])([ \t]*(?:export[ \t]+)?)DISCORD_TOKEN[ \t]*=[^\r\n]*"
-    new, found = re.subn(setting, lambda match: match[1] + line, old)
-    new = new if found else line + ("\r\n" if "\r\n" in old else "\n") + old
-    write_whole(file, new.encode(encoding, "surrogateescape"))

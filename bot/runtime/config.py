@@ -1,20 +1,16 @@
 """Settings: from the environment, else from `.env` in the working directory."""
 
-import io
 import os
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from enum import Enum, auto
 from pathlib import Path
 
-from dotenv import dotenv_values
 from platformdirs import user_data_path
 
 from bot.errors import UsageError
-from bot.runtime.disk import as_text
+from bot.runtime.env_file import read_env_file, settings_file
 
 NAMES = (
     "DISCORD_TOKEN",
@@ -28,10 +24,12 @@ NAMES = (
     "BACKUP_HOURS",
     "BACKUP_KEEP",
 )
-ENV_FILE, LONGEST_ENV_FILE = Path(".env"), 65_536
+ENV_FILE = Path(".env")
 LONGEST_MOVE_TIMEOUT = 7 * 24 * 3600
 MOST_SHARDS = 4096
 QUOTES = "\"'\u201c\u201d\u2018\u2019"
+# What a terminal sends around a paste, or for a key such as an arrow. It may have been spelled out.
+ESCAPE_SEQUENCE = re.compile(r"(?:\x1b|\^\[)(?:\[[0-9;?]*[A-Za-z~]|O[A-Z])|\[20[01]~")
 
 
 class Purpose(Enum):
@@ -78,42 +76,49 @@ class Settings:
 
 def load_settings(
     environment: Mapping[str, str] = os.environ,
-    file: Path = ENV_FILE,
+    file: Path | None = None,
     wanted: Sequence[str] = NAMES,
 ) -> Settings:
-    """Whatever is not `wanted` keeps its default."""
-    given = read_env_file(file) | {
-        name: environment[name] for name in wanted if environment.get(name)
-    }
-    values = {name: _tidy(given.get(name, "")) if name in wanted else "" for name in NAMES}
-
-    def number(name: str, lowest: float, highest: float, whole: bool = False) -> float | None:
-        text = values[name]
-        if not text:
-            return None
-        shape = r"[0-9]{1,9}" if whole else r"[0-9]{1,9}\.?[0-9]*|\.[0-9]+"
-        if not re.fullmatch(shape, text) or not lowest <= float(text) <= highest:
-            kind = "a whole number" if whole else "a number"
-            hint = " (write decimals with a point)" if "," in text else ""
-            raise UsageError(
-                f"{name} must be {kind} from {lowest} to {highest}, not {text[:40]!r}{hint}"
-            )
-        return float(text)
-
-    cpu, hours = number("SELF_PLAY_CPU", 0, 1), number("BACKUP_HOURS", 0, 365 * 24)
-    shard_count = int(number("SHARD_COUNT", 1, MOST_SHARDS, whole=True) or 0) or None
+    """Reads and checks the settings. Whatever is not `wanted` keeps its default."""
+    in_file = read_env_file(file or settings_file(environment), NAMES)
+    values = dict.fromkeys(NAMES, "")
+    for name in wanted:
+        values[name] = _tidy(environment.get(name) or in_file.get(name, ""))
+    cpu = _number(values, "SELF_PLAY_CPU", 0, 1)
+    hours = _number(values, "BACKUP_HOURS", 0, 365 * 24)
+    move_timeout = _number(values, "MOVE_TIMEOUT", 0.1, LONGEST_MOVE_TIMEOUT)
+    shard_count = _whole_number(values, "SHARD_COUNT", MOST_SHARDS)
     return Settings(
         data_dir=_data_dir(values["DATA_DIR"]),
-        token=_tidy(re.sub(r"(?i)^bot\s+", "", values["DISCORD_TOKEN"])),
+        token=tidy_token(values["DISCORD_TOKEN"]),
         self_play_cpu=Settings.self_play_cpu if cpu is None else cpu,
-        move_timeout=number("MOVE_TIMEOUT", 0.1, LONGEST_MOVE_TIMEOUT) or Settings.move_timeout,
+        move_timeout=move_timeout or Settings.move_timeout,
         database_url=_database_url(values["DATABASE_URL"]),
         shard_count=shard_count,
         shard_ids=_shard_ids(values["SHARD_IDS"], shard_count),
-        metrics_port=int(number("METRICS_PORT", 1, 65535, whole=True) or 0) or None,
+        metrics_port=_whole_number(values, "METRICS_PORT", 65535),
         backup_hours=Settings.backup_hours if hours is None else hours,
-        backup_keep=int(number("BACKUP_KEEP", 1, 1000, whole=True) or Settings.backup_keep),
+        backup_keep=_whole_number(values, "BACKUP_KEEP", 1000) or Settings.backup_keep,
     )
+
+
+def _number(values: Mapping[str, str], name: str, lowest: float, highest: float) -> float | None:
+    text = values[name]
+    if not text:
+        return None
+    if re.fullmatch(r"[0-9]{1,9}\.?[0-9]*|\.[0-9]+", text) and lowest <= float(text) <= highest:
+        return float(text)
+    hint = " (write decimals with a point)" if "," in text else ""
+    raise UsageError(f"{name} must be a number from {lowest} to {highest}, not {text[:20]!r}{hint}")
+
+
+def _whole_number(values: Mapping[str, str], name: str, highest: int) -> int | None:
+    text = values[name]
+    if not text:
+        return None
+    if re.fullmatch("[0-9]{1,9}", text) and 1 <= int(text) <= highest:
+        return int(text)
+    raise UsageError(f"{name} must be a whole number from 1 to {highest}, not {text[:20]!r}")
 
 
 def _tidy(value: str) -> str:
@@ -122,6 +127,21 @@ def _tidy(value: str) -> str:
     if len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES:
         return value[1:-1].strip()
     return value
+
+
+def without_controls(typed: str) -> str:
+    """Drops what a terminal adds to the text: escape sequences, and keys such as Ctrl+V."""
+    text = ESCAPE_SEQUENCE.sub("", typed)
+    return "".join(sign for sign in text if sign.isprintable() or sign.isspace())
+
+
+def tidy_token(pasted: str) -> str:
+    """The token, without whatever was copied or pasted along with it."""
+    text = _tidy(without_controls(pasted).rpartition("DISCORD_TOKEN=")[2])
+    token = _tidy(re.sub(r"(?i)^bot\s+", "", text))
+    # Where nothing shows, people paste again. A token has two dots.
+    repeated = re.fullmatch(r"([^.]+\.[^.]+\..+?)\1+", token[:1000])
+    return repeated[1] if repeated else token
 
 
 def _data_dir(text: str) -> Path:
@@ -152,51 +172,5 @@ def _shard_ids(text: str, count: int | None) -> tuple[int, ...] | None:
     if not parts or not all(
         re.fullmatch("[0-9]{1,4}", part) and int(part) < count for part in parts
     ):
-        raise UsageError(f"SHARD_IDS must list numbers from 0 to {count - 1}, not {text[:40]!r}")
+        raise UsageError(f"SHARD_IDS must list numbers from 0 to {count - 1}, not {text[:20]!r}")
     return tuple(sorted(set(map(int, parts))))
-
-
-def read_env_file(file: Path) -> dict[str, str]:
-    """No message quotes a line, since it may hold the token."""
-    text = _env_text(file)
-    parsed = dotenv_values(stream=io.StringIO(text), interpolate=False)
-    values = {name.upper(): value for name, value in parsed.items()}
-    for number, line in enumerate(text.upper().split("\n"), 1):
-        words = re.findall(r"[\w.-]+", re.split("[=#]", line)[0])
-        name = next((word for word in words if word in NAMES), words[-1] if words else "")
-        is_set = values.get(name) is not None and re.match(r"\s*(EXPORT\s+)?\S+\s*=", line)
-        if (name in NAMES or name in values) and not is_set:
-            raise UsageError(f"{file}, line {number}: expected NAME=value, with any quotes closed")
-        if name in NAMES and re.search("[\ufffd\0]", values[name] or ""):
-            raise UsageError(f"{file}, line {number}: unreadable characters; save it as UTF-8")
-        if name not in NAMES and (close := get_close_matches(name, NAMES, 1, 0.8)):
-            print(f"{file}, line {number}: {name} is ignored. Is it {close[0]}?", file=sys.stderr)
-    return {name: value for name, value in values.items() if value}
-
-
-def _env_text(file: Path) -> str:
-    if not file.is_file():
-        if (misnamed := file.with_name(file.name + ".txt")).is_file():
-            raise UsageError(f"found {misnamed}, but the file must be named {file.name}: rename it")
-        # Docker makes one, to mount a file that is missing. A virtual environment is no mistake.
-        if file.is_dir() and not (file / "pyvenv.cfg").exists():
-            print(f"{file.absolute()} is a folder, so no settings were read", file=sys.stderr)
-        return ""
-    try:
-        with as_text(file.open("rb")) as stream:
-            text = stream.read(LONGEST_ENV_FILE + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {file}: {error.strerror}") from None
-    if len(text) > LONGEST_ENV_FILE:
-        raise UsageError(f"{file} is longer than {LONGEST_ENV_FILE:,} characters")
-    text = text.replace("\ufeff", "").rstrip("\x1a\0")
-    # A run of blanks would cost dotenv the square of its length.
-    text = re.sub(r"([^\S\n]{50})[^\S\n]+", r"\1", text)
-    # In quotes, it would read the \t of "C:\tinkertoe" as a tab, and "\\host" as "\host".
-    return re.sub(r"""(?m)^([^=#\n]+=[ \t]*)(["'])([^"'\n]*)\2""", _with_backslashes, text)
-
-
-def _with_backslashes(setting: re.Match[str]) -> str:
-    """Where every one is doubled already, the writer has escaped them."""
-    is_escaped = "\\" not in setting[3].replace("\\\\", "")
-    return setting[0] if is_escaped else setting[0].replace("\\", "\\\\")

@@ -8,13 +8,11 @@ import threading
 import time
 import traceback
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO
 
-HEARTBEAT = 0.25
-PACE = 0.05
-
-# A result or a traceback, and whether the process is better replaced.
-Reply = tuple[Any, str, bool]
+HEARTBEAT = "still working"
+# Seconds between two heartbeats, and of CPU time between two rests.
+BEAT_EVERY, REST_EVERY = 0.25, 0.05
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -23,62 +21,80 @@ def send(pipe: IO[bytes], message: object) -> None:
 
 
 def _has_compiled() -> bool:
-    """That leaves 30 MB in use, which a new process that loads the same code does not need."""
-    compiler = sys.modules.get("learner.compiler")
+    compiler = sys.modules.get("learner.compiler")  # importing it would load numba
     return bool(compiler and compiler.has_compiled())
 
 
-def _serve(share: float, nice: int) -> None:
-    # The pipes are moved off the standard descriptors, where libraries would touch them.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    writing, working = threading.Lock(), threading.Event()
-    checkpoint = time.monotonic(), 0.0
+class Throttle:
+    """Keeps this process to a share of one core, by sleeping."""
 
-    def reply(message: object) -> None:
-        try:
-            with writing:
-                send(replies, message)
-        except OSError:  # the parent has gone
-            os._exit(0)
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._rested_at = time.monotonic()
+        self._cpu_then = 0.0
+        # Windows has no such timer, so there the rest only follows each job.
+        if share < 1 and sys.platform != "win32":
+            signal.signal(signal.SIGPROF, lambda *_: self.rest())
+            signal.setitimer(signal.ITIMER_PROF, REST_EVERY, REST_EVERY)
 
-    def beat() -> None:
-        while working.wait():
-            time.sleep(HEARTBEAT)
-            reply(None)
+    def forget_idle_time(self) -> None:
+        self._rested_at = time.monotonic()
 
-    def keep_to_share(*_: object) -> None:
-        nonlocal checkpoint
-        (wall, cpu), cpu_now = checkpoint, time.process_time()
-        time.sleep(max(0, (cpu_now - cpu) / share - (time.monotonic() - wall)))
-        checkpoint = time.monotonic(), cpu_now
+    def rest(self) -> None:
+        if self._share < 1:
+            cpu = time.process_time()
+            due = (cpu - self._cpu_then) / self._share
+            time.sleep(max(0, due - (time.monotonic() - self._rested_at)))
+            self._rested_at, self._cpu_then = time.monotonic(), cpu
 
-    def answer() -> Reply:
-        job, args, kwargs = pickle.load(requests)
+
+class Child:
+    """Answers each call with the fields of `workers.Reply`, until its pipes close."""
+
+    def __init__(self, share: float) -> None:
+        # The pipes are moved off the standard descriptors, where libraries would touch them.
+        self._requests = os.fdopen(os.dup(0), "rb")
+        self._replies = os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._writing = threading.Lock()
+        self._working = threading.Event()
+        self._throttle = Throttle(share)
+
+    def serve(self) -> None:
+        threading.Thread(target=self._beat, daemon=True).start()
+        with suppress(EOFError, pickle.UnpicklingError):  # the parent went while it was sending
+            while self._requests.peek():
+                self._working.set()
+                self._throttle.forget_idle_time()
+                self._send(self._answer())
+                self._working.clear()
+        os._exit(0)
+
+    def _answer(self) -> tuple[object, str, bool]:
+        job, args, kwargs = pickle.load(self._requests)
         try:
             return job(*args, **kwargs), "", _has_compiled()
         except Exception:
             return None, traceback.format_exc(), False
         finally:
-            if share < 1:
-                keep_to_share()
+            self._throttle.rest()
 
-    # On Windows the parent sets the priority. It has no such timer, so the rest follows the job.
-    if sys.platform != "win32":
-        os.nice(nice)
-        if share < 1:
-            signal.signal(signal.SIGPROF, keep_to_share)
-            signal.setitimer(signal.ITIMER_PROF, PACE, PACE)
-    threading.Thread(target=beat, daemon=True).start()
-    with suppress(EOFError, pickle.UnpicklingError):  # the parent went while it was sending
-        while requests.peek():
-            working.set()
-            checkpoint = time.monotonic(), checkpoint[1]
-            reply(answer())
-            working.clear()
-    os._exit(0)
+    def _beat(self) -> None:
+        while self._working.wait():
+            time.sleep(BEAT_EVERY)
+            self._send(HEARTBEAT)
+
+    def _send(self, message: object) -> None:
+        try:
+            with self._writing:
+                send(self._replies, message)
+        except OSError:  # the parent has gone
+            os._exit(0)
 
 
 if __name__ == "__main__":
-    _serve(float(sys.argv[2]), int(sys.argv[3]))
+    _name, share, nice = sys.argv[1:]  # the name is there for `ps`
+    if sys.platform != "win32":  # where the parent has set the priority
+        os.nice(int(nice))
+    Child(float(share)).serve()

@@ -9,15 +9,16 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
-from typing import Any, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
-from bot.errors import RefusedError, TinkertoeError
+from bot.errors import TinkertoeError
 from bot.runtime import worker_main
+from bot.runtime.fair_queue import FairQueue
 from bot.runtime.queues import PersonLimiter
 
 Arguments = ParamSpec("Arguments")
@@ -27,7 +28,7 @@ Result = TypeVar("Result")
 IDLE_LIFE, SILENCE = 60.0, 20.0
 # The last is from a pipe that was closed on this side.
 BROKEN_PIPE = OSError, EOFError, pickle.UnpicklingError, ValueError
-LONGEST_QUEUE = 200
+# A shared result is kept for so many seconds, if it is among the latest few.
 RESULT_LIFE = 60.0
 RESULTS_KEPT = 64
 
@@ -50,6 +51,17 @@ async def run_here(
 run_in_thread = cast(Runner, asyncio.to_thread)
 
 
+def kind_of(job: Callable[..., object], args: Sequence[object]) -> tuple[str, ...]:
+    """The names of a job's function, and of any that it is given to run."""
+    names = []
+    for function in filter(callable, (job, *args)):
+        while isinstance(function, partial):
+            function = function.func
+        named = function if hasattr(function, "__qualname__") else type(function)
+        names.append(f"{getattr(named, '__module__', '')}.{named.__qualname__}")
+    return tuple(names)
+
+
 class SharedRunner:
     """A runner that people take turns at. Equal jobs are done once, so jobs must be pure."""
 
@@ -59,31 +71,49 @@ class SharedRunner:
         self._recent: dict[bytes, asyncio.Future[Any]] = {}
 
     def on_behalf_of(self, person: str) -> Runner:
+        """A person's jobs of one kind go one at a time."""
+
         async def run(
             job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
         ) -> Result:
             key = blake2b(pickle.dumps((job, args, kwargs))).digest()
-            is_known = key in self._recent
-            async with nullcontext() if is_known else self._turns.take(person, key):
-                if key not in self._recent:
-                    self._recent[key] = asyncio.ensure_future(self._run(job, *args, **kwargs))
-                    self._recent[key].add_done_callback(partial(self._keep_briefly, key))
-                # One caller who gives up must not cancel it for the others.
-                return cast(Result, await asyncio.shield(self._recent[key]))
+            start = partial(self._run, job, *args, **kwargs)
+            if key in self._recent:
+                return cast(Result, await self._result(key, start))
+            async with self._turns.take(f"{person} {kind_of(job, args)}", key):
+                return cast(Result, await self._result(key, start))
 
         return run
+
+    async def _result(self, key: bytes, start: Callable[[], Awaitable[object]]) -> object:
+        """Starts the job, unless an equal one is running or has just run."""
+        if key not in self._recent:
+            self._recent[key] = asyncio.ensure_future(start())
+            self._recent[key].add_done_callback(partial(self._keep_briefly, key))
+        # One caller who gives up must not cancel it for the others.
+        return await asyncio.shield(self._recent[key])
 
     def _keep_briefly(self, key: bytes, job: asyncio.Future[Any]) -> None:
         if job.cancelled() or job.exception():
             self._recent.pop(key, None)
         else:
             job.get_loop().call_later(RESULT_LIFE, self._recent.pop, key, None)
-        for old in [old for old, kept in self._recent.items() if kept.done()][:-RESULTS_KEPT]:
-            del self._recent[old]
+        finished = [other for other, kept in self._recent.items() if kept.done()]
+        for oldest in finished[:-RESULTS_KEPT]:
+            del self._recent[oldest]
 
 
 class WorkerError(TinkertoeError):
     """The child died, hung or failed. The next call starts a new one."""
+
+
+class Reply(NamedTuple):
+    """The child's answer to a call."""
+
+    result: object
+    traceback: str
+    # Compiling leaves 30 MB in use, which a new process that loads the code does not need.
+    has_compiled: bool
 
 
 def _apart_from_parent(nice: int) -> dict[str, Any]:
@@ -95,7 +125,10 @@ def _apart_from_parent(nice: int) -> dict[str, Any]:
 
 
 class Worker:
-    """Runs one call at a time, within a share of one core. It lives only while it is needed."""
+    """A child process that runs one call at a time, within `share` of one core.
+
+    It starts at the first call, and ends after `idle` seconds without one.
+    """
 
     def __init__(
         self, name: str, timeout: float, share: float = 1, nice: int = 0, idle: float = IDLE_LIFE
@@ -104,46 +137,43 @@ class Worker:
         self._timeout, self._idle_life = timeout / share, idle
         # It pickles straight to and from the pipes, so large weights are not held twice.
         self._thread = ThreadPoolExecutor(1)
-        self._lock = asyncio.Lock()
-        self._queued = 0
+        self._queue = FairQueue()
         self._closed = False
         self._idle: asyncio.TimerHandle | None = None
         self._process: subprocess.Popen[bytes] | None = None
+        self._reaping: Future[Any] | None = None
 
     async def __call__(
         self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        if self._queued >= LONGEST_QUEUE:
-            raise RefusedError("refused.busy")
-        self._queued += 1
         if self._idle:
             self._idle.cancel()
         try:
-            async with self._lock:
-                result, failure, is_spent = await self._exchange((job, args, kwargs))
-                if is_spent:
+            async with self._queue.turn(kind_of(job, args)):
+                reply = await self._exchange((job, args, kwargs))
+                if reply.has_compiled:
                     self._kill()
         finally:
-            self._queued -= 1
-            if not self._queued:
+            if self._queue.is_empty:
                 self._idle = asyncio.get_running_loop().call_later(self._idle_life, self._kill)
-        if failure:
-            raise WorkerError(f"the {self._name} process failed:\n{failure}")
-        return cast(Result, result)
+        if reply.traceback:
+            raise WorkerError(f"the {self._name} process failed:\n{reply.traceback}")
+        return cast(Result, reply.result)
 
-    async def _exchange(self, request: object) -> worker_main.Reply:
+    async def _exchange(self, request: object) -> Reply:
         if self._closed:
             raise WorkerError(f"the {self._name} process has been closed")
         try:
             if not self._process or self._process.poll() is not None:
                 self._kill()
                 self._process = self._start()
-            requests, replies, reply = self._process.stdin, self._process.stdout, None
+            requests, replies = self._process.stdin, self._process.stdout
             async with asyncio.timeout(self._timeout):
                 await self._in_thread(worker_main.send, requests, request)
-                while reply is None:  # a heartbeat
-                    reply = await self._in_thread(pickle.load, replies)
-                return cast(worker_main.Reply, reply)
+                while True:
+                    message = await self._in_thread(pickle.load, replies)
+                    if message != worker_main.HEARTBEAT:
+                        return Reply(*message)
         except BaseException as error:
             self._kill()
             if isinstance(error, BROKEN_PIPE):
@@ -168,13 +198,16 @@ class Worker:
         )
 
     def _kill(self) -> None:
-        if process := self._process:
+        if self._process:
+            self._process.kill()
+            # In the thread, it comes after any read of the pipes that is still under way.
+            self._reaping = self._thread.submit(self._process.communicate)
             self._process = None
-            process.kill()
-            self._thread.submit(process.communicate)
 
     async def close(self) -> None:
         """Ends the child for good. The call in hand, and any that wait, fail at once."""
         self._closed = True
         self._kill()
-        await asyncio.wrap_future(self._thread.submit(int))  # it comes after the child's end
+        if self._reaping:
+            with suppress(*BROKEN_PIPE):
+                await asyncio.wrap_future(self._reaping)

@@ -18,6 +18,8 @@ from tests.support.standin import GUILD, OTHER_GUILD, StandIn
 
 REMOVED = "SELECT id FROM servers WHERE removed_at > 0"
 
+pytestmark = pytest.mark.starts
+
 
 async def test_a_request_that_is_given_up_during_a_global_limit_stops_no_other(
     health, launch, standin, tinkertoe

@@ -15,6 +15,8 @@ from tests.support.results import GAME, lines
 
 EVERY_CELL = "".join(f"{row} {column}\n" for row in range(9) for column in range(9))
 
+pytestmark = pytest.mark.starts
+
 
 def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):
     assert "no games yet" in tinkertoe("winrate", "--out", "empty.png").stdout

@@ -3,18 +3,25 @@
 import os
 import signal
 import stat
+import string
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.cli.run import save_token
-from bot.runtime.config import load_settings
+from bot.runtime.config import load_settings, tidy_token
+from bot.runtime.env_file import save_token
 from tests.support.gateway import APPLICATION, TOKEN, until
 
+pytestmark = pytest.mark.starts
 pty = pytest.importorskip("pty")
 PASTE, SAVE, INVITE = "press Enter: ", "[Y/n] ", "Add the bot to a server: https://"
+TOKEN_SIGNS = string.ascii_letters + string.digits + "-_."
+TERMINAL_NOISE = [
+    *("\x1b[200~", "\x1b[201~", "^[[200~", "^[[201~", "\x1b[I", "\x1b[O", "\x1b[2;2~", "\x1bOD"),
+    *"\x16\x00\r\t \xa0\u200e\u2060",
+]
 
 
 class Terminal:
@@ -44,7 +51,7 @@ def terminal():
     yield (terminal := Terminal())
     os.close(terminal.ours)
     os.close(terminal.theirs)
-    assert TOKEN not in terminal.shown and "Traceback" not in terminal.shown
+    assert not any(word in terminal.shown for word in (TOKEN, "Traceback", "intent"))
 
 
 async def test_it_asks_until_a_token_works_and_saves_it(launch, standin, tinkertoe, terminal):
@@ -53,8 +60,10 @@ async def test_it_asks_until_a_token_works_and_saves_it(launch, standin, tinkert
     assert "the application's id" in await terminal.answer(PASTE, "Ab-_" * 8)
     assert "the client secret" in await terminal.answer(PASTE, "two words")
     assert "has a space" in await terminal.answer(PASTE, "an.old.token")
-    assert "Discord rejected" in await terminal.answer(PASTE, f' "{TOKEN}" ')
-    await terminal.answer(SAVE, "")
+    # Ctrl+V twice, so that this terminal passes one on.
+    assert "Discord rejected" in await terminal.answer(PASTE, "\x16\x16")
+    assert "right-click" in await terminal.answer(PASTE, f'\x1b[200~ "{TOKEN}" \x1b[201~')
+    await terminal.answer(SAVE, "\x1b[I")
     await terminal.up_to(INVITE)
     file = tinkertoe.directory / ".env"
     assert file.read_text() == f"DISCORD_TOKEN={TOKEN}\n"
@@ -95,6 +104,17 @@ async def test_leaving_the_question_stores_nothing(launch, tinkertoe, terminal):
     await terminal.up_to(PASTE)
     assert await bot.stop(signal.SIGINT) == 1
     assert not (tinkertoe.directory / ".env").exists() and not tinkertoe.data.exists()
+
+
+@given(
+    token=st.from_regex(r"[\w-]{24}\.[\w-]{6}\.[\w-]{38}", fullmatch=True, alphabet=TOKEN_SIGNS),
+    pastes=st.integers(1, 3),
+    before=st.lists(st.sampled_from(TERMINAL_NOISE), max_size=3).map("".join),
+    after=st.lists(st.sampled_from(TERMINAL_NOISE), max_size=3).map("".join),
+    label=st.sampled_from(["", "Bot ", "DISCORD_TOKEN=", "export DISCORD_TOKEN="]),
+)
+def test_a_token_is_found_in_whatever_a_terminal_adds(token, pastes, before, after, label):
+    assert tidy_token(before + label + token * pastes + after) == token
 
 
 OTHER_LINES = ["", "# für später", "#DISCORD_TOKEN=x", "MOVE_TIMEOUT = 60"]

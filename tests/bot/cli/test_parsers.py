@@ -82,6 +82,8 @@ def test_env_files_as_editors_save_them(tmp_path, content):
         ("set DISCORD_TOKEN=secret", "NAME=value"),
         pytest.param("#" * 70_000, "longer than 65,536", id="long"),
         ("DATA_DIR=é".encode("cp1252"), "UTF-8"),
+        ("MOVE_TIMEOUT=5DISCORD_TOKEN=secret", "line 1: two settings"),
+        ("DATA_DIR=data export DISCORD_TOKEN=secret", "line 1: two settings"),
         ("SHARD_IDS=0", "needs SHARD_COUNT"),
         ("SHARD_COUNT=2\nSHARD_IDS=0,2", "from 0 to 1"),
     ],

@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 from string import Formatter
 
@@ -117,3 +118,15 @@ async def test_text_follows_the_locale(bot, standin):
     assert not any(
         o.get("required") for c in standin.commands.values() for o in c.get("options", ())
     )
+
+
+def test_stray_files_beside_the_catalogues_are_ignored(tmp_path, monkeypatch):
+    folder = shutil.copytree(Path(bot.__file__).parent / "locales" / "en", tmp_path / "en")
+    for name in (".DS_Store", "chat.mo", "._chat.po"):
+        (folder / name).write_bytes(b"\0\5\x16\xde\x12\x04\x95")
+    for name in ("chat.po~", "chat copy.po", "chat.po.orig"):
+        (folder / name).write_text('msgid "stray"\nmsgstr "Stray"\n')
+    (folder / ".#chat.po").symlink_to("an editor's lock")
+    (folder / "LC_MESSAGES").mkdir()
+    monkeypatch.setattr("bot.locales.translator.files", lambda _: tmp_path)
+    assert forms("en") == ENGLISH

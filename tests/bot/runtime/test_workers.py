@@ -5,12 +5,16 @@ import logging
 import os
 import signal
 import time
+from functools import partial
 
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bot.errors import RefusedError
 from bot.runtime.clock import repeat
+from bot.runtime.fair_queue import LONGEST_QUEUE, FairQueue
 from bot.runtime.logs import Redacting
 from bot.runtime.queues import MOST_AT_ONCE
 from bot.runtime.workers import RESULTS_KEPT, SharedRunner, Worker, WorkerError
@@ -98,9 +102,57 @@ async def test_people_take_turns_and_one_cannot_queue_without_end():
     results = await asyncio.gather(
         *(shared.on_behalf_of(person)(str, job) for person, job in asked), return_exceptions=True
     )
-    assert bench.done == ["a0", "b0", "a4", "a1", "b1", "a2", "a3"]
+    # Ann was first, but the others wait for only one of her jobs. One that two want is done once.
+    assert {"b0", "a4"} <= set(bench.done[:3]) and bench.done.index("b1") < bench.done.index("a3")
+    assert len(bench.done) == len(set(bench.done)) and results[-3:] == ["b0", "b1", "a4"]
     assert sum(isinstance(result, RefusedError) for result in results) == 150 - MOST_AT_ONCE
     assert await shared.on_behalf_of("ann")(str, "later") == "later"
+
+
+async def test_a_flood_of_slow_jobs_holds_up_no_other_kind_not_even_the_askers_own():
+    worker = Worker("test", timeout=60)
+    shared = SharedRunner(worker)
+    await worker(os.getpid)
+    slow = [
+        asyncio.create_task(shared.on_behalf_of(f"p{n}")(partial(time.sleep, 1 + n / 1e6)))
+        for n in range(LONGEST_QUEUE + 1)
+    ]
+    with pytest.raises(RefusedError, match="busy"):
+        await slow.pop()
+    quick = [shared.on_behalf_of(f"p{90 + n}")(partial(str, n)) for n in range(10)]
+    assert await asyncio.gather(*quick) == list("0123456789")
+    assert sum(job.done() for job in slow) == 1
+    await worker.close()
+    await asyncio.gather(*slow, return_exceptions=True)
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 8) | st.none()), max_size=12))
+def test_jobs_take_turns_in_each_kinds_order_whoever_gives_up(jobs):
+    queue, running, done = FairQueue(), [], []
+
+    async def work(number, kind):
+        async with queue.turn(kind):
+            assert not running
+            running.append(number)
+            try:
+                await asyncio.sleep(0)
+                done.append(number)
+            finally:
+                running.clear()
+
+    async def main():
+        tasks = [asyncio.create_task(work(n, kind)) for n, (kind, _) in enumerate(jobs)]
+        for step in range(50):
+            await asyncio.sleep(0)
+            for task, (_, gives_up_at) in zip(tasks, jobs, strict=True):
+                if gives_up_at == step:
+                    task.cancel()
+        assert all(task.done() and (task.cancelled() or not task.exception()) for task in tasks)
+
+    asyncio.run(main())
+    assert queue.is_empty and {n for n, job in enumerate(jobs) if job[1] is None} <= set(done)
+    for kind in "abc":
+        assert (of_kind := [n for n in done if jobs[n][0] == kind]) == sorted(of_kind)
 
 
 async def test_equal_jobs_are_done_once_while_they_run_and_just_after(monkeypatch):
