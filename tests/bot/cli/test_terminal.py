@@ -13,6 +13,7 @@ from bot.cli.text_board import draw, parse_move
 from learner import BOARDS, Position, Rules
 from tests.support.site.forks import Fork
 
+pytestmark = pytest.mark.starts
 CONNECT4 = BOARDS["connect4"]
 
 
