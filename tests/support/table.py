@@ -32,11 +32,11 @@ sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 class Table:
-    def __init__(self, database):
+    def __init__(self, database, first_id=0):
         self.database = database
         self.now, self.uptime = 1_800_000_000_000, 0.0
         self.delivery, self.shown = Delivery.SHOWN, []
-        self._ids, self._rng = itertools.count(), np.random.default_rng(1)
+        self._ids, self._rng = itertools.count(first_id), np.random.default_rng(1)
         self.restart()
 
     def restart(self):
