@@ -2,7 +2,7 @@
 
 Meanwhile 50 others play, and one of them asks for a review or a chart every half second. Their
 clicks' 99th percentile is compared with that of a calm spell before. The presses are spread over
-the spell, or with `--burst 1` sent all at once.
+the spell, or with `--burst 1` sent all at once. The replays come from as many people as presses.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ from tests.support.processes import Bot
 from tests.support.standin import OTHER_GUILD, StandIn
 
 WARM_UP = 5
-LONGEST_WAIT = 30
+LONGEST_WAIT = 120
 THINK = 0.4
 
 
@@ -72,6 +72,9 @@ def floods(user, message):
     return {
         "one-review": lambda n: press("review", "old0"),
         "reviews": lambda n: press("review", f"old{n % 200}"),
+        "replays": lambda n: User(user.standin).send_click(
+            message, str(ButtonId("replay", f"old{n % 200}"))
+        ),
         "download": lambda n: press("download"),
         "winrate": on_each_board("winrate"),
         "brain": on_each_board("brain"),

@@ -20,9 +20,12 @@ from bot.runtime.logs import start_logging
 
 
 def _run(settings: Settings, arguments: Namespace) -> None:
+    """Each command is a function of its name. A keyword, such as `import`, gets an underscore."""
     name = arguments.command.replace("-", "_")
+    if keyword.iskeyword(name):
+        name += "_"
     try:
-        command = getattr(import_module(arguments.module), name + "_" * keyword.iskeyword(name))
+        command = getattr(import_module(arguments.module), name)
         # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
         signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))
         asyncio.run(command(settings, arguments))

@@ -13,9 +13,9 @@ from bot.chat.client import Client
 from bot.db.database import CLICK_TIMEOUT, Lease
 from bot.db.schema import connect, open_database
 from bot.errors import TinkertoeError
-from bot.games.clocks import Receipts
 from bot.games.deadlines import Timekeeper
 from bot.games.outages import Outages
+from bot.games.receipts import Receipts
 from bot.players.servers import Shards
 from bot.runtime.clock import SECOND, cancel_all
 from bot.runtime.config import Settings
@@ -38,6 +38,7 @@ async def until_signal(serve: Callable[[AsyncExitStack], Work]) -> None:
 
 
 async def first_of(work: Sequence[Work]) -> None:
+    """Runs them all until one returns or raises, and then cancels the others."""
     tasks = [asyncio.create_task(coroutine) for coroutine in work]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -47,7 +48,10 @@ async def first_of(work: Sequence[Work]) -> None:
 
 
 class Application:
-    """`open` it, log `client` in, run `periodic.tasks()`, and `close` it. `stack` does the rest."""
+    """The database, the workers and the client.
+
+    `open` it, log `client` in, run `periodic.tasks()`, and `close` it. `stack` closes the rest.
+    """
 
     def __init__(self, settings: Settings, stack: AsyncExitStack, if_served: str) -> None:
         """`if_served` is what to say if another process serves the same data and shards."""
@@ -56,7 +60,7 @@ class Application:
         self.metrics = Metrics()
 
     async def open(self) -> None:
-        """Checks and migrates with a command's patience, and then connects with a click's."""
+        """Checks and migrates the database, connects with a click's short timeout, and wires up."""
         settings, stack = self._settings, self._stack
         async with open_database(settings, check=True):
             pass
@@ -85,7 +89,9 @@ class Application:
         stack.push_async_callback(self.periodic.lease.release)
 
     async def claim(self, shards: Shards) -> None:
-        if wanted := sorted(set(shards.ids) - self.claims.keys()):
+        """Takes the leases of these shards, so that no other process serves them."""
+        wanted = sorted(set(shards.ids) - self.claims.keys())
+        if wanted:
             lease = self._database.lease(*(f"shard-{shard}" for shard in wanted))
             self._stack.push_async_callback(lease.release)
             if not await lease.hold():

@@ -17,7 +17,7 @@ from bot.features.operations.backups import back_up_if_due
 from bot.games.deadlines import Timekeeper
 from bot.games.store import count_finished
 from bot.players.servers import note_membership, purge_removed_servers
-from bot.ratings.service import age_standings
+from bot.ratings.ageing import age_standings
 from bot.runtime.clock import HOUR, MINUTE, Task, repeat, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Gauges

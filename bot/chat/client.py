@@ -18,10 +18,11 @@ from bot.chat.internals import MendedClient
 from bot.chat.layouts import ButtonId, parse_button
 from bot.chat.limits import LONGEST_SLEEP, BannedError, Limits
 from bot.chat.logins import FailedLogins, wait_for_turn
+from bot.chat.reading import SharedReading
 from bot.context import Context
 from bot.errors import RefusedError, TinkertoeError
-from bot.games.clocks import Receipts
 from bot.games.outages import Outages
+from bot.games.receipts import Receipts
 from bot.players.servers import ServerSettings, Shards, change_server
 from bot.runtime.clock import wall_clock
 from bot.runtime.metrics import Metrics
@@ -111,6 +112,7 @@ class Client(MendedClient):
         self.display = Display(self, self.limits, receipts, context.features)
         self.outages = outages
         self._metrics = metrics
+        self._reading = SharedReading(context.database)
         self._events: OrderedDict[int, None] = OrderedDict()
         # With the id of the button, if it is a click.
         self._in_hand: dict[asyncio.Task[Any], str] = {}
@@ -213,7 +215,7 @@ class Client(MendedClient):
         self, interaction: "Interaction", private: bool = False
     ) -> AsyncIterator[Exchange]:
         """Surrounds a handler. Whatever goes wrong inside, the person gets one private answer."""
-        exchange = Exchange(interaction, self.context, self.display, private)
+        exchange = Exchange(interaction, self.context, self.display, self._reading, private)
         started, outcome = time.monotonic(), "failed"
         task = asyncio.current_task()
         assert task
@@ -246,11 +248,10 @@ class Client(MendedClient):
             self._in_hand.pop(task, None)
             self._metrics.count(outcome, time.monotonic() - started)
         if outcome != "failed":
-            self._note_good_login(interaction)
+            self._note_good_login(exchange.route % self.own_shards.total)
 
-    def _note_good_login(self, interaction: "Interaction") -> None:
+    def _note_good_login(self, shard: int) -> None:
         """A login that has served someone was not in vain."""
-        shard = ((interaction.guild_id or 0) >> 22) % self.own_shards.total
         if shard in self.failed_logins:
             self.failed_logins[shard].clear()
 

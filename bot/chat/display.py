@@ -13,9 +13,9 @@ from bot.chat.game_message import game_view
 from bot.chat.layouts import Layout
 from bot.chat.limits import Limits
 from bot.context import Feature
-from bot.games.clocks import Receipts
 from bot.games.deadlines import Delivery
 from bot.games.game import Game
+from bot.games.receipts import Receipts
 from bot.runtime.clock import wall_clock
 
 # Seconds. A token lasts 15 minutes.

@@ -3,9 +3,8 @@
 import asyncio
 import io
 import logging
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, suppress
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 import discord
 
@@ -13,20 +12,19 @@ from bot.chat.display import Display, mentioning
 from bot.chat.faults import DISCORD_FAULTS
 from bot.chat.layouts import Accent, Layout, Part, card, picture
 from bot.chat.limits import BannedError
+from bot.chat.reading import PersonalShare, SharedReading
 from bot.context import Context
-from bot.db.database import Row, Transaction, Writer
 from bot.errors import RefusedError
 from bot.games.game import Place
 from bot.locales.translator import Translator, language_for
 from bot.pictures.canvas import Illustrated
 from bot.players.person import EVERYWHERE, Person, clean_name
-from bot.runtime.queues import PersonLimiter
 from bot.training.network_runner import NetworkRunner
 
 log = logging.getLogger(__name__)
 
 # Discord waits 3 s for the first answer. Past this many seconds, that answer is "wait".
-PATIENCE = 1.8
+DEFER_AFTER = 1.8
 
 
 def person_of(user: discord.User | discord.Member) -> Person:
@@ -35,53 +33,64 @@ def person_of(user: discord.User | discord.Member) -> Person:
 
 
 class Exchange:
-    """If the work is slow, Discord is told to wait, and the answer takes the route that is left."""
+    """A command or a click, as its handler sees it: who asked, where, and the ways to answer.
+
+    Discord takes one first answer. If the work is slow, that is a *deferral*, which says "wait",
+    and the real answer is then an edit or a follow-up.
+    """
 
     def __init__(
         self,
         interaction: discord.Interaction[Any],
         context: Context,
         display: Display,
+        reading: SharedReading,
         private: bool,
     ) -> None:
         self.interaction = interaction
         self.context = context
         self.display = display
         self.person = person_of(interaction.user)
-        self.database = PersonalShare(context.database, context.reading, self.person.id)
+        self.database = PersonalShare(reading, self.person.id)
         self.tr = Translator(
             language_for(interaction.locale, interaction.guild_locale), markdown=True
         )
         self.began = context.clock()
         self.private = private
         self.answered = False
+        # Whether the answer is in the interaction's own message, and not in a follow-up.
         self.answered_in_original = True
         # Whether a deferral is a message of its own. After a click, it usually shows nothing.
         self._shows_thinking = interaction.type is not discord.InteractionType.component
         self._deferral: asyncio.Task[object] | None = None
         self._deferred_privately = False
-        self._timer = asyncio.get_running_loop().call_later(PATIENCE, self.defer)
+        self._timer = asyncio.get_running_loop().call_later(DEFER_AFTER, self.defer)
 
     @property
     def server(self) -> int:
-        """A server that only a member's own install reaches has no settings or ranking here."""
-        interaction = self.interaction
-        return (interaction.is_guild_integration() and interaction.guild_id) or EVERYWHERE
+        """The server whose settings and tables apply. A member's own install brings none."""
+        if self.interaction.guild_id and self.interaction.is_guild_integration():
+            return self.interaction.guild_id
+        return EVERYWHERE
 
     @property
     def place(self) -> Place:
-        """For a click, it names the message that was clicked."""
-        interaction, message = self.interaction, self.interaction.message
-        language = self.tr.language
+        """Where the interaction came from. For a click, it names the message that was clicked."""
+        message = self.interaction.message
         return Place(
-            self.server,
-            (interaction.guild_id or 0) >> 22,
-            interaction.channel_id or 0,
-            message.id if message else 0,
-            language,
-            language,
-            message.flags.ephemeral if message else self.private,
+            server=self.server,
+            route=self.route,
+            channel=self.interaction.channel_id or 0,
+            message=message.id if message else 0,
+            locale=self.tr.language,
+            starter_locale=self.tr.language,
+            private=message.flags.ephemeral if message else self.private,
         )
+
+    @property
+    def route(self) -> int:
+        """The number from which Discord chooses the shard."""
+        return (self.interaction.guild_id or 0) >> 22
 
     @property
     def network_runner(self) -> NetworkRunner:
@@ -115,7 +124,8 @@ class Exchange:
     def think(self) -> None:
         """Shows a private sign of work at once, even after a click. `send` takes its place."""
         self.private = True
-        self._shows_thinking |= self._deferral is None
+        if self._deferral is None:
+            self._shows_thinking = True
         self.defer()
 
     async def settle(self) -> bool:
@@ -142,11 +152,13 @@ class Exchange:
         """
         self.private |= private
         message: dict[str, Any] = {"view": card(view) if isinstance(view, str) else view}
-        message |= {"allowed_mentions": mentioning(ping)} if ping else {}
+        if ping:
+            message["allowed_mentions"] = mentioning(ping)
         if file:
             self.defer()  # an upload can take longer than Discord waits
         self.answered = True
-        if not await self.settle():
+        was_deferred = await self.settle()
+        if not was_deferred:
             first = await self.interaction.response.send_message(ephemeral=self.private, **message)
             self.private |= first.is_ephemeral()
             return first.message_id or 0
@@ -161,6 +173,7 @@ class Exchange:
     async def _send_late(
         self, message: dict[str, Any], files: list[discord.File]
     ) -> discord.Message:
+        """After a deferral: fills in its "thinking" message if it can, or else follows up."""
         interaction = self.interaction
         is_thinking = self._shows_thinking and self.answered_in_original
         if is_thinking and self.private == self._deferred_privately:
@@ -170,7 +183,8 @@ class Exchange:
         if is_thinking:
             await interaction.edit_original_response(view=card("…"))
         self.answered_in_original = False
-        message |= {"files": files} if files else {}
+        if files:
+            message["files"] = files
         try:
             sent: discord.Message = await interaction.followup.send(
                 ephemeral=self.private, wait=True, **message
@@ -191,7 +205,8 @@ class Exchange:
         if file:
             self.defer()
         self.answered = True
-        if await self.settle():
+        was_deferred = await self.settle()
+        if was_deferred:
             await self.interaction.edit_original_response(**message)
         else:
             await self.interaction.response.edit_message(**message)
@@ -217,6 +232,7 @@ class Exchange:
         await self.send(card(report.text, shown, *below, accent=accent), file=file)
 
     async def refuse(self, key: str, **details: object) -> None:
+        """Says privately what went wrong, unless there has been an answer."""
         if not self.answered:
             try:
                 await self.send(card(self.tr(key, **details), accent=Accent.BAD), private=True)
@@ -224,18 +240,3 @@ class Exchange:
                 pass  # the log has said so
             except DISCORD_FAULTS as error:
                 log.warning("Discord did not take a refusal: %s", error)
-
-
-class PersonalShare(NamedTuple):
-    """However many reports `person` asks for at once, the other connections stay free."""
-
-    database: Writer
-    turns: PersonLimiter
-    person: str
-
-    async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        async with self.turns.take(self.person):
-            return await self.database.fetch(sql, *values)
-
-    def transaction(self, read_only: bool = False) -> AbstractAsyncContextManager[Transaction]:
-        return self.database.transaction(read_only)

@@ -46,16 +46,6 @@ def parse_button(text: str) -> ButtonId | None:
     return ButtonId(match[1], match[2], int(match[3]), int(match[4])) if match else None
 
 
-class _Indexed(Button):
-    """For `boards.py`, which still changes buttons by key."""
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        setattr(self, name, value["name"] if name == "emoji" else ButtonStyle(value))
-
-    def __delitem__(self, name: str) -> None:
-        setattr(self, name, None)
-
-
 def button(
     label: str | None,
     key: ButtonId | str,
@@ -63,7 +53,7 @@ def button(
     disabled: bool = False,
     emoji: str | None = None,
 ) -> Button:
-    return _Indexed(label=label, custom_id=str(key), style=style, disabled=disabled, emoji=emoji)
+    return Button(label=label, custom_id=str(key), style=style, disabled=disabled, emoji=emoji)
 
 
 def picture(name: str, alt_text: str) -> Part:

@@ -10,9 +10,14 @@ Payload = dict[str, Any]
 
 # Nothing reads these values: the bot needs only a channel's id, its type and its parent.
 CHANNEL_DEFAULTS = {
-    "name": "", "position": 0, "bitrate": 0, "user_limit": 0,
-    "owner_id": 0, "message_count": 0, "member_count": 0,
-}  # fmt: skip
+    "name": "",
+    "position": 0,
+    "bitrate": 0,
+    "user_limit": 0,
+    "owner_id": 0,
+    "message_count": 0,
+    "member_count": 0,
+}
 
 
 def _channel(channel: Payload) -> Payload:
@@ -34,8 +39,11 @@ def _interaction(interaction: Payload) -> Payload:
 
 
 COMPLETIONS = {
-    **dict.fromkeys(("GUILD_CREATE", "THREAD_LIST_SYNC"), _guild),
-    **dict.fromkeys(("CHANNEL_CREATE", "CHANNEL_UPDATE"), _channel),
-    **dict.fromkeys(("THREAD_CREATE", "THREAD_UPDATE"), _channel),
+    "GUILD_CREATE": _guild,
+    "THREAD_LIST_SYNC": _guild,
+    "CHANNEL_CREATE": _channel,
+    "CHANNEL_UPDATE": _channel,
+    "THREAD_CREATE": _channel,
+    "THREAD_UPDATE": _channel,
     "INTERACTION_CREATE": _interaction,
 }

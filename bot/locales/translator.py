@@ -67,15 +67,20 @@ class Translator(NamedTuple):
     markdown: bool = False
 
     def __call__(self, key: str, /, **values: object) -> str:
-        """A `count` picks the singular or the plural."""
+        """The words for a key, with the values filled in. A `count` picks singular or plural."""
         texts = _translations(self.language)
-        if isinstance(count := values.get("count"), int):
+        count = values.get("count")
+        if isinstance(count, int):
             return texts.ngettext(key, key, count).format(**values | {"count": self.number(count)})
         return texts.gettext(key).format(**values)
 
     def first(self, *keys: str, **values: object) -> str:
         """The words of the first key that the catalogue has, or nothing."""
-        return next((text for key in keys if (text := self(key, **values)) != key), "")
+        for key in keys:
+            text = self(key, **values)
+            if text != key:
+                return text
+        return ""
 
     def heading(self, text: str) -> str:
         return f"### {text}" if self.markdown else text
@@ -88,7 +93,8 @@ class Translator(NamedTuple):
 
     def number(self, value: float, digits: int = 0, sign: str = "") -> str:
         shape = f"#,##0.{'0' * digits}".rstrip(".")
-        return format_decimal(round(value, digits) + 0, f"{sign}{shape};-{shape}", self.language)
+        rounded = round(value, digits) + 0  # the sum turns -0.0 into 0.0
+        return format_decimal(rounded, f"{sign}{shape};-{shape}", self.language)
 
     def percent(self, share: float) -> str:
         """Only none is 0%, and only all is 100%, but for the rounding error of a sum."""
@@ -117,11 +123,9 @@ class Translator(NamedTuple):
             return typed
         escaped = re.sub(r"([\\*_~|`<>\[\]:#-])", r"\\\1", typed)
         # Isolates keep a right-to-left name from turning the rest of its line around.
-        return (
-            f"\u2068{escaped}\u2069"
-            if re.search("[\u0590-\u08ff\u200f\ufb1d-\ufefc]", typed)
-            else escaped
-        )
+        if re.search("[\u0590-\u08ff\u200f\ufb1d-\ufefc]", typed):
+            return f"\u2068{escaped}\u2069"
+        return escaped
 
     def person(self, person: Person) -> str:
         if person.id == DELETED:

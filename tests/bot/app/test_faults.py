@@ -76,7 +76,7 @@ async def test_nobody_loses_on_time_for_a_board_that_they_could_not_use(
 async def test_a_locked_database_gets_a_private_answer_and_then_service_resumes(
     launch, standin, tinkertoe
 ):
-    await launch(constants={"bot.chat.exchange.PATIENCE": 0}).start()
+    await launch(constants={"bot.chat.exchange.DEFER_AFTER": 0}).start()
     ann = User(standin)
     board = await ann.command("play", first="me")
     with closing(sqlite3.connect(tinkertoe.database)) as other:

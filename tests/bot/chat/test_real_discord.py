@@ -74,7 +74,7 @@ async def test_without_use_external_apps_a_challenge_is_withdrawn(bot, standin):
 
 
 async def test_a_slow_challenge_still_pings_once(launch, standin):
-    await launch(constants={"bot.chat.exchange.PATIENCE": 0}).start()
+    await launch(constants={"bot.chat.exchange.DEFER_AFTER": 0}).start()
     ann, ben = User(standin), User(standin)
     pending = await ann.send_command("play", opponent=ben)
     challenge = await answer_to(pending)
