@@ -96,16 +96,19 @@ def train_brain(board: Board, games: int, seed: Seed = None) -> Brain:
     variant, weights = brain.variant, brain.value.weights.copy()
     champion = latest = RoundResult(brain.value.weights, passed=True, strong=False)
     for size in variant.rounds(0, _count(games, least=0)):
-        to_beat = champion.candidate, champion.counterexamples
-        latest = variant.train_round(
-            weights, RoundSpec(trained, size, *to_beat, latest.weak_lines), rng
+        spec = RoundSpec(
+            trained, size, champion.candidate, champion.counterexamples, latest.weak_lines
         )
-        champion, trained = latest if latest.passed else champion, trained + size
+        latest = variant.train_round(weights, spec, rng)
+        if latest.passed:
+            champion = latest
+        trained += size
     return replace(brain, value=variant.network(champion.candidate))
 
 
 def _count(games: int, least: int, name: str = "games") -> int:
-    if (games := whole_number(games, name)) < least:
+    games = whole_number(games, name)
+    if games < least:
         raise ValueError(f"{name} must be at least {least}, not {games}")
     return games
 

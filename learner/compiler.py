@@ -1,7 +1,7 @@
 """Compiles the inner loops, or *kernels*, with numba. The tests hold each to a plain version.
 
 numba takes a second and 100 MB to load, so a module of kernels is imported only by the function
-that calls it. This is the one file that uses numba's private names.
+that calls it. Sums are added up in the order written, so every processor gets the same ones.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from importlib.resources.abc import Traversable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.extending import register_jitable
 
 from learner import lms
 
@@ -20,27 +21,32 @@ Function = TypeVar("Function", bound=Callable[..., object])
 _kernels: list[Any] = []
 
 
-@cache
-def _source_hash(folder: Traversable) -> bytes:
+def _hash_of(folder: Traversable) -> str:
     """A hash of every module in the folder, and in those below it."""
     digest = sha256()
     for entry in sorted(folder.iterdir(), key=str):
+        if not entry.name.removesuffix(".py").isidentifier() or entry.name == "__pycache__":
+            continue
         if entry.name.endswith(".py"):
             digest.update(entry.read_bytes())
-        elif entry.is_dir() and entry.name.isidentifier() and entry.name != "__pycache__":
-            digest.update(_source_hash(entry))
-    return digest.digest()
+        elif entry.is_dir():
+            digest.update(_hash_of(entry).encode())
+    return digest.hexdigest()[:12]
 
 
-def kernel(function: Function, **options: Any) -> Function:
+@cache
+def _source_hash() -> str:
+    return _hash_of(files("learner"))
+
+
+def kernel(function: Function) -> Function:
     """Compiles a function at its first call, and keeps the code on disk until `learner` changes."""
-    compiled: Any = njit(cache=True, nogil=True, error_model="numpy", **options)(function)
-    if compiled is function:  # NUMBA_DISABLE_JIT is set
-        return function
     # numba notices a change only in the function's own file. After an upgrade, it would go on
-    # running the old helpers and constants that the function took from other files.
-    compiled._cache._cache_file._source_stamp = _source_hash(files("learner"))
-    _kernels.append(compiled)
+    # running the old helpers and constants from other files. But it files code under this name.
+    function.__qualname__ += f"_{_source_hash()}"
+    compiled = njit(cache=True, nogil=True, error_model="numpy")(function)
+    if compiled is not function:  # it is, if NUMBA_DISABLE_JIT is set
+        _kernels.append(compiled)
     return cast(Function, compiled)
 
 
@@ -49,9 +55,10 @@ def has_compiled() -> bool:
     return any(compiled.stats.cache_misses for compiled in _kernels)
 
 
-def helper(function: Function, **options: Any) -> Function:
-    """Helpers allocate nothing, so they can skip numba's reference counting, which is slow."""
-    return kernel(function, _nrt=False, no_cfunc_wrapper=True, **options)
+def helper(function: Function) -> Function:
+    """Lets kernels call a function, as part of their own code. For Python it stays as it is."""
+    register_jitable(error_model="numpy", forceinline=True)(function)
+    return function
 
 
 correction = helper(lms.correction)

@@ -35,15 +35,15 @@ async def experiment(settings: Settings, arguments: Namespace) -> None:
     )
     trials, stages = _run(setup, arguments.games, arguments.seed or 0, arguments.seeds)
     results = {name: spreads(trials, name) for name in trials[0].curves}
-    # A game that diverged may end in infinities, which JSON cannot hold.
-    steps = [step for step in stages[-1].steps if np.isfinite([step.v, *step.after]).all()]
     if arguments.json:
-        trace = {"trace": list(map(_step_figures, steps))} if arguments.trace else {}
-        print(json.dumps(_figures(results, trials) | trace))
+        figures = _figures(results, trials)
+        if arguments.trace:
+            figures["trace"] = list(map(_step_figures, _finite_steps(stages[-1])))
+        print(json.dumps(figures))
     else:
         _print_table(results, trials)
         if arguments.trace:
-            _print_trace(setup.method, stages[-1].games, steps)
+            _print_trace(setup, stages)
     if arguments.out or not arguments.json:
         sound = [stage for stage in stages if not stage.diverged]
         picture = draw_experiment(results, sound, _notes(setup, trials))
@@ -52,13 +52,29 @@ async def experiment(settings: Settings, arguments: Namespace) -> None:
 
 def _run(setup: Setup, games: int, seed: int, seeds: int) -> tuple[list[Trial], list[Stage]]:
     """Every seed's trial, and the stages of the first."""
+    trials: list[Trial] = []
     stages: list[Stage] = []
+
+    def on_stage(stage: Stage) -> None:
+        bar.update()
+        if not trials:
+            stages.append(stage)
+
     total = seeds * len(checkpoints(games))
     # The bar shows only at a terminal.
     with tqdm(total=total, unit=" checkpoints", leave=False, disable=None) as bar:
-        trials = [run_trial(setup, games, seed, bar.update, stages.append)]
-        trials += [run_trial(setup, games, seed + n, bar.update) for n in range(1, seeds)]
+        for number in range(seeds):
+            trials.append(run_trial(setup, games, seed + number, on_stage))
     return trials, stages
+
+
+def _finite_steps(stage: Stage) -> list[classic.Step]:
+    """A game that diverged may end in infinities, which JSON cannot hold."""
+    return [step for step in stage.steps if np.isfinite([step.v, *step.after]).all()]
+
+
+def _opponent_name(setup: Setup) -> str:
+    return next(name for name, player in OPPONENTS.items() if player is setup.opponent)
 
 
 def _step_figures(step: classic.Step) -> dict[str, object]:
@@ -95,8 +111,10 @@ def _print_table(results: Results, trials: Sequence[Trial]) -> None:
     several, percent = len(trials) > 1, Translator().percent
 
     def shares(spread: Spread) -> str:
-        band = f"{percent(spread.least_won)} to {percent(spread.most_won)}".rjust(14) * several
-        return "".join(percent(share).rjust(6) for share in spread.mean).rjust(26) + band
+        text = "".join(percent(share).rjust(6) for share in spread.mean).rjust(26)
+        if several:
+            text += f"{percent(spread.least_won)} to {percent(spread.most_won)}".rjust(14)
+        return text
 
     band_heading = "won, by seed".rjust(14) if several else ""
     print(
@@ -112,13 +130,30 @@ def _print_table(results: Results, trials: Sequence[Trial]) -> None:
             print(LinearPlayer(trial.weights))
 
 
-def _print_trace(method: classic.Method, game: int, steps: Sequence[classic.Step]) -> None:
-    if not steps:
+def _print_trace(setup: Setup, stages: Sequence[Stage]) -> None:
+    """The steps of an early game, when there is most to learn, and of the last."""
+    traced = [stage for stage in stages if _finite_steps(stage)]
+    if not traced:
         print("\nThere is no LMS step to show.")
         return
+    _print_steps(setup, traced[0])
+    if len(traced) > 1:
+        _print_steps(setup, traced[-1])
+
+
+def _print_steps(setup: Setup, stage: Stage) -> None:
+    steps = _finite_steps(stage)
     side = steps[-1].board.turn.other.name
-    print(f"\nTraining game {game:,}, as {side}, from its last board back to its first")
-    print(f"dwi = {method.rate:g} * error * xi{'' if method.plain else ' / |x|^2'}")
+    print(
+        f"\nTraining game {stage.games:,}, as {side} against {_opponent_name(setup)}, "
+        "from its last board back to its first"
+    )
+    rule = f"dwi = {setup.method.rate:g} * error * xi"
+    print(
+        rule
+        if setup.method.plain
+        else f"{rule} / |x|^2   (--plain does not divide, as in the book)"
+    )
     rows = [["board", "x(b)", "V", "Vtrain", "error", *(f"dw{i}" for i in range(len(steps[0].x)))]]
     for step in steps:
         values = (f"{value:z.1f}" for value in (step.v, step.v_train, step.v_train - step.v))
@@ -138,7 +173,7 @@ def _divergence(trial: Trial) -> str:
 
 
 def _notes(setup: Setup, trials: Sequence[Trial]) -> list[str]:
-    opponent = next(name for name, player in OPPONENTS.items() if player is setup.opponent)
+    opponent = _opponent_name(setup)
     step = "plain step" if setup.method.plain else "divided step"
     notes = [f"{setup.rules.name}, trained against {opponent}, {step}, rate {setup.method.rate:g}"]
     notes.append(f"Each test is {setup.evaluation_games:,} games, half as X and half as O")

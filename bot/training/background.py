@@ -10,10 +10,11 @@ from numpy.random import Generator
 
 from bot.db.database import Lease
 from bot.games.store import open_boards
+from bot.runtime.clock import Clock, wall_clock
 from bot.runtime.workers import Arguments, Result, Runner
 from bot.training.checkpoints import CandidateMetadata
 from bot.training.in_play import WeightsInPlay
-from bot.training.lost_lines import count_drills
+from bot.training.peoples_games import is_round_due
 from bot.training.scheduler import BoardSchedule, first_in_line
 from bot.training.steps import CLASSIC_ENOUGH, TrainingSteps, classic_rounds
 from bot.training.store import Kind, OvertakenError, newest_versions, peek_metadata
@@ -37,20 +38,30 @@ class GaveWayError(Exception):
 
 
 class BackgroundLearner:
-    """Self-play serves the boards of `in_play`. People's games are learned on every board."""
+    """Self-play on the boards of `in_play`, and the best response on every board."""
 
     def __init__(
-        self, lease: Lease, run: Runner, in_play: WeightsInPlay, self_play: bool, rng: Generator
+        self,
+        lease: Lease,
+        run: Runner,
+        in_play: WeightsInPlay,
+        self_play: bool,
+        rng: Generator,
+        clock: Clock = wall_clock,
     ) -> None:
         self.leading = False
         self._lease = lease
         self._in_play = in_play
         self._run = run
+        self._clock = clock
         self._training = TrainingSteps(lease, self._run_or_give_way, rng)
         self._boards = in_play.boards if self_play else []
-        self._schedules = [BoardSchedule(v) for v in map(variant_of, self._boards) if v]
+        self._schedules = [
+            BoardSchedule(VARIANTS[rules]) for rules in self._boards if rules in VARIANTS
+        ]
         self._awaited: BoardSchedule | None = None
         self._next_check = dict.fromkeys(self._boards, 0.0)
+        self._candidate_versions: dict[Rules, int] = {}
         self._followed: dict[Rules, tuple[int | None, ...]] = {}
 
     async def hold_lease(self) -> None:
@@ -70,13 +81,14 @@ class BackgroundLearner:
         with suppress(OvertakenError, GaveWayError):
             await self._update_schedules()
             self._awaited = self._first_if_awaited()
-            if self._awaited:
+            if self._awaited:  # whatever nobody is waiting for can wait
                 boards = [board.variant.rules for board in self._schedules if board.played]
             else:
                 boards = self._boards
                 await self._follow_up()
             trained = [await self._train_classic(rules) for rules in boards]
-            if board := first_in_line(self._schedules, time.monotonic()):
+            board = first_in_line(self._schedules, time.monotonic())
+            if board:
                 await self._play_round(board)
             return any(trained) or board is not None
         return False
@@ -87,15 +99,18 @@ class BackgroundLearner:
 
     async def _update_schedules(self) -> None:
         await self._in_play.refresh(self._lease)
-        boards, drills = self._schedules, await count_drills(self._lease)
+        boards, versions = self._schedules, await newest_versions(self._lease)
         for board in boards:
             rules = board.variant.rules
-            board.update(self._in_play.champion(rules).metadata, drills.get(rules.name, 0))
+            games_due = await is_round_due(self._lease, rules, self._clock())
+            board.update(self._in_play.champion(rules).metadata, games_due)
             board.played |= self._in_play.classic(rules).metadata.people_games > 0
-            if not board.variant.verifier:
+            version = versions.get((rules.name, Kind.CANDIDATE), 0)
+            if version != self._candidate_versions.get(rules):
                 board.candidate = await peek_metadata(
                     self._lease, rules, Kind.CANDIDATE, CandidateMetadata
                 )
+                self._candidate_versions[rules] = version
         if not all(board.champion.is_strong for board in boards):
             being_played = await open_boards(self._lease)
             for board in boards:
@@ -104,7 +119,7 @@ class BackgroundLearner:
     async def _run_or_give_way(
         self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        """A round of 5x5 can take minutes, which is too long for another board's first players."""
+        """Runs a job, or drops it for another board's first players: a round can take minutes."""
         running = asyncio.ensure_future(self._run(job, *args, **kwargs))
         try:
             while True:
@@ -132,18 +147,17 @@ class BackgroundLearner:
                 self._followed[rules] = inputs
 
     async def _train_classic(self, rules: Rules) -> bool:
-        """Where there are other levels, it waits until people or self-play have begun."""
+        """Trains it, or checks it for harm. Says whether it may need more training."""
         metadata = self._in_play.classic(rules).metadata
         if metadata.trained < CLASSIC_ENOUGH:
-            begun = (
-                metadata.people_games
-                or not variant_of(rules)
-                or self._in_play.champion(rules).version
-            )
-            if begun:
-                games = next(classic_rounds(metadata.trained, CLASSIC_ROUND))
-                await self._training.train_classic(rules, games)
-            return bool(begun)
+            # Where there are other levels, it waits until people or self-play have begun.
+            if variant_of(rules) and not (
+                metadata.people_games or self._in_play.champion(rules).version
+            ):
+                return False
+            games = next(classic_rounds(metadata.trained, CLASSIC_ROUND))
+            await self._training.train_classic(rules, games)
+            return True
         unchecked = metadata.people_games > metadata.people_games_checked
         if unchecked and time.monotonic() >= self._next_check[rules]:
             # Measuring a board of the user's own would take longer than training it.

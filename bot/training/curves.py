@@ -35,7 +35,7 @@ def measure(rules: Rules, agent: Agent, games: int, others: Mapping[str, Score] 
 
 
 def with_point(curve: Sequence[Point], point: Point) -> list[Point]:
-    """A full curve drops the point that its logarithmic axis will miss least."""
+    """The curve with this point. A full one drops the point that a log axis will miss least."""
     points = sorted([*(old for old in curve if old.games != point.games), point])
     if len(points) > MOST_POINTS:
         inner = range(1, len(points) - 1)

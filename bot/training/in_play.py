@@ -13,7 +13,6 @@ from bot.training.checkpoints import (
     ResponseMetadata,
 )
 from bot.training.curves import Point
-from bot.training.lost_lines import LostLinesInPlay
 from bot.training.store import (
     Kind,
     Stored,
@@ -38,7 +37,6 @@ CLASSIC_LEARNED_AFTER = 200
 class WeightsInPlay:
     def __init__(self, boards: Iterable[Rules] = BOARDS.values()) -> None:
         self.boards = list(boards)
-        self.lost_lines = LostLinesInPlay(self.boards)
         self._refreshing = asyncio.Lock()
         self._weights: dict[tuple[Rules, Kind], Stored[Any]] = {
             (rules, kind): blank(rules, kind)
@@ -53,7 +51,6 @@ class WeightsInPlay:
             for (rules, kind), stored in self._weights.items():
                 if versions.get((rules.name, kind), 0) != stored.version:
                     self._weights[rules, kind] = await load_weights(reader, rules, kind)
-            await self.lost_lines.refresh(reader)
 
     def classic(self, rules: Rules) -> Stored[ClassicMetadata]:
         return self._weights[rules, Kind.CLASSIC]
@@ -78,7 +75,6 @@ class WeightsInPlay:
             self.network(rules),
             variant.network(response.vector) if response else None,
             variant.opponent_model(self.people(rules).vector),
-            self.lost_lines.by_board[rules],
         )
 
     def player(
@@ -88,7 +84,7 @@ class WeightsInPlay:
         strength: int = FIRST_STRENGTH,
         adjust: Adjust | None = None,
     ) -> Agent:
-        """`classic` also plays boards that have no other level, and so no `Brain`."""
+        """A level's agent. `classic` also plays boards that have no `Brain`."""
         if level is Level.CLASSIC:
             return LinearPlayer(self.classic(rules).vector)
         return self.brain(rules).player(level, strength, adjust=adjust)
@@ -99,12 +95,13 @@ class WeightsInPlay:
             return self.classic(rules).metadata.curve
         champion = self.champion(rules).metadata
         recorded = (await peek_metadata(reader, rules, Kind.CANDIDATE, CandidateMetadata)).curve
-        points = {champion.trained: Point(champion.trained, champion.won)} if champion.won else {}
-        points |= {point.games: point for point in recorded if point.games <= champion.trained}
-        return sorted(points.values())
+        points = [point for point in recorded if point.games <= champion.trained]
+        if champion.won and champion.trained not in (point.games for point in points):
+            points.append(Point(champion.trained, champion.won))
+        return points
 
     def still_learning(self, rules: Rules, level: Level) -> bool:
-        """Only training counts, since people can teach `classic` anything."""
+        """Whether a level is still weak. Only training counts, as people can teach anything."""
         if level is Level.CLASSIC:
             return self.classic(rules).metadata.trained < CLASSIC_LEARNED_AFTER
         return not self.champion(rules).metadata.is_strong

@@ -31,19 +31,19 @@ class NetworkRunner(NamedTuple):
             return await self.run(job, *args)
         champion, network = self.in_play.champion(rules), self.in_play.network(rules)
         label = champion.version, id(champion.vector)
-        result = await self.run(_run_if_cached, rules, label, job, args)
+        result = await self.run(_run_if_cached, job, args, rules, label)
         if isinstance(result, CacheMiss):
-            return await self.run(_cache_and_run, network, label, job, args)
+            return await self.run(_cache_and_run, job, args, network, label)
         return result
 
 
 def _run_if_cached(
-    rules: Rules, label: Label, job: Callable[..., Result], args: Any
+    job: Callable[..., Result], args: Any, rules: Rules, label: Label
 ) -> Result | CacheMiss:
     cached_label, network = _cache.get(rules, (None, None))
     return job(*args, network=network) if cached_label == label else CacheMiss()
 
 
-def _cache_and_run(network: Network, label: Label, job: Callable[..., Result], args: Any) -> Result:
+def _cache_and_run(job: Callable[..., Result], args: Any, network: Network, label: Label) -> Result:
     _cache[network.rules] = label, network
     return job(*args, network=network)

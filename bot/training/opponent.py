@@ -19,7 +19,7 @@ from bot.training.searcher import Searcher
 from learner.agents.levels import Level
 from learner.game.rules import Position
 
-GAMES_IN_MIND = 1000
+MEMORIES_CACHED = 1000
 
 
 class Opponent:
@@ -55,15 +55,15 @@ class Opponent:
         mover, searched, full_strength = agent.mover(self._rng), None, True
         if network := mover.searches:
             searched, full_strength = await self._searcher.search(network, game.position)
-        cell, left_lost_line = mover.move(game.position, self._rng, searched)
-        return Reply(cell, full_strength, left_lost_line)
+        return Reply(mover.move(game.position, self._rng, searched), full_strength)
 
     async def _recall(self, game: Game) -> StoredMemory:
-        """Reads the database once a game, so a new game sees what any process wrote or erased."""
+        """The person's memory. It is read once a game, so a new game sees any process's changes."""
         known = self._memories_by_game
-        if (stored := known.get(game.id)) is None:
+        stored = known.get(game.id)
+        if stored is None:
             key = MemoryKey(game.o.id if game.x.id == BOT else game.x.id, game.rules.name)
             stored = known[game.id] = await self._load_memory(key)
-            if len(known) > GAMES_IN_MIND:
+            if len(known) > MEMORIES_CACHED:
                 del known[next(iter(known))]
         return stored

@@ -12,7 +12,7 @@ from learner.variants import Variant
 # Early stopping: a share of wins must rise this much within so many full rounds.
 LEAST_RISE, RISE_ROUNDS = 0.01, 3
 # After so many rounds without progress a board rests, for seconds that double each time.
-PATIENCE = 8
+ROUNDS_BEFORE_REST = 8
 FIRST_REST, LONGEST_REST = 120.0, 6 * 3600.0
 
 
@@ -23,29 +23,42 @@ class BoardSchedule:
     variant: Variant
     champion: ChampionMetadata = field(default_factory=ChampionMetadata)
     candidate: CandidateMetadata = field(default_factory=CandidateMetadata)
+    # Whether anyone has played it, and whether their games call for a round now.
     played: bool = False
-    drills: int = 0
+    games_due: bool = False
     fruitless_rounds: int = 0
+    next_rest: float = FIRST_REST
     rests_until: float = 0.0
 
-    def update(self, champion: ChampionMetadata, drills: int) -> None:
-        """A new lost game ends a rest. So do weights from elsewhere: a reset, a rollback."""
-        if champion != self.champion or drills > self.drills:
-            self.fruitless_rounds, self.rests_until = 0, 0
-        self.champion, self.drills = champion, drills
+    def update(self, champion: ChampionMetadata, games_due: bool) -> None:
+        """Games that fall due end a rest. So do weights from elsewhere: a reset, a rollback."""
+        if champion != self.champion or (games_due and not self.games_due):
+            self._wake()
+        self.champion, self.games_due = champion, games_due
 
     def note_round(self, after: ChampionMetadata, now: float) -> None:
+        """Takes the champion that a round has left in play."""
         before, self.champion = self.champion, after
-        same_count = after.counterexamples and after.counterexamples == before.counterexamples
-        self.fruitless_rounds = self.fruitless_rounds + 1 if after == before or same_count else 0
-        if (rests := self.fruitless_rounds - PATIENCE) >= 0:
-            self.rests_until = now + min(FIRST_REST * 2 ** min(rests, 20), LONGEST_REST)
+        same_faults = after.counterexamples and after.counterexamples == before.counterexamples
+        if after != before and not same_faults:
+            self._wake()
+            return
+        self.fruitless_rounds += 1
+        if self.fruitless_rounds >= ROUNDS_BEFORE_REST:
+            self.rests_until = now + self.next_rest
+            self.next_rest = min(2 * self.next_rest, LONGEST_REST)
+
+    def _wake(self) -> None:
+        self.fruitless_rounds, self.next_rest, self.rests_until = 0, FIRST_REST, 0
 
     @property
     def can_gain(self) -> bool:
-        """A verifier says when a board is finished. Without one, its learning curve does."""
-        if self.drills or not self.champion.is_strong:
+        if self.games_due or not self.champion.is_strong:
             return True
+        # The candidate has learned from people's games, but has yet to pass the gate.
+        if self.candidate.people_games > self.champion.people_games:
+            return True
+        # A verifier says when a board is finished. Without one, its learning curve does.
         return not self.variant.verifier and self._is_rising()
 
     def _is_rising(self) -> bool:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 # Seconds that the searches of one batch share. A move may also wait for the batch before its own.
 BATCH_TIME = 0.25
 # Seconds until a move is made with no search: usually, and when the process may have to start.
-PATIENCE, PATIENCE_AT_START = 0.8, 2.0
+TIMEOUT, TIMEOUT_AT_START = 0.8, 2.0
 LEAST_BUDGET = 0.01
 # The share of its error that the estimate of a search's time loses at each move.
 RATE = 0.2
@@ -39,8 +39,9 @@ class Question(NamedTuple):
 
 
 def _search(positions: list[Position], seconds: float, network: Network) -> list[Searched]:
-    """Shares `seconds` among the positions."""
-    if (rules := network.rules) not in _full_time:
+    """Searches each position, within `seconds` for them all."""
+    rules = network.rules
+    if rules not in _full_time:
         # The first search loads or compiles the code, so its time says nothing about the others.
         network.near_greedy(Position(rules), LEAST_BUDGET)
         _full_time[rules] = 0
@@ -56,10 +57,10 @@ def _search(positions: list[Position], seconds: float, network: Network) -> list
 
 
 class Searcher:
-    """Under load each search shrinks. If the process is late or fails, there is no search."""
+    """Asks a worker. Under load each search shrinks. If it is late or fails, there is none."""
 
-    def __init__(self, lend: NetworkRunner) -> None:
-        self._lend = lend
+    def __init__(self, run: NetworkRunner) -> None:
+        self._run = run
         self._answer = Batcher[Question, Searched | None](self._answer_batch)
         self._batch_began = math.inf
         self._ready_until: dict[Rules, float] = {}
@@ -73,17 +74,18 @@ class Searcher:
 
     async def search(self, network: Network, position: Position) -> Searched:
         now = time.monotonic()
-        patience = PATIENCE if now < self._ready_until.get(position.rules, 0) else PATIENCE_AT_START
+        is_ready = now < self._ready_until.get(position.rules, 0)
+        timeout = TIMEOUT if is_ready else TIMEOUT_AT_START
         # A batch that is already this late is waiting for the compiler, and nobody joins it.
-        if not position.is_forced() and now - self._batch_began < patience:
+        if not position.is_forced() and now - self._batch_began < timeout:
             with suppress(TimeoutError):
-                async with asyncio.timeout(patience):
-                    if searched := await self._answer(Question(position, now + patience)):
+                async with asyncio.timeout(timeout):
+                    if searched := await self._answer(Question(position, now + timeout)):
                         return searched
         return Searched(network.near_greedy(position, budget=0), position.is_forced())
 
     async def _answer_batch(self, batch: list[Question]) -> list[Searched | None]:
-        """The boards share the time equally."""
+        """Searches the positions that are still wanted. The boards share the time equally."""
         self._batch_began = time.monotonic()
         boards = dict.fromkeys(position.rules for position, _ in batch)
         answers: dict[Position, Searched] = {}
@@ -91,7 +93,7 @@ class Searcher:
         try:
             for rules in boards:
                 positions = [position for position in wanted if position.rules == rules]
-                found = await self._lend(rules, _search, positions, BATCH_TIME / len(boards))
+                found = await self._run(rules, _search, positions, BATCH_TIME / len(boards))
                 answers |= dict(zip(positions, found, strict=True))
                 self._ready_until[rules] = time.monotonic() + IDLE_LIFE
         except TinkertoeError as error:

@@ -17,7 +17,7 @@ from bot.training.checkpoints import (
     ResponseMetadata,
     TrainedMetadata,
 )
-from bot.training.lost_lines import forget_lost_lines, load_drills, note_drilled
+from bot.training.peoples_games import beat_master, dequeue_board, dequeue_games, load_next_games
 from bot.training.store import (
     Kind,
     OvertakenError,
@@ -33,7 +33,7 @@ from bot.training.store import (
 from learner.agents.levels import Level
 from learner.game.rules import Rules
 from learner.textbook.opponents import OPPONENTS, teacher_for
-from learner.training.rounds import Progress, round_sizes
+from learner.training.rounds import Progress, ignore_progress, round_sizes
 from learner.variants import variant_of
 from learner.variants.square import SquareVariant
 
@@ -51,14 +51,14 @@ def classic_rounds(trained: int, games: int) -> Iterator[int]:
 
 
 async def until_stored(step: Callable[[], Awaitable[Result]]) -> Result:
-    """A running bot may store work of its own first; then the step is taken again."""
+    """Takes a step, and takes it again if a running bot has stored work of its own first."""
     while True:
         with suppress(OvertakenError):
             return await step()
 
 
 class TrainingSteps:
-    """A step raises `OvertakenError`, and stores nothing, if another process trained meanwhile.
+    """The steps. Each raises `OvertakenError`, and stores nothing, if another process was first.
 
     `against` is `self`, or one of the exercise's opponents.
     """
@@ -96,25 +96,35 @@ class TrainingSteps:
             await save_weights(transaction, now._replace(vector=vector, metadata=metadata))
 
     async def train_network(
-        self, rules: Rules, games: int, against: str = "self", progress: Progress = int
+        self, rules: Rules, games: int, against: str = "self", progress: Progress = ignore_progress
     ) -> Stored[ChampionMetadata]:
-        """Returns the weights in play afterwards."""
+        """Plays one round, which learns from the games that wait. Returns the weights in play.
+
+        The games leave the queue as the candidate is stored, whether or not it passed the gate.
+        They are loaded after it, so a round that took them first has also overtaken this one.
+        """
         candidate = await load_weights(self._database, rules, Kind.CANDIDATE)
         champion = await load_weights(self._database, rules, Kind.CHAMPION)
-        drills = await load_drills(self._database, rules)
-        work = rounds.Assignment(games, OPPONENTS.get(against), self._seed())
+        ids, finished = await load_next_games(self._database, rules)
+        work = rounds.Assignment(
+            games,
+            OPPONENTS.get(against),
+            self._seed(),
+            people_games=[game.moves for game in finished],
+            lost_games=[game.moves for game in finished if beat_master(game)],
+        )
         candidate, promoted = await self._run(
-            rounds.train_network, candidate, champion, drills, work, progress
+            rounds.train_network, candidate, champion, work, progress
         )
         async with self._database.transaction() as transaction:
             await save_weights(transaction, candidate)
+            await dequeue_games(transaction, ids)
             if promoted:
                 await save_weights(transaction, promoted)
-                await note_drilled(transaction, rules, drills)
         return promoted._replace(version=promoted.version + 1) if promoted else champion
 
     async def complete_curve(self, rules: Rules) -> None:
-        """Format 3 recorded only wins, and a board that has finished training records no more."""
+        """Adds the losses to a curve from format 3, which recorded only wins."""
         curve = (await peek_metadata(self._database, rules, Kind.CANDIDATE, TrainedMetadata)).curve
         if curve and not curve[0].lost:
             candidate = await load_weights(self._database, rules, Kind.CANDIDATE)
@@ -124,25 +134,30 @@ class TrainingSteps:
             await _save(self._database, candidate._replace(metadata=metadata))
 
     async def train_response(self, rules: Rules) -> None:
-        """Plays the games that are owed: for new lessons, or for all if the champion is new."""
+        """Plays what is owed: for people's new games, or for all if the champion is new."""
         variant, database = variant_of(rules), self._database
         version = (await newest_versions(database)).get((rules.name, Kind.CHAMPION))
         if not (version and isinstance(variant, SquareVariant)):
             return
         response = await load_weights(database, rules, Kind.RESPONSE)
         people = await load_weights(database, rules, Kind.OPPONENT_MODEL)
-        done = (
-            response.metadata.people_games if response.metadata.champion_version == version else 0
-        )
-        if (owed := RESPONSE_GAMES * (people.metadata.people_games - done)) <= 0:
+        is_current = response.metadata.champion_version == version
+        done = response.metadata.people_games if is_current else 0
+        if done >= people.metadata.people_games:
             return
         champion = await load_weights(database, rules, Kind.CHAMPION)
         if not champion.metadata.trained:
             return
-        games = min(max(owed, FIRST_RESPONSE_GAMES - RESPONSE_GAMES * done), MOST_RESPONSE_GAMES)
-        networks = variant.network(response.vector), variant.network(champion.vector)
-        model = variant.opponent_model(people.vector)
-        vector = await self._run(rounds.train_response, *networks, model, games, self._seed())
+        due = max(RESPONSE_GAMES * people.metadata.people_games, FIRST_RESPONSE_GAMES)
+        owed = due - RESPONSE_GAMES * done
+        vector = await self._run(
+            rounds.train_response,
+            variant.network(response.vector),
+            variant.network(champion.vector),
+            variant.opponent_model(people.vector),
+            min(owed, MOST_RESPONSE_GAMES),
+            self._seed(),
+        )
         metadata = ResponseMetadata(champion.version, people_games=people.metadata.people_games)
         await _save(database, response._replace(vector=vector, metadata=metadata))
 
@@ -159,13 +174,16 @@ async def roll_back(database: Writer, rules: Rules, version: int | None) -> int:
     earlier = {n: stored for n, stored in versions.items() if stored and n < newest}
     if not earlier:
         raise UsageError(f"{rules.name} has no earlier weights to go back to")
-    if (version := version or max(earlier)) not in earlier:
+    version = version or max(earlier)
+    if version not in earlier:
         kept = ", ".join(map(str, sorted(earlier)))
         raise UsageError(f"{rules.name} has no earlier version {version}; it has {kept}")
     chosen, candidate = earlier[version], await load_weights(database, rules, Kind.CANDIDATE)
-    # After a reset, the candidate has had fewer games than the weights that come back.
     metadata = replace(
-        candidate.metadata, trained=max(candidate.metadata.trained, chosen.metadata.trained)
+        candidate.metadata,
+        # After a reset, the candidate has had fewer games than the weights that come back.
+        trained=max(candidate.metadata.trained, chosen.metadata.trained),
+        people_games=chosen.metadata.people_games,
     )
     candidate = candidate._replace(vector=chosen.vector, metadata=metadata)
     await _save(database, chosen._replace(version=newest), candidate)
@@ -173,18 +191,17 @@ async def roll_back(database: Writer, rules: Rules, version: int | None) -> int:
 
 
 async def reset_board(database: Writer, rules: Rules) -> None:
-    """Games, ratings and the record against people stay, and old games are not learned again."""
+    """Blanks a board's weights. Games and ratings stay, but old games are not learned again."""
     async with database.transaction() as transaction:
         await transaction.wait_for_turn("weights")
         versions = await newest_versions(transaction)
-        people_games = (await load_weights(transaction, rules, Kind.CLASSIC)).metadata.people_games
-        counted = ClassicMetadata(
-            people_games=people_games,
-            people_games_checked=people_games,
-            people_games_at_reset=people_games,
+        count = (await load_weights(transaction, rules, Kind.CLASSIC)).metadata.people_games
+        counts = ClassicMetadata(
+            people_games=count, people_games_checked=count, people_games_at_reset=count
         )
         for kind in kinds_of(rules):
             fresh = blank(rules, kind, versions.get((rules.name, kind), 0))
-            fresh = fresh._replace(metadata=counted) if kind is Kind.CLASSIC else fresh
+            if kind is Kind.CLASSIC:
+                fresh = fresh._replace(metadata=counts)
             await save_weights(transaction, fresh)
-        await forget_lost_lines(transaction, rules)
+        await dequeue_board(transaction, rules)

@@ -47,7 +47,7 @@ class Format(NamedTuple):
 
 
 class Stored(NamedTuple, Generic[Described]):
-    """Version 0 is the blank that every learner starts from."""
+    """One version of some weights. Version 0 is the blank that every learner starts from."""
 
     rules: Rules
     kind: Kind
@@ -61,9 +61,12 @@ class OvertakenError(Exception):
 
 
 def kinds_of(rules: Rules) -> list[Kind]:
-    if not (variant := variant_of(rules)):
+    variant = variant_of(rules)
+    if variant is None:
         return [Kind.CLASSIC]
-    return [k for k in Kind if k is not Kind.RESPONSE or isinstance(variant, SquareVariant)]
+    if isinstance(variant, SquareVariant):
+        return list(Kind)
+    return [kind for kind in Kind if kind is not Kind.RESPONSE]
 
 
 def _format(rules: Rules, kind: Kind) -> Format:
@@ -127,7 +130,7 @@ async def load_versions(
 
 
 async def _join_parts(reader: Reader, *owner: object) -> bytes:
-    """Formats 2 and 3 stored large weights in parts."""
+    """The bytes of large weights that formats 2 and 3 stored in parts."""
     rows = await reader.fetch(
         "SELECT data FROM weight_parts "
         "WHERE board = $1 AND kind = $2 AND version = $3 AND checksum = $4 ORDER BY part",
@@ -136,35 +139,39 @@ async def _join_parts(reader: Reader, *owner: object) -> bytes:
     return b"".join(part for (part,) in rows if isinstance(part, bytes))
 
 
-# fmt: off
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.CLASSIC]
+async def load_weights(
+    reader: Reader, rules: Rules, kind: Literal[Kind.CLASSIC]
 ) -> Stored[ClassicMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.CANDIDATE]
+async def load_weights(
+    reader: Reader, rules: Rules, kind: Literal[Kind.CANDIDATE]
 ) -> Stored[CandidateMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.CHAMPION]
+async def load_weights(
+    reader: Reader, rules: Rules, kind: Literal[Kind.CHAMPION]
 ) -> Stored[ChampionMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.OPPONENT_MODEL]
+async def load_weights(
+    reader: Reader, rules: Rules, kind: Literal[Kind.OPPONENT_MODEL]
 ) -> Stored[OpponentMetadata]: ...
 @overload
-async def load_weights(reader: Reader, rules: Rules, kind: Literal[Kind.RESPONSE]
+async def load_weights(
+    reader: Reader, rules: Rules, kind: Literal[Kind.RESPONSE]
 ) -> Stored[ResponseMetadata]: ...
 @overload
 async def load_weights(reader: Reader, rules: Rules, kind: Kind) -> Stored[Any]: ...
-# fmt: on
 async def load_weights(reader: Reader, rules: Rules, kind: Kind) -> Stored[Any]:
     """The newest whole weights. Any that stand in for damaged ones take their version number."""
     newest = await load_versions(reader, rules, kind, 1)
-    for version, stored in newest.items():
-        if stored:
-            return stored
-        log.warning("The %s weights of %s are damaged; using earlier ones", kind, rules.name)
-        earlier = filter(None, (await load_versions(reader, rules, kind)).values())
-        return next(earlier, blank(rules, kind))._replace(version=version)
-    return blank(rules, kind)
+    if not newest:
+        return blank(rules, kind)
+    version, stored = newest.popitem()
+    if stored:
+        return stored
+    log.warning("The %s weights of %s are damaged; using earlier ones", kind, rules.name)
+    earlier = filter(None, (await load_versions(reader, rules, kind)).values())
+    return next(earlier, blank(rules, kind))._replace(version=version)
 
 
 async def peek_metadata(
@@ -196,11 +203,7 @@ async def save_weights(transaction: Transaction, *changed: Stored[Any]) -> None:
             raise ValueError(f"the {kind} weights of {rules.name} are not finite")
         text, data = metadata.to_json(), numbers.tobytes()
         for table in ("weights", "weight_parts"):
-            await transaction.execute(
-                f"DELETE FROM {table} WHERE board = $1 AND kind = $2 AND version <= $3",
-                rules.name, kind, version + 1 - layout.versions_kept,
-            )  # fmt: skip
-        await transaction.execute(
-            "INSERT INTO weights VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            rules.name, kind, version + 1, layout.scheme, _checksum(text, data), text, data,
-        )  # fmt: skip
+            query = f"DELETE FROM {table} WHERE board = $1 AND kind = $2 AND version <= $3"
+            await transaction.execute(query, rules.name, kind, version + 1 - layout.versions_kept)
+        row = rules.name, kind, version + 1, layout.scheme, _checksum(text, data), text, data
+        await transaction.execute("INSERT INTO weights VALUES ($1, $2, $3, $4, $5, $6, $7)", *row)

@@ -7,15 +7,18 @@ from learner.game.rules import BOARDS
 
 
 def games(count: int) -> str:
-    return f"{count:,} game{'s' * (count != 1)}"
+    return "1 game" if count == 1 else f"{count:,} games"
 
 
 def describe_champion(metadata: ChampionMetadata) -> str:
     after = f"after {games(metadata.trained)}"
+    if metadata.people_games:
+        after += f" of its own and {metadata.people_games:,} of people's"
     if metadata.counterexamples == 0:
         return f"{after}, its check found no way to beat master"
-    if count := metadata.counterexamples:
-        return f"{after}, its check found at least {count:,} way{'s' * (count != 1)} to beat master"
+    if metadata.counterexamples:
+        ways = "1 way" if metadata.counterexamples == 1 else f"{metadata.counterexamples:,} ways"
+        return f"{after}, its check found at least {ways} to beat master"
     if metadata.score is not None:
         return f"{after}, it scored {metadata.score:.1%} in a match with the version before"
     return "blank, from a reset"

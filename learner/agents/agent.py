@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from numpy.random import Generator
 
@@ -13,12 +13,6 @@ from learner.ntuple.network import Network
 
 # The chance of each move.
 Chances = dict[int, float]
-
-
-class Move(NamedTuple):
-    cell: int
-    # Whether it had picked another move, and gave that up because it has lost with it.
-    left_lost_line: bool = False
 
 
 class Agent(ABC):
@@ -32,14 +26,14 @@ class Agent(ABC):
     def __call__(self, position: Position, rng: Generator) -> int:
         position.require_board(self.rules or position.rules)
         position.require_unfinished()
-        return self.mover(rng).move(position, rng).cell
+        return self.mover(rng).move(position, rng)
 
     @abstractmethod
     def chances(self, position: Position) -> Chances: ...
 
     @abstractmethod
-    def move(self, position: Position, rng: Generator, searched: list[int] | None = None) -> Move:
-        """`searched` are the near-greedy moves of `searches`, if another process has found them."""
+    def move(self, position: Position, rng: Generator, searched: list[int] | None = None) -> int:
+        """Picks a cell. `searched` are the near-greedy moves, if a search has found them."""
 
     def mover(self, rng: Generator) -> Agent:
         """Who makes the next move. An agent may hand some of its moves to another."""
@@ -64,8 +58,8 @@ class GreedyAgent(Agent):
     def chances(self, position: Position) -> Chances:
         return evenly(best_of(self.move_values(position)))
 
-    def move(self, position: Position, rng: Generator, searched: list[int] | None = None) -> Move:
-        return Move(pick(best_of(self.move_values(position)), rng))
+    def move(self, position: Position, rng: Generator, searched: list[int] | None = None) -> int:
+        return pick(best_of(self.move_values(position)), rng)
 
 
 def evenly(cells: list[int]) -> Chances:
@@ -76,6 +70,8 @@ def mixture(*policies: tuple[float, Chances]) -> Chances:
     """Follows each policy with the share that stands before it."""
     mixed: Chances = {}
     for share, chances in policies:
-        for cell, chance in chances.items() if share else ():
+        if not share:
+            continue
+        for cell, chance in chances.items():
             mixed[cell] = mixed.get(cell, 0) + share * chance
     return mixed

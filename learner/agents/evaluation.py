@@ -42,7 +42,8 @@ def refine(
     estimate: Estimate, rules: Rules, agent: Agent, opponent: Player, seed: int = 0
 ) -> Estimate:
     """The exact score where there is one to be had, or else the estimate after a few more games."""
-    if is_exact(rules) and agent.symmetric and (moves := _EVEN_CHOICES.get(opponent)):
+    if is_exact(rules) and agent.symmetric and opponent in _EVEN_CHOICES:
+        moves = _EVEN_CHOICES[opponent]
         score = exact_score(rules, agent.chances, lambda position: evenly(moves(position)))
         return Estimate(score, error=0)
     more = evaluate(rules, agent, opponent, GAMES, np.random.default_rng([seed, estimate.games]))
@@ -57,7 +58,7 @@ def refine(
 def score_against(
     rules: Rules, agent: Agent, opponent: Player, error: float = PRECISION, seed: int = 0
 ) -> Score:
-    """A lopsided match takes 140 games, and an even one 2,500."""
+    """The score, to within `error`. A lopsided match takes 140 games, and an even one 2,500."""
     estimate = Estimate()
     while estimate.error > error:
         estimate = refine(estimate, rules, agent, opponent, seed)

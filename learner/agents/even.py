@@ -14,10 +14,10 @@ from typing import NamedTuple, Self
 
 from numpy.random import Generator
 
-from learner.agents.agent import Agent, Chances, Move, mixture
+from learner.agents.agent import Agent, Chances, mixture
 from learner.game.rules import Position
 from learner.ntuple.network import Network
-from learner.people.opponent_model import OpponentModel, urgent_line
+from learner.people.opponent_model import OpponentModel, Urgency, urgent_line
 
 # At the first strength it imitates people, and at the full one it is `master`.
 FIRST_STRENGTH, FULL_STRENGTH = 20, 100
@@ -57,35 +57,42 @@ class EvenAgent(Agent):
     def searches(self) -> Network | None:
         return self._master.searches if self._masters_share else None
 
-    def move(self, position: Position, rng: Generator, searched: list[int] | None = None) -> Move:
+    def move(self, position: Position, rng: Generator, searched: list[int] | None = None) -> int:
         chances = self._softmax(position)
         totals = list(accumulate(chances.values()))
-        uniform, _ = rng.random(2)  # a seed's games depend on how many numbers each move draws
-        return Move(list(chances)[bisect(totals, uniform * totals[-1])])
+        return list(chances)[bisect(totals, rng.random() * totals[-1])]
 
     def chances(self, position: Position) -> Chances:
         share, own = self._masters_share, self._softmax(position)
-        return mixture((1 - share, own), (share, self._master.chances(position))) if share else own
+        if not share:
+            return own
+        return mixture((1 - share, own), (share, self._master.chances(position)))
 
     def _softmax(self, position: Position) -> Chances:
-        cells = position.legal_moves()
-        if urgency := urgent_line(position):
+        cells, urgency = position.legal_moves(), urgent_line(position)
+        if urgency:
             # Self-play never passes up a win or a block, so the rules value these moves.
             values = [1.0 if urgency.cells >> cell & 1 else -1.0 for cell in cells]
         else:
             values = self._value.values(position, cells).tolist()
-        best, chances = max(values), self._people.chances(position)
+        best = max(values)
         regrets = {cell: best - value for cell, value in zip(cells, values, strict=True)}
-        if blunders := [cell for cell in cells if regrets[cell] > BLUNDER]:
-            with_no_games = len(blunders) / len(cells)
-            if urgency:
-                with_no_games = urgency.missed(position.rules, self._people.published)
-            excess = _odds(sum(chances[cell] for cell in blunders)) / _odds(with_no_games)
-            for cell in blunders:
-                chances[cell] /= max(excess / MOST_BLUNDER_ODDS, 1.0)
-        chances = {cell: chances[cell] * math.exp(-self._beta * regrets[cell]) for cell in cells}
+        model = self._people.chances(position)
+        self._limit_blunders(model, [cell for cell in cells if regrets[cell] > BLUNDER], urgency)
+        chances = {cell: model[cell] * math.exp(-self._beta * regrets[cell]) for cell in cells}
         total = sum(chances.values())
         return {cell: chance / total for cell, chance in chances.items()}
+
+    def _limit_blunders(self, model: Chances, blunders: list[int], urgency: Urgency | None) -> None:
+        """Lowers their chances in place, if people's games have raised those too far."""
+        if not blunders:
+            return
+        untaught = urgency.missed(self._people.published) if urgency else len(blunders) / len(model)
+        taught = sum(model[cell] for cell in blunders)
+        excess = _odds(taught) / _odds(untaught) / MOST_BLUNDER_ODDS
+        if excess > 1:
+            for cell in blunders:
+                model[cell] /= excess
 
 
 def _odds(chance: float) -> float:
@@ -111,12 +118,13 @@ class StrengthEstimate(NamedTuple):
         return round(self.estimate)
 
     def after(self, result: int, opponent: float) -> Self:
-        """`result` is theirs, from −1 to 1, against an opponent of that strength."""
+        """The estimate after a game. `result` is theirs, from −1 to 1; `opponent` is a strength."""
         expected = 1 / (1 + math.exp((opponent - self.estimate) / ODDS_SCALE))
         error = (result + 1) / 2 - expected
         step, trend = self.step, self.trend
         if abs(error) > 0.25:
-            factor = SETTLING if error * trend < 0 else HASTENING if trend else 1
-            step, trend = min(max(step * factor, LEAST_STEP), FIRST_STEP), error
+            if trend:
+                step *= SETTLING if error * trend < 0 else HASTENING
+            step, trend = min(max(step, LEAST_STEP), FIRST_STEP), error
         estimate = min(max(self.estimate + step * error, 0), FULL_STRENGTH)
         return self._replace(estimate=estimate, step=step, trend=trend)

@@ -12,7 +12,6 @@ from learner.agents.agent import Agent
 from learner.agents.epsilon_greedy import Adjust, EpsilonGreedyAgent
 from learner.agents.even import FIRST_STRENGTH, FULL_STRENGTH, EvenAgent
 from learner.agents.linear import LinearPlayer
-from learner.agents.lost_lines import LostLines
 from learner.game.rules import Board, Position
 from learner.lms import Vector
 from learner.ntuple.network import Network
@@ -22,15 +21,15 @@ from learner.variants import Variant, variant_for
 
 
 class Level(StrEnum):
-    """In the order of the menus."""
+    """The levels, in the order of the menus."""
 
     EVEN = "even"
     PUPIL = "pupil"
     EASY = "easy"
+    CLASSIC = "classic"
     MEDIUM = "medium"
     HARD = "hard"
     MASTER = "master"
-    CLASSIC = "classic"
 
     @property
     def rated(self) -> bool:
@@ -46,8 +45,12 @@ class Level(StrEnum):
     @property
     def harder(self) -> Level | None:
         """The level to try after beating this one."""
-        steps = Level.MEDIUM, Level.HARD, Level.MASTER
-        return next((s for s in steps if self.rank is not None and (s.rank or 0) > self.rank), None)
+        return {
+            Level.EASY: Level.MEDIUM,
+            Level.CLASSIC: Level.MEDIUM,
+            Level.MEDIUM: Level.HARD,
+            Level.HARD: Level.MASTER,
+        }.get(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,6 @@ class Brain:
     value: Network
     response: Network | None
     opponent_model: OpponentModel
-    lost_lines: LostLines | None = None
 
     @classmethod
     def blank(cls, board: Board) -> Self:
@@ -74,7 +76,7 @@ class Brain:
         budget: float = 1.0,
         adjust: Adjust | None = None,
     ) -> Agent:
-        """`strength` is `even`'s, and `budget` the share of its full search that `master` makes."""
+        """A level's agent. `strength` is `even`'s; `budget` is a share of `master`'s search."""
         if not (isinstance(strength, Real) and 0 <= strength <= FULL_STRENGTH):
             raise ValueError(f"the strength must be from 0 to {FULL_STRENGTH}, not {strength!r}")
         greedy = partial(EpsilonGreedyAgent, self.value, self.response, adjust)
@@ -89,8 +91,8 @@ class Brain:
             case Level.HARD:
                 return greedy(epsilon=epsilons.hard)
             case Level.MASTER:
-                return greedy(budget=budget, lost_lines=self.lost_lines)
+                return greedy(budget=budget)
             case Level.EVEN:
-                master = greedy(budget=budget, lost_lines=self.lost_lines)
+                master = greedy(budget=budget)
                 return EvenAgent(self.value, self.opponent_model, strength, master)
         raise ValueError(f"{level} has weights of its own, which self-play does not train")

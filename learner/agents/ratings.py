@@ -14,7 +14,7 @@ EASY_STRENGTH = 15
 
 
 class Rated(NamedTuple):
-    """By side, once the weights are strong and before."""
+    """A level's ratings by side, once the weights are strong and before."""
 
     x: int
     o: int
@@ -22,7 +22,9 @@ class Rated(NamedTuple):
     untrained_o: int
 
     def rating(self, side: Side, trained: bool) -> int:
-        return self[(side is Side.O) + (0 if trained else 2)]
+        if side is Side.X:
+            return self.x if trained else self.untrained_x
+        return self.o if trained else self.untrained_o
 
 
 class Ratings(NamedTuple):
@@ -33,7 +35,7 @@ class Ratings(NamedTuple):
     def rating(
         self, level: Level, side: Side, *, trained: bool, strength: int = FIRST_STRENGTH
     ) -> int:
-        """Only `even` has a `strength`."""
+        """The rating of a level on one side. Only `even` has a `strength`."""
         if level is not Level.EVEN:
             return self.levels[level].rating(side, trained)
         curve = self._even_curve()

@@ -108,7 +108,7 @@ def _put_winning_move_last(rules: Rules, cells: list[int]) -> None:
 
 def _stacked(rules: Rules, xs: int, os: int) -> Position:
     """Finds an order in which these marks could have fallen, by taking them off the top."""
-    under = (xs | os) << rules.columns & (1 << rules.cells) - 1
+    under = ((xs | os) << rules.columns) & ((1 << rules.cells) - 1)
     if under & ~(xs | os):
         raise ValueError("a mark has nothing under it")
 
@@ -117,14 +117,17 @@ def _stacked(rules: Rules, xs: int, os: int) -> Position:
     def order(mover: int, other: int) -> Line | None:
         """The moves that lead to these marks, the last of which is one of `mover`."""
         both = mover | other
-        if not mover or both in dead_ends:
-            return None if mover else ()
+        if not mover:
+            return ()
+        if both in dead_ends:
+            return None
         # The highest mark comes first, which leaves the most columns to choose from.
         for cell in cells_of(mover & ~(both << rules.columns)):
             earlier = mover & ~(1 << cell)
             if both == xs | os and (_has_line(rules, earlier) or _has_line(rules, other)):
                 continue
-            if (before := order(other, earlier)) is not None:
+            before = order(other, earlier)
+            if before is not None:
                 return (*before, cell)
         dead_ends.add(both)
         if len(dead_ends) > DEAD_ENDS_PER_MARK * (xs | os).bit_count():

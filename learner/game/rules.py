@@ -45,6 +45,14 @@ class Controls(StrEnum):
     COLUMNS = "columns"
 
 
+class Direction(StrEnum):
+    """The way that a line runs."""
+
+    ROW = "row"
+    COLUMN = "column"
+    DIAGONAL = "diagonal"
+
+
 class Termination(StrEnum):
     LINE = "line"
     FULL = "full"
@@ -68,7 +76,7 @@ class Outcome(NamedTuple):
 
 
 def whole_number(number: object, name: str, error: type[ValueError] = ValueError) -> int:
-    """Takes numpy's integers too, and 1e3."""
+    """The number as an `int`, or else `error`. It takes numpy's integers too, and 1e3."""
     if not isinstance(number, Real) or number % 1:
         raise error(f"{name} must be a whole number, not {number!r:.40}")
     return int(float(number))
@@ -90,6 +98,15 @@ def cells_of(mask: int) -> list[int]:
     return cells
 
 
+def count_cells(mask: int) -> int:
+    """`mask.bit_count()`, for functions that numba compiles too."""
+    count = 0
+    while mask:
+        mask &= mask - 1
+        count += 1
+    return count
+
+
 @dataclass(frozen=True)
 class Rules:
     """A board of `size` rows, and the length of a winning line.
@@ -107,7 +124,9 @@ class Rules:
 
     def __post_init__(self) -> None:
         numbers = {"size": self.size, "line": self.line, "columns": self.columns or self.size}
-        for name, number in (numbers | ({} if self.keep is None else {"keep": self.keep})).items():
+        if self.keep is not None:
+            numbers["keep"] = self.keep
+        for name, number in numbers.items():
             object.__setattr__(self, name, whole_number(number, name))
         for side in (self.rows, self.columns):
             if not SMALLEST <= side <= LARGEST:
@@ -124,7 +143,10 @@ class Rules:
     def name(self) -> str:
         """Its name in `BOARDS`, or else one that spells out the rules, such as `7x7-5`."""
         spelled = f"{self.columns}x{self.rows}-{self.line}"
-        spelled += f"-keep{self.keep}" if self.keep else "-gravity" if self.gravity else ""
+        if self.keep:
+            spelled += f"-keep{self.keep}"
+        if self.gravity:
+            spelled += "-gravity"
         return next((name for name, rules in BOARDS.items() if rules == self), spelled)
 
     @property
@@ -148,8 +170,8 @@ class Rules:
         every_cell = (1 << self.cells) - 1
         if self.gravity:
             # The floor is one more row, all taken. A mark can rest on whatever is taken.
-            floor = (1 << self.columns) - 1 << self.cells
-            return (taken | floor) >> self.columns & ~taken
+            floor = ((1 << self.columns) - 1) << self.cells
+            return ((taken | floor) >> self.columns) & ~taken
         return every_cell & ~taken
 
     @cached_property
@@ -171,6 +193,12 @@ class Rules:
     @cached_property
     def line_masks(self) -> tuple[int, ...]:
         return tuple(mask_of(line) for line in self.lines)
+
+    @cached_property
+    def directions(self) -> tuple[Direction, ...]:
+        """The direction of each of `lines`."""
+        by_step = {1: Direction.ROW, self.columns: Direction.COLUMN}
+        return tuple(by_step.get(line[1] - line[0], Direction.DIAGONAL) for line in self.lines)
 
     @cached_property
     def lines_through(self) -> tuple[tuple[int, ...], ...]:
@@ -197,8 +225,10 @@ class Rules:
 
     def completions(self, marks: int, free: int) -> int:
         """The free cells that would complete a line of `marks`."""
+        if marks.bit_count() < self.line - 1:
+            return 0
         found, unmarked = 0, ~marks
-        for line in self.line_masks if marks.bit_count() >= self.line - 1 else ():
+        for line in self.line_masks:
             if (line & unmarked).bit_count() == 1:
                 found |= line
         return found & free
@@ -217,8 +247,9 @@ def rules_named(board: Board) -> Rules:
     """The inverse of `Rules.name`. It also reads people's own spelling, such as `Connect Four`."""
     if isinstance(board, Rules):
         return board
-    if rules := BOARDS.get(name := str(board)):
-        return rules
+    name = str(board)
+    if name in BOARDS:
+        return BOARDS[name]
     word = re.sub(r"[\s_-]", "", name.lower().replace("×", "x"))
     return BOARDS.get(ALIASES.get(word, word)) or _spelled_rules(name)
 

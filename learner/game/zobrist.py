@@ -4,11 +4,11 @@ Keys are stored, so they must never change.
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import blake2s
 from struct import Struct
 
-from learner.game.rules import Line, Position, Rules
+from learner.game.rules import Position, Rules
 
 
 @cache
@@ -33,19 +33,10 @@ def _scramble(age: int, cell: int) -> bytes:
 
 
 def keys_after(position: Position, cells: Sequence[int]) -> list[int]:
-    """The key of the board after each of these moves."""
-    return _keys(position.rules, position.moves, cells)
-
-
-@lru_cache(maxsize=8192)
-def keys_along(rules: Rules, moves: Line) -> tuple[int, ...]:
-    """The key of the board after each move of a game."""
-    return tuple(_keys(rules, moves[:ply], [cell])[0] for ply, cell in enumerate(moves))
-
-
-def _keys(rules: Rules, moves: Line, cells: Sequence[int]) -> list[int]:
-    codes, images = _mark_codes(rules)
+    """The key of the board after each of these moves: the least of its images' hashes."""
+    codes, images = _mark_codes(position.rules)
     board = 0
-    for age, cell in enumerate(moves[: -rules.memory : -1], 1):
+    newest_first = position.moves[: -position.rules.memory : -1]
+    for age, cell in enumerate(newest_first, 1):
         board ^= codes[age % len(codes)][cell]
     return [min(images.unpack((board ^ codes[0][cell]).to_bytes(images.size))) for cell in cells]

@@ -15,6 +15,8 @@ Numbers = NDArray[np.int64]
 
 
 class Grid(NamedTuple):
+    """A board's size, and two sets of its cells."""
+
     rows: int
     columns: int
     bottom: int
@@ -29,19 +31,22 @@ def grid_of(rows: int, columns: int) -> Grid:
 @helper
 def completions(grid: Grid, marks: int, both: int) -> int:
     """The empty cells that would complete a line, whether or not a mark can land there yet."""
-    found = marks << 1 & marks << 2 & marks << 3
-    for step in range(grid.rows, grid.rows + 3):
-        before, after = marks << step & marks << 2 * step, marks >> step & marks >> 2 * step
-        found |= before & (marks << 3 * step | marks >> step)
-        found |= after & (marks >> 3 * step | marks << step)
+    found = (marks << 1) & (marks << 2) & (marks << 3)  # on top of three in a column
+    for step in range(grid.rows, grid.rows + 3):  # along one diagonal, a row, and the other
+        two_before = (marks << step) & (marks << 2 * step)
+        two_after = (marks >> step) & (marks >> 2 * step)
+        found |= two_before & ((marks << 3 * step) | (marks >> step))
+        found |= two_after & ((marks >> 3 * step) | (marks << step))
     return found & grid.every_cell & ~both
 
 
 @helper
 def non_losing_moves(grid: Grid, mine: int, both: int) -> int:
     """The moves after which the opponent cannot win at once."""
-    free, threats = both + grid.bottom & grid.every_cell, completions(grid, mine ^ both, both)
+    free = (both + grid.bottom) & grid.every_cell
+    threats = completions(grid, mine ^ both, both)
     urgent = free & threats
-    if urgent & urgent - 1:
+    if urgent & (urgent - 1):  # more than one
         return 0
-    return (urgent or free) & ~(threats >> 1)
+    under_threats = threats >> 1
+    return (urgent or free) & ~under_threats

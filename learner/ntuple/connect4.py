@@ -37,7 +37,7 @@ class Tuples(NamedTuple):
 
 
 def _windows(width: int, height: int) -> list[Shape]:
-    """Those from the left edge to the middle. The rest are their mirror images."""
+    """The rectangles from the left edge to the middle. The rest are their mirror images."""
     return [
         tuple((left + step, range(bottom, bottom + height)) for step in range(width))
         for left in range((COLUMNS - width) // 2 + 1)
@@ -66,14 +66,15 @@ def _states(rows: range) -> NDArray[np.intp]:
     """Numbers what these rows of a column look like, for each stack."""
     looks = []
     for stack in range(STACKS):
-        discs = f"{stack:b}"[:0:-1]
-        looks.append(f"{discs}_".ljust(ROWS, ".")[rows.start : rows.stop])
+        from_the_bottom = f"{stack:b}"[:0:-1]
+        column = f"{from_the_bottom}_".ljust(ROWS, ".")  # such as 011_..: the _ is playable
+        looks.append(column[rows.start : rows.stop])
     return np.unique(looks, return_inverse=True)[1]
 
 
 @cache
 def tuples() -> Tuples:
-    """Each shape makes two: itself, and its mirror image."""
+    """The network's tables. Each shape makes two tuples: itself, and its mirror image."""
     shapes = _windows(4, 3) + _windows(3, 4) + _windows(7, 1) + _diagonals() + _column_pairs()
     shares = np.zeros((COLUMNS, STACKS, 2 * len(shapes)), np.uint32)
     size = 0
@@ -90,6 +91,7 @@ def tuples() -> Tuples:
 
 
 def with_disc(stack: int, side: int) -> int:
+    """The stack with one more disc, of X (0) or of O (1)."""
     return stack + ((1 + side) << (stack.bit_length() - 1))
 
 
@@ -114,8 +116,10 @@ def non_losing_cells(position: Position) -> int:
     empty = ~(position.mine | position.theirs)
     threats = position.rules.completions(position.theirs, empty)
     urgent = threats & position.free
-    cells = position.free if not urgent else urgent if urgent.bit_count() == 1 else 0
-    return cells & ~(threats << COLUMNS)
+    if urgent.bit_count() > 1:
+        return 0
+    under_threats = threats << COLUMNS
+    return (urgent or position.free) & ~under_threats
 
 
 class ConnectFourNetwork(Network):
@@ -123,10 +127,13 @@ class ConnectFourNetwork(Network):
     def size(self) -> int:
         return tuples().size
 
+    def active(self, position: Position, cells: list[int]) -> Slots:
+        return active_slots(columns_of(position.moves), columns_of(cells))
+
     def values(self, position: Position, cells: list[int]) -> Vector:
-        """Self-play stops where the next move decides, so the rules value those moves."""
+        """V after each move. Where the next move decides, self-play stops and the rules say."""
         position.require_board(self.rules)
-        slots = active_slots(columns_of(position.moves), columns_of(cells))
+        slots = self.active(position, cells)
         values: Vector = self.weights.take(slots).sum(axis=1, dtype=np.float64).clip(-1, 1)
         wins, non_losing = position.winning_cells(), non_losing_cells(position)
         for index, cell in enumerate(cells):

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learner import compiler
-from learner.compiler import Function, correction
+from learner.compiler import correction, helper
 from learner.lms import Weights
 from learner.ntuple import bitboards
 from learner.ntuple.connect4 import CELLS, COLUMNS, EMPTY, ROWS, STACKS, Slots, tuples, with_disc
-from learner.ntuple.square_kernels import count_cells
+from learner.ntuple.square_kernels import count_cells, pick_cell
 
 GRID = bitboards.grid_of(ROWS, COLUMNS)
 BOTTOM, BOARD = GRID.bottom, GRID.every_cell
@@ -22,15 +21,6 @@ COLUMN = (1 << ROWS) - 1
 DRAWN_PLY = CELLS - 2
 
 Uniforms = NDArray[np.float32]
-
-
-def kernel(function: Function) -> Function:
-    """Nothing here allocates, and no sum needs an exact order."""
-    return compiler.helper(function, fastmath=True)
-
-
-def helper(function: Function) -> Function:
-    return compiler.helper(function, fastmath=True, forceinline=True)
 
 
 class Accumulator(NamedTuple):
@@ -46,11 +36,13 @@ class Accumulator(NamedTuple):
 @cache
 def _blank_accumulator() -> Accumulator:
     shares = tuples().shares
+    # For each stack: the row of its top disc, and what that disc added to each tuple's slot.
     rows, steps = np.zeros(STACKS, np.intp), np.zeros_like(shares)
     for before in range(EMPTY, STACKS // 2):
         for after in with_disc(before, 0), with_disc(before, 1):
             rows[after] = before.bit_length() - 1
             steps[:, after] = shares[:, after] - shares[:, before]
+    # For each cell: the tuples that a disc there changes, sorted to the front.
     touched = np.stack([steps[:, rows == row].any(axis=1) for row in range(ROWS)], axis=1)
     counts = touched.sum(axis=2, dtype=np.uint32)
     changed = np.argsort(~touched, axis=2, kind="stable")[:, :, : counts.max()].astype(np.uint8)
@@ -63,13 +55,6 @@ def new_accumulator() -> Accumulator:
     """One at the empty board. Threads may share its tables, but not what is written to."""
     blank = _blank_accumulator()
     return blank._replace(slots=blank.slots.copy(), values=blank.values.copy())
-
-
-@helper
-def empty_board() -> tuple[int, int, int]:
-    """`mine`, `both` and the ply. Plain zeros would have numba compile every helper twice."""
-    zero = int(np.int64(0))
-    return zero, zero, zero
 
 
 @helper
@@ -91,9 +76,7 @@ def drop(mine: int, both: int, column: int) -> tuple[int, int]:
 @helper
 def pick_column(cells: int, roll: float) -> int:
     """The column of one of these cells, chosen by a number from 0 to 1."""
-    for _ in range(int(roll * count_cells(cells))):
-        cells &= cells - 1
-    return count_cells((cells & -cells) - 1) // STRIDE
+    return pick_cell(cells, roll) // STRIDE
 
 
 @helper
@@ -104,9 +87,12 @@ def non_losing_moves(mine: int, both: int) -> int:
 @helper
 def _landing(mine: int, both: int, ply: int, column: int) -> tuple[np.uint64, np.uint64]:
     """The row where a disc lands, and the column's stack with it. Unsigned indices are faster."""
-    discs = both >> STRIDE * column & COLUMN
-    noughts = (mine if ply & 1 else mine ^ both) >> STRIDE * column & COLUMN
-    return np.uint64(count_cells(discs)), np.uint64(noughts + (discs + 1) * (2 + (ply & 1)))
+    side, shift = ply % 2, STRIDE * column
+    all_noughts = mine if side else mine ^ both
+    discs, noughts = (both >> shift) & COLUMN, (all_noughts >> shift) & COLUMN
+    landing = discs + 1
+    stack = (landing << 1) | (landing * side) | noughts
+    return np.uint64(count_cells(discs)), np.uint64(stack)
 
 
 @helper
@@ -131,14 +117,15 @@ def _total(weights: Weights, slots: Slots, side: int) -> float:
 
 @helper
 def evaluate(acc: Accumulator, weights: Weights, mine: int, both: int, ply: int, cells: int) -> int:
-    """Puts w·x for these playable cells in `acc.values`. Returns the best."""
-    slots, own = acc.slots[ply], weights[ply & 1 :]
-    unchanged, best = np.float32(_total(weights, slots, ply & 1)), -1
+    """Puts w·x for these playable cells in `acc.values`. Returns the best one's column."""
+    side, slots = ply % 2, acc.slots[ply]
+    own = weights[side:]  # O's weight follows X's
+    before, best = np.float32(_total(weights, slots, side)), -1
     for column in range(COLUMNS):
         if in_column(cells, column):
             row, stack = _landing(mine, both, ply, column)
             changed, steps = acc.changed[column, row], acc.steps[column, stack]
-            value = unchanged
+            value = before
             for n in range(acc.counts[column, row]):
                 slot = slots[changed[n]]
                 value += own[np.uint32(slot + steps[n])] - own[slot]
@@ -156,7 +143,7 @@ def clip(value: float) -> float:
 @helper
 def update(acc: Accumulator, weights: Weights, ply: int, target: float, rate: float) -> None:
     """Moves the value of the move at `ply` toward `target`, by this share of the error."""
-    slots, side = acc.slots[ply + 1], ply & 1
+    slots, side = acc.slots[ply + 1], ply % 2
     step = np.float32(correction(target, clip(_total(weights, slots, side)), rate, len(slots)))
     for n in range(len(slots)):
         weights[np.uint32(slots[n] + side)] += step

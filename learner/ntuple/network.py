@@ -5,9 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from learner.game.rules import Position, Rules
-from learner.lms import Vector, Weights
+from learner.lms import Vector, Weights, correction
 
 # Values the moves worth considering, with a share of its full budget.
 Search = Callable[["Network", Position, float], dict[int, float]]
@@ -33,10 +37,21 @@ class Network(ABC):
     def size(self) -> int: ...
 
     @abstractmethod
+    def active(self, position: Position, cells: list[int]) -> NDArray[Any]:
+        """The features that are 1 after each of these moves, one move a row."""
+
+    @abstractmethod
     def values(self, position: Position, cells: list[int]) -> Vector:
         """V after each of these moves, from −1 (lost) to 1 (won)."""
 
+    def learn(self, position: Position, cell: int, target: float, rate: float) -> None:
+        """One LMS step, in place: moves V after this move by this share of its error."""
+        (active,) = self.active(position, [cell])
+        estimate = min(max(float(self.weights[active].sum()), -1.0), 1.0)
+        np.add.at(self.weights, active, correction(target, estimate, rate, len(active)))
+
     def worth_valuing(self, position: Position) -> list[int]:
+        """The moves that the rules alone do not show to be worse than another."""
         return position.options()
 
     def look_ahead(self, position: Position, budget: float = 1.0) -> dict[int, float]:

@@ -50,9 +50,11 @@ class Tuples(NamedTuple):
 
     def active(self, position: Position, cells: list[int]) -> Indices:
         """The features that are 1 after each of these moves, one move a row."""
-        marks = position.moves[: -self.memory : -1]
-        codes = self.offsets + self.digits[1 : len(marks) + 1] @ self.places.take(marks, 0)
-        return self.slots.take(codes + self.places.take(cells, 0))
+        newest_first = position.moves[: -self.memory : -1]
+        digits = self.digits[1 : len(newest_first) + 1]
+        codes = self.offsets + digits @ self.places.take(newest_first, axis=0)
+        # The new mark's digit is 1.
+        return self.slots.take(codes + self.places.take(cells, axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +69,12 @@ class SquareNetwork(Network):
     def size(self) -> int:
         return self.tuples.size
 
+    def active(self, position: Position, cells: list[int]) -> Indices:
+        return self.tuples.active(position, cells)
+
     def values(self, position: Position, cells: list[int]) -> Vector:
         position.require_board(self.rules)
-        values: Vector = self.weights.take(self.tuples.active(position, cells)).sum(axis=1)
+        values: Vector = self.weights.take(self.active(position, cells)).sum(axis=1)
         return np.minimum(np.maximum(values, -1.0), 1.0)
 
 

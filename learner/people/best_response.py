@@ -11,7 +11,7 @@ from numpy.random import Generator
 from learner.game.rules import Position
 from learner.ntuple.network import Network
 from learner.ntuple.square import SquareNetwork, longest_training_game
-from learner.people.opponent_model import BLOCKS, TAKES_WIN, OpponentModel, Urgency, cell_kinds
+from learner.people.opponent_model import BLOCKS, TAKES_WIN, Geometry, OpponentModel, cell_slots
 
 RATE, EPSILON = 0.5, 0.3
 BATCH = 1000
@@ -26,15 +26,16 @@ def train_best_response(
     response: SquareNetwork, value: Network, people: OpponentModel, games: int, rng: Generator
 ) -> None:
     """Trains `response` in place, by games against the opponent model."""
-    from learner.people.best_response_kernel import train
+    from learner.people.best_response_kernel import Networks, People, train
 
     rules = response.rules
-    noticing = [
-        [people.noticing(rules, Urgency(0, group, line)) for line in range(len(rules.lines))]
-        for group in (BLOCKS, TAKES_WIN)
-    ]
-    model = people.vector, np.array(noticing), cell_kinds(rules)
-    networks = response.tuples, value.weights, response.weights
+    networks = Networks(response.tuples, value.weights, value.margin, response.weights)
+    model = People(
+        people.vector,
+        Geometry(response.tuples.lines, cell_slots(rules)),
+        sees_win=np.array([people.noticing(TAKES_WIN, way) for way in rules.directions]),
+        sees_block=np.array([people.noticing(BLOCKS, way) for way in rules.directions]),
+    )
     for start in range(0, games, BATCH):
         uniforms = rng.random((min(BATCH, games - start), longest_training_game(rules), 2))
-        train(*networks, *model, uniforms, RATE, EPSILON, value.margin)
+        train(networks, model, uniforms, RATE, EPSILON)

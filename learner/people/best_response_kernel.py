@@ -1,126 +1,145 @@
 """The games of `best_response`, compiled."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from learner.compiler import helper, kernel
 from learner.lms import Indices, Vector
 from learner.ntuple.square import Tuples
-from learner.ntuple.square_kernels import (
-    count_cells,
-    encode,
-    keep_best,
-    list_cells,
-    marks,
-    slot,
-    survey,
-    update,
-)
-from learner.people import opponent_model as om
+from learner.ntuple.square_kernels import encode, marks, near_best, pick_cell, slot, survey, update
+from learner.people import opponent_model
+from learner.people.opponent_model import LATER, OPENING_PLIES, Geometry, Turn
 
 # Mirror images tie, but add up their weights in another order.
 ROUNDING = 1e-9
 
+# The opponent model's own functions, compiled.
+line_completed = helper(opponent_model.line_completed)
+opening_slot = helper(opponent_model.opening_slot)
+quiet_features = helper(opponent_model.quiet_features)
+fill_chances = helper(opponent_model.fill_chances)
 
-@helper
-def move_chances(
-    t: Tuples, model: Vector, noticing: Vector, kinds: Indices, moves: Indices, ply: int,
-    codes: Indices, chances: Vector,
-) -> None:  # fmt: skip
-    """`OpponentModel.chances`, written into `chances` by cell.
 
-    `noticing` has the chance of seeing a block on each line, and then a win.
-    """
-    free, wins, threats = survey(t, moves, ply)
-    urgent, noticed = wins or threats, 0.0
-    makers = marks(moves, ply, 2 if wins else 1, t.memory - 2)
-    for index in range(len(t.lines) if urgent else 0):
-        missing = t.lines[index] & ~makers
-        if missing & urgent and count_cells(missing) == 1:
-            noticed = noticing[1 if wins else 0, index] if free & ~urgent else 1.0
-            break
-    mine, theirs = marks(moves, ply, 2, t.memory), marks(moves, ply, 1, t.memory)
-    encode(t, moves, ply, codes)
-    total = 0.0
-    for cell in range(len(chances)):
-        chances[cell] = 0.0
-        if (free & ~urgent) >> cell & 1:
-            builds = spoils = board = 0
-            for index in range(len(t.lines)):
-                line = t.lines[index]
-                if line >> cell & 1:
-                    builds = max(builds, 0 if line & theirs else count_cells(line & mine))
-                    spoils = max(spoils, 0 if line & mine else count_cells(line & theirs))
-            for n in range(len(codes) if ply < om.OPENING_PLIES else 0):
-                number = int(slot(t, codes, cell, n))
-                board += number * number
-            opening = om.OPENING + board % om.OPENING_SLOTS if ply < om.OPENING_PLIES else om.LATER
-            liking = 1 + model[om.CELL_KIND + kinds[cell]] + model[opening]
-            liking += model[om.LINE_CONTEXT + 4 * builds + spoils]
-            chances[cell] = max(liking, om.LEAST_LIKING)
-            total += chances[cell]
-    for cell in range(len(chances)):
-        if urgent >> cell & 1:
-            chances[cell] = noticed / count_cells(urgent)
-        elif chances[cell]:
-            chances[cell] *= (1 - noticed) / total
+class Networks(NamedTuple):
+    """The value network with its margin, and the response that is being trained."""
+
+    tuples: Tuples
+    value: Vector
+    margin: float
+    response: Vector
+
+
+class People(NamedTuple):
+    """The opponent model, and its chances of seeing a win and a block on each line."""
+
+    vector: Vector
+    geometry: Geometry
+    sees_win: Vector
+    sees_block: Vector
+
+
+class Scratch(NamedTuple):
+    """Arrays that any helper may overwrite: one by tuple, and the others by cell."""
+
+    codes: Indices
+    values: Vector
+    openings: Indices
+    chances: Vector
 
 
 @helper
-def _best_answer(
-    t: Tuples, value: Vector, response: Vector, margin: float, moves: Indices, ply: int,
-    codes: Indices, cells: Indices, values: Vector,
-) -> float:  # fmt: skip
-    """The best response's value of the best near-greedy move."""
-    free, wins, threats = survey(t, moves, ply)
-    if wins or not free:
-        return 1.0 if wins else 0.0
-    encode(t, moves, ply, codes)
-    count, _ = keep_best(t, value, codes, cells, list_cells(threats or free, cells), margin, values)
-    return float(keep_best(t, response, codes, cells, count, 0.0, values)[1])
+def _predict(tuples: Tuples, people: People, moves: Indices, ply: int, scratch: Scratch) -> None:
+    """Fills in `scratch.chances`, as `OpponentModel.chances` would give them."""
+    free, wins, threats = survey(tuples, moves, ply)
+    noticed, lines, lasting = 0.0, people.geometry.lines, tuples.memory - 2
+    if wins:
+        noticed = people.sees_win[line_completed(lines, marks(moves, ply, 2, lasting), wins)]
+    elif threats:
+        noticed = people.sees_block[line_completed(lines, marks(moves, ply, 1, lasting), threats)]
+
+    encode(tuples, moves, ply, scratch.codes)
+    for cell in range(len(scratch.openings)):
+        scratch.openings[cell] = LATER
+        if ply < OPENING_PLIES and free >> cell & 1:
+            board_hash = 0  # as `SquareVariant.opening_hashes` has it
+            for n in range(len(scratch.codes)):
+                board_hash += int(slot(tuples, scratch.codes, cell, n)) ** 2
+            scratch.openings[cell] = opening_slot(board_hash)
+
+    mine, theirs = marks(moves, ply, 2, tuples.memory), marks(moves, ply, 1, tuples.memory)
+    turn = Turn(mine, theirs, free, wins or threats, scratch.openings)
+    fill_chances(people.vector, people.geometry, turn, noticed, scratch.chances)
+
+
+@helper
+def _best_answer(networks: Networks, moves: Indices, ply: int, scratch: Scratch) -> float:
+    """The response's value of the bot's best near-greedy move."""
+    tuples, codes, values = networks.tuples, scratch.codes, scratch.values
+    free, wins, threats = survey(tuples, moves, ply)
+    best = 1.0 if wins else 0.0
+    if free and not wins:
+        encode(tuples, moves, ply, codes)
+        sound, _ = near_best(
+            tuples, networks.value, codes, threats or free, networks.margin, values
+        )
+        _, best = near_best(tuples, networks.response, codes, sound, 0.0, values)
+    return best
+
+
+@helper
+def _draw(chances: Vector, roll: float) -> int:
+    """A cell, chosen with these chances by a number from 0 to 1."""
+    drawn = 0
+    for cell in range(len(chances)):
+        if chances[cell] > 0 and roll >= 0:
+            drawn = cell
+            roll -= chances[cell]
+    return drawn
 
 
 @kernel
 def train(
-    t: Tuples, value: Vector, response: Vector, model: Vector, noticing: Vector, kinds: Indices,
-    uniforms: Vector, rate: float, epsilon: float, margin: float,
-) -> None:  # fmt: skip
+    networks: Networks, people: People, uniforms: Vector, rate: float, epsilon: float
+) -> None:
     """Plays a game for each row of `uniforms`, changing sides, against the opponent model.
 
     Each of the bot's boards is moved toward the mean, over the person's likely replies, of the
-    value of its best answer.
+    value of its best answer. `uniforms` has two random numbers for each move.
     """
-    size, longest = len(t.places), uniforms.shape[1]
-    moves, cells = np.zeros(longest + 1, np.int32), np.zeros(size, np.int32)
-    played, codes = np.zeros(len(t.offsets), np.int32), np.zeros(len(t.offsets), np.int32)
-    chances, values = np.zeros(size), np.zeros(size)
+    tuples, value, margin, response = networks
+    size, longest = len(tuples.places), uniforms.shape[1]
+    moves = np.zeros(longest + 1, np.int32)
+    # The codes at the bot's latest turn.
+    codes = np.zeros_like(tuples.offsets)
+    scratch = Scratch(
+        np.zeros_like(codes), np.zeros(size), np.zeros(size, np.int32), np.zeros(size)
+    )
     for game in range(len(uniforms)):
         for ply in range(longest):
-            free, wins, threats = survey(t, moves, ply)
-            if ply % 2 == game % 2:
+            free, wins, threats = survey(tuples, moves, ply)
+            explores, roll = uniforms[game, ply, 0] < epsilon, uniforms[game, ply, 1]
+            if ply % 2 == game % 2:  # the bot's turn
                 if wins or not free:
                     break
-                encode(t, moves, ply, played)
-                count = list_cells(threats or free, cells)
-                count, _ = keep_best(t, value, played, cells, count, margin, values)
-                if uniforms[game, ply, 0] >= epsilon:
-                    count, _ = keep_best(t, response, played, cells, count, ROUNDING, values)
-                moves[ply] = cells[int(uniforms[game, ply, 1] * count)]
+                encode(tuples, moves, ply, codes)
+                cells, _ = near_best(tuples, value, codes, threats or free, margin, scratch.values)
+                if not explores:
+                    cells, _ = near_best(tuples, response, codes, cells, ROUNDING, scratch.values)
+                moves[ply] = pick_cell(cells, roll)
                 continue
-            move_chances(t, model, noticing, kinds, moves, ply, codes, chances)
-            target, roll, reply = 0.0, uniforms[game, ply, 1], 0
-            for cell in range(size):
-                if chances[cell] > 0:
-                    moves[ply] = cell
-                    answer = -1.0
-                    if not wins >> cell & 1:
-                        answer = _best_answer(
-                            t, value, response, margin, moves, ply + 1, codes, cells, values
-                        )
-                    target += chances[cell] * answer
-                    reply = cell if roll >= 0 else reply
-                    roll -= chances[cell]
-            if ply:
-                update(t, response, played, moves[ply - 1], target, rate)
-            if not free or wins >> reply & 1:
+
+            _predict(tuples, people, moves, ply, scratch)
+            target = 0.0
+            for reply in range(size):
+                chance = scratch.chances[reply]
+                if wins >> reply & 1:
+                    target -= chance
+                elif chance > 0:
+                    moves[ply] = reply
+                    target += chance * _best_answer(networks, moves, ply + 1, scratch)
+            if ply > 0:
+                update(tuples, response, codes, moves[ply - 1], target, rate)
+            moves[ply] = _draw(scratch.chances, roll)
+            if not free or wins >> moves[ply] & 1:
                 break
-            moves[ply] = reply

@@ -5,13 +5,14 @@ The rate of a weight is one over that number, so rare situations are learned as 
 evidence allows and one game hardly moves a well-known one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from learner.game.rules import Position, Rules, cells_of
+from learner.game.rules import Direction, Position, Rules, cells_of, count_cells
 from learner.lms import Indices, Vector, lms_step_sparse
 
 SCHEME = "habits-1"
@@ -35,6 +36,9 @@ LEAST_LIKING = 0.02
 # A published rate counts as this many examples.
 PUBLISHED_PRIOR = 30.0
 
+# Python is quickest with lists, and numba takes only arrays.
+Integers = Sequence[int] | NDArray[Any]
+
 
 class SlipRates(NamedTuple):
     """How often people miss a win, and a block in each direction."""
@@ -43,6 +47,10 @@ class SlipRates(NamedTuple):
     row: float
     column: float
     diagonal: float
+
+    def of_block(self, direction: Direction) -> float:
+        straight = {Direction.ROW: self.row, Direction.COLUMN: self.column}
+        return straight.get(direction, self.diagonal)
 
 
 # Counted in the games of Collins, Zhang, Wong and others, "People use fast and flat simulation to
@@ -69,47 +77,110 @@ def cell_slots(rules: Rules) -> Indices:
     return np.where(slots < LINE_CONTEXT, slots, LATER - slots).astype(np.int32)
 
 
-@cache
-def diagonal_lines(rules: Rules) -> Indices:
-    steps = [line[1] - line[0] for line in rules.lines]
-    return np.array([step not in (1, rules.columns) for step in steps], np.int32)
+class Geometry(NamedTuple):
+    """What the features need to know of a board."""
+
+    lines: Integers
+    cell_slots: Integers
 
 
 @cache
-def _incidence(rules: Rules) -> Indices:
-    return np.array(
-        [[cell in line for line in rules.lines] for cell in range(rules.cells)], np.int32
-    )
+def geometry_of(rules: Rules) -> Geometry:
+    return Geometry(rules.line_masks, cell_slots(rules).tolist())
+
+
+class Turn(NamedTuple):
+    """A board, as the person to move sees it."""
+
+    mine: int
+    theirs: int
+    free: int
+    # The cells that win, or else those that block. Every other free cell is *quiet*.
+    urgent: int
+    # By cell: the weight for the board after that move.
+    openings: Integers
+
+
+# `best_response_kernel` compiles the next four functions, so they keep to loops over numbers.
+
+
+def line_completed(lines: Integers, marks: int, cells: int) -> int:
+    """The index of the first line that these marks would complete with one of the cells."""
+    for index in range(len(lines)):
+        missing = lines[index] & ~marks
+        if missing & cells and count_cells(missing) == 1:
+            return index
+    return -1
+
+
+def opening_slot(board_hash: int) -> int:
+    return OPENING + board_hash % OPENING_SLOTS
+
+
+def quiet_features(geometry: Geometry, turn: Turn, cell: int) -> tuple[int, int, int]:
+    """The three features that are 1 for a quiet move: its cell, its lines, and the whole board."""
+    builds = spoils = 0
+    for index in range(len(geometry.lines)):
+        line = geometry.lines[index]
+        if line >> cell & 1:
+            if not line & turn.theirs:
+                builds = max(builds, count_cells(line & turn.mine))
+            if not line & turn.mine:
+                spoils = max(spoils, count_cells(line & turn.theirs))
+    context = (MOST_MARKS + 1) * min(builds, MOST_MARKS) + min(spoils, MOST_MARKS)
+    return geometry.cell_slots[cell], LINE_CONTEXT + context, turn.openings[cell]
+
+
+def fill_chances(
+    weights: Vector, geometry: Geometry, turn: Turn, noticed: float, chances: Vector
+) -> None:
+    """Writes each cell's chance of being played. `noticed` is the chance of seeing an urgent one.
+
+    The urgent cells share that evenly. The quiet ones share the rest, by how well they are liked.
+    """
+    quiet, total = turn.free & ~turn.urgent, 0.0
+    for cell in range(len(chances)):
+        chances[cell] = 0.0
+        if quiet >> cell & 1:
+            kind, context, opening = quiet_features(geometry, turn, cell)
+            liking = 1 + weights[kind] + weights[opening] + weights[context]
+            chances[cell] = max(liking, LEAST_LIKING)
+            total += chances[cell]
+    for cell in range(len(chances)):
+        if turn.urgent >> cell & 1:
+            chances[cell] = (noticed if quiet else 1.0) / count_cells(turn.urgent)
+        elif quiet >> cell & 1:
+            chances[cell] *= (1 - noticed) / total
 
 
 class Urgency(NamedTuple):
-    """The cells that win or else block, their group of weights, and the index of their line."""
+    """The cells that win or else block, their group of weights, and the direction of their line."""
 
     cells: int
     group: int
-    line: int
+    direction: Direction
 
-    def slot(self, rules: Rules) -> int:
+    @property
+    def slot(self) -> int:
         """The weight for noticing it."""
-        return self.group + int(diagonal_lines(rules)[self.line])
+        return self.group + 1 if self.direction is Direction.DIAGONAL else self.group
 
-    def missed(self, rules: Rules, published: SlipRates) -> float:
-        first, second, *_ = rules.lines[self.line]
-        straight = {1: published.row, rules.columns: published.column}
-        block = straight.get(second - first, published.diagonal)
-        return published.win if self.group == TAKES_WIN else block
+    def missed(self, published: SlipRates) -> float:
+        """How often people miss it, by the published rates."""
+        return published.win if self.group == TAKES_WIN else published.of_block(self.direction)
 
 
 def urgent_line(position: Position) -> Urgency | None:
-    for group, cells, marks in (
-        (TAKES_WIN, position.winning_cells(), position.mine & ~position.leaving()),
-        (BLOCKS, position.threats(), position.theirs & ~position.leaving(1)),
-    ):
-        for index, line in enumerate(position.rules.line_masks if cells else ()):
-            missing = line & ~marks
-            if missing & cells and missing.bit_count() == 1:
-                return Urgency(cells, group, index)
-    return None
+    """The win that the player to move can take, or else the threat that they must block."""
+    cells, group = position.winning_cells(), TAKES_WIN
+    marks = position.mine & ~position.leaving()
+    if not cells:
+        cells, group = position.threats(), BLOCKS
+        marks = position.theirs & ~position.leaving(1)
+    if not cells:
+        return None
+    rules = position.rules
+    return Urgency(cells, group, rules.directions[line_completed(rules.line_masks, marks, cells)])
 
 
 class OpponentModel(NamedTuple):
@@ -121,53 +192,45 @@ class OpponentModel(NamedTuple):
 
     def chances(self, position: Position) -> dict[int, float]:
         """The chance that a person plays each free cell."""
-        urgent = urgency.cells if (urgency := urgent_line(position)) else 0
-        quiet, noticed = cells_of(position.free & ~urgent), 0.0
-        if urgency:
-            noticed = self.noticing(position.rules, urgency) if quiet else 1.0
-        chances = {cell: noticed / urgent.bit_count() for cell in cells_of(urgent)}
-        if quiet:
-            liking = 1 + self.vector[self._quiet_features(position, quiet)].sum(axis=1)
-            liking = np.maximum(liking, LEAST_LIKING)
-            shares = (1 - noticed) * liking / liking.sum()
-            chances.update(zip(quiet, shares.tolist(), strict=True))
-        return chances
+        urgency = urgent_line(position)
+        noticed = self.noticing(urgency.group, urgency.direction) if urgency else 0.0
+        turn = self._turn(position, urgency.cells if urgency else 0)
+        chances = np.zeros(position.rules.cells)
+        fill_chances(self.vector, geometry_of(position.rules), turn, noticed, chances)
+        return {cell: float(chances[cell]) for cell in cells_of(position.free)}
 
-    def noticing(self, rules: Rules, urgency: Urgency) -> float:
-        """The chance that a person sees the win or the block."""
-        weight, seen = self.vector[urgency.slot(rules) :: SIZE].tolist()
-        seen = min(seen, MEMORY)
-        noticed = min(weight * (URGENT_PRIOR + seen), seen)
-        assumed = PUBLISHED_PRIOR * (1 - urgency.missed(rules, self.published))
-        return float((noticed + assumed) / (seen + PUBLISHED_PRIOR))
+    def noticing(self, group: int, direction: Direction) -> float:
+        """The chance that a person sees a win (`TAKES_WIN`) or a block (`BLOCKS`)."""
+        urgency = Urgency(0, group, direction)
+        weight = self.vector[urgency.slot]
+        seen = min(self.vector[SIZE + urgency.slot], MEMORY)
+        times_noticed = min(weight * (URGENT_PRIOR + seen), seen)
+        times_assumed = PUBLISHED_PRIOR * (1 - urgency.missed(self.published))
+        return float((times_noticed + times_assumed) / (seen + PUBLISHED_PRIOR))
 
     def observe(self, position: Position, chosen: int) -> None:
         """One LMS step, in place, toward the move that a person made."""
         if urgency := urgent_line(position):
-            if position.free & ~urgency.cells:
+            had_a_choice = position.free & ~urgency.cells
+            if had_a_choice:
                 noticed = np.array([urgency.cells >> chosen & 1], np.float64)
-                self._fit(np.array([[urgency.slot(position.rules)]]), noticed, URGENT_PRIOR)
+                self._fit(np.array([[urgency.slot]]), noticed, URGENT_PRIOR)
             return
         cells = position.legal_moves()
+        geometry, turn = geometry_of(position.rules), self._turn(position, urgent=0)
+        active = np.array([quiet_features(geometry, turn, cell) for cell in cells], np.int32)
         # A person with no habits gives every cell a mean target of 0.
         targets = np.full(len(cells), -1.0)
         targets[cells.index(chosen)] += len(cells)
-        self._fit(self._quiet_features(position, cells), targets, QUIET_PRIOR)
+        self._fit(active, targets, QUIET_PRIOR)
 
-    def _quiet_features(self, position: Position, cells: list[int]) -> Indices:
-        """The three features that are 1 for each of these moves, one move a row."""
-        rules = position.rules
-        mine = np.array([(line & position.mine).bit_count() for line in rules.line_masks])
-        theirs = np.array([(line & position.theirs).bit_count() for line in rules.line_masks])
-        through = _incidence(rules).take(cells, 0)
-        builds = np.minimum((through * (mine * (theirs == 0))).max(axis=1), MOST_MARKS)
-        spoils = np.minimum((through * (theirs * (mine == 0))).max(axis=1), MOST_MARKS)
-        active = np.full((len(cells), 3), LATER, np.int32)
-        active[:, 0] = cell_slots(rules).take(cells)
-        active[:, 1] = LINE_CONTEXT + (MOST_MARKS + 1) * builds + spoils
+    def _turn(self, position: Position, urgent: int) -> Turn:
+        openings = [LATER] * position.rules.cells
         if len(position.moves) < OPENING_PLIES:
-            active[:, 2] = OPENING + np.array(self.hashes(position, cells)) % OPENING_SLOTS
-        return active
+            cells = cells_of(position.free)
+            for cell, board_hash in zip(cells, self.hashes(position, cells), strict=True):
+                openings[cell] = opening_slot(board_hash)
+        return Turn(position.mine, position.theirs, position.free, urgent, openings)
 
     def _fit(self, active: Indices, targets: Vector, prior: float) -> None:
         weights, seen = self.vector[:SIZE], self.vector[SIZE:]

@@ -61,9 +61,18 @@ class UsualReply(NamedTuple):
     lost: bool
 
 
+class _Move(NamedTuple):
+    """A move of the bot's: the key of its board, whether it makes a threat, R, and the guess."""
+
+    board: int
+    threatens: bool
+    general: float
+    guess: float
+
+
 @dataclass
 class Weight:
-    """`evidence` is the sum of its feature's squares, which divides its LMS step."""
+    """One LMS weight. `evidence` is the sum of its feature's squares, which divides its step."""
 
     value: float
     evidence: float = 0.5
@@ -86,13 +95,12 @@ class PlayerModel:
     replies: dict[int, tuple[int, int, float, int, bool]] = field(default_factory=dict)
 
     def adjust(self, position: Position, cells: list[int], general: list[float]) -> list[float]:
-        """V after each of these moves. This is an agent's `Adjust`."""
+        """V after each of these moves, given R. This is an agent's `Adjust`."""
         if not self.replies or len(position.moves) >= MOST_PLIES:
             return general
-        guesses = self._guesses(_threatening(position), cells, general)
         return [
-            self._value(board, guess) if board in self.replies else guess + EXPLORATION_BONUS
-            for board, guess in zip(keys_after(position, cells), guesses, strict=True)
+            self._value(move) if move.board in self.replies else move.guess + EXPLORATION_BONUS
+            for move in self._appraise(position, cells, general)
         ]
 
     def learn(
@@ -101,50 +109,53 @@ class PlayerModel:
         """Learns from a game that the person played against `side`, from its end backward."""
         history, moves = final.history(), final.moves
         result = final.outcome.value_for(side) if final.outcome else None
-        # Giving up proves nothing, so then the last board is valued by the weights.
+        # What the person's reply led to, for the bot. A game that was given up proves nothing.
         value: float | None = result
-        for ply in reversed(range(side is Side.O, min(len(moves), MOST_PLIES), 2)):
-            position, cells = history[ply], [moves[ply]]
+        first_ply = 0 if side is Side.X else 1
+        for ply in reversed(range(first_ply, min(len(moves), MOST_PLIES), 2)):
+            position = history[ply]
             if position.winning_cells():
                 value = 1.0
                 continue
-            if ply >= 2:  # the board before is worth the best of the moves here
-                cells += network.near_greedy(position, budget=0)
-            boards = keys_after(position, cells)
+            cells = [moves[ply], *network.near_greedy(position, budget=0)]
             general = response_values(response, position, cells)
-            guesses = self._guesses(threatening := _threatening(position), cells, general)
+            played, *others = self._appraise(position, cells, general)
             if value is not None and ply + 1 < len(moves):
-                if threatening >> cells[0] & 1 and boards[0] not in self.replies:
-                    self.blindness.fit(1 - general[0], value - general[0], lowest=-1.0)
                 (reply,) = keys_after(history[ply + 1], [moves[ply + 1]])
-                self._note(UsualReply(boards[0], reply, value, 1, result == 1), guesses[0])
-            value = max(map(self._value, boards, guesses))
+                self._note(played, UsualReply(played.board, reply, value, 1, lost=result == 1))
+            # Their reply before this turn is worth the best that the bot could do now.
+            value = max(self._value(move) for move in (played, *others))
         for board in list(self.replies)[:-MOST_BOARDS]:
             del self.replies[board]
 
-    def _note(self, seen: UsualReply, guess: float) -> None:
-        if seen.board in self.replies:
-            usual = UsualReply(*self.replies.pop(seen.board))
+    def _note(self, move: _Move, seen: UsualReply) -> None:
+        """Fits the weights to their reply to a move, and keeps whichever reply is likelier now."""
+        if move.board in self.replies:
+            usual = UsualReply(*self.replies.pop(move.board))
             repeated = seen.reply == usual.reply
             found = usual.value if repeated else seen.value
-            self._trust(usual.streak, usual.lost).fit(usual.value - guess, found - guess)
+            self._trust(usual.streak, usual.lost).fit(usual.value - move.guess, found - move.guess)
             if repeated:
                 seen = seen._replace(streak=min(usual.streak + 1, LONGEST_STREAK))
             elif usual.streak > 1:
                 seen = usual._replace(streak=usual.streak - 1)
-        self.replies[seen.board] = seen
+        elif move.threatens:
+            self.blindness.fit(1 - move.general, seen.value - move.general, lowest=-1.0)
+        self.replies[move.board] = seen
 
-    def _guesses(self, threatening: int, cells: list[int], general: list[float]) -> list[float]:
-        return [
-            max(value + self.blindness.value * (1 - value) * (threatening >> cell & 1), -1.0)
-            for cell, value in zip(cells, general, strict=True)
-        ]
+    def _appraise(self, position: Position, cells: list[int], general: list[float]) -> list[_Move]:
+        threatening, moves = _threatening(position), []
+        for cell, board, value in zip(cells, keys_after(position, cells), general, strict=True):
+            threatens = bool(threatening >> cell & 1)
+            guess = value + self.blindness.value * (1 - value) if threatens else value
+            moves.append(_Move(board, threatens, value, max(guess, -1.0)))
+        return moves
 
-    def _value(self, board: int, guess: float) -> float:
-        if board not in self.replies:
-            return guess
-        _, _, value, streak, lost = self.replies[board]
-        return guess + self._trust(streak, lost).value * (value - guess)
+    def _value(self, move: _Move) -> float:
+        if move.board not in self.replies:
+            return move.guess
+        usual = UsualReply(*self.replies[move.board])
+        return move.guess + self._trust(usual.streak, usual.lost).value * (usual.value - move.guess)
 
     def _trust(self, streak: int, lost: bool) -> Weight:
         once = ReplyKind.LOST_ONCE if lost else ReplyKind.SEEN_ONCE

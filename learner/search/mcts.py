@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from learner.compiler import helper, kernel
 from learner.game.rules import Position
 from learner.lms import Weights
 from learner.ntuple.bitboards import Numbers
@@ -21,11 +22,8 @@ from learner.ntuple.connect4_kernels import (
     accumulate,
     clip,
     drop,
-    empty_board,
     evaluate,
-    helper,
     in_column,
-    kernel,
     new_accumulator,
     non_losing_moves,
     pick_column,
@@ -44,6 +42,8 @@ TEMPERATURE, EVEN_SHARE = 0.2, 0.1
 # first. It is beyond any learned value.
 PROVED = 2.0
 NO_MOVE = -1000.0
+# A board with a forced move needs no node.
+NO_NODE = -1
 SCRAMBLE = 0x1E3779B97F4A7C15
 
 # Nodes live in a hash table, so that lines which reach the same board share one.
@@ -88,10 +88,7 @@ def search(weights: Weights, played: Sequence[int], visits: int) -> dict[int, Ed
     """The non-losing moves, by column. There must be two or more, and no win to take."""
     # A power of two, with at least a fifth left empty so that a place is soon found.
     nodes = np.zeros(1 << (visits + visits // 4 + 1).bit_length(), NODE)
-    line, path, held = np.zeros((3, CELLS + 1), np.int64)
-    line[: len(played)] = played
-    acc = new_accumulator()
-    root = nodes[_search(acc, weights, nodes, line, path, held, len(played), visits)]
+    root = nodes[_search(new_accumulator(), weights, nodes, np.array(played, np.int64), visits)]
     return {
         column: Edge(float(root["values"][column]), int(root["visits"][column]))
         for column in range(COLUMNS)
@@ -100,10 +97,16 @@ def search(weights: Weights, played: Sequence[int], visits: int) -> dict[int, Ed
 
 
 @helper
+def _key(mine: int, both: int) -> int:
+    """A different number for each board. It is never 0, which marks an empty place."""
+    return mine + both + 1
+
+
+@helper
 def _place_of(nodes: Nodes, key: int) -> int:
     """Where this key's node is, or else an empty place for it."""
     last = len(nodes) - 1
-    place = (key * SCRAMBLE >> 40) & last
+    place = ((key * SCRAMBLE) >> 40) & last
     while nodes[place]["key"] != key and nodes[place]["key"]:
         place = (place + 1) & last
     return place
@@ -126,6 +129,7 @@ def _expand(node: Any, values: Weights, cells: int) -> None:
 
 @helper
 def _select(node: Any) -> int:
+    """The column with the highest value, plus a bonus for a high prior and few visits."""
     visits = np.float32(0)
     for column in range(COLUMNS):
         visits += node["visits"][column]
@@ -161,30 +165,36 @@ def _backup(node: Any, column: int, value: float) -> float:
 
 
 @kernel
-def _search(
-    acc: Accumulator, weights: Weights, nodes: Nodes, line: Numbers, path: Numbers, held: Numbers,
-    start: int, visits: int,
-) -> int:  # fmt: skip
-    """Searches from the first `start` columns of `line`, and returns the root's place.
+def _search(acc: Accumulator, weights: Weights, nodes: Nodes, played: Numbers, visits: int) -> int:
+    """Searches from the board that these columns lead to, and returns the place of its node."""
+    root_ply, root_mine, root_both = len(played), 0, 0
+    for ply in range(root_ply):
+        accumulate(acc, root_mine, root_both, ply, played[ply])
+        root_mine, root_both = drop(root_mine, root_both, played[ply])
+    # By ply: a visit's columns, the places of its nodes, and the keys of the boards in `acc`.
+    columns = np.zeros(CELLS + 1, np.int64)
+    places = np.zeros(CELLS + 1, np.int64)
+    accumulated = np.zeros(CELLS + 1, np.int64)
 
-    By ply, `path` has the places of a visit's nodes, and `held` the keys of the boards in `acc`.
-    """
-    root_mine, root_both, _ = empty_board()
-    for ply in range(start):
-        accumulate(acc, root_mine, root_both, ply, line[ply])
-        root_mine, root_both = drop(root_mine, root_both, line[ply])
     for _ in range(visits):
-        mine, both, ply = root_mine, root_both, start
+        # Walk down to an ending, a proof or a new node. `value` is for the player to move there.
+        mine, both, ply = root_mine, root_both, root_ply
         while True:
-            cells, path[ply] = non_losing_moves(mine, both), -1
-            if not cells or (ply >= DRAWN_PLY and ply > start):
-                value = 0.0 if cells else -(PROVED + CELLS - ply)
+            cells, places[ply] = non_losing_moves(mine, both), NO_NODE
+            if not cells:
+                value = -(PROVED + CELLS - ply)
                 break
-            if cells & (cells - 1):
-                path[ply] = _place_of(nodes, mine + both + 1)
-                node = nodes[path[ply]]
+            if ply >= DRAWN_PLY and ply > root_ply:
+                value = 0.0
+                break
+            is_forced = cells & (cells - 1) == 0
+            if is_forced:
+                columns[ply] = pick_column(cells, 0.0)
+            else:
+                places[ply] = _place_of(nodes, _key(mine, both))
+                node = nodes[places[ply]]
                 if not node["key"]:
-                    node["key"] = mine + both + 1
+                    node["key"] = _key(mine, both)
                     best = evaluate(acc, weights, mine, both, ply, cells)
                     _expand(node, acc.values, cells)
                     value = clip(acc.values[best])
@@ -192,18 +202,20 @@ def _search(
                 value = _best_value(node)
                 if abs(value) >= PROVED:
                     break
-                line[ply] = _select(node)
-            else:
-                line[ply] = pick_column(cells, 0.0)  # a forced move needs no node
-            next_mine, next_both = drop(mine, both, line[ply])
-            if held[ply] != next_mine + next_both:
-                held[ply] = next_mine + next_both
-                accumulate(acc, mine, both, ply, line[ply])
+                columns[ply] = _select(node)
+            next_mine, next_both = drop(mine, both, columns[ply])
+            if accumulated[ply] != _key(next_mine, next_both):
+                accumulated[ply] = _key(next_mine, next_both)
+                accumulate(acc, mine, both, ply, columns[ply])
             mine, both, ply = next_mine, next_both, ply + 1
+
+        # Back up. Now `value` is for the player who made each move.
         value = -value
-        for earlier in range(ply - 1, start - 1, -1):
-            place = path[earlier]
-            value = -value if place < 0 else _backup(nodes[place], line[earlier], value)
+        for earlier in range(ply - 1, root_ply - 1, -1):
+            if places[earlier] == NO_NODE:
+                value = -value
+            else:
+                value = _backup(nodes[places[earlier]], columns[earlier], value)
         if abs(value) >= PROVED:
             break
-    return int(path[start])
+    return int(places[root_ply])

@@ -15,7 +15,8 @@ CERTAIN = 2.0
 def negamax(network: Network, position: Position, budget: float) -> dict[int, float]:
     """The searched values of the most promising moves."""
     search = _Negamax(network, round(budget * NODES))
-    if (cell := search.forcing_move(position)) is not None:
+    cell = search.forcing_move(position)
+    if cell is not None:
         return {cell: CERTAIN}
     return dict(search.branches(position, DEPTH))
 
@@ -28,6 +29,7 @@ class _Negamax:
         self.nodes_left = nodes
 
     def branches(self, position: Position, depth: int) -> Iterator[tuple[int, float]]:
+        """The most promising moves, each with its searched value."""
         cells = position.options()
         learned = self.network.values(position, cells).tolist()
         wanted = WIDTH if depth else 1
@@ -44,7 +46,8 @@ class _Negamax:
             else:
                 value = estimate
             yield cell, value
-            wanted -= value > -CERTAIN
+            if value > -CERTAIN:  # a move that loses for certain leaves room for another
+                wanted -= 1
             if not wanted:
                 return
 
@@ -56,7 +59,9 @@ class _Negamax:
         for line in position.rules.line_masks:
             if not line & position.theirs and (line & free).bit_count() == 2:
                 threatening |= line & free
-        for cell in cells_of(threatening and threatening & (position.threats() or free)):
+        if not threatening:
+            return None
+        for cell in cells_of(threatening & (position.threats() or free)):
             if self.nodes_left <= 0:
                 break
             self.nodes_left -= 1

@@ -61,7 +61,7 @@ class Spread(NamedTuple):
 
 
 def checkpoints(games: int) -> list[int]:
-    """Most of the learning happens early, so they are spaced by ratio."""
+    """The games after which to measure. Most learning is early, so they are spaced by ratio."""
     return sorted({0, *(round(games ** (n / CHECKPOINTS)) for n in range(1, CHECKPOINTS + 1))})
 
 
@@ -80,18 +80,15 @@ def train_in_stages(setup: Setup, games: int, rng: Generator) -> Iterator[Stage]
 
 
 def run_trial(
-    setup: Setup,
-    games: int,
-    seed: int,
-    progress: Callable[[], object] = int,
-    watch: Callable[[Stage], object] = bool,
+    setup: Setup, games: int, seed: int, on_stage: Callable[[Stage], object] | None = None
 ) -> Trial:
-    """Measures the weights at each checkpoint, in games that do not train."""
+    """Trains, and measures the weights at each checkpoint, in games that do not train."""
     training_rng, evaluation_rng = np.random.default_rng(seed).spawn(2)
     weights = setup.method.initial_weights(setup.rules)
     curves: Curves = {name: [] for name in OPPONENTS}
     for stage in train_in_stages(setup, games, training_rng):
-        watch(stage)
+        if on_stage:
+            on_stage(stage)
         if stage.diverged:
             return Trial(seed, curves, weights, stage.games)
         weights = stage.weights
@@ -99,7 +96,6 @@ def run_trial(
         for name, opponent in OPPONENTS.items():
             score = evaluate(setup.rules, player, opponent, setup.evaluation_games, evaluation_rng)
             curves[name].append((stage.games, score))
-        progress()
     return Trial(seed, curves, weights, None)
 
 

@@ -17,6 +17,8 @@ MEANINGS = (
     "their whole lines",
 )
 
+# Where a line of mine is counted. One of theirs is counted in the next place.
+ONE_SHORT, BEGUN, WHOLE = 1, 3, 5
 # Where a line is counted if it is empty or has marks of both sides.
 NOWHERE = 7
 
@@ -26,7 +28,12 @@ def _feature(line: int, mine: int, theirs: int) -> int:
     if bool(my_part) == bool(their_part):
         return NOWHERE
     missing = (line ^ my_part ^ their_part).bit_count()
-    return (5 if missing == 0 else 1 if missing == 1 else 3) + bool(their_part)
+    place = BEGUN
+    if missing == 0:
+        place = WHOLE
+    elif missing == 1:
+        place = ONE_SHORT
+    return place if my_part else place + 1
 
 
 def _counts(tally: list[int]) -> Counts:
@@ -49,14 +56,14 @@ def counts_after_each(rules: Rules, mine: int, theirs: int, cells: tuple[int, ..
     now = line_counts(rules, mine, theirs)
     tallies = {cell: [*now, 0] for cell in cells}
     for mask, line in zip(rules.line_masks, rules.lines, strict=True):
-        if empty := mask & ~(mine | theirs):
-            # Any one of its empty cells changes a line in the same way.
-            before, after = (
-                _feature(mask, mine, theirs),
-                _feature(mask, mine | empty & -empty, theirs),
-            )
-            for cell in line if before != after else ():
-                if cell in tallies:
-                    tallies[cell][before] -= 1
-                    tallies[cell][after] += 1
+        empty = mask & ~(mine | theirs)
+        # Any one of its empty cells changes a line in the same way, so it tries the lowest.
+        before = _feature(mask, mine, theirs)
+        after = _feature(mask, mine | (empty & -empty), theirs)
+        if before == after:
+            continue
+        for cell in line:
+            if cell in tallies:
+                tallies[cell][before] -= 1
+                tallies[cell][after] += 1
     return [_counts(tally) for tally in tallies.values()]

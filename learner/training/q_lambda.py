@@ -5,6 +5,7 @@
 The game is too large to verify, so the gate is a match between the candidate and the champion.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -17,8 +18,9 @@ from learner.lms import Weights
 from learner.ntuple.bitboards import Numbers
 from learner.ntuple.connect4 import CELLS, columns_of, tuples
 from learner.ntuple.network import Network
-from learner.training.q_lambda_kernel import BEST, RANDOM, match, self_play
+from learner.training.q_lambda_kernel import BEST, GAMMA, RANDOM, match, self_play
 from learner.training.rounds import RoundResult, RoundSpec, games_against
+from learner.training.study import study
 
 BATCH = 2000
 # The rate falls with the square root of the games played, in units of `YOUTH`.
@@ -26,8 +28,8 @@ FIRST_RATE, LAST_RATE, YOUTH = 0.8, 0.05, 1_000_000
 EPSILON = 0.1
 # This share of games opens with random moves, up to so many.
 OPENED_AT_RANDOM, LONGEST_OPENING = 0.85, 10
-# The share of a round that drills each lost game, and all of them.
-DRILL_SHARE, MOST_DRILL_SHARE = 0.02, 0.2
+# The share of a round that plays on from each of people's games, and from all of them.
+SHARE_PER_GAME, LARGEST_SHARE = 0.02, 0.2
 # Once a round is a small part of all training, its candidate is this much the champion.
 MOST_KEPT = 2 / 3
 # The gate's match has an opening for every so many games of the round.
@@ -37,7 +39,13 @@ REFERENCE_GAMES, REFERENCE_OPENINGS = 20_000, 5000
 
 
 def train_round(network: Network, spec: RoundSpec, rng: Generator) -> RoundResult:
-    """The candidate is the weights' mean over recent games (Polyak averaging): it jitters less."""
+    """Trains in place for exactly `spec.games` games.
+
+    The candidate is the weights' mean over recent games (Polyak averaging), which jitters less.
+    """
+    for game in spec.people_games:
+        study(network, game, _rate(spec.trained), GAMMA)
+
     weights, mean = network.weights, network.weights.copy()
     for batch, played in enumerate(range(0, spec.games, BATCH)):
         scripts = _exploring_scripts(min(BATCH, spec.games - played), rng)
@@ -45,14 +53,15 @@ def train_round(network: Network, spec: RoundSpec, rng: Generator) -> RoundResul
             lines = games_against(network, spec.opponent, len(scripts), rng)
             for script, line in zip(scripts, lines, strict=True):
                 script[: len(line)] = columns_of(line)
-        _script_drills(spec.lost_games, scripts, rng)
+        _play_on_from([*spec.people_games, *spec.lost_games], scripts, rng)
         _play(weights, scripts, spec.trained + played, rng)
         # Later batches count for more, in proportion to their number.
         mean += (weights - mean) * np.float32(2 / (batch + 2))
         spec.progress(len(scripts))
+
     trained = spec.trained + spec.games
-    older = min(MOST_KEPT, max(0, 1 - 3 * spec.games / max(1, trained)))
-    mean += (spec.champion - mean) * np.float32(older)
+    champions_share = min(MOST_KEPT, max(0, 1 - 3 * spec.games / max(1, trained)))
+    mean += (spec.champion - mean) * np.float32(champions_share)
     openings = max(FEWEST_OPENINGS, spec.games // GAMES_PER_OPENING)
     won, drawn, lost = match(mean, spec.champion, openings, rng)
     return RoundResult(
@@ -61,7 +70,7 @@ def train_round(network: Network, spec: RoundSpec, rng: Generator) -> RoundResul
 
 
 def against_reference(weights: Weights) -> Score:
-    """The openings are always the same, so that a change in the score is one in the weights."""
+    """A match with the reference checkpoint, always from the same openings."""
     return match(weights, _reference(), REFERENCE_OPENINGS, np.random.default_rng(0))
 
 
@@ -74,22 +83,27 @@ def _reference() -> Weights:
     return weights
 
 
+def _rate(trained: int) -> float:
+    return max(LAST_RATE, FIRST_RATE / math.sqrt(1 + trained / YOUTH))
+
+
 def _play(weights: Weights, scripts: Numbers, trained: int, rng: Generator) -> None:
-    rate = max(LAST_RATE, FIRST_RATE / (1 + trained / YOUTH) ** 0.5)
-    self_play(weights, scripts, rng.random(scripts.shape, np.float32), rate)
+    self_play(weights, scripts, rng.random(scripts.shape, np.float32), _rate(trained))
 
 
 def _exploring_scripts(games: int, rng: Generator) -> Numbers:
-    scripts = np.full((games, CELLS), BEST)
-    opening = rng.integers(1, LONGEST_OPENING + 1, games) * (rng.random(games) < OPENED_AT_RANDOM)
-    scripts[(np.arange(CELLS) < opening[:, None]) | (rng.random(scripts.shape) < EPSILON)] = RANDOM
-    return scripts
+    """Best moves, but for a random opening in most games and a random move now and then."""
+    lengths = rng.integers(1, LONGEST_OPENING + 1, games)
+    lengths[rng.random(games) >= OPENED_AT_RANDOM] = 0
+    in_opening = np.arange(CELLS) < lengths[:, None]
+    explores = rng.random((games, CELLS)) < EPSILON
+    return np.where(in_opening | explores, RANDOM, BEST)
 
 
-def _script_drills(lost_games: Sequence[Line], scripts: Numbers, rng: Generator) -> None:
-    """Has some games follow a lost one, for a random part of its length."""
-    share = min(MOST_DRILL_SHARE, DRILL_SHARE * len(lost_games))
+def _play_on_from(lines: Sequence[Line], scripts: Numbers, rng: Generator) -> None:
+    """Has some of the scripts follow one of the lines, for a random part of its length."""
+    share = min(LARGEST_SHARE, SHARE_PER_GAME * len(lines))
     for game in np.flatnonzero(rng.random(len(scripts)) < share):
-        line = lost_games[int(rng.integers(len(lost_games)))]
+        line = lines[int(rng.integers(len(lines)))]
         length = rng.integers(len(line) + 1)
         scripts[game, :length] = columns_of(line[:length])

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
+from learner.compiler import kernel
 from learner.game.match import Score
 from learner.lms import Weights
 from learner.ntuple.bitboards import Numbers
@@ -14,10 +15,8 @@ from learner.ntuple.connect4_kernels import (
     accumulate,
     clip,
     drop,
-    empty_board,
     evaluate,
     in_column,
-    kernel,
     new_accumulator,
     non_losing_moves,
     pick_column,
@@ -42,17 +41,17 @@ def self_play(weights: Weights, scripts: Numbers, uniforms: Uniforms, rate: floa
     Only non-losing moves are played: a scripted one that loses gives way to the best. `uniforms`
     has a random number for each move.
     """
-    acc = new_accumulator()
-    _self_play(acc, weights, scripts, uniforms, rate, *np.zeros((2, CELLS), np.float32))
+    _self_play(new_accumulator(), weights, scripts, uniforms, rate)
 
 
 @kernel
 def _self_play(
-    acc: Accumulator, weights: Weights, scripts: Numbers, uniforms: Uniforms, rate: float,
-    bests: Weights, traces: Weights,
-) -> None:  # fmt: skip
+    acc: Accumulator, weights: Weights, scripts: Numbers, uniforms: Uniforms, rate: float
+) -> None:
+    # By ply: the best move's value, and λ, or 0 where the trace is cut.
+    bests, traces = np.zeros(CELLS, np.float32), np.zeros(CELLS, np.float32)
     for game in range(len(scripts)):
-        mine, both, ply = empty_board()
+        mine = both = ply = 0
         cells = non_losing_moves(mine, both)
         while cells and ply < DRAWN_PLY:
             best, column = evaluate(acc, weights, mine, both, ply, cells), scripts[game, ply]
@@ -65,7 +64,9 @@ def _self_play(
             accumulate(acc, mine, both, ply, column)
             mine, both = drop(mine, both, column)
             cells, ply = non_losing_moves(mine, both), ply + 1
-        ahead = 0.0 if cells else -1.0  # for the player to move
+
+        # What lies ahead for the player to move: at the end, a draw or a loss.
+        ahead = 0.0 if cells else -1.0
         for earlier in range(ply - 1, -1, -1):
             target = -GAMMA * ahead
             update(acc, weights, earlier, target, rate)
@@ -76,27 +77,29 @@ def match(weights: Weights, rival: Weights, openings: int, rng: Generator) -> Sc
     """How `weights` do, with no search, over both sides of each of some random openings."""
     lengths = rng.choice(MATCH_OPENINGS, openings)
     uniforms = rng.random((openings, max(MATCH_OPENINGS)), np.float32)
-    acc, results = new_accumulator(), np.zeros((2, openings), np.int64)
-    _duels(acc, weights, rival, lengths, uniforms, results[0])
-    _duels(acc, rival, weights, lengths, uniforms, results[1])
-    results[1] *= -1
+    as_x = _play_games(new_accumulator(), weights, rival, lengths, uniforms)
+    as_o = -_play_games(new_accumulator(), rival, weights, lengths, uniforms)
+    results = np.concatenate([as_x, as_o])
     return Score(*(float(np.mean(results == result)) for result in (1, 0, -1)))
 
 
 @kernel
-def _duels(
-    acc: Accumulator, x: Weights, o: Weights, lengths: Numbers, uniforms: Uniforms, results: Numbers
-) -> None:
-    """Writes each game's result for X."""
+def _play_games(
+    acc: Accumulator, x: Weights, o: Weights, lengths: Numbers, uniforms: Uniforms
+) -> Numbers:
+    """Each game's result for X. It opens with as many random moves as `lengths` says."""
+    results = np.zeros(len(lengths), np.int64)
     for game in range(len(lengths)):
-        mine, both, ply = empty_board()
+        mine = both = ply = 0
         cells = non_losing_moves(mine, both)
         while cells and ply < DRAWN_PLY:
             if ply < lengths[game]:
                 column = pick_column(cells, uniforms[game, ply])
             else:
-                column = evaluate(acc, o if ply & 1 else x, mine, both, ply, cells)
+                column = evaluate(acc, o if ply % 2 else x, mine, both, ply, cells)
             accumulate(acc, mine, both, ply, column)
             mine, both = drop(mine, both, column)
             cells, ply = non_losing_moves(mine, both), ply + 1
-        results[game] = 0 if cells else 1 if ply & 1 else -1
+        if not cells:  # the player to move has lost
+            results[game] = 1 if ply % 2 else -1
+    return results

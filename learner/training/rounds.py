@@ -14,19 +14,37 @@ from learner.ntuple.network import Network
 Progress = Callable[[int], object]
 
 
+def ignore_progress(games: int) -> None:
+    """The `Progress` of a round that nobody watches."""
+
+
+class Tuning(NamedTuple):
+    """How a batch of Q-learning goes: η, ε, γ, and the margin within which a move is greedy."""
+
+    rate: float
+    epsilon: float
+    gamma: float
+    margin: float
+
+
 class RoundSpec(NamedTuple):
+    """What a round has to do, and to beat."""
+
     # The games that the network has had, and the games to play now.
     trained: int
     games: int
     # The weights to beat, and their counterexamples if they were ever verified.
     champion: Weights
     champion_counterexamples: int | None = None
-    # To go over again: lines into the last round's counterexamples, and games lost to people.
+    # Lines into the last round's counterexamples.
     weak_lines: Sequence[Line] = ()
+    # Finished games that the network has yet to learn from.
+    people_games: Sequence[Line] = ()
+    # The latest games that `master` lost, new or not.
     lost_games: Sequence[Line] = ()
     # None is self-play.
     opponent: Player | None = None
-    progress: Progress = int
+    progress: Progress = ignore_progress
 
 
 class RoundResult(NamedTuple):
@@ -48,13 +66,14 @@ def round_sizes(trained: int, games: int, first: int, full: int) -> Iterator[int
     while games:
         size = min(full, max(first, 4 * trained))
         # A short last round would have no room for repairs.
-        size = games if games < 1.5 * size else size
+        if games < 1.5 * size:
+            size = games
         yield size
         trained, games = trained + size, games - size
 
 
 def games_against(network: Network, opponent: Player, games: int, rng: Generator) -> Iterator[Line]:
-    """A kernel cannot call a `Player`, so such games are played first, and given as scripts."""
+    """Games against a `Player`, for a kernel to follow, since it cannot call one."""
 
     def learner(position: Position, rng: Generator) -> int:
         return pick(network.near_greedy(position, budget=0), rng)

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from learner.game.rules import Line, Position, Rules, Side
+from learner.game.rules import Line, Position, Rules
 from learner.ntuple.square import SquareNetwork
 from learner.search.solver import Solver
 
@@ -44,9 +44,8 @@ class Verifier(ABC):
         if rules.cells > cls.most_cells:
             raise ValueError(f"{cls.__name__} allows {cls.most_cells} cells, not {rules.cells}")
         if bool(rules.keep) != cls.marks_vanish:
-            raise ValueError(
-                f"{cls.__name__} needs marks that {'stay' if rules.keep else 'vanish'}"
-            )
+            needed = "vanish" if cls.marks_vanish else "stay"
+            raise ValueError(f"{cls.__name__} needs marks that {needed}")
         if searches and not cls.follows_search:
             raise ValueError(f"{cls.__name__} cannot follow a search")
 
@@ -72,7 +71,8 @@ class EveryLine(Verifier):
             find_losses(network.tuples, network.weights, places, margin, side, lines[side])
             for side in (0, 1)
         )
-        ways = lines[lines[:, :, 0] >= 0].tolist()
+        is_filled_in = lines[:, :, 0] >= 0
+        ways = lines[is_filled_in].tolist()
         return Counterexamples(found, [tuple(cell for cell in line if cell >= 0) for line in ways])
 
 
@@ -90,27 +90,33 @@ class EveryOpening(Verifier):
         self._prover = SquareProver()
 
     def verify(self, network: SquareNetwork) -> Counterexamples:
-        rules = network.rules
-        waiting = [(Position(rules), side) for side in Side]
+        # The positions to check, all with `master` to move.
+        start = Position(network.rules)
+        waiting = [start, *self._opening_replies(start)]
         for line in self.suspects:
-            *history, final = Position(rules, line).history()
-            waiting += [(position, final.turn) for position in history[len(line) % 2 :: 2]]
+            losers_turns = Position(network.rules, line).history()[len(line) % 2 : -1 : 2]
+            waiting += losers_turns
         seen = set()
         lines: list[Line] = []
         while waiting and len(lines) < MOST_OPENING_LINES:
-            position, side = waiting.pop()
-            if position.turn is not side:
-                cells = position.options() if len(position.moves) + 1 < OPENING_PLIES else []
-                waiting += [(position.play(cell), side) for cell in cells]
-            elif position.outcome is None and (key := position.canonical()) not in seen:
-                seen.add(key)
-                for cell in network.near_greedy(position, slack=SLACK):
-                    after = position.play(cell)
-                    if not self._prover.can_win(after):
-                        waiting += [] if after.outcome else [(after, side)]
-                    elif not self._is_lost(position):
-                        lines.append(self._refutation(network, after))
+            position = waiting.pop()
+            key = position.canonical()
+            if position.outcome or key in seen:
+                continue
+            seen.add(key)
+            for cell in network.near_greedy(position, slack=SLACK):
+                after = position.play(cell)
+                if not self._prover.can_win(after):
+                    waiting += self._opening_replies(after)
+                elif not self._is_lost(position):
+                    lines.append(self._refutation(network, after))
         return Counterexamples(len(lines), lines)
+
+    @staticmethod
+    def _opening_replies(position: Position) -> list[Position]:
+        if position.outcome or len(position.moves) + 1 >= OPENING_PLIES:
+            return []
+        return [position.play(cell) for cell in position.options()]
 
     def _is_lost(self, position: Position) -> bool:
         return all(self._prover.can_win(position.play(cell)) for cell in position.options())
@@ -138,7 +144,8 @@ class EveryState(Verifier):
         winning_paths: dict[Line, set[Line]] = {}
         lines: list[Line] = []
         while waiting:
-            seen.add(marks := waiting.pop())
+            marks = waiting.pop()
+            seen.add(marks)
             position = Position(rules, marks)
             values = {cell: solver.move_value(position, cell) for cell in position.options()}
             for cell in network.near_greedy(position, slack=SLACK):

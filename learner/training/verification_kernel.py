@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from learner.compiler import helper, kernel
 from learner.lms import Indices, Vector
 from learner.ntuple.square import Tuples
-from learner.ntuple.square_kernels import encode, keep_best, list_cells, marks, survey
+from learner.ntuple.square_kernels import count_cells, encode, marks, near_best, nth_cell, survey
 
 
 @helper
@@ -18,54 +18,58 @@ def _first_visit(places: Indices, moves: Indices, ply: int, seen: NDArray[np.uin
         for index in range(ply):
             code += (1 + index % 2) * places[image, moves[index]]
         key = min(key, code)
-    fresh = seen[key >> 3] >> (key & 7) & 1 == 0
-    seen[key >> 3] |= 1 << (key & 7)
-    return bool(fresh)
+    byte, bit = key >> 3, 1 << (key & 7)
+    is_new = not seen[byte] & bit
+    seen[byte] |= bit
+    return is_new
 
 
 @helper
-def _has_open_line(t: Tuples, blocked: int) -> bool:
+def _has_open_line(tuples: Tuples, blocked: int) -> bool:
     found = False
-    for index in range(len(t.lines)):
-        found |= t.lines[index] & blocked == 0
+    for index in range(len(tuples.lines)):
+        found |= tuples.lines[index] & blocked == 0
     return found
 
 
 @kernel
 def find_losses(
-    t: Tuples, weights: Vector, places: Indices, margin: float, side: int, lines: Indices
+    tuples: Tuples, weights: Vector, places: Indices, margin: float, side: int, lines: Indices
 ) -> int:
     """Counts the lost positions that `side` (0 is X) can reach by near-greedy moves.
 
-    The ways to the first of them go into the rows of `lines`.
+    The ways to the first of them go into the rows of `lines`. It is depth-first, with its own
+    stack, since numba cannot cache a recursive function.
     """
-    size = len(t.places)
+    size = len(tuples.places)
     seen = np.zeros(3**size // 8 + 1, np.uint8)
-    moves, untried = np.zeros(size + 1, np.int32), np.zeros(size + 1, np.int32)
-    cells = np.zeros((size + 1, size), np.int32)
-    codes, values = np.zeros(len(t.offsets), np.int32), np.zeros(size)
+    moves, untried = np.zeros(size + 1, np.int32), np.zeros(size + 1, np.int64)
+    codes, values = np.zeros_like(tuples.offsets), np.zeros(size)
     found = ply = 0
     while ply >= 0:
         untried[ply] = 0
         our_turn = ply % 2 == side
         ours = marks(moves, ply, 2 if our_turn else 1, ply)
-        if _has_open_line(t, ours) and _first_visit(places, moves, ply, seen):
-            free, wins, threats = survey(t, moves, ply)
-            if wins and not our_turn:
-                for index in range(ply if found < len(lines) else 0):
-                    lines[found, index] = moves[index]
-                found += 1
-            elif not wins:
+        if _has_open_line(tuples, ours) and _first_visit(places, moves, ply, seen):
+            free, wins, threats = survey(tuples, moves, ply)
+            if not wins:
                 # An adversary who leaves a threat open loses at once, so only blocks matter.
-                count = list_cells(threats or free, cells[ply])
-                if our_turn and count > 1:
-                    encode(t, moves, ply, codes)
-                    count, _ = keep_best(t, weights, codes, cells[ply], count, margin, values)
-                untried[ply] = count
-        while ply >= 0 and untried[ply] == 0:
+                cells = threats or free
+                if our_turn and count_cells(cells) > 1:
+                    encode(tuples, moves, ply, codes)
+                    cells, _ = near_best(tuples, weights, codes, cells, margin, values)
+                untried[ply] = cells
+            elif not our_turn:
+                if found < len(lines):
+                    for index in range(ply):
+                        lines[found, index] = moves[index]
+                found += 1
+
+        # Back up to the latest ply that has a move left, and make it.
+        while ply >= 0 and not untried[ply]:
             ply -= 1
         if ply >= 0:
-            untried[ply] -= 1
-            moves[ply] = cells[ply, untried[ply]]
+            moves[ply] = nth_cell(untried[ply], count_cells(untried[ply]) - 1)
+            untried[ply] ^= 1 << moves[ply]
             ply += 1
     return found

@@ -17,7 +17,7 @@ def register(variant: Variant) -> None:
 
 
 def variant_of(board: Board) -> Variant | None:
-    """None for a board of the user's own making, which only `classic` plays."""
+    """The board's game. None for one of the user's own making, which only `classic` plays."""
     return VARIANTS.get(rules_named(board))
 
 
@@ -29,7 +29,9 @@ def variant_for(board: Board) -> Variant:
     raise ValueError(f"only classic plays {name}; the other levels play {', '.join(BOARDS)}")
 
 
-_modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
+# A stray file, such as `connect4 copy.py`, is no module.
+_names = [module.name for module in iter_modules(__path__) if module.name.isidentifier()]
+_modules = [import_module(f"{__name__}.{name}") for name in _names]
 _found = [module.VARIANT for module in _modules if hasattr(module, "VARIANT")]
 for _variant in sorted(_found, key=lambda variant: variant.order):
     register(_variant)

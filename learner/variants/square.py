@@ -32,7 +32,8 @@ class SquareVariant(Variant):
         self.verifier.check_limits(rules, searches=self.search is not None)
         if rules.gravity:
             raise ValueError(f"{self.name}: these kernels do not let marks fall")
-        if (kinds := int(cell_kinds(rules).max()) + 1) > MOST_KINDS:
+        kinds = int(cell_kinds(rules).max()) + 1
+        if kinds > MOST_KINDS:
             raise ValueError(f"{self.name} has {kinds} kinds of cell; the most is {MOST_KINDS}")
         if rules.line > LONGEST_LINE:
             raise ValueError(f"{self.name}: these kernels allow lines of up to {LONGEST_LINE}")
@@ -47,14 +48,16 @@ class SquareVariant(Variant):
 
     def rounds(self, trained: int, games: int) -> Iterator[int]:
         full = self.round_games
-        longest = max(MATURE * full if trained >= MATURE * full else full, games // MOST_ROUNDS)
-        return round_sizes(trained, games, max(1, full // 50), longest)
+        if trained >= MATURE * full:
+            full *= MATURE
+        first = max(1, self.round_games // 50)
+        return round_sizes(trained, games, first, max(full, games // MOST_ROUNDS))
 
     def train_round(self, weights: Weights, spec: RoundSpec, rng: Generator) -> RoundResult:
         verifier = self.verifier(spec.lost_games)
         return train_round(self.network(weights), spec, verifier, self.round_games, rng)
 
     def opening_hashes(self, position: Position, cells: list[int]) -> list[int]:
-        """Stored opponent models depend on this hash, and the best response's kernel has it too."""
+        """The sum of the squares of a board's slots. Stored opponent models depend on it."""
         slots = tuples_of(self.rules, self.shapes).active(position, cells).astype(np.int64)
         return list((slots * slots).sum(axis=1))

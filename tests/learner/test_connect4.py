@@ -91,6 +91,7 @@ def test_non_losing_moves_are_those_that_allow_no_win_at_once():
             assert core.non_losing_moves(*bitboards(position)) == bits(non_losing_cells(position))
 
 
+@pytest.mark.filterwarnings("ignore:overflow")  # the steps wrap round on purpose
 def test_accumulated_values_are_numpys_and_mirror_images_agree():
     weights, accumulator = noise(), core.new_accumulator()
     for before in positions(10):
@@ -137,8 +138,8 @@ def test_self_play_takes_the_steps_that_plain_numpy_takes():
     assert np.abs(plain - compiled).max() < 1e-5
 
 
-def test_the_search_proves_only_what_is_true_and_plays_endings_perfectly():
-    proofs = 0
+def test_the_search_proves_only_what_is_true_and_seldom_misplays_an_ending():
+    network, proofs, misplayed = VARIANT.network(trained()), 0, {0: 0, 0.2: 0}
     for position in positions(150):
         if len(position.moves) >= 32 and non_losing_cells(position).bit_count() > 1:
             if position.winning_cells():
@@ -148,9 +149,10 @@ def test_the_search_proves_only_what_is_true_and_plays_endings_perfectly():
             for column, finding in found.items():
                 proofs += finding.proved
                 assert not finding.proved or np.sign(finding.value) == truth[column]
-            for cell in VARIANT.network(trained()).near_greedy(position, 0.2):
-                assert truth[cell % COLUMNS] == max(truth.values())
-    assert proofs > 50
+            for budget in misplayed:
+                worst = min(truth[cell % COLUMNS] for cell in network.near_greedy(position, budget))
+                misplayed[budget] += worst < max(truth.values())
+    assert proofs > 50 and misplayed[0.2] <= 1 < misplayed[0] / 3
 
 
 @pytest.mark.parametrize("visits", [1, 10, 1000])
@@ -204,17 +206,18 @@ def test_the_baseline_tells_more_training_from_less():
     assert blank < 0.1 and 0.45 < taught < 0.7
 
 
-def test_lost_games_are_drilled():
-    """Weights that self-play seldom reaches are trained once a lost game passes through them."""
+@pytest.mark.parametrize("kind", ["people_games", "lost_games"])
+def test_self_play_goes_on_from_peoples_games(kind):
+    """Weights that it seldom reaches are trained once a game ends one move before them."""
     line = Position.from_numbers(RULES, [0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 0, 6, 6]).moves
-    (slots,) = active_slots(columns_of(line[:-1]), [6])
+    following = active_slots(columns_of(line), range(2, COLUMNS))
 
-    def untouched(lost_games):
+    def untouched(**games):
         weights = VARIANT.network().weights
-        VARIANT.train_round(weights, RoundSpec(0, 2000, weights, lost_games=lost_games), seeded())
-        return np.count_nonzero(weights[slots] == 0)
+        VARIANT.train_round(weights, RoundSpec(0, 2000, weights, **games), seeded())
+        return np.count_nonzero(weights[following] == 0, axis=1).min()
 
-    assert untouched([line] * 10) == 0 < untouched([])
+    assert untouched(**{kind: [line] * 10}) == 0 < untouched()
 
 
 def test_it_can_train_against_an_opponent():

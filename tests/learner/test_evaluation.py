@@ -7,7 +7,6 @@ import pytest
 from learner import BOARDS, Level, blocker, evaluate, random_player
 from learner.agents.agent import GreedyAgent
 from learner.agents.evaluation import PRECISION, score_against
-from learner.agents.lost_lines import LostLines
 from tests.support.trained import noise, noisy
 
 THREE = BOARDS["3x3"]
@@ -16,8 +15,7 @@ THREE = BOARDS["3x3"]
 @pytest.mark.parametrize("level", [Level.CLASSIC, Level.EASY, Level.MEDIUM, Level.MASTER])
 def test_exact_scores_agree_with_real_games(level):
     brain = noisy(THREE, spread=0.02)
-    lost = LostLines(THREE, [(4, 1, 0, 8, 6, 3, 2), (0, 8, 2, 1, 6, 4, 3)])
-    agent = replace(brain, response=noise(brain.variant, 1), lost_lines=lost).player(level)
+    agent = replace(brain, response=noise(brain.variant, 1)).player(level)
     played = evaluate(THREE, agent, blocker, 1500, seed=0)
     assert score_against(THREE, agent, blocker) == pytest.approx(played, abs=0.035)
 

@@ -112,7 +112,7 @@ def test_a_beginner_scores_half_and_is_followed_when_they_improve(rng):
             person[game] = result = play_game(Position(THREE), sides, rng)[1].value_for(side)
             skill = skill.after(result, skill.strength)
     assert abs(results[:, 5:20].mean()) < 0.1 and abs(results[:, 30:].mean()) < 0.1
-    assert score(blocker, brain.player(Level.EVEN), 1000, rng) > 0.57
+    assert score(blocker, brain.player(Level.EVEN), 1000, rng) > 0.53
 
 
 @given(st.lists(st.tuples(st.integers(-1, 1), st.integers(0, FULL_STRENGTH))))

@@ -15,8 +15,9 @@ from learner.people import best_response
 from learner.people.best_response_kernel import ROUNDING
 from learner.search.solver import Solver
 from learner.search.square_prover import SquareProver
-from learner.training.q_learning_kernel import GAMMA, self_play
-from learner.training.rounds import RoundSpec
+from learner.training.q_learning import GAMMA
+from learner.training.q_learning_kernel import self_play
+from learner.training.rounds import RoundSpec, Tuning
 from tests.support.positions import PATTERN_BOARDS, can_be_beaten, positions
 from tests.support.trained import noise
 
@@ -115,7 +116,7 @@ def test_self_play(rules, rng):
     plain, start = compiled.copy(), compiled.copy()
     scripts, uniforms = np.full((GAMES, 26), -1, np.int32), rng.random((GAMES, 26, 2))
     scripts[::2, :3] = [final.moves[:3] for final in random_games(rules, rng)[::2]]
-    self_play(network.tuples, compiled, scripts, uniforms, RATE, EPSILON, MARGIN)
+    self_play(network.tuples, compiled, scripts, uniforms, Tuning(RATE, EPSILON, GAMMA, MARGIN))
     for script, rolls in zip(scripts, uniforms, strict=True):
         plain_self_play(rules, plain, script, rolls)
     assert np.allclose(compiled, plain, rtol=0, atol=1e-12) and not np.allclose(plain, start)

@@ -44,6 +44,15 @@ def test_every_kind_of_cell_has_a_weight_of_its_own():
     assert not slots & set(range(opponent_model.LINE_CONTEXT, opponent_model.OPENING))
 
 
+@pytest.mark.parametrize(
+    ("moves", "missed"), [([0, 6, 1, 6, 2], "row"), ([0, 6, 0, 6, 0], "column")]
+)
+def test_with_no_games_a_block_is_missed_as_published_for_its_direction(moves, missed):
+    people, position = variant_of(FALLING).opponent_model(), Position.from_numbers(FALLING, moves)
+    (block,) = position.options()
+    assert 1 - people.chances(position)[block] == pytest.approx(getattr(people.published, missed))
+
+
 def test_it_learns_a_column_and_a_missed_block_where_marks_fall():
     people = variant_of(FALLING).opponent_model()
     quiet, stacked = (Position.from_numbers(FALLING, moves) for moves in ([3], [0, 6, 0, 6, 0]))

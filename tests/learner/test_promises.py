@@ -11,43 +11,52 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from learner import BOARDS, Brain, Level, Position, Side, blocker, play, random_player, variant_of
-from learner.agents.lost_lines import LostLines
+from learner import BOARDS, Brain, Position, Side, blocker, play, random_player, variant_of
 from learner.people.player_model import PlayerModel
 from learner.textbook.experiment import Setup, run_trial
 
 
-@pytest.mark.parametrize(
-    ("name", "checksum"),
-    [
-        ("3x3", 657138174),
-        ("4x4", 1084647033),
-        ("5x5", 2372456523),
-        ("vanishing", 3418559324),
-        ("connect4", 807215930),
-    ],
-)
-def test_the_same_weights_give_the_same_moves(name, checksum):
-    rng, blank, person, moves = np.random.default_rng(0), Brain.blank(name), PlayerModel(), []
+def fingerprint(name):
+    """One number for the chance of each move, by every level with fixed weights, on many boards.
+
+    Rounding hardly moves it, and it does not depend on how a move uses its random numbers.
+    """
+    rng, blank, person = np.random.default_rng(0), Brain.blank(name), PlayerModel()
     network, zeros = blank.variant.network, blank.value.weights
     games = [play(name, blocker, random_player, seed) for seed in range(20)]
     brain = replace(
         blank,
         classic=rng.normal(0, 9, 7),
-        value=network(rng.normal(0, 0.03, len(zeros)).astype(zeros.dtype)),
+        # These add up exactly, in any order. Otherwise rounding would choose among mirror images.
+        value=network((np.rint(rng.normal(0, 120, len(zeros))) / 4096).astype(zeros.dtype)),
         response=None if name == "connect4" else network(rng.normal(0, 0.03, len(zeros))),
-        lost_lines=LostLines(BOARDS[name], [game.moves for game in games if game.outcome.winner]),
     )
     for game in games:
         person.learn(brain.value, brain.response, game, Side.O)
         for position, cell in zip(game.history(), game.moves, strict=False):
             brain.opponent_model.observe(position, cell)
     levels = [(level, 20) for level in ("classic", "easy", "medium", "hard", "master", "even")]
-    for level, strength in [*levels, (Level.EVEN, 90)]:
-        player = brain.player(level, strength, budget=0.05, adjust=person.adjust)
-        for sides in [(blocker, player), (player, blocker)] * 3:
-            moves += play(name, *sides, rng).moves
-    assert zlib.crc32(bytes(moves)) == checksum
+    total = 0
+    for level, strength in [*levels, ("even", 90)]:
+        player = brain.player(level, strength, budget=0.02, adjust=person.adjust)
+        for position in (position for game in games[:6] for position in game.history()[:-1]):
+            scores = rng.normal(size=position.rules.cells)
+            total += sum(p * scores[cell] for cell, p in player.chances(position).items())
+    return total
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("3x3", 21.68994572),
+        ("4x4", -32.48775590),
+        ("5x5", 3.21904550),
+        ("vanishing", 7.44824259),
+        ("connect4", -12.19433548),
+    ],
+)
+def test_the_same_weights_give_the_same_moves(name, expected):
+    assert fingerprint(name) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,11 @@ from learner.game.match import play_match
 from learner.ntuple.square import SquareNetwork
 from learner.search.negamax import WIDTH, negamax
 from learner.search.solver import Solver
+from learner.search.square_prover import SquareProver
 from learner.training.rounds import RoundSpec
+from learner.training.study import study
 from learner.training.verification import Counterexamples, EveryOpening, EveryState, Verifier
+from tests.support.lost_games import can_blunder_again, can_win_again, find_losses
 from tests.support.small_game import WIDE, defined
 from tests.support.trained import noise, trained
 
@@ -21,7 +24,9 @@ THREE, FIVE = BOARDS["3x3"], BOARDS["5x5"]
 class Blind(Verifier):
     """Finds nothing, so that no repair does a drill's work."""
 
-    most_cells = 31
+    @classmethod
+    def check_limits(cls, rules, searches):
+        pass
 
     def verify(self, network):
         return Counterexamples(0, [])
@@ -39,7 +44,7 @@ UNVERIFIED = replace(
 LOST_GAME = (6, 0, 8, 19, 11, 4, 13, 16, 7, 5, 9)
 
 
-@pytest.mark.parametrize("drill", ["lost_games", "weak_lines"])
+@pytest.mark.parametrize("drill", ["lost_games", "weak_lines", "people_games"])
 def test_a_drill_teaches_that_the_losing_move_loses(drill):
     def value_after(**drills):
         weights = UNVERIFIED.network().weights
@@ -51,6 +56,44 @@ def test_a_drill_teaches_that_the_losing_move_loses(drill):
 
     with defined(UNVERIFIED):
         assert value_after(**{drill: [LOST_GAME] * 20}) < -0.5 < -0.1 < value_after()
+
+
+@pytest.mark.parametrize("board", ["3x3", "5x5", "vanishing", "connect4"])
+def test_a_round_takes_steps_on_the_boards_of_peoples_games(board):
+    """It has no games to play, so only those steps can change a weight."""
+    variant, rng = variant_of(board), np.random.default_rng(0)
+    games = play_match(variant.rules, blocker, blocker, 20, rng)
+    weights = variant.network().weights
+    spec = RoundSpec(0, 0, weights, people_games=[final.moves for _, final, _ in games])
+    replace(variant, verifier=variant.verifier and Blind).train_round(weights, spec, rng)
+    assert weights.min() < 0 < weights.max()
+
+
+def test_a_thrown_game_teaches_nothing_false():
+    """X has a fork, passes up the win, and loses. The fork still counts as good."""
+    thrown, network = (4, 1, 0, 8, 6, 2, 7, 5), variant_of(THREE).network()
+    study(network, thrown, rate=1, gamma=1)
+    assert network.values(Position(THREE, thrown[:4]), [6]) > 0
+    assert network.values(Position(THREE, thrown[:5]), [2]) < 0
+
+
+def test_a_line_that_has_beaten_master_does_not_win_again_after_its_round(rng):
+    """As on 5x5, the verifier proves only the openings, so `master` passes it and can lose."""
+
+    def after_a_round(**games):
+        spec = RoundSpec(100_000, 5000, brain.value.weights, champion_counterexamples=0, **games)
+        result = variant.train_round(brain.value.weights.copy(), spec, np.random.default_rng(0))
+        assert result.passed
+        return replace(brain, value=variant.network(result.candidate))
+
+    variant, prover = replace(variant_of("4x4"), verifier=EveryOpening), SquareProver()
+    brain = Brain.blank("4x4")
+    variant.train_round(brain.value.weights, RoundSpec(0, 3000, brain.value.weights), rng)
+    lines, _ = find_losses(brain, 8, rng, most_games=400)
+    told, control = after_a_round(people_games=lines, lost_games=lines), after_a_round()
+    assert not any(can_blunder_again(told, line, prover) for line in lines)
+    assert not any(can_win_again(told, line) for line in lines)
+    assert any(can_win_again(control, line) for line in lines)
 
 
 def test_training_against_an_opponent_meets_that_opponent(rng):

@@ -74,12 +74,19 @@ async def test_the_trace_is_the_last_games_steps_and_changes_nothing(run, option
 async def test_the_table_labels_the_weights_and_has_a_row_for_each_step(run):
     assert "w0      0.5  bias" in (await run("--games 0 --trace")).out
     *_, title, _, headings, first, _, _, _ = (await run("--games 5 --trace")).out.splitlines()
-    assert title.startswith("Training game 5, as X")
+    assert title.startswith("Training game 5, as X against fixed")
     assert headings.split()[:6] == ["board", "x(b)", "V", "Vtrain", "error", "dw0"]
     assert first == (
         "x.oxo.ox.  1 0 0 0 1 0 1  -28.3  -100.0  -71.7  "
         "-2.39      0      0      0  -2.39    0  -2.39"
     )
+
+
+async def test_the_trace_begins_with_an_early_game_and_names_the_books_step(run):
+    out, err = await run("--games 300 --trace --against random")
+    titles = [line for line in out.splitlines() if line.startswith("Training game")]
+    assert [title.split(",")[0] for title in titles] == ["Training game 2", "Training game 300"]
+    assert "against random" in titles[0] and "--plain" in out and "experiment.png" in err
 
 
 @pytest.mark.filterwarnings("error")

@@ -95,14 +95,6 @@ async def test_a_loss_costs_less_the_stronger_it_played(table):
     assert costs[0][0] > costs[1][0] and costs[0][1] < costs[1][1]
 
 
-@sqlite_only
-async def test_a_damaged_strength_starts_afresh(table, caplog):
-    await table.duel(X_WINS)
-    async with table.database.transaction() as transaction:
-        await transaction.execute("UPDATE memories SET skill = '[[]]'")
-    assert (await table.start()).strength == 20 and "damaged strength" in caplog.text
-
-
 def test_the_engine_plays_at_the_strength_that_imported_games_show(tinkertoe):
     game = {"board": "3x3", "level": None, "x": "ann", "moves": X_WINS, "result": "x"}
     game |= {"ended": "line", "finished_at": "2026-01-01T10:00:00Z"}

@@ -17,7 +17,6 @@ from bot.training.background import BackgroundLearner
 from bot.training.checkpoints import ChampionMetadata, ClassicMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.learners import learn_everything, teach_classic
-from bot.training.lost_lines import load_drills
 from bot.training.queue import Learner, load_queue
 from bot.training.steps import TrainingSteps, reset_board, roll_back
 from bot.training.store import Kind, OvertakenError, load_weights, save_weights
@@ -25,7 +24,7 @@ from learner import LinearPlayer, play, random_player
 from learner.agents.evaluation import score_against
 from learner.agents.levels import Level
 from learner.game.match import blocker
-from learner.game.rules import BOARDS, Position, Rules, Side
+from learner.game.rules import BOARDS, Rules, Side
 from learner.people import opponent_model
 from learner.textbook import classic
 from learner.textbook.opponents import teacher_for
@@ -107,21 +106,6 @@ async def test_a_few_versions_are_kept_and_one_can_come_back(database, training)
     for kind in (Kind.CHAMPION, Kind.CANDIDATE):
         stored = await load_weights(database, THREE, kind)
         assert np.array_equal(stored.vector, versions[min(versions)].vector)
-
-
-async def test_a_trick_that_beat_master_is_drilled_and_stops_working(table, training):
-    while not (drills := await load_drills(table.database, THREE)):
-        await table.play_out(level=Level.MASTER, side=Side.X)
-        await learn_everything(table.database)
-    await training.train_network(THREE, 20_000)
-    await table.in_play.refresh(table.database)
-    history, brain = Position(THREE, drills[0]).history(), table.in_play.brain(THREE)
-    replies = zip(history[1::2], drills[0][1::2], strict=False)
-    assert not all(
-        cell in brain.player(Level.MASTER).candidates(position) for position, cell in replies
-    )
-    assert await load_drills(table.database, THREE) == []
-    assert not (await table.start(level=Level.MASTER)).still_learning
 
 
 async def test_only_one_holds_a_lease_and_a_deposed_holder_cannot_write(database, settings):

@@ -1,21 +1,20 @@
 """Where self-play goes, and when it stops."""
 
 import asyncio
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from bot.runtime.workers import run_here
-from bot.training import rounds
 from bot.training.background import BackgroundLearner
 from bot.training.checkpoints import CandidateMetadata, ChampionMetadata, ClassicMetadata
 from bot.training.in_play import WeightsInPlay
 from bot.training.scheduler import (
     FIRST_REST,
+    LEAST_RISE,
     LONGEST_REST,
-    PATIENCE,
+    ROUNDS_BEFORE_REST,
     BoardSchedule,
     first_in_line,
 )
@@ -80,20 +79,26 @@ def test_rounds_that_fail_the_gate_count_as_flat():
     assert not BoardSchedule(VARIANTS[CONNECT4], champion, later).can_gain
 
 
-@given(st.lists(st.floats(-0.004, 0.004), min_size=4, max_size=40))
-def test_luck_does_not_wake_a_flat_curve(noise):
-    shares = [0.84 + luck for luck in noise]
-    assert not BoardSchedule(VARIANTS[CONNECT4], *checkpoint(shares)).can_gain
+def test_luck_seldom_wakes_a_flat_curve(rng):
+    """Each point is a match of 5,000 games. By luck, one in twelve is a rise."""
+    curves = rng.binomial(5000, 0.84, (500, 20)) / 5000
+    woken = [BoardSchedule(VARIANTS[CONNECT4], *checkpoint(shares)).can_gain for shares in curves]
+    assert (curves[:, -1] - curves[:, -4] >= LEAST_RISE).mean() > 0.06
+    assert sum(woken) <= 5
 
 
-def test_a_board_that_gets_nowhere_rests_longer_each_time_until_a_loss():
+def test_a_board_that_gets_nowhere_rests_longer_each_time_until_games_fall_due():
     board, rests = BoardSchedule(VARIANTS[FIVE]), []
     for trained, counterexamples in enumerate([*range(20, 4, -1), *[5] * 40]):
         board.note_round(ChampionMetadata(trained, counterexamples), now=0)
         rests.append(board.rests_until)
-    assert rests[14 + PATIENCE : 17 + PATIENCE] == [0, FIRST_REST, 2 * FIRST_REST]
+    assert rests[14 + ROUNDS_BEFORE_REST : 17 + ROUNDS_BEFORE_REST] == [
+        0,
+        FIRST_REST,
+        2 * FIRST_REST,
+    ]
     assert rests[-1] == LONGEST_REST and not first_in_line([board], now=0)
-    board.update(board.champion, drills=1)
+    board.update(board.champion, games_due=True)
     assert first_in_line([board], now=0) is board
 
 
@@ -112,19 +117,12 @@ async def start(database, rng):
 
 
 @sqlite_only
-async def test_a_finished_board_stays_quiet_over_a_restart_until_a_loss(table, start):
-    async def rounds_until_quiet(learner):
-        before = (await load_weights(table.database, THREE, Kind.CANDIDATE)).version
-        while await learner.practise():
-            pass
-        return (await load_weights(table.database, THREE, Kind.CANDIDATE)).version - before
-
-    assert await rounds_until_quiet(await start(THREE)) > 0
+async def test_a_finished_board_stays_quiet_over_a_restart(start):
     learner = await start(THREE)
-    assert await rounds_until_quiet(learner) == 0
-    async with table.database.transaction() as transaction:
-        await transaction.execute("INSERT INTO lost_lines VALUES ('3x3', '0 3 1 4 2', 0, 0)")
-    assert await rounds_until_quiet(learner) > 0
+    assert await learner.practise()
+    while await learner.practise():
+        pass
+    assert not await (await start(THREE)).practise()
 
 
 @sqlite_only
@@ -144,18 +142,19 @@ async def test_the_ends_of_a_curve_that_has_only_wins_are_given_their_losses(
 
 
 @sqlite_only
-@pytest.mark.parametrize(("shares", "jobs"), [(REAL_CURVE, 0), (REAL_CURVE[:5], 1)])
-async def test_a_restart_reads_connect_fours_stored_curve(database, start, shares, jobs):
-    async def run(job, draft, *_):
-        asked.append(job)
-        return (draft, None)
+@pytest.mark.parametrize(("shares", "trains"), [(REAL_CURVE, False), (REAL_CURVE[:5], True)])
+async def test_after_a_restart_connect_four_trains_only_if_its_curve_was_rising(
+    database, start, shares, trains
+):
+    async def refuse(*_):
+        raise InterruptedError
 
-    asked, metadata = [], (*checkpoint(shares), ClassicMetadata(CLASSIC_ENOUGH))
+    metadata = *checkpoint(shares), ClassicMetadata(CLASSIC_ENOUGH)
     async with database.transaction() as transaction:
         for kind, each in zip((Kind.CHAMPION, Kind.CANDIDATE, Kind.CLASSIC), metadata, strict=True):
             await save_weights(transaction, blank(CONNECT4, kind)._replace(metadata=each))
-    await (await start(CONNECT4, run=run)).practise()
-    assert asked == [rounds.train_network] * jobs
+    with pytest.raises(InterruptedError) if trains else nullcontext():
+        await (await start(CONNECT4, run=refuse)).practise()
 
 
 async def test_a_first_game_cuts_short_another_boards_round(table, start, monkeypatch):

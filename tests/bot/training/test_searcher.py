@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot.runtime.workers import WorkerError, run_here
-from bot.training import lending
+from bot.training import network_runner
 from bot.training import searcher as remote_search
 from bot.training.network_runner import NetworkRunner
 from bot.training.searcher import Searcher
@@ -23,13 +23,13 @@ START = Position(FIVE, [12])
 def networks(monkeypatch):
     """The weights in play, which no other process has yet."""
     monkeypatch.setattr(remote_search, "_full_time", {})
-    monkeypatch.setattr(lending, "_kept", {})
-    monkeypatch.setattr(remote_search, "PATIENCE", 3600)
-    monkeypatch.setattr(remote_search, "PATIENCE_AT_START", 3600)
+    monkeypatch.setattr(network_runner, "_cache", {})
+    monkeypatch.setattr(remote_search, "TIMEOUT", 3600)
+    monkeypatch.setattr(remote_search, "TIMEOUT_AT_START", 3600)
     return {rules: noise(variant_of(rules)) for rules in (FIVE, CONNECT4)}
 
 
-def lender(run, networks):
+def runner(run, networks):
     def champion(rules):
         return SimpleNamespace(version=networks[rules].weights[0], vector=networks[rules].weights)
 
@@ -41,7 +41,7 @@ async def test_boards_asked_together_get_their_own_weights_which_are_sent_when_n
         sent.extend(argument for argument in arguments if isinstance(argument, Network))
         return job(*arguments)
 
-    sent, searcher = [], Searcher(lender(run, networks))
+    sent, searcher = [], Searcher(runner(run, networks))
     positions = [START, Position.from_numbers(CONNECT4, [3, 3])]
     for five, sendings in (
         (networks[FIVE], 2),
@@ -54,15 +54,15 @@ async def test_boards_asked_together_get_their_own_weights_which_are_sent_when_n
         assert len(sent) == sendings
 
 
-async def test_a_lent_job_that_fails_is_run_once(networks):
+async def test_a_job_that_fails_is_run_once(networks):
     def job(network):
         runs.append(network)
         raise KeyError
 
-    runs, lend = [], lender(run_here, networks)
+    runs, run = [], runner(run_here, networks)
     for count in (1, 2):
         with pytest.raises(KeyError):
-            await lend(FIVE, job)
+            await run(FIVE, job)
         assert len(runs) == count
 
 
@@ -71,7 +71,7 @@ async def test_a_crowd_gets_smaller_searches_and_is_told(networks, monkeypatch):
         budgets.append(budget)
         return {0: 0.0}
 
-    budgets, searcher = [], Searcher(lender(run_here, networks))
+    budgets, searcher = [], Searcher(runner(run_here, networks))
     network = networks[FIVE] = replace(networks[FIVE], search=search)
     monkeypatch.setattr(remote_search, "BATCH_TIME", 1e-9)
     assert (await searcher.search(network, START)).full_strength and budgets[-1] == 1
@@ -84,15 +84,15 @@ async def test_nobody_waits_long_for_a_compiler(networks, monkeypatch):
         await compiled.wait()
         return job(*arguments)
 
-    compiled, searcher, network = asyncio.Event(), Searcher(lender(run, networks)), networks[FIVE]
+    compiled, searcher, network = asyncio.Event(), Searcher(runner(run, networks)), networks[FIVE]
     unsearched = network.near_greedy(START, budget=0), False
-    monkeypatch.setattr(remote_search, "PATIENCE_AT_START", 0.01)
+    monkeypatch.setattr(remote_search, "TIMEOUT_AT_START", 0.01)
     for _ in range(2):
         assert await searcher.search(network, START) == unsearched
     compiled.set()
-    monkeypatch.setattr(remote_search, "PATIENCE_AT_START", 3600)
+    monkeypatch.setattr(remote_search, "TIMEOUT_AT_START", 3600)
     assert (await searcher.search(network, START)).full_strength
-    monkeypatch.setattr(remote_search, "PATIENCE", 0.01)
+    monkeypatch.setattr(remote_search, "TIMEOUT", 0.01)
     compiled.clear()
     assert await searcher.search(network, START) == unsearched
     compiled.set()
@@ -102,7 +102,7 @@ async def test_a_dead_process_costs_strength_unless_the_move_is_forced(networks)
     async def run(*_):
         raise WorkerError("the searcher process died")
 
-    searcher = Searcher(lender(run, networks))
+    searcher = Searcher(runner(run, networks))
     for columns, full_strength in (([3], False), ([3, 0, 3, 0, 3], True)):
         found = await searcher.search(networks[CONNECT4], Position.from_numbers(CONNECT4, columns))
         assert found.near_greedy and found.full_strength is full_strength
