@@ -8,10 +8,9 @@ import shutil
 from pathlib import Path
 
 from benchmarks.common import installation, options, report
-from bot.features.operations.backups import back_up_if_due
+from bot.features.operations.backups import Backups
 from bot.runtime.clock import DAY, wall_clock
 from bot.runtime.config import Settings
-from bot.runtime.workers import run_here
 
 TRAINING = {
     "3x3": 20_000,
@@ -37,7 +36,7 @@ def main():
                 tinkertoe("train", "--board", board, "--games", games, "--seed", 1)
         before, settings = in_play(tinkertoe), Settings(tinkertoe.data)
         for day in range(10):
-            asyncio.run(back_up_if_due(settings, run_here, wall_clock() + day * DAY))
+            asyncio.run(Backups(settings).tend(wall_clock() + day * DAY))
         backups = sorted(settings.backup_dir.iterdir())
         report(
             trained_boards=len(before),

@@ -5,23 +5,28 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from bot.app.wiring import build_context
-from bot.db.copies import replace_database
-from bot.db.database import COMMAND_TIMEOUT
-from bot.db.files import back_up, is_copy_of, readable, verify, with_companions
-from bot.db.ledger import NO_LEDGER
+from bot.db.copies import replace_database, scheduled_backups
+from bot.db.files import (
+    back_up,
+    count_games,
+    games_lacking,
+    is_copy_of,
+    is_whole,
+    readable,
+    verify,
+    with_companions,
+)
+from bot.db.ledger import Ledger
 from bot.db.locks import using
-from bot.db.schema import connect, connect_to, migrate, migrations, open_database, stored_format
-from bot.db.sqlite import Sqlite
+from bot.db.schema import connect, has_database, open_database, why_no_database
+from bot.erasure.copies import opened_copy, stage_without_deleted
+from bot.erasure.service import deletions_in
 from bot.errors import BadDatabaseError, TinkertoeError, UsageError
-from bot.features.operations.backups import lifetime, scheduled_backups
+from bot.features.operations.backups import lifetime
 from bot.features.operations.move import move_everything
-from bot.features.privacy.service import repeat_deletions
-from bot.players.deletions import Register, load_register
 from bot.runtime.clock import DAY, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.disk import obstacle, scratch_folder
-from bot.training.in_play import WeightsInPlay
 
 
 def _require_sqlite(settings: Settings, tool: str) -> None:
@@ -29,9 +34,9 @@ def _require_sqlite(settings: Settings, tool: str) -> None:
         raise UsageError(f"this is for SQLite; with DATABASE_URL, use PostgreSQL's {tool}")
 
 
-def _require_database_file(settings: Settings) -> None:
-    if not settings.database_file.exists():
-        raise UsageError(settings.not_found)
+async def _require_database(settings: Settings) -> None:
+    if not has_database(settings):
+        raise UsageError(await why_no_database(settings))
 
 
 async def _may_write(target: Path, live: Path, source: Path) -> bool:
@@ -44,7 +49,7 @@ async def _may_write(target: Path, live: Path, source: Path) -> bool:
 
 async def backup(settings: Settings, arguments: Namespace) -> None:
     _require_sqlite(settings, "pg_dump")
-    _require_database_file(settings)
+    await _require_database(settings)
     live, target = settings.database_file, arguments.file.resolve()
     async with using(live), readable(live, target.parent) as source:
         if not await _may_write(target, live, source):
@@ -57,64 +62,71 @@ async def backup(settings: Settings, arguments: Namespace) -> None:
     print(f"Backed up to {arguments.file}, from {live}")
 
 
-async def _known_deletions(settings: Settings) -> Register | None:
-    """A damaged database can most often still tell them. If not, its newest backup knows some."""
-    files = settings.database_file, *scheduled_backups(settings, wall_clock())
-    for file in filter(Path.exists, files):
-        database = Sqlite(file, COMMAND_TIMEOUT, NO_LEDGER)
+async def _complete_ledger(settings: Settings, ledger: Ledger) -> None:
+    """An earlier release kept none, and a new machine may have only the backups.
+
+    A damaged database can most often still tell its deletions. If not, a backup knows some.
+    """
+    is_kept = bool(ledger.deletions())
+    files = list(scheduled_backups(settings, wall_clock()))
+    if has_database(settings):
+        files.insert(0, settings.database_file)
+    for file in files:
         try:
-            return await load_register(database) if await stored_format(database) > 1 else None
-        except TinkertoeError:
-            mend = "use `tinkertoe forget` for any recent one that you know of"
-            print(f"{file} cannot tell who has deleted their data: {mend}", file=sys.stderr)
-        finally:
-            await database.close()
-    return None
+            async with opened_copy(file, ledger) as database:
+                ledger.add_deletions(await deletions_in(database))
+            return
+        except (TinkertoeError, ValueError):
+            if not is_kept:
+                mend = "use `tinkertoe forget` for any recent one that you know of"
+                print(f"{file} cannot tell who has deleted their data: {mend}", file=sys.stderr)
 
 
-async def _stage(source: Path, staged: Path, deletions: Register | None) -> int:
-    """Returns how many people it deleted from the copy."""
-    try:
-        async with readable(source, staged.parent) as original:
-            await back_up(original, staged)
-        async with connect_to(staged) as copy:
-            if not await stored_format(copy):
-                raise BadDatabaseError
-            if not (deletions and deletions.moments):
-                return 0
-            await migrate(copy, migrations())
-            await (in_play := WeightsInPlay()).refresh(copy)
-            deleted = await repeat_deletions(build_context(copy, in_play).games, deletions)
-        await back_up(staged, staged)  # one file again, whatever has stayed in its log
-        return deleted
-    except BadDatabaseError:
-        raise BadDatabaseError(
-            f"{source} is damaged, not a backup, or from a newer Tinkertoe; nothing was changed"
-        ) from None
+async def _report_games(settings: Settings, aside: Path | None) -> None:
+    live = settings.database_file
+    print(f"Finished games in the copy: {await count_games(live) or 0:,}")
+    if aside is None:
+        print("There was no database to replace")
+        return
+    before = await count_games(aside)
+    count = "it is too damaged to tell" if before is None else f"{before:,}"
+    print(f"Finished games in the database that it replaced: {count}")
+    if await is_whole(aside) and await games_lacking(aside, live):
+        print(f"That one is now {aside}. It has games that the copy lacks, so it does not expire.")
+    else:
+        print(f"That one is now {aside}, for {lifetime(settings) // DAY} days")
 
 
 async def restore(settings: Settings, arguments: Namespace) -> None:
     _require_sqlite(settings, "pg_restore")
-    source, live = arguments.file, settings.database_file
+    source, live, ledger = arguments.file, settings.database_file, Ledger(settings.data_dir)
     if not source.is_file():
         raise UsageError(f"there is no file {source}")
     if cause := obstacle(settings.data_dir):
         raise TinkertoeError(f"cannot restore to {live}: {cause}")
     async with using(live, alone=True):
+        await _complete_ledger(settings, ledger)
         with scratch_folder(settings.data_dir) as folder:
-            deleted = await _stage(source, folder / live.name, await _known_deletions(settings))
-            aside = await replace_database(live, folder / live.name)
-    print(f"Restored {source} to {live}")
-    if deleted:
-        print(f"People who had deleted their data since, and are deleted again: {deleted}")
-    if aside:
-        print(f"The database that it replaced is {aside}, for {lifetime(settings) // DAY} days")
+            staged = folder / live.name
+            try:
+                erased = await stage_without_deleted(source, staged, ledger)
+            except BadDatabaseError:
+                raise BadDatabaseError(
+                    f"{source} is damaged, not a backup, or from a newer Tinkertoe; "
+                    "nothing was changed"
+                ) from None
+            aside = await replace_database(live, staged)
+        print(f"Restored {source} to {live}")
+        await _report_games(settings, aside)
+    if erased:
+        print(f"People who had deleted their data since, and are deleted again: {erased}")
 
 
 async def move_to_postgres(settings: Settings, arguments: Namespace) -> None:
     if not settings.database_url:
         raise UsageError("set DATABASE_URL to the PostgreSQL database to move to")
-    _require_database_file(local := replace(settings, database_url=""))
+    local = replace(settings, database_url="")
+    await _require_database(local)
     async with (
         open_database(local, check=True, alone=True) as source,
         connect(settings) as target,
@@ -124,5 +136,5 @@ async def move_to_postgres(settings: Settings, arguments: Namespace) -> None:
         print(f"{table}: {count:,}")
     print(
         f"Moved, and every count matches. Delete {local.place} and its copies once you have a "
-        "backup of the new database: later deletions will not reach them."
+        "backup of the new database: later deletions will not reach them. Keep the folder `ledger`."
     )

@@ -3,25 +3,89 @@
 import re
 import shutil
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.db.files import COMPANIONS, empty_log, with_companions
-from bot.runtime.clock import to_datetime, wall_clock
+from bot.db.files import COMPANIONS, count_games, empty_log, is_whole, require_room, with_companions
+from bot.runtime.clock import SECOND, from_datetime, to_datetime, wall_clock
+from bot.runtime.config import Settings
 from bot.runtime.disk import copy_access, make_private, put_in_place
+
+# A backup's name holds its time, so a restart loses none.
+BACKUP_NAME = "tinkertoe-%Y%m%d-%H%M%S.db"
+# What a migration or a restore has left, or the log of that.
+LEFT_BESIDE = re.compile(r"(tinkertoe-(?:format-\d+|replaced-[\d-]+)\.db)(?:-wal|-shm|-journal)?")
+
+# Copies, each with its age.
+Ages = dict[Path, int]
+
+
+def backup_file(settings: Settings, now: int) -> Path:
+    return settings.backup_dir / to_datetime(now).strftime(BACKUP_NAME)
 
 
 def format_copy(live: Path, version: int) -> Path:
-    return live.with_name(f"{live.stem}-format-{version}.db")
+    return live.with_name(f"tinkertoe-format-{version}.db")
+
+
+def _newest_first(ages: Ages) -> Ages:
+    """One that a wrong clock has dated ahead has a negative age, and comes last."""
+    return {file: ages[file] for file in sorted(ages, key=lambda it: (ages[it] < 0, abs(ages[it])))}
+
+
+def scheduled_backups(settings: Settings, now: int) -> Ages:
+    """The newest first. Any other file in that folder is the host's."""
+    ages = {}
+    for file in settings.backup_dir.glob("*.db"):
+        with suppress(ValueError):
+            made = datetime.strptime(file.name, BACKUP_NAME).replace(tzinfo=UTC)
+            ages[file] = now - from_datetime(made)
+    return _newest_first(ages)
+
+
+def copies_beside(settings: Settings, now: int) -> Ages:
+    """What migrations and restores have left, the newest first. A log counts if it is alone."""
+    ages = {}
+    for file in settings.data_dir.glob("tinkertoe-*"):
+        match = LEFT_BESIDE.fullmatch(file.name)
+        if match and (file.name == match[1] or not file.with_name(match[1]).exists()):
+            with suppress(FileNotFoundError):
+                ages[file] = now - int(file.stat().st_mtime * SECOND)
+    return _newest_first(ages)
+
+
+def all_copies(settings: Settings, now: int) -> Ages:
+    return _newest_first(scheduled_backups(settings, now) | copies_beside(settings, now))
+
+
+async def copy_to_restore(settings: Settings) -> Path | None:
+    """The newest good backup, or else another good copy. One with no games is the last resort."""
+    now, without_games = wall_clock(), None
+    for file in [*scheduled_backups(settings, now), *copies_beside(settings, now)]:
+        games = await count_games(file)
+        if games is not None and await is_whole(file):
+            if games:
+                return file
+            without_games = without_games or file
+    return without_games
+
+
+def delete_companions(file: Path) -> None:
+    for suffix in COMPANIONS:
+        Path(f"{file}{suffix}").unlink(missing_ok=True)
 
 
 async def replace_database(live: Path, new: Path) -> Path | None:
     """At every step `live` is whole: the old one or the new. Returns where the old one is kept."""
-    aside = live.with_name(f"{live.stem}-replaced-{to_datetime(wall_clock()):%Y%m%d-%H%M%S-%f}.db")
+    aside = live.with_name(f"tinkertoe-replaced-{to_datetime(wall_clock()):%Y%m%d-%H%M%S-%f}.db")
     copy_access(live, new)
-    if had_one := live.exists():
+    had_one = live.exists() and live.stat().st_size > 0
+    if had_one:
         # The log must not meet the new file, so its moves go into the old one first.
         await empty_log(live)
-        copy_access(live, old := shutil.copyfile(live, new.with_name("old")))
+        require_room(live.parent, live.stat().st_size)
+        old = shutil.copyfile(live, new.with_name("old"))
+        copy_access(live, old)
         put_in_place(old, aside)
     for suffix in COMPANIONS:
         with suppress(FileNotFoundError):
@@ -30,13 +94,8 @@ async def replace_database(live: Path, new: Path) -> Path | None:
     return aside if had_one else None
 
 
-def copies_beside(live: Path) -> list[Path]:
-    """Those that migrations and restores have left, with their logs."""
-    name = re.compile(rf"{live.stem}-(format-\d+|replaced-[\d-]+)\.db({'|'.join(COMPANIONS)})?")
-    return [file for file in live.parent.glob("*") if name.fullmatch(file.name)]
-
-
 def keep_private(live: Path) -> None:
     """Earlier releases let every user of the machine read these."""
-    for file in (*with_companions(live.resolve()), live.with_suffix(".lock"), *copies_beside(live)):
+    copies = [file for file in live.parent.glob("tinkertoe-*") if LEFT_BESIDE.fullmatch(file.name)]
+    for file in (*with_companions(live.resolve()), live.with_suffix(".lock"), *copies):
         make_private(file)

@@ -59,7 +59,7 @@ class Transaction(Reader, Protocol):
     def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
         """As `fetch`, with few rows in memory at a time."""
 
-    def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
+    def stream_as_stored(self, sql: str, *values: object) -> AsyncIterator[Row]:
         """As `stream`, for large rows that may be damaged: it gives `BadText` and goes on."""
 
     async def execute(self, sql: str, *values: object) -> None: ...

@@ -23,6 +23,14 @@ SPARE_ROOM = 16 * MEGABYTE
 COMPANIONS = ("-wal", "-shm", "-journal")
 # Games are never deleted, and these columns never change.
 FIRST_GAME = "SELECT id, started_at, move_time FROM games ORDER BY rowid LIMIT 1"
+# A game that was still open may have gone on since.
+GAMES_LACKING = """
+    SELECT COUNT(*) FROM main.games AS ours WHERE NOT EXISTS (
+        SELECT 1 FROM other.games AS theirs WHERE theirs.id = ours.id AND (
+            ours.status <> 'finished' OR theirs.status = 'finished' AND theirs.moves = ours.moves
+        )
+    )
+"""
 SIZE_IN_USE = """
     SELECT (page_count - freelist_count) * page_size
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size
@@ -85,7 +93,7 @@ async def open_file(
 
 
 @asynccontextmanager
-async def opened(path: Path, mode: str = "ro") -> AsyncIterator[aiosqlite.Connection]:
+async def _opened(path: Path, mode: str = "ro") -> AsyncIterator[aiosqlite.Connection]:
     """For work on a whole file, which may be long: a task that is cancelled interrupts it."""
     connection = await open_file(path, mode)
     try:
@@ -95,17 +103,17 @@ async def opened(path: Path, mode: str = "ro") -> AsyncIterator[aiosqlite.Connec
         await connection.close()
 
 
-async def attach(connection: aiosqlite.Connection, path: Path, name: str) -> None:
+async def _attach(connection: aiosqlite.Connection, path: Path, name: str) -> None:
     await connection.execute_fetchall(f"ATTACH ? AS {name}", [_uri(path, "ro")])
 
 
-async def first_value(connection: aiosqlite.Connection, query: str) -> Any:
+async def _first_value(connection: aiosqlite.Connection, query: str) -> Any:
     rows = list(await connection.execute_fetchall(query))
     return rows[0][0]
 
 
 async def _rows_in(path: Path, query: str) -> list[Row]:
-    async with opened(path) as connection:
+    async with _opened(path) as connection:
         return list(await connection.execute_fetchall(query))
 
 
@@ -121,6 +129,15 @@ async def verify(path: Path) -> None:
         raise damaged(path, verdict.splitlines()[-1])
 
 
+async def is_whole(path: Path) -> bool:
+    """A file with no bytes is not, though SQLite takes it for a new database."""
+    try:
+        await verify(path)
+    except TinkertoeError:
+        return False
+    return path.stat().st_size > 0
+
+
 async def count_games(path: Path) -> int | None:
     """The finished ones. None if the file cannot tell."""
     try:
@@ -128,6 +145,16 @@ async def count_games(path: Path) -> int | None:
     except sqlite3.Error:
         return None
     return int(count)
+
+
+async def games_lacking(copy: Path, other: Path) -> int | None:
+    """How many of the copy's games the other lacks. None if either cannot tell."""
+    try:
+        async with _opened(copy) as connection:
+            await _attach(connection, other, "other")
+            return int(await _first_value(connection, GAMES_LACKING))
+    except sqlite3.Error:
+        return None
 
 
 def _header(file: Path) -> bytes:
@@ -179,41 +206,45 @@ async def readable(file: Path, elsewhere: Path) -> AsyncIterator[Path]:
         yield file
 
 
-async def _size_of_copy(source: Path, lean: bool) -> int:
-    async with opened(source) as connection:
-        size = await first_value(connection, SIZE_IN_USE)
-        if lean:
-            await attach(connection, source, "source")
-            for table in WEIGHT_TABLES:
-                query = f"SELECT TOTAL(LENGTH(data)) FROM {table} stored WHERE {IS_EARLIER_VERSION}"
-                size -= await first_value(connection, query)
+async def size_of_copy(source: Path, lean: bool) -> int:
+    try:
+        async with _opened(source) as connection:
+            size = await _first_value(connection, SIZE_IN_USE)
+            if lean:
+                await _attach(connection, source, "source")
+                for table in WEIGHT_TABLES:
+                    size -= await _first_value(
+                        connection,
+                        f"SELECT TOTAL(LENGTH(data)) FROM {table} AS stored "
+                        f"WHERE {IS_EARLIER_VERSION}",
+                    )
+    except sqlite3.Error as error:
+        raise unavailable(f"cannot read {source}", source, error) from error
     return int(size)
 
 
-async def check_room(source: Path, folder: Path, lean: bool) -> None:
-    """Raises unless a copy fits in the folder, with room to spare."""
-    needed = await _size_of_copy(source, lean) + SPARE_ROOM
-    free = free_space(folder)
-    if free < needed:
+def require_room(folder: Path, size: int) -> None:
+    needed = size + SPARE_ROOM
+    if free_space(folder) < needed:
         raise StorageUnavailableError(
-            f"the disk of {folder} is too full for a copy of {source}: that needs "
-            f"{needed // MEGABYTE + 1:,} MB, with some to spare; free some space"
+            f"the disk of {folder} is too full: a copy of the database needs "
+            f"{needed // MEGABYTE + 1:,} MB there, with some to spare; free some space"
         )
 
 
 async def _write_whole_copy(source: Path, copy: Path) -> None:
-    async with opened(source) as connection:
+    async with _opened(source) as connection:
         await connection.execute_fetchall("VACUUM INTO ?", [str(copy)])
 
 
 async def _write_lean_copy(source: Path, copy: Path) -> None:
     """Table by table, since deleting from a whole copy would need room for both."""
-    async with opened(copy, "rwc") as connection:
+    async with _opened(copy, "rwc") as connection:
         run = connection.execute_fetchall
         await connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-        await attach(connection, source, "source")
+        await _attach(connection, source, "source")
         await run("BEGIN")
-        identity = await first_value(connection, "PRAGMA source.user_version")
+        identity = await _first_value(connection, "PRAGMA source.user_version")
         await run(f"PRAGMA user_version = {identity}")
         schema = await run(
             "SELECT type, name, sql FROM source.sqlite_master "
@@ -231,7 +262,7 @@ async def copy_database(source: Path, target: Path, lean: bool = False) -> None:
     """A consistent copy, even while `source` is written. `target` appears whole or not at all."""
     write_copy = _write_lean_copy if lean else _write_whole_copy
     try:
-        await check_room(source, target.parent, lean)
+        require_room(target.parent, await size_of_copy(source, lean))
         with scratch_folder(target.parent) as folder:
             copy = folder / "copy"
             await write_copy(source, copy)
@@ -247,16 +278,8 @@ async def back_up(source: Path, target: Path, lean: bool = False) -> None:
     await copy_database(source, target, lean)
 
 
-async def is_whole(path: Path) -> bool:
-    try:
-        await verify(path)
-    except TinkertoeError:
-        return False
-    return True
-
-
 async def empty_log(path: Path) -> None:
     """Moves what is in the log into the file itself, as far as damage allows."""
     with suppress(sqlite3.Error):
-        async with opened(path, "rw") as connection:
+        async with _opened(path, "rw") as connection:
             await connection.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")

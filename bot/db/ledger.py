@@ -16,7 +16,7 @@ from bot.runtime.disk import create
 log = logging.getLogger(__name__)
 
 ANNOUNCEMENTS_KEPT = 365 * DAY
-DELETION_LINE = re.compile(r"(\w+) (~[0-9a-f]{32}) ([0-9]{1,18});")
+DELETION_LINE = re.compile(r"(\w+) (~[0-9a-f]{32}) ([0-9]{1,18});", re.ASCII)
 
 
 class Deletion(NamedTuple):
@@ -67,12 +67,15 @@ class Ledger:
     def add_deletions(self, deletions: Iterable[Deletion]) -> None:
         """The file only grows, so processes need no lock to share it."""
         try:
-            new = sorted(set(deletions) - self.deletions())
-            if not new:
+            new = sorted(set(deletions) - self.deletions(), key=str)
+            lines = [f"{key} {alias} {moment};" for key, alias, moment in new]
+            # A damaged row of the database would make a line that nothing can read.
+            text = "".join(f"\n{line}" for line in lines if DELETION_LINE.fullmatch(line))
+            if not text:
                 return
             self._create(self._deletions)
             with self._deletions.open("a", encoding="ascii") as file:
-                file.write("".join(f"\n{key} {alias} {moment};" for key, alias, moment in new))
+                file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:

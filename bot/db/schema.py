@@ -9,13 +9,15 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from bot.db.copies import all_copies, copy_to_restore
 from bot.db.database import COMMAND_TIMEOUT, Database, Location, Transaction
-from bot.db.files import readable
+from bot.db.files import count_games, readable
 from bot.db.leases import PLAYING
 from bot.db.ledger import NO_LEDGER, Ledger
 from bot.db.locks import using
 from bot.db.sqlite import Sqlite
-from bot.errors import BadDatabaseError, TinkertoeError, UsageError
+from bot.errors import BadDatabaseError, DamagedError, TinkertoeError, UsageError
+from bot.runtime.clock import wall_clock
 from bot.runtime.config import Purpose, Settings
 
 log = logging.getLogger(__name__)
@@ -40,13 +42,20 @@ async def _format(transaction: Transaction, newest: int) -> int:
     tables = await transaction.table_names()
     if not tables:
         return 0
-    rows = await transaction.fetch("SELECT version FROM format") if "format" in tables else []
+    rows = []
+    if "format" in tables:
+        rows = [row async for row in transaction.stream_as_stored("SELECT version FROM format")]
     if not rows:
         raise BadDatabaseError(
             "this database is not Tinkertoe's, and was left as it is. "
             "Point DATA_DIR or DATABASE_URL at an empty one."
         )
-    version = int(rows[0][0])
+    version = rows[0][0]
+    if not isinstance(version, int) or version < 1:
+        raise DamagedError(
+            f"the database is damaged (its format is {version!r:.20}) and was left as it is. "
+            "Put a backup in its place."
+        )
     if version > newest:
         raise BadDatabaseError(
             f"this database has format {version}, from a newer Tinkertoe; this one reads up to "
@@ -105,30 +114,98 @@ async def open_database(
 ) -> AsyncIterator[Database]:
     """The database in today's format. It is searched for damage if `check`, or if that is quick.
 
-    Where there is none, and the command is not one that starts it, an empty one stands in.
+    Where there is none, a command whose purpose is to start one does so, one that asks for
+    `or_empty` gets a temporary one, and any other fails. All fail if there are copies of one.
     """
-    file, place, scripts = settings.database_file, settings.place, migrations()
     may_start = settings.purpose is Purpose.START
+    if not has_database(settings):
+        await _refuse_if_lost(settings)
     if may_start or has_database(settings):
         async with connect(settings, alone=alone) as database:
-            if check or (file.exists() and file.stat().st_size < QUICK_TO_CHECK):
+            if check or _is_quick_to_check(database):
                 await database.check()
-            if may_start or await stored_format(database):
-                if not (found := await migrate(database, scripts)):
-                    log.info("Started a new database at %s", place)
-                elif found < len(scripts):
-                    log.info("Migrated %s from format %d to %d", place, found, len(scripts))
+            is_new = not await stored_format(database)
+            if is_new:
+                await _refuse_if_lost(settings)
+            if may_start or not is_new:
+                await _bring_up_to_date(settings, database)
                 yield database
                 return
+    if not or_empty:
+        raise UsageError(settings.not_found)
     log.warning("%s", settings.not_found)
     with tempfile.TemporaryDirectory() as folder:
-        async with connect_to(Path(folder, file.name)) as empty:
-            await migrate(empty, scripts)
+        async with connect_to(Path(folder, "tinkertoe.db")) as empty:
+            await migrate(empty, migrations())
             yield empty
 
 
+def _is_quick_to_check(database: Database) -> bool:
+    file = database.location
+    return isinstance(file, Path) and file.stat().st_size < QUICK_TO_CHECK
+
+
+async def _bring_up_to_date(settings: Settings, database: Database) -> None:
+    newest = len(migrations())
+    found = await migrate(database, migrations())
+    if not found:
+        log.info("Started a new database at %s", settings.place)
+    elif found < newest:
+        log.info("Migrated %s from format %d to %d", settings.place, found, newest)
+    if not await database.fetch("SELECT 1 FROM games LIMIT 1"):
+        await _warn_if_emptied(settings)
+
+
+async def _warn_if_emptied(settings: Settings) -> None:
+    if settings.database_url:
+        if await count_games(settings.database_file):
+            log.warning(
+                "%s has no games, but %s has. `tinkertoe move-to-postgres` moves them, into an "
+                "empty database.",
+                settings.place,
+                settings.database_file,
+            )
+        return
+    for copy in all_copies(settings, wall_clock()):
+        if await count_games(copy):
+            log.warning("The database has no games. To get them back: tinkertoe restore %s", copy)
+            return
+
+
 def has_database(settings: Settings) -> bool:
-    return bool(settings.database_url) or settings.database_file.exists()
+    """A file with no bytes is none."""
+    file = settings.database_file
+    return bool(settings.database_url) or (file.exists() and file.stat().st_size > 0)
+
+
+def _is_lost(settings: Settings) -> bool:
+    """Whether, with no database, there are copies to show that there was one."""
+    return not settings.database_url and bool(all_copies(settings, wall_clock()))
+
+
+async def advice_to_restore(settings: Settings) -> str:
+    if settings.database_url:
+        return "Use pg_restore."
+    copy = await copy_to_restore(settings)
+    return (
+        f"The newest good backup is {copy}" if copy else f"{settings.backup_dir} has no good one."
+    )
+
+
+async def why_no_database(settings: Settings) -> str:
+    """What to tell a host who has none."""
+    if not _is_lost(settings):
+        return settings.not_found
+    return (
+        f"there is no database at {settings.place}, or it is empty, but there are copies of one. "
+        "Put one back with `tinkertoe restore FILE`; or, to start afresh, move them all out of "
+        f"{settings.data_dir}. {await advice_to_restore(settings)}"
+    )
+
+
+async def _refuse_if_lost(settings: Settings) -> None:
+    if _is_lost(settings):
+        raise BadDatabaseError(await why_no_database(settings))
 
 
 @asynccontextmanager

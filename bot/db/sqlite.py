@@ -80,8 +80,8 @@ class _Statements:
     def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
         return self._stream(sql, values, STREAMED_ROWS, bytes.decode)
 
-    def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
-        return self._stream(sql, (), STORED_ROWS, _text_as_stored)
+    def stream_as_stored(self, sql: str, *values: object) -> AsyncIterator[Row]:
+        return self._stream(sql, values, STORED_ROWS, _text_as_stored)
 
     async def _stream(
         self, sql: str, values: Row, at_a_time: int, decode: Callable[[bytes], object]

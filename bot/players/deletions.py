@@ -6,11 +6,13 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, Writer
-from bot.db.key_values import load_value
+from bot.db.key_values import load_value, save_value
+from bot.db.ledger import Deletion
 from bot.errors import RefusedError
 from bot.runtime.clock import DAY
 
 KEY = "alias key"
+FORGOTTEN_UNTIL = "deletions forgotten until"
 # As long as the longest event, which those who delete their data during it sit out.
 KEPT = 90 * DAY
 # A click that comes this many milliseconds after a deletion was made without knowing of it.
@@ -47,7 +49,8 @@ async def alias_of(transaction: Transaction, player: str) -> str:
 
 async def load_tombstones(reader: Reader, players: Collection[str]) -> dict[str, Tombstone]:
     """Most people have none."""
-    if not players or not (key := await load_value(reader, KEY)):
+    key = await load_value(reader, KEY) if players else None
+    if not key:
         return {}
     owners = {_alias(key, player): player for player in players}
     tombstones: dict[str, Tombstone] = {}
@@ -57,11 +60,11 @@ async def load_tombstones(reader: Reader, players: Collection[str]) -> dict[str,
         list(owners),
     ):
         tombstone = tombstones.get(owners[alias], Tombstone(alias))
-        tombstones[owners[alias]] = (
-            tombstone._replace(deleted_at=deleted_at, erasing=erasing is not None)
-            if server is None
-            else tombstone._replace(removed_from=(*tombstone.removed_from, server))
-        )
+        if server is None:
+            tombstone = tombstone._replace(deleted_at=deleted_at, erasing=erasing is not None)
+        else:
+            tombstone = tombstone._replace(removed_from=(*tombstone.removed_from, server))
+        tombstones[owners[alias]] = tombstone
     return tombstones
 
 
@@ -103,34 +106,57 @@ async def note_deletion(transaction: Transaction, player: str, now: int, *, done
         "INSERT INTO deletions VALUES ($1, $2, $3) "
         "ON CONFLICT (alias) DO UPDATE SET deleted_at = $2, erasing = $3 "
         "WHERE deletions.erasing IS NULL OR excluded.erasing IS NULL",
-        alias, now, None if done else player,
-    )  # fmt: skip
+        alias,
+        now,
+        None if done else player,
+    )
 
 
-class Register(NamedTuple):
-    """All the deletions that a database knows of: when each was, by alias."""
+class Register:
+    """Deletions, to be looked up by a person's id. Their aliases may be made with several keys."""
 
-    key: str
-    moments: dict[str, int]
+    def __init__(self, deletions: Collection[Deletion]) -> None:
+        self._keys = {each.key for each in deletions}
+        # Sorted, so that the latest for each alias wins.
+        self._moments = {each.alias: each.moment for each in sorted(deletions)}
 
     def when(self, player: str) -> int:
-        return self.moments.get(_alias(self.key, player), 0)
+        """Their latest deletion, or 0."""
+        return max((self._moments.get(_alias(key, player), 0) for key in self._keys), default=0)
 
 
-async def load_register(reader: Reader) -> Register:
-    rows = await reader.fetch("SELECT alias, deleted_at FROM deletions")
-    return Register(await load_value(reader, KEY) or "", {row[0]: row[1] for row in rows})
+async def load_deletions(reader: Reader) -> list[Deletion]:
+    rows = await reader.fetch(
+        "SELECT value, alias, deleted_at FROM deletions JOIN shared_facts ON name = $1", KEY
+    )
+    return [Deletion(*row) for row in rows]
 
 
-async def adopt_register(database: Writer, register: Register) -> None:
-    """For the next restore, which may be of a copy that holds people whom this one does not."""
+async def adopt_deletions(database: Writer, deletions: Collection[Deletion]) -> None:
+    """Notes them as done. A database that has no key yet takes the latest one's."""
+    latest = max(deletions, key=lambda each: each.moment)
     async with database.transaction() as transaction:
-        if await _key(transaction, register.key) == register.key:
-            await transaction.execute_many(
-                "INSERT INTO deletions VALUES ($1, $2, NULL) ON CONFLICT (alias) "
-                "DO UPDATE SET deleted_at = $2 WHERE deletions.deleted_at < $2",
-                register.moments.items(),
-            )
+        await _key(transaction, latest.key)
+        await transaction.execute_many(
+            "INSERT INTO deletions VALUES ($1, $2, NULL) ON CONFLICT (alias) "
+            "DO UPDATE SET deleted_at = $2 WHERE deletions.deleted_at < $2",
+            [(each.alias, each.moment) for each in deletions],
+        )
+
+
+async def forgotten_until(reader: Reader) -> int:
+    """The database has had every deletion up to this moment, and has dropped its notes of them."""
+    return int(await load_value(reader, FORGOTTEN_UNTIL) or 0)
+
+
+async def forget_old_deletions(transaction: Transaction, now: int) -> None:
+    rows = await transaction.fetch(
+        "DELETE FROM deletions WHERE erasing IS NULL AND deleted_at < $1 RETURNING deleted_at",
+        now - KEPT,
+    )
+    if rows:
+        latest = max(await forgotten_until(transaction), *(moment for (moment,) in rows))
+        await save_value(transaction, FORGOTTEN_UNTIL, str(latest))
 
 
 async def being_erased(reader: Reader, since_before: int) -> list[str]:

@@ -77,8 +77,10 @@ def copy_access(model: Path, path: Path) -> None:
     model = _nearest_existing(model)
     copy_owner(model, path)
     mode = _private_mode(model)
+    if path.is_dir():
+        mode = 0o770 if mode & stat.S_IWGRP else 0o700
     with suppress(OSError):  # not every file system has modes
-        path.chmod(mode | (mode & 0o440) >> 2 if path.is_dir() else mode)
+        path.chmod(mode)
 
 
 def create(path: Path, model: Path, folder: bool = False) -> None:
@@ -87,7 +89,10 @@ def create(path: Path, model: Path, folder: bool = False) -> None:
         create(path.parent, model, folder=True)
         existing = _nearest_existing(model)
         with suppress(FileExistsError):
-            path.mkdir(0o700) if folder else path.touch(0o600, exist_ok=False)
+            if folder:
+                path.mkdir(0o700)
+            else:
+                path.touch(0o600, exist_ok=False)
             copy_access(existing, path)
 
 
@@ -115,10 +120,11 @@ def scratch_folder(directory: Path) -> Iterator[Path]:
     """A private place in which to make a file, before `put_in_place`."""
     clear_scratch(directory)
     scratch = tempfile.TemporaryDirectory(".partial", "tinkertoe-", directory)
-    with scratch as name, FileLock(lock := Path(name, "lock")):
-        copy_owner(directory, lock)
-        copy_owner(directory, lock.parent)
-        yield lock.parent
+    folder = Path(scratch.name)
+    with scratch, FileLock(folder / "lock"):
+        copy_owner(directory, folder / "lock")
+        copy_owner(directory, folder)
+        yield folder
 
 
 def put_in_place(finished: Path, target: Path) -> None:
@@ -135,7 +141,8 @@ def write_whole(path: Path, data: bytes) -> None:
         path.write_bytes(data)
         return
     with scratch_folder(target.parent) as folder:
-        (new := folder / "new").write_bytes(data)
+        new = folder / "new"
+        new.write_bytes(data)
         if target.exists():
             copy_owner(target, new)
             shutil.copymode(target, new)
@@ -144,7 +151,9 @@ def write_whole(path: Path, data: bytes) -> None:
 
 def provide_cache(sources: Path, data_dir: Path) -> None:
     """Steps in only if none of numba's own choices can be written. Workers inherit the result."""
-    choices = [sources / "__pycache__", user_cache_path("numba", appauthor=False)]
+    choices = [sources / "__pycache__"]
+    with suppress(RuntimeError, KeyError):  # no HOME, and a user with no name
+        choices.append(user_cache_path("numba", appauthor=False))
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         choices.append(Path(chosen))
     if any(map(can_write, choices)):
@@ -153,5 +162,6 @@ def provide_cache(sources: Path, data_dir: Path) -> None:
         os.environ["NUMBA_CACHE_DIR"] = str(data_dir / "compiled")
         return
     with suppress(OSError):  # with nowhere to write, the commands that compile nothing still work
-        os.environ["NUMBA_CACHE_DIR"] = temporary = tempfile.mkdtemp(prefix="tinkertoe-")
+        temporary = tempfile.mkdtemp(prefix="tinkertoe-")
+        os.environ["NUMBA_CACHE_DIR"] = temporary
         atexit.register(shutil.rmtree, temporary, ignore_errors=True)

@@ -65,6 +65,10 @@ class Postgres:
             command, cwd=self._directory, user=self.user, check=True, capture_output=True
         )
 
+    def tool(self, program, *arguments):
+        """A client, such as pg_dump, run as the test's own user."""
+        subprocess.run([self._programs / program, *arguments], check=True, capture_output=True)
+
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
         options += f" -c fsync={self._fsync}"

@@ -1,43 +1,20 @@
-"""The copies that the program makes by itself: when one is due, and when each expires."""
+"""The scheduled backups, and the expiry of every copy that the program has made by itself."""
 
-import asyncio
 import logging
+import math
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.db.copies import copies_beside
-from bot.db.files import back_up, unavailable, verify
-from bot.errors import TinkertoeError
-from bot.runtime.clock import HOUR, SECOND, WEEK, from_datetime, to_datetime
+from bot.db.copies import all_copies, backup_file, delete_companions, scheduled_backups
+from bot.db.files import back_up, games_lacking, is_whole, same_database, unavailable, verify
+from bot.db.ledger import Ledger
+from bot.erasure.copies import erase_from_copy
+from bot.errors import DamagedError, TinkertoeError
+from bot.runtime.clock import HOUR, SECOND, WEEK
 from bot.runtime.config import Settings
 from bot.runtime.disk import create
-from bot.runtime.workers import Runner
 
 log = logging.getLogger(__name__)
-
-# A copy's name holds its time, so a restart loses none.
-NAME = "tinkertoe-%Y%m%d-%H%M%S.db"
-
-
-def scheduled_backups(settings: Settings, now: int) -> dict[Path, int]:
-    """With their ages, the newest first. Any other file there is the host's.
-
-    One that a wrong clock has dated ahead has a negative age, and comes last.
-    """
-    ages = {}
-    for file in settings.backup_dir.glob("*.db"):
-        with suppress(ValueError):
-            ages[file] = now - from_datetime(datetime.strptime(file.name, NAME).replace(tzinfo=UTC))
-    return dict(sorted(ages.items(), key=lambda backup: (backup[1] < 0, abs(backup[1]))))
-
-
-def newest_good_backup(settings: Settings, now: int) -> Path | None:
-    for file in scheduled_backups(settings, now):
-        with suppress(TinkertoeError):
-            asyncio.run(verify(file))
-            return file
-    return None
 
 
 def lifetime(settings: Settings) -> int:
@@ -46,25 +23,112 @@ def lifetime(settings: Settings) -> int:
 
 
 def expired_copies(settings: Settings, now: int) -> list[Path]:
-    ages = scheduled_backups(settings, now)
-    for file in copies_beside(settings.database_file):
-        ages[file] = now - round(file.stat().st_mtime * SECOND)
-    return [file for file, age in ages.items() if abs(age) >= lifetime(settings)]
+    """Those that are too old, or too many, the newest first."""
+    surplus = list(scheduled_backups(settings, now))[settings.backup_keep :]
+    ages = all_copies(settings, now)
+    return [file for file in ages if abs(ages[file]) >= lifetime(settings) or file in surplus]
 
 
-async def back_up_if_due(settings: Settings, run: Runner, now: int) -> None:
-    """Nothing goes before a newer backup exists, so one may be made even when they are off."""
-    expired = expired_copies(settings, now)
-    if not (settings.backup_hours or expired):
-        return
-    every = settings.backup_hours * HOUR or lifetime(settings)
+def backup_age_seconds(settings: Settings, now: int) -> float:
+    """Of the newest. It is infinite while there is none."""
+    ages = [age for age in scheduled_backups(settings, now).values() if age >= 0]
+    return ages[0] / SECOND if ages else math.inf
+
+
+def failure_file(settings: Settings) -> Path:
+    """It says why the last try failed, for `doctor`."""
+    return settings.data_dir / "locks" / "backup-failure.txt"
+
+
+async def replacement_for(file: Path, newer: list[Path]) -> Path | None:
+    """The first of `newer` that makes a copy needless.
+
+    It is whole, is of the same database, and has all the copy's games. For a copy that is itself
+    damaged or blank, any whole one will do.
+    """
     try:
-        if not any(0 <= age < every for age in scheduled_backups(settings, now).values()):
-            create(settings.backup_dir, settings.database_file, folder=True)
-            target = settings.backup_dir / f"{to_datetime(now):{NAME}}"
-            await back_up(settings.database_file, target, lean=True)
-            log.info("Backed up to %s", target)
-        for old in {*expired, *list(scheduled_backups(settings, now))[settings.backup_keep :]}:
-            old.unlink()
-    except OSError as error:
-        raise unavailable("cannot keep the backups", settings.backup_dir, error) from error
+        await verify(file)
+        is_good = file.stat().st_size > 0
+    except DamagedError:
+        is_good = False
+    for other in newer:
+        if is_good and not await same_database(file, other):
+            continue
+        if is_good and await games_lacking(file, other) != 0:
+            continue
+        if await is_whole(other):
+            return other
+    return None
+
+
+class Backups:
+    """The periodic job. One process does it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        # Expired copies that nothing replaces. They are looked at again after each backup.
+        self._kept: set[Path] = set()
+
+    async def tend(self, now: int) -> None:
+        settings = self._settings
+        try:
+            try:
+                made_one = await self._back_up_if_due(now)
+                if made_one or self._kept != set(expired_copies(settings, now)):
+                    await self._expire(now)
+            except OSError as error:
+                raise unavailable("cannot keep the backups", settings.backup_dir, error) from error
+        except TinkertoeError as error:
+            with suppress(OSError):
+                create(failure_file(settings), settings.database_file)
+                failure_file(settings).write_text(str(error), "utf-8")
+            raise
+        with suppress(OSError):
+            failure_file(settings).unlink()
+
+    async def _back_up_if_due(self, now: int) -> bool:
+        """Nothing goes before a newer backup exists, so one may be made even when they are off."""
+        settings = self._settings
+        if not (settings.backup_hours or expired_copies(settings, now)):
+            return False
+        interval = settings.backup_hours * HOUR or lifetime(settings)
+        if backup_age_seconds(settings, now) * SECOND < interval:
+            return False
+        create(settings.backup_dir, settings.database_file, folder=True)
+        target = backup_file(settings, now)
+        await back_up(settings.database_file, target, lean=True)
+        log.info("Backed up to %s", target)
+        return True
+
+    async def _expire(self, now: int) -> None:
+        expired = expired_copies(self._settings, now)
+        already_kept, self._kept = self._kept, set()
+        ledger = Ledger(self._settings.data_dir)
+        ledger.forget_old_announcements()
+        newer: list[Path] = []
+        for file in all_copies(self._settings, now):
+            replacement = await replacement_for(file, newer) if file in expired else None
+            if replacement:
+                file.unlink()
+                delete_companions(file)
+                log.info("Deleted %s, which has expired; %s replaces it", file, replacement)
+            else:
+                newer.append(file)
+        for file in filter(Path.exists, expired):
+            if file not in already_kept:
+                log.warning("Keeping %s: no newer copy of its database has all its games", file)
+            if await erase_from_copy(file, ledger):
+                log.info("Took people who have deleted their data out of %s", file)
+            self._kept.add(file)
+
+
+async def back_up_if_due(settings: Settings, run: object, now: int) -> None:
+    await Backups(settings).tend(now)
+
+
+def newest_good_backup(settings: Settings, now: int) -> Path | None:
+    import asyncio
+
+    from bot.db.copies import copy_to_restore
+
+    return asyncio.run(copy_to_restore(settings))

@@ -1,6 +1,13 @@
 """A person's data: downloading it, deleting it, and choosing who sees it."""
 
-from bot.context import Feature
-from bot.features.privacy.store import drop_expired_tombstones
+from bot.context import Context, Feature
+from bot.erasure.service import keep_in_step
+from bot.erasure.store import drop_expired_tombstones
 
-FEATURE = Feature(tidy=lambda context: drop_expired_tombstones(context.database, context.clock()))
+
+async def _tidy(context: Context) -> None:
+    await keep_in_step(context.database)
+    await drop_expired_tombstones(context.database, context.clock())
+
+
+FEATURE = Feature(tidy=_tidy)

@@ -12,17 +12,15 @@ from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
 from bot.chat.options import slash
 from bot.errors import RefusedError
 from bot.features.privacy.download import MEGABYTE, data_file
-from bot.features.privacy.service import begin_deletion, finish_deletion
+from bot.features.privacy.roles import take_roles_due, take_roles_of
+from bot.features.privacy.service import LEFT_UNFINISHED, begin_deletion, finish_deletion
 from bot.games.game import Game
 from bot.players.deletions import being_erased, refuse_if_erasing
 from bot.players.person import EVERYWHERE
 from bot.players.store import is_do_not_disturb, load_record, set_do_not_disturb
 from bot.ratings.enrolment import join_global
-from bot.runtime.clock import SECOND
 from bot.runtime.queues import PersonLimiter
 
-# A deletion that began this long ago is taken up by any process.
-LEFT_UNFINISHED = 5 * SECOND
 # Seconds of work that need no sign.
 UNNOTICED = 0.5
 
@@ -92,7 +90,7 @@ async def _finish(client: Client, player: str) -> None:
         await client.display.show(game)
 
     async with _erasing.take(player):
-        await client.before_deletion(player)
+        await take_roles_of(client, player)
         await finish_deletion(client.context.games, player, show)
 
 
@@ -108,7 +106,8 @@ async def on_erase(exchange: Exchange, key: ButtonId) -> None:
     await begin_deletion(exchange.context.games, exchange.person.id)
     work = asyncio.create_task(_finish(client, exchange.person.id))
     try:
-        if not (await asyncio.wait([work], timeout=UNNOTICED))[0]:
+        await asyncio.wait([work], timeout=UNNOTICED)
+        if not work.done():
             exchange.defer()  # so that the message can be changed twice
             await exchange.update(card(tr("refused.being_deleted"), accent=Accent.QUIET))
         while not work.done() and client.is_connected():
@@ -148,5 +147,5 @@ EXTENSION = Extension(
         "erase": on_erase,
         "download": on_download,
     },
-    every_second={"Finishing deletions": finish_cut_short},
+    every_second={"Finishing deletions": finish_cut_short, "Taking back roles": take_roles_due},
 )

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 
 from bot.db.database import Location, Transaction
 from bot.db.schema import connect_to
-from bot.features.privacy.store import personal_tables, stream_rows
+from bot.erasure.store import personal_tables
 from bot.games.game import Game, game_to_json
 from bot.games.store import stream_games
 
@@ -44,7 +44,7 @@ async def _pack(location: Location, player: str, largest: int) -> DataFile | Non
 async def _document(snapshot: Transaction, player: str) -> AsyncIterator[str]:
     """One JSON object, in pieces: a list for each table, with a row to a line."""
     lists = {
-        table: stream_rows(snapshot, table, key, player)
+        table: _own_rows(snapshot, table, key, player)
         for table, key in (await personal_tables(snapshot)).items()
     }
     lists["games"] = (_own_game(game, player) async for game in stream_games(snapshot, player))
@@ -57,6 +57,17 @@ async def _document(snapshot: Transaction, player: str) -> AsyncIterator[str]:
             separator = ",\n "
         yield "\n]"
     yield "}\n"
+
+
+async def _own_rows(
+    snapshot: Transaction, table: str, key: str, player: str
+) -> AsyncIterator[dict[str, object]]:
+    names = await snapshot.column_names(table)
+    # An alias there is someone else's.
+    columns = [name for name in names if name != key and not name.endswith("alias")] or [key]
+    query = f"SELECT {', '.join(columns)} FROM {table} WHERE {key} = $1"
+    async for row in snapshot.stream(query, player):
+        yield dict(zip(columns, row, strict=True))
 
 
 def _own_game(game: Game, player: str) -> dict[str, object]:

@@ -1,26 +1,22 @@
 """A person's right to delete their data."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from bot.db.database import Writer
+from bot.erasure.service import erase, update_ledger
+from bot.erasure.store import forget_messages, hold_latest_games, leave_games
 from bot.errors import RefusedError
-from bot.features.privacy.store import (
-    erase_portion,
-    erase_the_rest,
-    forget_messages,
-    hold_latest_games,
-    leave_games,
-    stored_people,
-)
+from bot.features.privacy.store import owe_roles
 from bot.games.game import Game
 from bot.games.service import GameService, OutOfDateError
 from bot.games.store import games_since, open_games_of
 from bot.players import deletions
 from bot.players.person import DELETED, Person
-from bot.runtime.clock import Clock
+from bot.runtime.clock import SECOND
+
+# A deletion that began this long ago is taken up by any process.
+LEFT_UNFINISHED = 5 * SECOND
 
 # Brings a game's message up to date.
 Show = Callable[[Game], Awaitable[object]]
@@ -28,8 +24,11 @@ Show = Callable[[Game], Awaitable[object]]
 
 async def begin_deletion(service: GameService, player: str) -> None:
     """From here on it will be done, whatever happens to this process."""
+    now = service.clock()
     async with service.database.transaction() as transaction:
-        await deletions.note_deletion(transaction, player, service.clock(), done=False)
+        await deletions.note_deletion(transaction, player, now, done=False)
+        await owe_roles(transaction, player, now, due_at=now + LEFT_UNFINISHED)
+    await update_ledger(service.database)
 
 
 async def finish_deletion(service: GameService, player: str, show: Show | None = None) -> None:
@@ -51,39 +50,6 @@ async def finish_deletion(service: GameService, player: str, show: Show | None =
     if show:
         await asyncio.gather(*map(show, ended))
     await forget_messages(database, [game.id for game in ended])
-    await _erase(database, player, service.clock)
+    await erase(database, player, service.clock)
+    await update_ledger(database)
     await database.scrub()
-
-
-async def repeat_deletions(service: GameService, known: deletions.Register) -> int:
-    """In an older copy of the database that `known` is from. Returns how many people that was."""
-    database, theirs = service.database, await deletions.load_register(service.database)
-    due = {
-        player: moment
-        for player in await stored_people(database)
-        if (moment := known.when(player)) > theirs.when(player)
-    }
-    await deletions.adopt_register(database, known)
-    for player, moment in due.items():
-        await begin_deletion(service, player)
-        await finish_deletion(service, player)
-        async with database.transaction() as transaction:
-            await deletions.note_deletion(transaction, player, moment, done=True)
-    return len(due)
-
-
-async def _erase(database: Writer, player: str, clock: Clock) -> None:
-    """Each step first checks that another press has not finished the job, and they begun afresh."""
-    more = True
-    while more:
-        async with database.transaction() as transaction:
-            started = time.perf_counter()
-            tombstones = await deletions.load_tombstones(transaction, [player])
-            more = tombstones[player].erasing and await erase_portion(transaction, player, clock())
-        # Other writers get the database for twice as long as this had it.
-        await asyncio.sleep(2 * more * (time.perf_counter() - started))
-    async with database.transaction() as transaction:
-        tombstone = (await deletions.hold_people(transaction, [player]))[player]
-        if tombstone.erasing:
-            await erase_the_rest(transaction, player, tombstone.alias, clock())
-            await deletions.note_deletion(transaction, player, clock(), done=True)

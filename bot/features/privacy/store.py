@@ -1,139 +1,58 @@
-"""Everything stored about one person: finding it, and erasing it."""
+"""The prize roles that are still to be taken from people who have deleted their data."""
 
-from collections.abc import AsyncIterator
+from typing import NamedTuple
 
-from bot.db.database import Transaction, Writer, tables_with, write
-from bot.players import deletions
-from bot.players.person import DELETED, EVERYWHERE, NOT_PEOPLE
-from bot.players.store import lock_players
-from bot.ratings.quotas import LINE, SAME_PERSON
-from bot.ratings.store import (
-    delete_quotas,
-    leave_final_places,
-    rename_quotas,
-    save_standings,
-    standings_of,
-)
-from learner.game.rules import Side
+from bot.db.database import Reader, Transaction, Writer, write
+from bot.runtime.clock import HOUR, SECOND, WEEK
+
+# Each failure waits for half as long as the role has been owed, from this up to an hour.
+SHORTEST_PAUSE = 2 * SECOND
+# After this the bot gives up, and forgets the id.
+TRIED_FOR = WEEK
 
 
-async def stream_rows(
-    snapshot: Transaction, table: str, key: str, player: str
-) -> AsyncIterator[dict[str, object]]:
-    names = await snapshot.column_names(table)
-    # An alias there is someone else's.
-    columns = [name for name in names if name != key and not name.endswith("alias")] or [key]
-    query = f"SELECT {', '.join(columns)} FROM {table} WHERE {key} = $1"
-    async for row in snapshot.stream(query, player):
-        yield dict(zip(columns, row, strict=True))
+class OwedRole(NamedTuple):
+    """A role that `member` has held without right `since` then."""
+
+    server: int
+    role: int
+    member: str
+    since: int
+    due_at: int
 
 
-# Rows changed in one transaction, which other people's clicks may have to wait for.
-PORTION = 40
-
-
-async def personal_tables(transaction: Transaction) -> dict[str, str]:
-    """The tables that hold a person's own rows, each with the column of their id."""
-    return {"players": "id"} | dict.fromkeys(await tables_with(transaction, "player"), "player")
-
-
-async def stored_people(database: Writer) -> set[str]:
-    async with database.transaction(read_only=True) as snapshot:
-        places = [*(await personal_tables(snapshot)).items(), *(("games", side) for side in Side)]
-        query = " UNION ".join(f"SELECT {key} FROM {table}" for table, key in places)
-        return {player for (player,) in await snapshot.fetch(query)} - set(NOT_PEOPLE)
-
-
-def _unseat(side: Side) -> str:
-    """Takes $1 out of a game. One that is open is cancelled at $2, and so is a click in flight."""
-    return (
-        f"UPDATE games SET {side} = '{DELETED}', {side}_name = '', {side}_account = '', "
-        "revision = revision + 1, finished_at = COALESCE(finished_at, $2), "
-        "status = CASE WHEN finished_at IS NULL THEN 'cancelled' ELSE status END"
-    )
-
-
-async def hold_latest_games(transaction: Transaction, player: str, since: int) -> list[str]:
-    """Those that are open, or ended since then. Games are always locked before people."""
-    rows = await transaction.fetch(
-        "SELECT id FROM games WHERE (x = $1 AND x <> 'bot' OR o = $1 AND o <> 'bot') "
-        "AND (finished_at IS NULL OR finished_at >= $2) ORDER BY id FOR UPDATE",
-        player,
-        since,
-    )
-    return [game for (game,) in rows]
-
-
-async def leave_games(transaction: Transaction, player: str, games: list[str], now: int) -> None:
-    """They keep their messages, to be redrawn."""
-    for side in Side:
-        query = f"{_unseat(side)} WHERE id = ANY($3) AND {side} = $1"
-        await transaction.execute(query, player, now, games)
-
-
-async def forget_messages(database: Writer, games: list[str]) -> None:
-    await write(database, "UPDATE games SET channel = 0, message = 0 WHERE id = ANY($1)", games)
-
-
-async def erase_portion(transaction: Transaction, player: str, now: int) -> bool:
-    """Erases some of what grows with every game, and says whether there may be more.
-
-    The games stay, without the person, so that their opponents keep their results.
-    """
-    full = False
-    for side in Side:
-        rows = await transaction.fetch(
-            f"{_unseat(side)}, channel = 0, message = 0 WHERE id IN (SELECT id FROM games "
-            f"WHERE {side} = $1 AND {side} <> 'bot' LIMIT {PORTION}) RETURNING 1",
-            player, now,
-        )  # fmt: skip
-        full |= len(rows) == PORTION
-    rows = await transaction.fetch(
-        "DELETE FROM allowances WHERE player = $1 AND key IN (SELECT key FROM allowances "
-        f"WHERE player = $1 AND key LIKE '{LINE}%' LIMIT {PORTION}) RETURNING 1",
-        player,
-    )
-    return full or len(rows) == PORTION
-
-
-async def erase_the_rest(transaction: Transaction, player: str, alias: str, now: int) -> None:
-    """Only the guards against cheating stay, under the alias: quotas, cooldowns and removals."""
-    await lock_players(transaction, [player])
-    await rename_quotas(transaction, player, alias)
+async def owe_roles(transaction: Transaction, player: str, now: int, due_at: int) -> None:
+    """Before the deletion, since afterwards nobody knows that they hold one."""
     await transaction.execute(
-        "INSERT INTO removals SELECT $2, server FROM players "
-        f"WHERE id = $1 AND server <> {EVERYWHERE} AND listed = 0 ON CONFLICT DO NOTHING",
+        "INSERT INTO roles_to_take SELECT server, role, player, $2, $3 FROM role_holders "
+        "WHERE player = $1 ON CONFLICT DO NOTHING",
         player,
-        alias,
+        now,
+        due_at,
     )
-    await transaction.execute(
-        "INSERT INTO cooldowns SELECT $2, server, last_started, last_started + cooldown "
-        "FROM players JOIN servers ON servers.id = server "
-        "WHERE players.id = $1 AND last_started + cooldown > $3 ON CONFLICT (alias, server) "
-        "DO UPDATE SET started_at = excluded.started_at, ends_at = excluded.ends_at",
-        player, alias, now,
-    )  # fmt: skip
-    await leave_final_places(transaction, player, now)
-    standings = await standings_of(transaction, player)
-    await save_standings(transaction, standings, dict.fromkeys(standings))
-    for table, key in (await personal_tables(transaction)).items():
-        await transaction.execute(f"DELETE FROM {table} WHERE {key} = $1", player)
 
 
-async def drop_expired_tombstones(database: Writer, now: int) -> None:
-    """A deleted person's quotas go once they have all run out, and the date of it later."""
-    if await database.fetch("SELECT 1 FROM cooldowns WHERE ends_at < $1 LIMIT 1", now):
-        await write(database, "DELETE FROM cooldowns WHERE ends_at < $1", now)
-    rows = await database.fetch(
-        "SELECT alias FROM deletions WHERE erasing IS NULL AND (deleted_at < $2 OR "
-        "deleted_at < $1 AND EXISTS (SELECT 1 FROM allowances WHERE player = alias))",
-        now - SAME_PERSON.period,
-        now - deletions.KEPT,
+async def owed_roles(reader: Reader) -> list[OwedRole]:
+    rows = await reader.fetch("SELECT server, role, member, since, due_at FROM roles_to_take")
+    return [OwedRole(*row) for row in rows]
+
+
+async def claim_role(database: Writer, owed: OwedRole, now: int) -> bool:
+    """Puts off the next try. False if another process has just done so, and is making this one."""
+    pause = min(max(SHORTEST_PAUSE, (now - owed.since) // 2), HOUR)
+    rows = await write(
+        database,
+        "UPDATE roles_to_take SET due_at = $5 "
+        "WHERE server = $1 AND role = $2 AND member = $3 AND due_at = $4 RETURNING 1",
+        owed.server,
+        owed.role,
+        owed.member,
+        owed.due_at,
+        now + pause,
     )
-    if aliases := [alias for (alias,) in rows]:
-        async with database.transaction() as transaction:
-            await delete_quotas(transaction, aliases)
-            await transaction.execute(
-                "DELETE FROM deletions WHERE erasing IS NULL AND deleted_at < $1",
-                now - deletions.KEPT,
-            )
+    return bool(rows)
+
+
+async def forget_role(database: Writer, owed: OwedRole) -> None:
+    query = "DELETE FROM roles_to_take WHERE server = $1 AND role = $2 AND member = $3"
+    await write(database, query, owed.server, owed.role, owed.member)

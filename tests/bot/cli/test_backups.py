@@ -13,6 +13,7 @@ from bot.db.schema import connect_to, open_database, stored_format
 from bot.errors import UsageError
 from bot.runtime.config import Settings
 from tests.support.results import GAME, lines
+from tests.support.table import X_WINS, Table
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "format-3.db"
 
@@ -36,25 +37,32 @@ async def is_refused(settings, target):
 
 
 @pytest.mark.parametrize(
-    "command", ["leaderboard", "stats", "coach", "export", "weights", "doctor", "reset --yes"]
+    ("command", "status"),
+    [
+        *dict.fromkeys(["leaderboard", "stats", "coach", "export", "weights"], 2).items(),
+        *dict.fromkeys(["reset --yes", "winrate --json", "backup copy.db"], 2).items(),
+        ("doctor", 1),
+        ("engine", 0),
+    ],
 )
-def test_without_a_database_a_command_says_where_it_looked_and_creates_nothing(tinkertoe, command):
-    result = tinkertoe(*command.split())
-    assert f"no database at {tinkertoe.database}" in result.stdout + result.stderr
-    assert "No problems" not in result.stdout and not tinkertoe.data.exists()
+def test_without_a_database_a_command_says_where_it_looked_and_creates_nothing(
+    tinkertoe, command, status
+):
+    result = tinkertoe(*command.split(), status=status)
+    assert f"no database at {tinkertoe.database}" in result.stderr
+    assert not tinkertoe.data.exists()
 
 
 async def test_nor_does_it_create_tables_in_an_empty_database(tinkertoe, postgres):
     url = tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
-    for command in ("export", "doctor"):
-        result = await tinkertoe.call(command)
-        assert (
-            f"no database at postgresql://{url.partition('@')[2]}" in result.stdout + result.stderr
-        )
+    for command, status in ("export", 2), ("doctor", 1):
+        result = await tinkertoe.call(command, status=status)
+        assert f"no database at postgresql://{url.partition('@')[2]}" in result.stderr
     async with connect_to(url) as database:
         assert await stored_format(database) == 0
 
 
+@pytest.mark.starts
 def test_a_command_that_starts_a_database_names_it(tinkertoe):
     first, second = (tinkertoe("import", "-", stdin=lines(GAME)).stderr for _ in range(2))
     assert f"new database at {tinkertoe.database}" in first and not second
@@ -107,3 +115,15 @@ def test_a_picture_takes_the_place_of_no_other_kind_of_file(tinkertoe):
     refusal = tinkertoe("experiment", "--games", 0, "--out", notes, status=2).stderr
     assert "not a picture" in refusal
     assert notes.read_text() == "mine"
+
+
+@pytest.mark.starts
+async def test_restore_tells_that_a_file_copied_without_its_log_lacks_games(tinkertoe):
+    settings = await started(Settings(tinkertoe.data))
+    plain_copy = shutil.copyfile(tinkertoe.database, tinkertoe.directory / "plain.db")
+    async with open_database(settings) as database:
+        table = Table(database)
+        for _ in range(3):
+            await table.duel(X_WINS)
+    said = tinkertoe("restore", plain_copy).stdout
+    assert "games in the copy: 0\n" in said and "that it replaced: 3\n" in said

@@ -12,7 +12,6 @@ import pytest
 
 from bot.app.tasks import PeriodicTasks
 from bot.app.wiring import learning_meanwhile
-from bot.chat.exchange import PersonalShare
 from bot.cli.backups import backup, restore
 from bot.db.files import back_up, verify
 from bot.db.key_values import load_value, save_value
@@ -24,7 +23,6 @@ from bot.players.servers import Shards, note_membership
 from bot.runtime import disk as compiled
 from bot.runtime.clock import DAY, MINUTE, wall_clock
 from bot.runtime.config import Settings
-from bot.runtime.queues import PersonLimiter
 from learner.game.rules import BOARDS
 from tests.support.gateway import until
 from tests.support.postgres import PGBOUNCER, pooled
@@ -138,6 +136,20 @@ def test_compiled_code_has_somewhere_to_go(tmp_path, monkeypatch, writable):
     assert chosen == expected[writable] if writable in expected else os.access(chosen, os.W_OK)
 
 
+def test_a_user_with_no_home_and_no_name_has_a_place_for_compiled_code(tmp_path, monkeypatch):
+    def no_such_user(uid):
+        raise KeyError(uid)
+
+    (tmp_path / "data").mkdir()
+    monkeypatch.setattr(pytest.importorskip("pwd"), "getpwuid", no_such_user)
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "")
+    monkeypatch.setattr(compiled, "can_write", lambda path: path.parent != tmp_path / "sources")
+    compiled.provide_cache(tmp_path / "sources", tmp_path / "data")
+    assert os.environ["NUMBA_CACHE_DIR"] == str(tmp_path / "data" / "compiled")
+
+
 @sqlite_only
 async def test_the_periodic_jobs_go_on_whoever_trains(table, launch, tinkertoe):
     database, table.now = table.database, wall_clock() - 100 * DAY
@@ -207,18 +219,6 @@ async def test_a_path_that_a_uri_would_misread_can_be_backed_up(local, tmp_path)
     await back_up(Path(f"/{local.database_file}"), folder / "copy.db")
     await verify(Path(f"/{folder}/copy.db"))
     assert (folder / "copy.db").stat().st_size
-
-
-async def test_one_persons_reads_leave_the_other_connections_free(local):
-    numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000)"
-    slow, turns = f"{numbers} SELECT MAX(i) FROM n", PersonLimiter()
-    async with open_database(local) as database:
-        ann, ben = (PersonalShare(database, turns, name) for name in ("ann", "ben"))
-        flood = [asyncio.create_task(ann.fetch(slow)) for _ in range(20)]
-        await asyncio.sleep(0)
-        assert await load_value(ben, "note") == "old"
-        assert sum(read.done() for read in flood) < 10
-        await asyncio.gather(*flood)
 
 
 @sqlite_only

@@ -13,7 +13,7 @@ import pytest
 from filelock import FileLock
 
 from bot.cli.backups import backup, restore
-from bot.db.database import placeholders
+from bot.db.database import placeholders, write
 from bot.db.key_values import load_value, save_value
 from bot.db.schema import connect, connect_to, migrate, migrations, open_database, stored_format
 from bot.errors import BadDatabaseError, TinkertoeError
@@ -31,7 +31,7 @@ from bot.runtime.config import Settings
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
 from tests.samples.make import pupils_values
 from tests.support.people import User
-from tests.support.table import ANN, BEN, CAT, SERVER, X_WINS, Table
+from tests.support.table import ANN, BEN, CAT, SERVER, X_WINS, Table, sqlite_only
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 NEXT = "CREATE TABLE later (id INTEGER PRIMARY KEY)"
@@ -109,6 +109,7 @@ async def test_a_bot_that_starts_during_a_migration_stops_it(settings, monkeypat
         assert await stored_format(database) == 1
 
 
+@pytest.mark.starts
 def test_a_migration_is_logged_and_takes_a_backup_first(tinkertoe):
     games = install_sample(tinkertoe, 3)["games"]
     assert f"{tinkertoe.database} from format 3 to " in tinkertoe("export").stderr
@@ -248,6 +249,14 @@ async def test_a_damaged_database_is_refused_untouched_and_restore_is_the_way_ou
     tinkertoe("restore", "good.db")
     assert await released_keys(tinkertoe) == expected["games"]
     assert [file.read_bytes() for file in tinkertoe.data.glob("*replaced*.db")] == [damaged]
+
+
+@sqlite_only
+@pytest.mark.parametrize("version", ["'five'", "x'ff'", "CAST(x'ff' AS TEXT)", "-1"])
+async def test_a_damaged_format_is_named(database, version):
+    await write(database, f"UPDATE format SET version = {version}")
+    with pytest.raises(BadDatabaseError, match="its format is"):
+        await stored_format(database)
 
 
 async def test_a_read_only_transaction_sees_one_moment(database):

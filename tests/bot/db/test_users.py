@@ -15,10 +15,9 @@ from bot.cli.backups import backup, restore
 from bot.db.key_values import load_value, save_value
 from bot.db.schema import connect_to, open_database
 from bot.errors import StorageUnavailableError
-from bot.features.operations.backups import back_up_if_due
+from bot.features.operations.backups import Backups
 from bot.runtime.clock import DAY, wall_clock
 from bot.runtime.config import Purpose, Settings
-from bot.runtime.workers import run_here
 from tests.bot.db.children import forks, in_child
 
 pytestmark = forks
@@ -45,7 +44,7 @@ async def use(settings, later=0):
         lease = database.lease("trainer")
         assert await lease.hold()
         await lease.release()
-        await back_up_if_due(settings, run_here, wall_clock() + later)
+        await Backups(settings).tend(wall_clock() + later)
 
 
 def as_user(work):

@@ -9,6 +9,8 @@ from tests.support.faults import opened
 from tests.support.gateway import until
 from tests.support.people import User, answer_to, duel
 from tests.support.results import everything_stored
+from tests.support.roles import CHAMPION, MANAGE_ROLES
+from tests.support.standin import GUILD
 from tests.support.table import X_WINS
 
 
@@ -87,6 +89,37 @@ async def test_a_deletion_that_is_cut_short_ends_by_itself(launch, standin, tink
     standin.heal()
     await bot.start()
     await until(lambda: "(deleted player)" in board.text and "Annabel" not in board.text)
+    async with opened(tinkertoe) as database:
+
+        async def is_erased():
+            return str(ann.id) not in await everything_stored(database)
+
+        await until(is_erased)
+
+
+@pytest.mark.parametrize("by_the_host", [False, True])
+async def test_a_prize_role_is_taken_back_even_after_a_restart(
+    launch, standin, tinkertoe, by_the_host
+):
+    standin.bot_permissions |= MANAGE_ROLES
+    bot = await launch().start()
+    ann = User(standin, "Annabel")
+    await duel(ann, User(standin, "Ben"), X_WINS)
+    standin.roles.held[GUILD, ann.id].add(CHAMPION)
+    tinkertoe.query(f"INSERT INTO role_holders VALUES ({GUILD}, {CHAMPION}, '{ann.id}')")
+    if by_the_host:
+        await bot.stop()
+        await tinkertoe.call("forget", ann.id, "--yes")
+    else:
+        standin.fail("/roles/", 503, times=99)
+        menu = await ann.click(await ann.command("privacy"), "Delete my data")
+        await ann.click(menu, "Yes, delete")
+        await until(lambda: "is deleted" in menu.text)
+        await bot.stop(signal.SIGKILL)
+        standin.heal()
+    assert standin.roles.holders(CHAMPION) == {ann.id}
+    await bot.start()
+    await until(lambda: not standin.roles.holders(CHAMPION))
     async with opened(tinkertoe) as database:
 
         async def is_erased():

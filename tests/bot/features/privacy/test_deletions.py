@@ -4,12 +4,13 @@ import asyncio
 
 import pytest
 
+from bot.erasure import store as erasure
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
-from bot.features.privacy import store as privacy
 from bot.features.privacy.service import begin_deletion, finish_deletion
-from bot.games.duels import accept, rematch
+from bot.games.duels import accept
 from bot.games.game import Status
+from bot.games.rematches import rematch
 from bot.games.service import NewGame, OutOfDateError
 from bot.players.deletions import is_deleted
 from bot.players.person import ANYONE
@@ -94,10 +95,10 @@ async def test_a_long_history_goes_in_portions_and_a_crash_is_made_good(table, m
     async def crash(*_):
         raise StorageUnavailableError
 
-    monkeypatch.setattr(privacy, "PORTION", 4)
+    monkeypatch.setattr(erasure, "PORTION", 4)
     await record(table, ANN, WINS[:14], BEN)
     with monkeypatch.context() as patch, pytest.raises(StorageUnavailableError):
-        patch.setattr(privacy, "lock_players", crash)
+        patch.setattr(erasure, "lock_players", crash)
         await forget(table.service, ANN)
     assert len(await table.database.fetch("SELECT 1 FROM games WHERE x = 'deleted'")) == 14
     assert await find_discrepancies(table.database) == []

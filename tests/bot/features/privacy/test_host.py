@@ -1,20 +1,20 @@
 """Deletions and the host's commands: `forget`, `restore` and `import`."""
 
 import json
+import shutil
 from argparse import Namespace
 
 import pytest
 
 from bot.cli.backups import backup, restore
 from bot.db.schema import open_database
-from bot.features.operations.backups import back_up_if_due
+from bot.features.operations.backups import Backups
 from bot.features.operations.recount import find_discrepancies
 from bot.features.transfer.json_format import exported
 from bot.runtime.clock import SECOND, wall_clock
 from bot.runtime.config import Settings
-from bot.runtime.workers import run_here
 from tests.support.people import User, duel
-from tests.support.results import everything_stored
+from tests.support.results import GAME, everything_stored, lines
 from tests.support.table import ANN, BEN, CAT, X_WINS, Table, forget, sqlite_only
 
 
@@ -55,11 +55,14 @@ async def test_every_restore_makes_the_later_deletions_again_and_no_others(tmp_p
 
 
 @pytest.mark.parametrize("is_readable", [True, False])
-async def test_a_damaged_database_or_its_backup_tells_the_deletions(tmp_path, capsys, is_readable):
+async def test_with_no_ledger_a_damaged_database_or_its_backup_tells_the_deletions(
+    tmp_path, capsys, is_readable
+):
     host = Host(tmp_path)
     await host.after([ANN, BEN], [BEN, CAT], "before", ANN)
-    await back_up_if_due(host.settings, run_here, wall_clock())
+    await Backups(host.settings).tend(wall_clock())
     await host.after(CAT)
+    shutil.rmtree(host.settings.data_dir / "ledger")
     async with open_database(host.settings) as database:
         ((page,),) = await database.fetch("SELECT rootpage FROM sqlite_master WHERE name = 'games'")
     with host.settings.database_file.open("rb+") as file:
@@ -67,6 +70,42 @@ async def test_a_damaged_database_or_its_backup_tells_the_deletions(tmp_path, ca
         file.write(b"junk" * 1024)
     assert await host.people_in("before") == ([BEN] if is_readable else [BEN, CAT])
     assert ("cannot tell who has deleted" in capsys.readouterr().err) != is_readable
+
+
+async def test_a_ledger_that_a_crash_cut_short_loses_no_other_deletion(tmp_path):
+    host = Host(tmp_path)
+    await host.after([ANN, BEN], [BEN, CAT], "before", ANN)
+    with (host.settings.data_dir / "ledger" / "deletions.txt").open("ab") as ledger:
+        ledger.write(b"\n0123 ~45\xff\0")
+    await host.after(CAT)
+    host.settings.database_file.unlink()
+    assert await host.people_in("before") == [BEN]
+
+
+async def test_after_pg_restore_the_first_command_deletes_them_again(tinkertoe, postgres):
+    url = tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
+    dump = tinkertoe.directory / "sunday.dump"
+    async with open_database(Settings(tinkertoe.data, database_url=url)) as database:
+        await Table(database).duel(X_WINS)
+    postgres.tool("pg_dump", "--format=custom", f"--file={dump}", url)
+    tinkertoe("forget", "Ann", "--yes")
+    postgres.drop_database(url)
+    url = tinkertoe.settings["DATABASE_URL"] = postgres.new_database()
+    postgres.tool("pg_restore", f"--dbname={url}", dump)
+    assert "older copy" in tinkertoe("doctor", status=1).stderr
+    table = tinkertoe("leaderboard")
+    assert "Ben" in table.stdout and "Ann" not in table.stdout and "again: 1" in table.stderr
+    tinkertoe("doctor")
+
+
+async def test_an_old_export_brings_nobody_back_into_a_new_database(tinkertoe):
+    tinkertoe("import", "-", stdin=lines(GAME | {"x": ANN.id}))
+    export = tinkertoe("export").stdout
+    tinkertoe("forget", ANN.id, "--yes")
+    tinkertoe.database.unlink()
+    tinkertoe("import", "-", stdin=export)
+    assert ANN.id in export and ANN.id.encode() not in tinkertoe.database.read_bytes()
+    assert len(await tinkertoe.exported()) == 1
 
 
 @sqlite_only
