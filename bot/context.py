@@ -10,6 +10,7 @@ from bot.db.database import Database, Reader
 from bot.games.game import Game
 from bot.games.results import Results, Step
 from bot.games.service import GameService
+from bot.integrity.formats import TableFormat
 from bot.locales.translator import Translator
 from bot.players.person import EVERYWHERE
 from bot.pupil import text as pupil_text
@@ -37,6 +38,8 @@ class Feature(NamedTuple):
     recap_lines: Callable[[Translator, Reader, int, int, int], Awaitable[list[str]]] | None = None
     # Run every few seconds, by one process.
     tidy: Callable[[Context], Awaitable[None]] | None = None
+    # What the rows of its tables must look like, by table.
+    tables: Mapping[str, TableFormat] = {}
 
 
 @dataclass(frozen=True, eq=False)

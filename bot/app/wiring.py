@@ -12,10 +12,13 @@ from numpy.random import Generator
 
 from bot.context import Context, Feature
 from bot.db.database import Database, Lease
-from bot.db.leases import TRAINER, Understudy
+from bot.db.leases import TRAINER, StandbyLease
 from bot.games.game import Game
 from bot.games.results import Results, Step, begun, finished, note_play
 from bot.games.service import BotPlayer, GameService, Reply
+from bot.integrity.formats import TableFormat
+from bot.integrity.inspector import inspecting
+from bot.integrity.tables import core_formats
 from bot.pupil.service import PupilPlayer, Pupils, credit_teachers
 from bot.ratings import service as ratings
 from bot.runtime.clock import Clock, Task, cancel_all, repeat, wall_clock
@@ -52,6 +55,13 @@ FEATURES = [
 def load_features() -> list[Feature]:
     packages = (import_module(f"bot.features.{name}") for name in FEATURES)
     return [package.FEATURE for package in packages if hasattr(package, "FEATURE")]
+
+
+def load_formats() -> dict[str, TableFormat]:
+    formats = core_formats(wall_clock())
+    for feature in load_features():
+        formats |= feature.tables
+    return formats
 
 
 def load_extensions() -> list["Extension"]:
@@ -179,7 +189,8 @@ async def learning_meanwhile(
     """
     logging.getLogger("bot.training").setLevel(logging.WARNING)
     async with AsyncExitStack() as stack:
-        learning = Learning(settings, database, stack, [rules], Understudy(database))
+        await stack.enter_async_context(inspecting(database, load_formats))
+        learning = Learning(settings, database, stack, [rules], StandbyLease(database))
         stack.push_async_callback(learning.trainer.close)
         stack.push_async_callback(learning.learner.close)
         await learning.load()

@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
-from bot.app.wiring import load_extensions
+from bot.app.wiring import load_extensions, load_formats
 from bot.cli.run import check_token
 from bot.db.database import Database
 from bot.db.leases import TIDIER
@@ -14,6 +14,12 @@ from bot.errors import TinkertoeError
 from bot.features.operations.backups import expired_copies, scheduled_backups
 from bot.features.operations.recount import find_discrepancies, mend_discrepancies
 from bot.games.store import count_finished
+from bot.integrity.inspection import (
+    find_damage,
+    list_set_aside,
+    rebuild_set_aside,
+    set_aside_damage,
+)
 from bot.players.deletions import being_erased
 from bot.runtime.clock import HOUR, MINUTE, wall_clock
 from bot.runtime.config import ENV_FILE, Purpose, Settings
@@ -66,6 +72,10 @@ async def _check_data(settings: Settings, database: Database, version: int) -> l
     if version < len(migrations()):
         print(f"Database: {settings.place}, format {version}; `run` will bring it up to date")
         return []
+    if damage := [str(each) async for each in find_damage(database, load_formats())]:
+        # The other checks would trip over it.
+        print(f"Database: {settings.place}, format {version}")
+        return [f"{each}: run `doctor --mend`" for each in damage + await list_set_aside(database)]
     games, waiting = await count_finished(database, 0, 2**62), await count_queued(database)
     print(f"Database: {settings.place}, whole, format {version}")
     print(f"Games: {games:,} finished, {waiting:,} waiting to be learned")
@@ -79,7 +89,8 @@ async def _check_data(settings: Settings, database: Database, version: int) -> l
                     )
                 elif kind is Kind.CHAMPION:
                     print(f"{name}: {describe_champion(stored.metadata)}")
-    problems += [f"{each}: run `doctor --mend`" for each in await find_discrepancies(database)]
+    mendable = await list_set_aside(database) + await find_discrepancies(database)
+    problems += [f"{each}: run `doctor --mend`" for each in mendable]
     if erasing := await being_erased(database, wall_clock() - LATE):
         problems.append(f"{len(erasing)} deletions of people's data wait for `tinkertoe run`")
     return problems
@@ -87,9 +98,15 @@ async def _check_data(settings: Settings, database: Database, version: int) -> l
 
 async def _mend(settings: Settings) -> None:
     async with open_database(settings, check=True) as database:
-        if found := await find_discrepancies(database):
+        formats = load_formats()
+        await set_aside_damage(database, formats, wall_clock())
+        damaged = await list_set_aside(database)
+        await rebuild_set_aside(database, formats)
+        miscounted = await find_discrepancies(database)
+        if miscounted:
             await mend_discrepancies(database)
-            print("\n- ".join(["Mended:", *found]))
+        if damaged or miscounted:
+            print("\n- ".join(["Mended:", *damaged, *miscounted]))
 
 
 async def _check_discord(token: str, database: Database | None) -> list[str]:

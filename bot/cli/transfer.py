@@ -12,13 +12,14 @@ from typing import IO
 import numpy as np
 from tqdm import tqdm
 
-from bot.app.wiring import build_context
+from bot.app.wiring import build_context, load_formats
 from bot.db.schema import open_database
 from bot.errors import UsageError
 from bot.features.transfer.json_format import exported
 from bot.features.transfer.service import import_games, read_games
 from bot.games.game import Game
 from bot.games.store import finished_games
+from bot.integrity.inspection import set_aside_damage
 from bot.runtime.clock import wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.disk import as_text
@@ -34,6 +35,8 @@ def _write(game: Game, file: IO[str]) -> None:
 
 async def export(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
+        # Beforehand, since lines that have been written cannot be taken back.
+        await set_aside_damage(database, load_formats(), wall_clock())
         async for game in finished_games(database):
             _write(game, sys.stdout)
 
@@ -63,7 +66,8 @@ async def import_(settings: Settings, arguments: Namespace) -> None:
     with _checked(arguments.file, wall_clock()) as (total, games):
         async with open_database(settings) as database:
             shown = tqdm(games, total=total, unit=" games", disable=None)
-            await (in_play := WeightsInPlay()).refresh(database)
+            in_play = WeightsInPlay()
+            await in_play.refresh(database)
             stored = await import_games(build_context(database, in_play), shown)
             training = TrainingSteps(database, run_here, np.random.default_rng(0))
             for rules in BOARDS.values():

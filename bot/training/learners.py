@@ -90,5 +90,5 @@ def _update_opponent_model(stored: Stored[OpponentMetadata], queued: QueuedGame)
 
 
 def _counting(stored: Stored[Any], games: int) -> Stored[Any]:
-    lessons = stored.metadata.lessons + games
-    return stored._replace(metadata=replace(stored.metadata, lessons=lessons))
+    total = stored.metadata.people_games + games
+    return stored._replace(metadata=replace(stored.metadata, people_games=total))

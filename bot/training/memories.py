@@ -14,8 +14,8 @@ from bot.db.database import Reader, Transaction, Writer
 from bot.games.game import STRENGTH_CHANGE, Game
 from bot.runtime.workers import Runner, run_here
 from bot.training.in_play import WeightsInPlay
-from bot.training.lending import Lender
-from bot.training.queue import BATCH, Learner, dequeue, load_queue
+from bot.training.network_runner import NetworkRunner
+from bot.training.queue import BATCH, Learner, QueuedGame, dequeue, load_queue
 from bot.training.store import OvertakenError
 from learner.agents.even import StrengthEstimate
 from learner.agents.levels import Level
@@ -75,10 +75,12 @@ async def load_memories(reader: Reader, keys: Sequence[MemoryKey]) -> list[Store
 
 def _seats(game: Game) -> dict[Side, MemoryKey]:
     """The people whom a game tells something about."""
+    if game.set_up or not variant_of(game.rules):
+        return {}
     return {
         side: MemoryKey(person.id, game.rules.name)
         for side, person in game.people()
-        if variant_of(game.rules) and game.has_moved(side)
+        if game.has_moved(side)
     }
 
 
@@ -105,6 +107,8 @@ async def estimate_strengths(transaction: Transaction, games: list[Game], now: i
 def _update_strengths(strengths: dict[MemoryKey, StrengthEstimate], game: Game) -> Game:
     """Returns the game, which tells of the change if it was against `even`."""
     assert game.outcome
+    if game.was_left:
+        return game
     seats = _seats(game)
     before = {side: strengths[key] for side, key in seats.items()}
     for side, key in seats.items():
@@ -136,18 +140,19 @@ async def teach_player_models(
         if waiting:
             # If another process was first, the next batch starts from its result.
             with suppress(OvertakenError):
-                await _teach(database, in_play, run, rules, [queued.game for queued in waiting])
+                await _teach(database, in_play, run, rules, waiting)
         largest = max(largest, len(waiting))
     return largest
 
 
 async def _teach(
-    database: Writer, in_play: WeightsInPlay, run: Runner, rules: Rules, games: list[Game]
+    database: Writer, in_play: WeightsInPlay, run: Runner, rules: Rules, waiting: list[QueuedGame]
 ) -> None:
+    games = [queued.game for queued in waiting]
     loaded = await _memories_of(database, games)
     packed = {key: memory.text for key, memory in loaded.items()}
     response = in_play.brain(rules).response
-    learned = await Lender(run, in_play)(rules, _learn_games, packed, games, response)
+    learned = await NetworkRunner(run, in_play)(rules, _learn_games, packed, waiting, response)
     async with database.transaction() as transaction:
         await transaction.wait_for_turn("player models")
         stored = await _memories_of(transaction, games)
@@ -161,11 +166,33 @@ async def _teach(
         )
 
 
+async def relearn(transaction: Transaction, key: MemoryKey) -> None:
+    """Empties a person's player model, and queues their latest games for it."""
+    await transaction.execute(
+        "UPDATE memories SET memory = '' WHERE player = $1 AND board = $2", *key
+    )
+    await transaction.execute(
+        """
+        INSERT INTO learning_queue
+        SELECT $3, id, server, board, finished_at, 0, CASE x WHEN $1 THEN 'x' ELSE 'o' END
+        FROM games WHERE $1 IN (x, o) AND board = $2 AND status = 'finished'
+        ORDER BY finished_at DESC LIMIT $4
+        ON CONFLICT DO NOTHING""",
+        *key,
+        Learner.PLAYER_MODEL,
+        BATCH,
+    )
+
+
 def _learn_games(
-    packed: dict[MemoryKey, str], games: list[Game], response: Network | None, network: Network
+    packed: dict[MemoryKey, str],
+    waiting: list[QueuedGame],
+    response: Network | None,
+    network: Network,
 ) -> dict[MemoryKey, str]:
     models = {key: unpack_model(text) for key, text in packed.items()}
-    for game in games:
+    for game, teachers, _ in waiting:
         for side, key in _seats(game).items():
-            models[key].learn(network, response, game.position, side.other)
+            if side in teachers:
+                models[key].learn(network, response, game.position, side.other)
     return {key: pack_model(model) for key, model in models.items()}

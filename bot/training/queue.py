@@ -28,7 +28,7 @@ class Learner(StrEnum):
 
 class QueuedGame(NamedTuple):
     game: Game
-    # The sides whose moves the opponent model learns.
+    # The sides whose habits a model of people learns.
     teachers: set[Side]
     # Whether it was played here, so that people may be waiting to see what it taught.
     live: bool
@@ -44,10 +44,12 @@ def learners_of(game: Game) -> list[Learner]:
 async def queue_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     rows = []
     for game in games:
-        teachers = "".join(sorted(game.eligibility.teachers))
         live = int(game.revision > 0)  # an imported game is stored only once
-        facts = game.id, game.place.server, game.rules.name, game.finished_at, live, teachers
-        rows += [(learner, *facts) for learner in learners_of(game)]
+        facts = game.id, game.place.server, game.rules.name, game.finished_at, live
+        for learner in learners_of(game):
+            # Only the model that everybody shares has to ration what one person can teach it.
+            teachers = Side if learner is Learner.PLAYER_MODEL else game.eligibility.teachers
+            rows.append((learner, *facts, "".join(sorted(teachers))))
     await transaction.execute_many(
         "INSERT INTO learning_queue VALUES ($1, $2, $3, $4, $5, $6, $7)", rows
     )
@@ -69,11 +71,12 @@ async def load_queue(
         *values,
     )
     games = await load_games(reader, [key for key, _, _ in rows]) if rows else []
-    return [
-        QueuedGame(game, set(map(Side, teachers)), bool(live))
-        for game, (_, teachers, live) in zip(games, rows, strict=True)
-        if game
-    ]
+    waiting = []
+    for game, (key, teachers, live) in zip(games, rows, strict=True):
+        if not game:
+            raise LookupError(f"the queued game {key} is gone")
+        waiting.append(QueuedGame(game, set(map(Side, teachers)), bool(live)))
+    return waiting
 
 
 async def count_waiting(

@@ -117,7 +117,7 @@ async def main():
         settings = Settings(Path(directory))
         async with open_database(settings) as database:
             expected = await fill(database)
-        copy_database(settings.database_file, sample)
+        await copy_database(settings.database_file, sample)
     sample.with_suffix(".json").write_text(json.dumps(expected) + "\n")
 
 

@@ -13,7 +13,7 @@ from learner.game.rules import rules_named
 SEAT = """
     SELECT {side} AS player, {scope} AS scope, CAST(result = '{side}' AS INTEGER) AS won,
         CAST(result = 'draw' AS INTEGER) AS drawn, CAST(result = '{other}' AS INTEGER) AS lost
-    FROM games WHERE status = 'finished' {condition}
+    FROM games WHERE status = 'finished' AND set_up = 0 {condition}
 """
 SEATS = " UNION ALL ".join(
     SEAT.format(side=side, other=other, scope=scope, condition=condition)
@@ -69,7 +69,7 @@ async def _miscounted(transaction: Transaction) -> list[tuple[Stored[ClassicMeta
         (await load_weights(transaction, rules_named(board), Kind.CLASSIC), due)
         for board, due in await transaction.fetch(LEARNED)
     ]
-    return [(classic, due) for classic, due in boards if classic.metadata.lessons != due]
+    return [(classic, due) for classic, due in boards if classic.metadata.people_games != due]
 
 
 async def find_discrepancies(database: Database) -> list[str]:
@@ -82,7 +82,7 @@ async def find_discrepancies(database: Database) -> list[str]:
             "rankings hold someone who is deleted, or should be hidden": hidden,
         }
         return [f"{len(rows)} {what}" for what, rows in wrong.items() if rows] + [
-            f"{classic.rules.name} has learned from {classic.metadata.lessons} games, "
+            f"{classic.rules.name} has learned from {classic.metadata.people_games} games, "
             f"but should have from {due}"
             for classic, due in await _miscounted(snapshot)
         ]
@@ -110,5 +110,5 @@ async def mend_discrepancies(database: Database) -> None:
             await transaction.fetch(SCORE_COUNTS),
         )
         for classic, due in await _miscounted(transaction):
-            metadata = replace(classic.metadata, lessons=due)
+            metadata = replace(classic.metadata, people_games=due)
             await save_weights(transaction, classic._replace(metadata=metadata))

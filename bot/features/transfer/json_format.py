@@ -89,6 +89,7 @@ def game_from_json(value: object) -> Game:
         still_learning=_flag(data, "still_learning"),
         hurried=_flag(data, "hurried"),
         strength=_strength(data, level),
+        set_up=_set_up(data, level, final),
         started_at=finished_at - _amount(data, "lasted_ms", LONGEST_GAME),
         finished_at=finished_at,
         eligibility=_eligibility(data),
@@ -185,6 +186,13 @@ def _strength(data: Json, level: Level | None) -> int | None:
     if level is not Level.EVEN:
         raise ValueError("only the level even has a strength")
     return _amount(data, "strength", FULL_STRENGTH)
+
+
+def _set_up(data: Json, level: Level | None, final: Position) -> int:
+    moves = _amount(data, "set_up", len(final.moves))
+    if moves and level is not Level.PUPIL:
+        raise ValueError("only a game at the level pupil can be set up")
+    return moves
 
 
 def _outcome(result: str, ended: str, final: Position) -> Outcome:

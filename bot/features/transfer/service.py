@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import IO, NamedTuple
 
 from bot.context import Context
-from bot.db.database import COMMAND_PATIENCE, Row, Transaction, Writer
+from bot.db.database import COMMAND_TIMEOUT, Row, Transaction, Writer
 from bot.db.leases import PLAYING
 from bot.errors import UsageError
 from bot.features.transfer.json_format import game_from_json
@@ -24,7 +24,7 @@ from bot.training.learners import learn_everything
 
 CHUNK = 100
 # Seconds, and kilobytes of changed pages that wait in memory meanwhile.
-LONGEST_TRANSACTION, CACHE = COMMAND_PATIENCE / 2, 64_000
+LONGEST_TRANSACTION, CACHE = COMMAND_TIMEOUT / 2, 64_000
 # The clock that dated a game may be wrong. One dated ahead holds up its players' quotas.
 LEEWAY = 30 * DAY
 LONGEST_VALUE = 65_536

@@ -1,0 +1,142 @@
+"""Looking through every table for damaged rows, and setting them aside in `damaged_rows`."""
+
+import json
+import logging
+from collections.abc import AsyncIterator, Mapping, Sequence
+from typing import NamedTuple
+
+from bot.db.database import BadText, Column, Reader, Transaction, Writer
+from bot.integrity.formats import TableFormat, Values, Verdict, judge
+from bot.players.person import EVERYWHERE
+
+log = logging.getLogger(__name__)
+
+Formats = Mapping[str, TableFormat]
+
+# Looked at last, so that an inspection which is cut short has seen all the others.
+LARGEST_TABLES = ["rating_history", "games", "learning_queue"]
+
+
+class Damage(NamedTuple):
+    table: str
+    key: Values
+    values: Values
+    verdict: Verdict
+
+    def __str__(self) -> str:
+        return describe(self.table, _to_json(self.key), self.verdict.problem)
+
+
+def describe(table: str, key: str, problem: str) -> str:
+    return f"the row {key} of {table} is damaged: {problem}"
+
+
+async def find_damage(database: Writer, formats: Formats) -> AsyncIterator[Damage]:
+    """It changes nothing."""
+    async with database.transaction(read_only=True) as snapshot:
+        tables = set(await snapshot.table_names()) - {"format", *LARGEST_TABLES}
+    for table in [*sorted(tables), *LARGEST_TABLES]:
+        async with database.transaction(read_only=True) as snapshot:
+            found = await _damage_in(snapshot, table, formats, {})
+        for damage in found:
+            yield damage
+
+
+async def set_aside_damage(database: Writer, formats: Formats, now: int) -> int:
+    """Replaces each damaged value, or else removes its row. Returns how many rows there were."""
+    count = 0
+    async for suspect in find_damage(database, formats):
+        async with database.transaction() as transaction:
+            # Another process may have rewritten the row since.
+            await transaction.wait_for_turn("damaged rows")
+            for damage in await _damage_in(transaction, suspect.table, formats, suspect.key):
+                await _keep_original(transaction, damage, now)
+                await _repair(transaction, damage)
+                log.error("Set aside, since %s. Run `tinkertoe doctor --mend`", damage)
+                count += 1
+    return count
+
+
+async def list_set_aside(reader: Reader) -> list[str]:
+    """Those that `rebuild_set_aside` has yet to see to."""
+    rows = await reader.fetch(
+        "SELECT table_name, row_key, problem FROM damaged_rows WHERE mended = 0 ORDER BY found_at"
+    )
+    return [describe(*row) for row in rows]
+
+
+async def rebuild_set_aside(database: Writer, formats: Formats) -> None:
+    """The originals stay where they are, since they may be the only copy."""
+    async with database.transaction() as transaction:
+        rows = await transaction.fetch(
+            "UPDATE damaged_rows SET mended = 1 WHERE mended = 0 RETURNING table_name, row_key"
+        )
+        for table, key_text in sorted(set(map(tuple, rows))):
+            layout, key = formats.get(table, TableFormat()), json.loads(key_text)
+            key_columns = _key_columns(await transaction.columns(table))
+            key_is_sound = not judge(key, key_columns, TableFormat(layout.decoders))
+            if layout.rebuild and key_is_sound:
+                await layout.rebuild(transaction, key)
+
+
+def _key_columns(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column.in_key]
+
+
+async def _damage_in(
+    transaction: Transaction, table: str, formats: Formats, key: Values
+) -> list[Damage]:
+    """In the row with this key, or with an empty key in all of them."""
+    layout, columns = formats.get(table, TableFormat()), await transaction.columns(table)
+    names = [column.name for column in columns]
+    query = f"SELECT {layout.orphaned}, {', '.join(names)} FROM {table} WHERE {_matching(key)}"
+    found = []
+    async for is_orphan, *row in transaction.stream_as_stored(query, *key.values()):
+        values = dict(zip(names, row, strict=True))
+        verdict = judge(values, columns, layout)
+        if is_orphan and not verdict:
+            verdict = Verdict("what it refers to is gone", {})
+        if verdict:
+            row_key = {column.name: values[column.name] for column in _key_columns(columns)}
+            found.append(Damage(table, row_key, values, verdict))
+    return found
+
+
+def _matching(key: Values) -> str:
+    """An SQL condition, whose parameters are the key's values."""
+    conditions = ["TRUE"]
+    for number, (name, value) in enumerate(key.items(), 1):
+        if isinstance(value, BadText):
+            conditions.append(f"{name} = CAST(${number} AS TEXT)")
+        else:
+            conditions.append(f"{name} = ${number}")
+    return " AND ".join(conditions)
+
+
+async def _keep_original(transaction: Transaction, damage: Damage, now: int) -> None:
+    """Under its server, so that it goes when that server's data does."""
+    server = damage.values.get("server")
+    await transaction.execute(
+        "INSERT INTO damaged_rows (table_name, row_key, found_at, server, problem, original) "
+        "VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+        damage.table,
+        _to_json(damage.key),
+        now,
+        server if isinstance(server, int) else EVERYWHERE,
+        damage.verdict.problem,
+        _to_json(damage.values),
+    )
+
+
+async def _repair(transaction: Transaction, damage: Damage) -> None:
+    table, key = damage.table, damage.key
+    for column, value in damage.verdict.replacements.items():
+        update = f"UPDATE {table} SET {column} = ${len(key) + 1} WHERE {_matching(key)}"
+        await transaction.execute(update, *key.values(), value)
+    if not damage.verdict.replacements:
+        await transaction.execute(f"DELETE FROM {table} WHERE {_matching(key)}", *key.values())
+
+
+def _to_json(values: Values) -> str:
+    """Bytes are kept as Latin-1, in which an id can still be found when its owner is deleted."""
+    return json.dumps(values, default=lambda data: {"bytes": data.decode("latin-1")})

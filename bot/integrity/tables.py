@@ -1,0 +1,115 @@
+"""The formats of the core's tables. A feature lists its own, in `Feature.tables`."""
+
+import json
+
+from bot.db.database import Transaction, split_numbers
+from bot.games.eligibility import Eligibility
+from bot.games.game import NO_ROUTE, Series, Status
+from bot.games.store import GameRow, game_from
+from bot.integrity.formats import TableFormat, Values, or_empty
+from bot.players.deletions import KEY
+from bot.players.person import BOT, DELETED, EVERYWHERE
+from bot.players.servers import ServerSettings
+from bot.ratings.standings import Ladder
+from bot.runtime.clock import DAY, MINUTE
+from bot.training import memories
+from bot.training.queue import Learner
+from bot.training.store import Kind, decode_weights
+from learner.game.rules import Side, rules_named
+
+
+def _json_object(text: str) -> None:
+    if not isinstance(json.loads(text), dict):
+        raise ValueError("not a JSON object")
+
+
+def _game(values: Values) -> None:
+    game = game_from([values[name] for name in GameRow._fields])
+    is_open = game.status in (Status.OFFERED, Status.RUNNING)
+    agreements = (
+        is_open == (game.finished_at is None),
+        (game.status is Status.FINISHED) == bool(values["result"] and game.outcome),
+        bool(game.level) == bool(game.side_of(BOT)),
+        not (game.position.outcome and is_open),
+    )
+    if not all(agreements):
+        raise ValueError("its values contradict each other")
+
+
+def _games(now: int) -> TableFormat:
+    """A game is kept for as long as it is known what was played, and how that ended."""
+    return TableFormat(
+        decoders={
+            "annotations": or_empty(_json_object),
+            "series": lambda text: Series(*split_numbers(text)),
+            "stakes": Eligibility.from_text,
+            "starter": Side,
+        },
+        row_decoder=_game,
+        fallbacks={
+            **dict.fromkeys(("x", "o"), DELETED),
+            **dict.fromkeys(("x_name", "o_name"), "?"),
+            **dict.fromkeys(("channel", "message", "revision", "shown"), 0),
+            **dict.fromkeys(("rated", "still_learning", "started_at"), 0),
+            "deadline": now + DAY,
+            "locale": "en",
+            "move_time": 5 * MINUTE,
+            "route": NO_ROUTE,
+            "server": EVERYWHERE,
+            "starter": Side.X.value,
+        },
+    )
+
+
+def _weights(values: Values) -> None:
+    rules, kind = rules_named(values["board"]), Kind(values["kind"])
+    # Formats 2 and 3 kept the data of large weights in `weight_parts`.
+    if values["data"]:
+        columns = "version", "scheme", "checksum", "notes", "data"
+        decode_weights(rules, kind, [values[name] for name in columns])
+
+
+def _shared_fact(values: Values) -> None:
+    if values["name"] == KEY:
+        bytes.fromhex(values["value"])
+    elif not values["name"].startswith("commands of"):
+        int(values["value"])
+
+
+async def _rebuild_player_model(transaction: Transaction, key: Values) -> None:
+    await memories.relearn(transaction, memories.MemoryKey(**key))
+
+
+async def _rebuild_history(transaction: Transaction, key: Values) -> None:
+    await transaction.execute(
+        "INSERT INTO missing_histories SELECT id FROM players WHERE id = $1 ON CONFLICT DO NOTHING",
+        key["player"],
+    )
+
+
+def core_formats(now: int) -> dict[str, TableFormat]:
+    ladder = {"ladder": Ladder.from_key}
+    return {
+        "deletions": TableFormat(fallbacks={"deleted_at": now}),
+        "games": _games(now),
+        "learning_queue": TableFormat(
+            decoders={"learner": Learner, "teachers": lambda sides: set(map(Side, sides))},
+            fallbacks={"finished_at": now, "live": 0, "teachers": ""},
+            orphaned="NOT EXISTS (SELECT 1 FROM games WHERE id = game)",
+        ),
+        "memories": TableFormat(
+            decoders={"memory": memories.unpack_model, "skill": memories.unpack_strength},
+            fallbacks={"memory": ""},
+            rebuild=_rebuild_player_model,
+        ),
+        "players": TableFormat(decoders={"last_side": Side}, fallbacks={"name": "?", "listed": 0}),
+        "rating_history": TableFormat(ladder, rebuild=_rebuild_history),
+        "score_counts": TableFormat(ladder),
+        "servers": TableFormat(
+            decoders={"board": or_empty(rules_named), "channels": split_numbers},
+            fallbacks={"board": "", "level": ServerSettings().level.value},
+        ),
+        "shared_facts": TableFormat(row_decoder=_shared_fact),
+        "standings": TableFormat(ladder, fallbacks={"listed": 0, "score": 0}),
+        "weights": TableFormat(row_decoder=_weights),
+    }
