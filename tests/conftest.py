@@ -1,4 +1,3 @@
-import gc
 import os
 
 import numpy as np
@@ -16,7 +15,6 @@ from tests.support.processes import Bot, Installation
 from tests.support.standin import StandIn
 from tests.support.table import Table
 
-gc.set_threshold(20_000)  # as the command does
 hypothesis_settings.register_profile(
     "seeded",
     derandomize=True,

@@ -34,7 +34,7 @@ ALLOWED = {
     "babel": ("bot/locales/", "bot/pictures/", "*/text.py", "*/lengths.py"),
     "numba": ("learner/compiler.py",),
     "discord.http": ("bot/chat/internals.py",),
-    "discord.webhook": ("bot/chat/internals.py",),
+    "discord.gateway": ("bot/chat/internals.py",),
     **dict.fromkeys(("os", "io", "pathlib", "time", "random", "asyncio"), ("bot/",)),
 }
 

@@ -1,5 +1,6 @@
 """`tinkertoe doctor`: a check of settings and data. Only `--mend` changes the data."""
 
+import os
 import sys
 from argparse import Namespace
 from contextlib import AsyncExitStack
@@ -22,8 +23,9 @@ from bot.integrity.inspection import (
 )
 from bot.players.deletions import being_erased
 from bot.runtime.clock import HOUR, MINUTE, wall_clock
-from bot.runtime.config import ENV_FILE, Purpose, Settings
+from bot.runtime.config import Purpose, Settings
 from bot.runtime.disk import free_space, obstacle
+from bot.runtime.env_file import settings_file
 from bot.training.queue import count_queued
 from bot.training.store import Kind, kinds_of, load_versions
 from bot.training.text import describe_champion
@@ -45,9 +47,10 @@ def _check_directory(settings: Settings) -> list[str]:
 def _advice(settings: Settings, has_data: bool, now: int) -> list[str]:
     """What a host should know, though the bot works all the same."""
     advice = [] if has_data else [settings.not_found]
-    has_secret = (settings.token or settings.database_url) and ENV_FILE.is_file()
-    if has_secret and sys.platform != "win32" and ENV_FILE.stat().st_mode & 0o044:
-        advice.append(f"other users can read {ENV_FILE.absolute()}: chmod 600 {ENV_FILE}")
+    env_file = settings_file(os.environ)
+    has_secret = (settings.token or settings.database_url) and env_file.is_file()
+    if has_secret and sys.platform != "win32" and env_file.stat().st_mode & 0o044:
+        advice.append(f"other users can read {env_file.absolute()}: chmod 600 {env_file}")
     if has_data and not (settings.database_url or scheduled_backups(settings, now)):
         mend = "`tinkertoe run` makes one" if settings.backup_hours else "BACKUP_HOURS is 0"
         advice.append(f"there is no backup in {settings.backup_dir}; {mend}")

@@ -10,7 +10,7 @@ from bot.integrity.formats import TableFormat, Values, or_empty
 from bot.players.deletions import KEY
 from bot.players.person import BOT, DELETED, EVERYWHERE
 from bot.players.servers import ServerSettings
-from bot.ratings.standings import Ladder
+from bot.ratings.standings import Group, Ladder
 from bot.runtime.clock import DAY, MINUTE
 from bot.training import memories
 from bot.training.queue import Learner
@@ -110,6 +110,6 @@ def core_formats(now: int) -> dict[str, TableFormat]:
             fallbacks={"board": "", "level": ServerSettings().level.value},
         ),
         "shared_facts": TableFormat(row_decoder=_shared_fact),
-        "standings": TableFormat(ladder, fallbacks={"listed": 0, "score": 0}),
+        "standings": TableFormat(ladder | {"week_group": Group}, fallbacks={"listed": 0}),
         "weights": TableFormat(row_decoder=_weights),
     }

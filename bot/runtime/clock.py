@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from bot.errors import TinkertoeError
+from bot.runtime.retrying import Backoff, retry
 
 log = logging.getLogger(__name__)
 
@@ -84,21 +84,10 @@ async def repeat(
 
     After a failure the pause doubles, up to `longest_rest`. A lasting failure is logged once.
     """
-    failure, rest = "", every
+    backoff = Backoff(every, max(every, longest_rest))
     while True:
-        try:
-            more = await step()
-        except Exception as error:
-            if str(error) != failure:
-                log.warning(
-                    "%s failed: %s", name, error, exc_info=not isinstance(error, TinkertoeError)
-                )
-            failure, rest = str(error), max(every, min(2 * rest, longest_rest))
-        else:
-            if failure:
-                log.info("%s works again", name)
-            failure, rest = "", 0 if more else every
-        await asyncio.sleep(rest)
+        more = await retry(name, step, backoff)
+        await asyncio.sleep(0 if more else every)
 
 
 async def cancel_all(tasks: Sequence[asyncio.Task[object]]) -> None:

@@ -19,7 +19,7 @@ from bot.features.transfer.json_format import exported
 from bot.features.transfer.service import import_games, read_games
 from bot.games.store import finished_games, insert_games
 from bot.players.person import DELETED
-from bot.ratings.service import age_standings
+from bot.ratings.ageing import age_standings
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
