@@ -1,7 +1,8 @@
 """Clicks a second and answer times, beside a bot that only edits the message.
 
 `small` is 50 players on 3x3. `large` is 500 on every board and level, who also ask for charts and
-leaderboards. `postgres` is `small` and `large` on each database.
+leaderboards. `postgres` is `small` and `large` on each database. `endings` is the event loop's CPU
+when 40 games of Connect Four end together, and `lessons` how soon a quiet bot's card has one.
 """
 
 import asyncio
@@ -14,6 +15,7 @@ import numpy as np
 import psutil
 
 from benchmarks.common import installation, options, report
+from benchmarks.endings import end_together, wait_for_lessons
 from learner.game.rules import BOARDS
 from tests.support.crowd import Crowd
 from tests.support.faults import LEVELS
@@ -82,11 +84,13 @@ async def beside_sqlite(seconds):
 
 
 def main():
-    asked = options(__doc__, runs=["small", "large", "postgres"], seconds=8)
+    asked = options(__doc__, runs=["small", "large", "postgres", "endings", "lessons"], seconds=8)
     runs = {
         "small": lambda: beside_editor(asked.seconds, SMALL),
         "large": lambda: beside_editor(asked.seconds, LARGE, EXTRAS),
         "postgres": lambda: beside_sqlite(asked.seconds),
+        "endings": end_together,
+        "lessons": wait_for_lessons,
     }
     # The stand-in's own pauses would count against both bots.
     gc.set_threshold(50_000)

@@ -16,7 +16,6 @@ from bot.players.person import EVERYWHERE
 from bot.pupil import text as pupil_text
 from bot.pupil.service import Pupils
 from bot.runtime.clock import Clock
-from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
 from bot.training.learners import learn_everything
@@ -53,7 +52,6 @@ class Context:
     results: Results
     in_play: WeightsInPlay
     pupils: Pupils
-    reading: PersonLimiter
     solver: SharedRunner
     painter: SharedRunner
     packer: Runner

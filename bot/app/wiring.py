@@ -23,7 +23,6 @@ from bot.pupil.service import PupilPlayer, Pupils, credit_teachers
 from bot.ratings import service as ratings
 from bot.runtime.clock import Clock, Task, cancel_all, repeat, wall_clock
 from bot.runtime.config import Settings
-from bot.runtime.queues import PersonLimiter
 from bot.runtime.workers import Runner, SharedRunner, Worker, run_here, run_in_thread
 from bot.training.background import BackgroundLearner
 from bot.training.in_play import WeightsInPlay
@@ -122,7 +121,6 @@ def build_context(
         results=results,
         in_play=in_play,
         pupils=Pupils(database, in_play, workers.get("learner", run_here), painter),
-        reading=PersonLimiter(),
         solver=SharedRunner(workers.get("solver", run_here)),
         painter=painter,
         packer=workers.get("packer", run_in_thread),
