@@ -78,7 +78,7 @@ async def _check_data(settings: Settings, database: Database, version: int) -> l
     if damage := [str(each) async for each in find_damage(database, load_formats())]:
         # The other checks would trip over it.
         print(f"Database: {settings.place}, format {version}")
-        return [f"{each}: run `doctor --mend`" for each in damage + await list_set_aside(database)]
+        return [f"{each}: run `doctor --mend`" for each in damage]
     games, waiting = await count_finished(database, 0, 2**62), await count_queued(database)
     print(f"Database: {settings.place}, whole, format {version}")
     print(f"Games: {games:,} finished, {waiting:,} waiting to be learned")

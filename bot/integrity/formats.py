@@ -74,7 +74,7 @@ def _usual_decoder(column: str) -> Decoder | None:
     """A column of one of these names holds the same in every table."""
     if column.endswith("_at") or column in ("moment", "deadline"):
         return to_datetime
-    return {"board": rules_named, "level": Level, "moves": split_numbers}.get(column)
+    return {"board": or_empty(rules_named), "level": Level, "moves": split_numbers}.get(column)
 
 
 def _hangs_together(values: Values, layout: TableFormat) -> bool:

@@ -37,7 +37,7 @@ async def find_damage(database: Writer, formats: Formats) -> AsyncIterator[Damag
         tables = set(await snapshot.table_names()) - {"format", *LARGEST_TABLES}
     for table in [*sorted(tables), *LARGEST_TABLES]:
         async with database.transaction(read_only=True) as snapshot:
-            found = await _damage_in(snapshot, table, formats, {})
+            found = await _damage_in(snapshot, table, formats.get(table, TableFormat()))
         for damage in found:
             yield damage
 
@@ -45,13 +45,10 @@ async def find_damage(database: Writer, formats: Formats) -> AsyncIterator[Damag
 async def set_aside_damage(database: Writer, formats: Formats, now: int) -> int:
     """Replaces each damaged value, or else removes its row. Returns how many rows there were."""
     count = 0
-    async for suspect in find_damage(database, formats):
+    async for damage in find_damage(database, formats):
         async with database.transaction() as transaction:
-            # Another process may have rewritten the row since.
-            await transaction.wait_for_turn("damaged rows")
-            for damage in await _damage_in(transaction, suspect.table, formats, suspect.key):
+            if await _repair(transaction, damage):
                 await _keep_original(transaction, damage, now)
-                await _repair(transaction, damage)
                 log.error("Set aside, since %s. Run `tinkertoe doctor --mend`", damage)
                 count += 1
     return count
@@ -83,15 +80,12 @@ def _key_columns(columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if column.in_key]
 
 
-async def _damage_in(
-    transaction: Transaction, table: str, formats: Formats, key: Values
-) -> list[Damage]:
-    """In the row with this key, or with an empty key in all of them."""
-    layout, columns = formats.get(table, TableFormat()), await transaction.columns(table)
+async def _damage_in(snapshot: Transaction, table: str, layout: TableFormat) -> list[Damage]:
+    columns = await snapshot.columns(table)
     names = [column.name for column in columns]
-    query = f"SELECT {layout.orphaned}, {', '.join(names)} FROM {table} WHERE {_matching(key)}"
+    query = f"SELECT {layout.orphaned}, {', '.join(names)} FROM {table}"
     found = []
-    async for is_orphan, *row in transaction.stream_as_stored(query, *key.values()):
+    async for is_orphan, *row in snapshot.stream_as_stored(query):
         values = dict(zip(names, row, strict=True))
         verdict = judge(values, columns, layout)
         if is_orphan and not verdict:
@@ -100,17 +94,6 @@ async def _damage_in(
             row_key = {column.name: values[column.name] for column in _key_columns(columns)}
             found.append(Damage(table, row_key, values, verdict))
     return found
-
-
-def _matching(key: Values) -> str:
-    """An SQL condition, whose parameters are the key's values."""
-    conditions = ["TRUE"]
-    for number, (name, value) in enumerate(key.items(), 1):
-        if isinstance(value, BadText):
-            conditions.append(f"{name} = CAST(${number} AS TEXT)")
-        else:
-            conditions.append(f"{name} = ${number}")
-    return " AND ".join(conditions)
 
 
 async def _keep_original(transaction: Transaction, damage: Damage, now: int) -> None:
@@ -128,13 +111,27 @@ async def _keep_original(transaction: Transaction, damage: Damage, now: int) -> 
     )
 
 
-async def _repair(transaction: Transaction, damage: Damage) -> None:
-    table, key = damage.table, damage.key
-    for column, value in damage.verdict.replacements.items():
-        update = f"UPDATE {table} SET {column} = ${len(key) + 1} WHERE {_matching(key)}"
-        await transaction.execute(update, *key.values(), value)
-    if not damage.verdict.replacements:
-        await transaction.execute(f"DELETE FROM {table} WHERE {_matching(key)}", *key.values())
+async def _repair(transaction: Transaction, damage: Damage) -> bool:
+    """False if another process has changed the row since it was read."""
+    replacements = damage.verdict.replacements
+    values = {name: value for name, value in damage.values.items() if value is not None}
+    same_row = _equations(values, first=1)
+    same_row += [f"{name} IS NULL" for name in damage.values if name not in values]
+    if replacements:
+        changes = _equations(replacements, first=len(values) + 1)
+        statement = f"UPDATE {damage.table} SET {', '.join(changes)}"
+    else:
+        statement = f"DELETE FROM {damage.table}"
+    statement += f" WHERE {' AND '.join(same_row)} RETURNING 1"
+    return bool(await transaction.fetch(statement, *values.values(), *replacements.values()))
+
+
+def _equations(values: Values, first: int) -> list[str]:
+    """`name = $1` for each, numbered from `first`."""
+    return [
+        f"{name} = CAST(${number} AS TEXT)" if isinstance(value, BadText) else f"{name} = ${number}"
+        for number, (name, value) in enumerate(values.items(), first)
+    ]
 
 
 def _to_json(values: Values) -> str:

@@ -106,7 +106,7 @@ def core_formats(now: int) -> dict[str, TableFormat]:
         "rating_history": TableFormat(ladder, rebuild=_rebuild_history),
         "score_counts": TableFormat(ladder),
         "servers": TableFormat(
-            decoders={"board": or_empty(rules_named), "channels": split_numbers},
+            decoders={"channels": split_numbers},
             fallbacks={"board": "", "level": ServerSettings().level.value},
         ),
         "shared_facts": TableFormat(row_decoder=_shared_fact),
