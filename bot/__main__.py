@@ -12,8 +12,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from bot.errors import DamagedError, TinkertoeError, UsageError
-from bot.runtime.clock import wall_clock
+from bot.errors import TinkertoeError, UsageError
 from bot.runtime.config import Settings, load_settings
 from bot.runtime.disk import provide_cache
 from bot.runtime.logs import start_logging
@@ -21,6 +20,8 @@ from bot.runtime.logs import start_logging
 
 def _run(settings: Settings, arguments: Namespace) -> None:
     """Each command is a function of its name. A keyword, such as `import`, gets an underscore."""
+    from bot.cli.safeguards import run_command  # only now, as it may load numpy
+
     name = arguments.command.replace("-", "_")
     if keyword.iskeyword(name):
         name += "_"
@@ -28,19 +29,11 @@ def _run(settings: Settings, arguments: Namespace) -> None:
         command = getattr(import_module(arguments.module), name)
         # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
         signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))
-        asyncio.run(command(settings, arguments))
+        asyncio.run(run_command(command, settings, arguments))
     except ModuleNotFoundError as error:
         if not (error.name or "").startswith("bot.features."):
             raise
         raise UsageError(f"this command needs {error.name}, which has been removed") from None
-    except DamagedError as error:
-        from bot.features.operations.backups import newest_good_backup
-
-        if arguments.command == "demo":  # the backups are of the real data
-            raise
-        good = newest_good_backup(settings, wall_clock())
-        found = f"The newest good backup is {good}" if good else f"{settings.backup_dir} has none."
-        raise DamagedError(f"{error} {found}") from None
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -85,7 +85,7 @@ class Application:
             load_extensions(), context, self._receipts, outages, self.metrics
         )
         timekeeper = Timekeeper(context.games, client.display, self._receipts, outages)
-        self.periodic = PeriodicTasks(settings, client, timekeeper, learning, context.packer)
+        self.periodic = PeriodicTasks(settings, client, timekeeper, learning)
         stack.push_async_callback(self.periodic.lease.release)
 
     async def claim(self, shards: Shards) -> None:

@@ -13,7 +13,7 @@ from bot.chat.registration import register_commands
 from bot.chat.reminders import Reminders
 from bot.db.leases import TIDIER
 from bot.errors import StorageUnavailableError, TinkertoeError
-from bot.features.operations.backups import back_up_if_due
+from bot.features.operations.backups import Backups, backup_age_seconds
 from bot.games.deadlines import Timekeeper
 from bot.games.store import count_finished
 from bot.players.servers import note_membership, purge_removed_servers
@@ -21,7 +21,6 @@ from bot.ratings.ageing import age_standings
 from bot.runtime.clock import HOUR, MINUTE, Task, repeat, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Gauges
-from bot.runtime.workers import Runner
 from bot.training.queue import count_queued
 from bot.training.text import learning_summary
 
@@ -45,13 +44,12 @@ class PeriodicTasks:
         client: Client,
         timekeeper: Timekeeper,
         learning: Learning,
-        packer: Runner,
     ) -> None:
         self._settings = settings
         self._client = client
         self._timekeeper = timekeeper
         self._learning = learning
-        self._packer = packer
+        self._backups = Backups(settings)
         self._database = client.context.database
         self._clock = client.context.clock
         # Only a bot asks for this lease, so no other command can keep its jobs from being done.
@@ -67,7 +65,7 @@ class PeriodicTasks:
             repeat("Reminding players", Reminders(self._client).tend, 0.5),
             repeat("Registering the commands", partial(self._unless_banned, _register), 5, 900),
             repeat("Noting servers", self._note_servers, 1),
-            repeat("Tidying", self._tidy, 30),
+            repeat("Forgetting old tokens", self._forget_old_tokens, 30),
             repeat("Reporting", self.report, 5),
             self._in_one_process("Tidying the records", self._client.context.tidy, 5),
             self._in_one_process("Ageing ratings", self._age, 5),
@@ -86,6 +84,8 @@ class PeriodicTasks:
             "discord_up": self._client.is_connected() and not self._client.limits.is_failing,
             "trains": self._learning.background.leading,
         }
+        if not self._settings.database_url:
+            gauges["backup_age_seconds"] = backup_age_seconds(self._settings, self._clock())
         try:
             async with self._database.transaction() as transaction:
                 waiting = await count_queued(transaction)
@@ -102,7 +102,7 @@ class PeriodicTasks:
             return False
 
     async def report(self) -> None:
-        """A minute after the start, and then every hour."""
+        """Logs what was played and learned: a minute after the start, and then every hour."""
         since, now = self._last_report, self._clock()
         if abs(now - since) >= self._report_every:
             played = await count_finished(self._database, since, now)
@@ -123,7 +123,7 @@ class PeriodicTasks:
         return repeat(name, step, every, longest_rest)
 
     async def _back_up(self) -> None:
-        await back_up_if_due(self._settings, self._packer, self._clock())
+        await self._backups.tend(self._clock())
 
     async def _scrub(self) -> None:
         """For a deletion that came while a long read kept the log in use."""
@@ -131,6 +131,7 @@ class PeriodicTasks:
             raise TinkertoeError("a long read keeps deleted rows in the database's log")
 
     async def _note_servers(self) -> None:
+        """Stores which servers have added or removed the bot."""
         client = self._client
         if client.membership_changed and client.is_ready() and client.is_connected():
             client.membership_changed = False
@@ -141,7 +142,7 @@ class PeriodicTasks:
                 client.membership_changed = True
                 raise
 
-    async def _tidy(self) -> None:
+    async def _forget_old_tokens(self) -> None:
         self._client.display.forget_old()
 
     async def _age(self) -> bool:
@@ -150,5 +151,8 @@ class PeriodicTasks:
     async def _purge(self) -> None:
         # Not before the servers are noted: one may have added the bot again while it was down.
         noted = self._client.is_ready() and not self._client.membership_changed
-        if noted and (purged := await purge_removed_servers(self._database, wall_clock())):
+        if not noted:
+            return
+        purged = await purge_removed_servers(self._database, wall_clock())
+        if purged:
             log.info("Deleted the data of %d servers that removed the bot", purged)

@@ -149,6 +149,8 @@ def _data_dir(text: str) -> Path:
         path = Path(text).expanduser() if text else user_data_path("tinkertoe", appauthor=False)
         os.fsencode(path)
     except RuntimeError:
+        if not text:
+            raise UsageError("this user has no home directory; set DATA_DIR") from None
         raise UsageError(f"DATA_DIR's home directory does not exist: {text}") from None
     except UnicodeError:
         raise UsageError("this locale cannot spell DATA_DIR; set LANG=C.UTF-8") from None

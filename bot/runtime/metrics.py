@@ -1,5 +1,6 @@
 """The optional endpoint for health checks and Prometheus. It listens on loopback only."""
 
+import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -14,6 +15,8 @@ Gauges = dict[str, float]
 
 
 class Metrics:
+    """How the interactions ended, and how long they took."""
+
     def __init__(self) -> None:
         self.outcomes = Counter({"answered": 0, "refused": 0, "failed": 0})
         self._buckets = [0] * (len(BUCKETS) + 1)
@@ -37,7 +40,8 @@ class Metrics:
             f"{times}_count {self.outcomes.total()}",
         ]
         for name, value in gauges.items():
-            lines += [f"# TYPE tinkertoe_{name} gauge", f"tinkertoe_{name} {float(value)}"]
+            number = "+Inf" if value == math.inf else float(value)
+            lines += [f"# TYPE tinkertoe_{name} gauge", f"tinkertoe_{name} {number}"]
         return "\n".join(lines) + "\n"
 
 

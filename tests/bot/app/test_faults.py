@@ -156,6 +156,7 @@ async def test_health_and_metrics(launch, standin):
         assert await (await session.get("/health")).json() == {"ok": True, "down": []}
         metrics = await (await session.get("/metrics")).text()
         assert re.search('interactions_total{outcome="answered"} [12]\n', metrics)
+        assert "tinkertoe_backup_age_seconds +Inf\n" in metrics
 
 
 async def test_each_start_says_where_the_data_is_and_what_is_wrong_at_discord(
