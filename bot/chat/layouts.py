@@ -53,7 +53,7 @@ def button(
     disabled: bool = False,
     emoji: str | None = None,
 ) -> Button:
-    return Button(label=label, custom_id=str(key), style=style, disabled=disabled, emoji=emoji)
+    return ui.Button(label=label, custom_id=str(key), style=style, disabled=disabled, emoji=emoji)
 
 
 def picture(name: str, alt_text: str) -> Part:

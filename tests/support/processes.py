@@ -23,7 +23,7 @@ TINKERTOE = str(Path(sys.executable).with_name("tinkertoe"))
 
 def _may_fork(settings):
     """Any other variable may be one that Python reads as it starts. Benchmarks never fork."""
-    return "pytest" in sys.modules and settings.keys() <= {*NAMES, "CLOCK_FILE"}
+    return "PYTEST_VERSION" in os.environ and settings.keys() <= {*NAMES, "CLOCK_FILE"}
 
 
 class Installation:
