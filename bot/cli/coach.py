@@ -24,7 +24,8 @@ async def coach(settings: Settings, arguments: Namespace) -> None:
         player = await chosen_player(database, arguments.player)
         last = await recent_games_of(database, player, EVERYWHERE, 1)
         rules = BOARDS.get(arguments.board) or (last[0].rules if last else BOARDS["3x3"])
-        await (in_play := WeightsInPlay([rules])).refresh(database)
+        in_play = WeightsInPlay([rules])
+        await in_play.refresh(database)
         advice = await advise(database, NetworkRunner(run_here, in_play), player, rules)
         if not arguments.json:
             name = clean_name(arguments.player or player)

@@ -17,7 +17,7 @@ from learner.game.rules import BOARDS, Position
 
 async def review(settings: Settings, arguments: Namespace) -> None:
     in_play = WeightsInPlay()
-    async with open_database(settings) as database:
+    async with open_database(settings, or_empty=True) as database:
         await in_play.refresh(database)
     if arguments.game is not None:
         try:
@@ -27,7 +27,8 @@ async def review(settings: Settings, arguments: Namespace) -> None:
         return _answer(final, in_play, arguments)
     while True:
         try:
-            if (line := read_line()) is None:
+            line = read_line()
+            if line is None:
                 return None
             final = _game(line, arguments.board)
         except ValueError as error:
@@ -47,7 +48,8 @@ def _game(text: str, board: str | None) -> Position:
 
 def _answer(final: Position, in_play: WeightsInPlay, arguments: Namespace) -> None:
     review = review_game(final, network=in_play.network(final.rules))
-    report = review_report(tr := Translator(), review)
+    tr = Translator()
+    report = review_report(tr, review)
     print(json.dumps(_figures(review)) if arguments.json else report.text, flush=True)
     if arguments.out:
         if arguments.out.suffix.lower() == ".gif":
@@ -59,11 +61,12 @@ def _figures(review: Review) -> dict[str, object]:
     rules = review.final.rules
 
     def described(moment: Moment) -> dict[str, object]:
+        proved = review.deciding_is_proved if moment is review.deciding else moment.proved
         return {
             "move": moment.ply + 1,
             "played": rules.number_of(moment.played),
             "better": sorted(map(rules.number_of, moment.better)),
-            "proved": moment.proved,
+            "proved": proved,
         }
 
     return {

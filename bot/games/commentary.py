@@ -2,8 +2,9 @@
 
 from bot.games.text import cell_name
 from bot.locales.translator import Translator
-from learner.analysis.review import Moment, Try
+from learner.analysis.review import Moment
 from learner.analysis.tactics import is_forked, is_open_three
+from learner.analysis.verdicts import Try, Verdict
 from learner.game.rules import Controls, Position, Rules
 
 MOST_NAMED = 3
@@ -11,7 +12,7 @@ CORNERS = {0, 2, 6, 8}
 
 
 def name_moves(tr: Translator, rules: Rules, *cells: int) -> str:
-    """As alternatives. Columns count from 1 in the terminal too, as they do on solver sites."""
+    """Names moves as alternatives. Columns count from 1 in the terminal too, as on solver sites."""
     if rules.controls is Controls.COLUMNS:
         columns = sorted(str(rules.number_of(cell) + 1) for cell in cells)
         return tr("place.column", column=tr.either(columns))
@@ -27,17 +28,21 @@ def name_moves(tr: Translator, rules: Rules, *cells: int) -> str:
 
 
 def fault(tr: Translator, moment: Moment) -> str:
-    quick = [tr("fault.passes_up", count=moment.passed_up)] if moment.passed_up else []
+    if not moment.is_quick:
+        kind = "loses" if moment.value.result < 0 else "draws"
+        return tr(f"fault.{kind}" if moment.proved else f"fault.probably_{kind}")
+    sentences = []
+    if moment.passed_up:
+        sentences.append(tr("fault.passes_up", count=moment.passed_up))
     if moment.allowed:
-        quick.append(allows(tr, moment.after, moment.allowed))
-    if quick or not moment.changed_result:
-        return " ".join(quick) or tr("fault.weaker")
-    kind = "loses" if moment.value.result < 0 else "draws"
-    return tr(f"fault.{kind}" if moment.proved else f"fault.probably_{kind}")
+        sentences.append(allows(tr, moment.after, moment.allowed))
+    return " ".join(sentences)
 
 
 def allows(tr: Translator, after: Position, win_in: int) -> str:
-    if win_in == 2 and (forks := list(filter(is_forked, map(after.play, after.options())))):
+    """Names the opponent's quick win."""
+    forks = [reply for reply in map(after.play, after.options()) if is_forked(reply)]
+    if win_in == 2 and forks:
         return tr("fault.open_three" if any(map(is_open_three, forks)) else "fault.fork")
     return tr("fault.allows", count=win_in)
 
@@ -54,11 +59,25 @@ def tried_and_answered(tr: Translator, after: Position, why: str, reply: int | N
     return " ".join(filter(None, [played, why, answered]))
 
 
-def why_it_fails(tr: Translator, tried: Try) -> str:
-    return tried_and_answered(tr, tried.moment.after, fault(tr, tried.moment), tried.reply)
+def verdict_heading(tr: Translator, verdict: Verdict) -> str:
+    keys = {
+        Verdict.RIGHT: "review.right",
+        Verdict.WRONG: "review.wrong",
+        Verdict.UNSURE: "review.unsure",
+    }
+    return tr.heading(tr(keys[verdict]))
+
+
+def verdict_reasons(tr: Translator, tried: Try) -> list[str]:
+    """Why a try is wrong or cannot be judged, or that even the right move loses."""
+    if tried.fault:
+        return [tried_and_answered(tr, tried.after, fault(tr, tried.fault), tried.reply)]
+    if tried.verdict is Verdict.UNSURE:
+        return [tr("review.too_deep")]
+    return [tr("review.all_lose")] if tried.all_moves_lose else []
 
 
 def ages_note(tr: Translator, position: Position) -> list[str]:
-    """For a board to study."""
+    """Explains the numbers on marks that vanish, on a board to study."""
     keep = position.rules.keep
     return [tr.small(tr("review.ages", keep=keep))] if keep and not position.outcome else []

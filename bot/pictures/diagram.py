@@ -62,12 +62,20 @@ def draw_board(
     position: Position,
     better: Sequence[int] = (),
     mistake: int | None = None,
+    proved: bool = True,
     skipped: int = 0,
 ) -> None:
-    """`better` cells get a tick and a `mistake` a "?". `skipped` first moves get no number."""
-    grid, discs = Grid(position.rules), position.rules.controls is Controls.COLUMNS
-    draw_cells, draw_mark = (_draw_holes, _draw_disc) if discs else (_draw_squares, _draw_letter)
-    draw_cells(canvas, grid, [*better, *position.winning_line()])
+    """`better` cells get a tick, which is green if `proved`, and a `mistake` gets a "?".
+
+    The `skipped` first moves get no number.
+    """
+    grid = Grid(position.rules)
+    if position.rules.controls is Controls.COLUMNS:
+        draw_cells, draw_mark = _draw_holes, _draw_disc
+    else:
+        draw_cells, draw_mark = _draw_squares, _draw_letter
+    lit = position.winning_line()
+    draw_cells(canvas, grid, [*better, *lit] if proved else lit)
     for column in range(position.rules.columns):
         canvas.text((grid.spot(column)[0], grid.bottom - LABEL), str(column + 1), BODY, MUTED, "mm")
     numbers = {cell: number for number, cell in enumerate(position.moves, 1 - skipped)}
@@ -76,7 +84,7 @@ def draw_board(
             draw_mark(canvas, grid, cell, side, str(number) if number > 0 else "")
     for cell in better:
         tick = [grid.spot(cell, *step) for step in ((-0.2, 0), (-0.05, 0.16), (0.22, -0.17))]
-        canvas.line(tick, GREEN, round(grid.pitch / 20) + 5)
+        canvas.line(tick, GREEN if proved else MUTED, round(grid.pitch / 20) + 5)
     if mistake is not None:
         corner = grid.spot(mistake, 0.36, -0.36)
         canvas.dot(corner, 22, INK)

@@ -39,22 +39,35 @@ LATELY = 20
 
 
 class Played(NamedTuple):
-    """One person's part in a finished game."""
+    """One person's part in a finished game. They did not choose its first `set_up` moves."""
 
     rules: Rules
     moves: tuple[int, ...]
     side: Side
     lost: bool
+    set_up: int = 0
 
     def chances(self) -> Iterator[tuple[Chance, bool]]:
-        """Each chance that the person had, and whether they missed it."""
-        for position, cell in turns_of(Position(self.rules, self.moves), self.side):
+        """Each chance that the person had, and whether they missed it.
+
+        One that is still there after a miss, such as a win that nobody has seen, counts once.
+        """
+        # For each skill, the right cells of the chance that was last missed.
+        missed: dict[Skill, int] = {}
+        final = Position(self.rules, self.moves)
+        for position, cell in turns_of(final, self.side, self.set_up):
+            # A win or a block puts other matters off, and a quiet turn shows whether they remain.
+            before = missed
+            missed = dict(before) if position.urgent_cells() else {}
             for chance in chances_at(position):
-                yield chance, chance.missed_by(cell)
+                # A gift cannot be made twice, since it fills its cell.
+                if chance.skill is Skill.GIFT or not chance.right & before.get(chance.skill, 0):
+                    yield chance, chance.missed_by(cell)
+                missed[chance.skill] = chance.right if chance.missed_by(cell) else 0
 
 
 class Count(NamedTuple):
-    """`usual` is how many misses the usual rates give, or else moving at random."""
+    """Misses among chances. `usual` is how many the usual rates give, or moving at random."""
 
     missed: int = 0
     of: int = 0
@@ -73,10 +86,10 @@ class Opening(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """`earlier` is there if the person has improved: then `own` counts only the games since.
+    """How a person does at one skill. For an opening, a game is a chance and a loss is a miss.
 
-    `others` is None when they have had too few chances. For an opening, a game is a chance and
-    a loss is a miss.
+    `earlier` is there if they have improved: then `own` counts only the games since. `others` is
+    None when other people have had too few chances.
     """
 
     skill: Skill
@@ -97,13 +110,11 @@ def assess(
     crowd = {skill: _total(by_game) for skill, by_game in _counts(others).items()}
     trends = {skill: _trend(by_game) for skill, by_game in _counts(own).items()}
     lately = {skill: count for skill, (count, _) in trends.items()}
-    findings = [
-        Finding(
-            skill, count, _if_enough(crowd[skill]), _is_blind_spot(skill, lately, crowd), earlier
-        )
-        for skill, (count, earlier) in trends.items()
-        if count.of
-    ]
+    findings = []
+    for skill, (count, earlier) in trends.items():
+        if count.of:
+            blind_spot = _is_blind_spot(skill, lately, crowd)
+            findings.append(Finding(skill, count, _if_enough(crowd[skill]), blind_spot, earlier))
     findings += _costly_openings(own, others, network)
     # Two more chances, both taken, keep one miss in one from coming before twenty in thirty.
     return sorted(findings, key=lambda finding: -finding.own.missed / (finding.own.of + 2))
@@ -138,13 +149,18 @@ def _estimate(count: Count) -> tuple[float, int]:
 
 
 def _total(counts: Iterable[Count]) -> Count:
-    return Count(*map(sum, zip(*counts, strict=True)))
+    missed, of, usual = 0, 0, 0.0
+    for count in counts:
+        missed += count.missed
+        of += count.of
+        usual += count.usual
+    return Count(missed, of, usual)
 
 
 def _counts(games: Sequence[Played]) -> dict[Skill, list[Count]]:
     """For each skill, a count for each game."""
-    counted, nothing = [_count_game(game) for game in games], Count()
-    return {skill: [counts.get(skill, nothing) for counts in counted] for skill in Skill}
+    counted = [_count_game(game) for game in games]
+    return {skill: [counts.get(skill, Count()) for counts in counted] for skill in Skill}
 
 
 @lru_cache(maxsize=2048)
@@ -175,10 +191,13 @@ def _is_blind_spot(skill: Skill, own: dict[Skill, Count], crowd: dict[Skill, Cou
     def expected(skill: Skill) -> float:
         """How many of this person's chances everyone else would have missed."""
         mine, theirs = own[skill], crowd[skill]
-        prior = prior_sample * mine.usual / max(mine.of, 1)
-        return mine.usual and mine.usual * (theirs.missed + prior) / (theirs.usual + prior)
+        if not mine.of:
+            return 0
+        prior = prior_sample * mine.usual / mine.of
+        return mine.usual * (theirs.missed + prior) / (theirs.usual + prior)
 
-    rate, sample = expected(skill) / own[skill].of, crowd[skill].of + prior_sample
+    rate = expected(skill) / own[skill].of
+    sample = crowd[skill].of + prior_sample
     if skill in (*BLOCKS, Skill.WIN):
         # Someone who is a little careless in every direction has no blind spot in one.
         rest = [other for other in BLOCKS if other is not skill]
@@ -215,20 +234,28 @@ def _costly_openings(
 
 def _is_unsound(opening: Opening, games: Sequence[Played], network: Network | None) -> bool:
     """Whether, in most of the games lost with it, another first move had a better result."""
-    rules, ply = games[0].rules, int(opening.side is Side.O)
+    rules, ply = games[0].rules, _first_ply(opening.side)
     evaluator = Evaluator(rules, network)
     lost = [game.moves[: ply + 1] for game in games if game.lost and _opening_of(game) == opening]
     worse = 0
-    for (*before, cell), times in Counter(map(rules.canonical, lost)).most_common():
-        position = Position(rules, before)
+    for moves, times in Counter(map(rules.canonical, lost)).most_common():
+        position = Position(rules, moves[:-1])
         values = evaluator.move_values(position, position.legal_moves())
-        worse += times * (max(values.values()).result > values[cell].result)
+        if max(values.values()).result > values[moves[-1]].result:
+            worse += times
     return 2 * worse > len(lost)
 
 
+def _first_ply(side: Side) -> int:
+    return 0 if side is Side.X else 1
+
+
 def _opening_of(game: Played) -> Opening | None:
-    first = game.moves[game.side is Side.O :][:1]
-    return Opening(game.side, *game.rules.canonical(first)) if first else None
+    ply = _first_ply(game.side)
+    if not game.set_up <= ply < len(game.moves):
+        return None
+    (cell,) = game.rules.canonical([game.moves[ply]])
+    return Opening(game.side, cell)
 
 
 def _losses_by_opening(games: Sequence[Played]) -> dict[Opening, Count]:

@@ -1,6 +1,6 @@
 """What moves are worth: proved by the solver where it can, and else estimated by a search.
 
-Reviews, the coach and practice all ask an `Evaluator`, so that they agree.
+Reviews and the coach ask an `Evaluator`. A verdict on a try never does.
 """
 
 from collections.abc import Collection, Mapping
@@ -30,7 +30,10 @@ class Value(NamedTuple):
 
     @property
     def result(self) -> int:
-        return (self.score > DECISIVE) - (self.score < -DECISIVE)
+        """1 for a win, 0 for a draw, and −1 for a loss."""
+        if abs(self.score) <= DECISIVE:
+            return 0
+        return 1 if self.score > 0 else -1
 
     def __neg__(self) -> "Value":
         """The same, as the opponent sees it."""
@@ -51,7 +54,7 @@ def best_moves(values: Mapping[int, Value]) -> list[int]:
 
 
 class Evaluator:
-    """The search uses `network`. It is `exact` until it has had to give an estimate."""
+    """Values moves, searching with `network`. It is `exact` until it has given an estimate."""
 
     def __init__(self, rules: Rules, network: Network | None = None) -> None:
         self.exact = True
@@ -63,7 +66,7 @@ class Evaluator:
         self._known: dict[tuple[Position, int], Value] = {}
 
     def value(self, position: Position) -> Value:
-        """To the player whose turn it is."""
+        """The position's value to the player whose turn it is."""
         if position.outcome:
             return Value(position.outcome.value_for(position.turn))
         return best_value(self.move_values(position, position.options()).values())
@@ -76,7 +79,8 @@ class Evaluator:
         return {cell: self._known[position, cell] for cell in cells}
 
     def _move_value(self, position: Position, cell: int) -> Value:
-        if (after := position.play(cell)).outcome:
+        after = position.play(cell)
+        if after.outcome:
             return -self.value(after)
         if after.winning_cells():
             return LOSS
@@ -91,7 +95,8 @@ class Evaluator:
         # A move that the search did not think worth trying counts as lost.
         estimate = self._searched[position].get(cell, -1)
         seen_to_its_end = abs(estimate) >= CERTAIN
-        self.exact &= seen_to_its_end
+        if not seen_to_its_end:
+            self.exact = False
         return Value(min(max(estimate, -1), 1), seen_to_its_end)
 
     def _search(self, position: Position) -> Mapping[int, float]:

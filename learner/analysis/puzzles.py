@@ -15,8 +15,6 @@ from learner.game.rules import BOARDS, Position, Rules, Side
 SHORTEST, LONGEST = 2, QUICK
 # The games that are played, and the positions visited, before an easier puzzle will do.
 MOST_GAMES, SEARCH_BUDGET = 60, 40_000
-# A win in three on 25 cells visits fewer positions than this, whatever is played.
-ANSWER_BUDGET = 1_000_000
 
 
 class Puzzle(NamedTuple):
@@ -32,13 +30,21 @@ class Explanation(NamedTuple):
     loses_in: int = 0
 
 
-def first_missed_win(games: Iterable[tuple[Position, Side]], used: list[Position]) -> Puzzle | None:
-    """A position in which one of these sides could have forced a quick win, and let it go."""
-    seen, tactics_on = set(map(_look, used)), cache(Tactics)
-    for final, side in games:
+def first_missed_win(
+    games: Iterable[tuple[Position, Side, int]], used: list[Position]
+) -> Puzzle | None:
+    """A position in which a person could have forced a quick win, and let it go.
+
+    A game is its last position, the person's side, and the number of moves that were set up.
+    """
+    seen = {_look(position) for position in used}
+    tactics_on = cache(Tactics)  # each board has one budget, for all of its games
+    for final, side, set_up in games:
         tactics = tactics_on(final.rules)
-        for position, cell in turns_of(final, side):
-            moves = 0 if _look(position) in seen else tactics.soonest_win(position)
+        for position, cell in turns_of(final, side, set_up):
+            if _look(position) in seen:
+                continue
+            moves = tactics.soonest_win(position)
             if moves >= SHORTEST and tactics.move_wins(position, cell) is False:
                 # Without the moves that have vanished, whose repetition could end it in a draw.
                 return Puzzle(Position(final.rules, position.lasting_moves), moves)
@@ -63,10 +69,12 @@ def puzzle_on(
     rules: Rules, moves_to_win: int, rng: Generator, used: Collection[Position] = ()
 ) -> Puzzle:
     """A win in exactly this many moves that most moves miss, or a shorter one if none turns up."""
-    seen, tactics = set(map(_look, used)), Tactics(rules, SEARCH_BUDGET, SEARCH_BUDGET)
+    seen = {_look(position) for position in used}
+    tactics = Tactics(rules, SEARCH_BUDGET, SEARCH_BUDGET)
     players = dict.fromkeys(Side, blocker if moves_to_win > 1 else random_player)
     for _ in range(MOST_GAMES):
-        history = play_game(Position(rules), players, rng)[0].history()[2:-1]
+        final, _ = play_game(Position(rules), players, rng)
+        history = final.history()[2:-1]
         for index in rng.permutation(len(history)):
             puzzle = Puzzle(turned(rules, spelling(history[index]), rng), moves_to_win)
             if _is_a_test(puzzle, tactics) and _look(puzzle.position) not in seen:
@@ -87,30 +95,32 @@ def _look(position: Position) -> tuple[Rules, str]:
     return position.rules, position.canonical()
 
 
-def _exhaustive(rules: Rules) -> Tactics:
-    return Tactics(rules, ANSWER_BUDGET, ANSWER_BUDGET)
-
-
 def solutions(puzzle: Puzzle) -> list[int]:
-    return _exhaustive(puzzle.position.rules).winning_moves(*puzzle)
+    position, moves_to_win = puzzle
+    return Tactics.thorough(position.rules).winning_moves(position, moves_to_win)
 
 
 def best_reply(after: Position) -> int:
-    """To any move in a puzzle, right or wrong."""
-    return _exhaustive(after.rules).best_move(after, after.options(), hardest(after.rules) - 1)
+    """The opponent's answer to any move in a puzzle, right or wrong."""
+    return Tactics.thorough(after.rules).best_move(after, after.options(), hardest(after.rules) - 1)
 
 
 def explain(puzzle: Puzzle, wrong: int | None) -> Explanation:
-    if wrong is None or (after := puzzle.position.play(wrong)).outcome:
-        return Explanation(winning_line(puzzle))
-    loses_in = _exhaustive(after.rules).soonest_win(after, hardest(after.rules) - 1)
-    return Explanation(winning_line(puzzle), best_reply(after), loses_in)
+    line = winning_line(puzzle)
+    if wrong is None:
+        return Explanation(line)
+    after = puzzle.position.play(wrong)
+    if after.outcome:
+        return Explanation(line)
+    loses_in = Tactics.thorough(after.rules).soonest_win(after, hardest(after.rules) - 1)
+    return Explanation(line, best_reply(after), loses_in)
 
 
 def winning_line(puzzle: Puzzle) -> list[int]:
     """The moves of a solution, with the best defence between them."""
     cell = solutions(puzzle)[0]
-    if (after := puzzle.position.play(cell)).outcome:
+    after = puzzle.position.play(cell)
+    if after.outcome:
         return [cell]
     reply = best_reply(after)
     return [cell, reply, *winning_line(Puzzle(after.play(reply), puzzle.moves_to_win - 1))]

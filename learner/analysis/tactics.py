@@ -17,6 +17,8 @@ from learner.search.solver import Solver
 QUICK = 3
 # The positions that the solver may visit for one question, and for all of a game's.
 BUDGET_EACH, BUDGET = 2_500, 15_000
+# A win in three on 25 cells visits fewer positions than this, whatever is played.
+THOROUGH_BUDGET = 1_000_000
 
 
 class Skill(StrEnum):
@@ -63,6 +65,11 @@ class Tactics:
         self._solver = Solver(rules, budget)
         self._each = each
 
+    @classmethod
+    def thorough(cls, rules: Rules) -> "Tactics":
+        """With budget enough to find every quick win in one position."""
+        return cls(rules, THOROUGH_BUDGET, THOROUGH_BUDGET)
+
     def can_win(self, position: Position, within: int) -> bool | None:
         return self._solver.attempt(lambda: self._solver.can_win(position, within), self._each)
 
@@ -71,7 +78,7 @@ class Tactics:
         after = position.play(cell)
         if within == 1:
             return bool(after.winning_line())
-        rest = within and within - 1
+        rest = None if within is None else within - 1
         return self._solver.attempt(lambda: self._solver.is_lost(after, rest), self._each)
 
     def winning_moves(self, position: Position, within: int) -> list[int]:
@@ -84,9 +91,11 @@ class Tactics:
         return next((n for n in range(2, within + 1) if self.can_win(position, n)), 0)
 
     def passed_up(self, position: Position, cell: int) -> int:
-        """The same, if this move does not win as soon."""
+        """The length of the quick win that this move gives up, or else 0."""
         moves = self.soonest_win(position)
-        return moves if moves and self.move_wins(position, cell, moves) is False else 0
+        if moves and self.move_wins(position, cell, moves) is False:
+            return moves
+        return 0
 
     def escapes(self, position: Position, loss_in: int) -> list[int]:
         """The moves that put off a loss by more than one move."""
@@ -96,14 +105,16 @@ class Tactics:
     def best_move(self, position: Position, cells: Sequence[int], within: int = QUICK) -> int:
         """The one that wins soonest, or else holds out longest."""
         moves = self.soonest_win(position, within)
-        if moves and (wins := self.winning_moves(position, moves)):
+        wins = self.winning_moves(position, moves) if moves else []
+        if wins:
             return wins[0]
         return max(cells, key=lambda c: self.soonest_win(position.play(c), within) or within + 1)
 
 
-def turns_of(final: Position, side: Side) -> list[tuple[Position, int]]:
-    """Each position in which `side` had the move, and the move that it made."""
-    return list(zip(final.history(), final.moves, strict=False))[side is Side.O :: 2]
+def turns_of(final: Position, side: Side, set_up: int = 0) -> list[tuple[Position, int]]:
+    """Each position in which `side` chose a move, and that move. The first `set_up` were given."""
+    turns = list(zip(final.history(), final.moves, strict=False))[set_up:]
+    return [(position, cell) for position, cell in turns if position.turn is side]
 
 
 def is_forked(position: Position) -> bool:
@@ -143,10 +154,11 @@ def _direction(rules: Rules, line: int) -> Skill:
 
 
 def chances_at(position: Position) -> list[Chance]:
-    """There is none when every move is as good as any other, as against two threats."""
+    """What a position tests: nothing, if every move is as good, as against two threats."""
     if position.outcome:
         return []
-    if right := position.urgent_cells():
+    right = position.urgent_cells()
+    if right:
         skill = urgent_skill(position)
         # A block that itself lets the opponent win is no better than any other move.
         if not skill or _wins_at_once(position.play(right.bit_length() - 1)):
@@ -154,8 +166,11 @@ def chances_at(position: Position) -> list[Chance]:
         wrong = {skill: position.free & ~right}
     else:
         gifts, forks = _careless_moves(position)
-        right, wrong = position.free & ~gifts & ~forks, {Skill.GIFT: gifts, Skill.FORK: forks}
-    return [Chance(s, position, right, cells) for s, cells in wrong.items() if right and cells]
+        right = position.free & ~gifts & ~forks
+        wrong = {Skill.GIFT: gifts, Skill.FORK: forks}
+    if not right:
+        return []
+    return [Chance(skill, position, right, cells) for skill, cells in wrong.items() if cells]
 
 
 def _careless_moves(position: Position) -> tuple[int, int]:
@@ -163,8 +178,10 @@ def _careless_moves(position: Position) -> tuple[int, int]:
     if len(position.moves) < 2:
         return 0, _doomed_first_moves(position)
     waiting, forking = _dangers(position)
+    if not waiting and not forking:
+        return 0, 0
     gifts = forks = 0
-    for cell in position.legal_moves() if waiting or forking else ():
+    for cell in position.legal_moves():
         after = position.play(cell)
         if after.outcome:
             continue
@@ -182,7 +199,9 @@ def _dangers(position: Position) -> tuple[int, int]:
     """
     staying = position.theirs & ~position.leaving(1) & ~position.leaving(3)
     in_the_way = position.mine & ~position.leaving()
-    waiting, partners = 0, defaultdict[int, int](int)
+    waiting = 0
+    # For each cell, the threats that a mark there would make.
+    partners: defaultdict[int, int] = defaultdict(int)
     for line in position.rules.line_masks:
         if not line & in_the_way:
             missing = line & ~staying
@@ -191,7 +210,8 @@ def _dangers(position: Position) -> tuple[int, int]:
             elif missing.bit_count() == 2:
                 for cell in cells_of(missing):
                     partners[cell] |= missing & ~(1 << cell)
-    return waiting, mask_of(c for c, made in partners.items() if (made | waiting).bit_count() > 1)
+    forking = [cell for cell, made in partners.items() if (made | waiting).bit_count() > 1]
+    return waiting, mask_of(forking)
 
 
 @lru_cache(maxsize=256)
@@ -204,7 +224,7 @@ def _doomed_first_moves(position: Position) -> int:
 
 
 def losing_slip(history: Sequence[Position]) -> Slip | None:
-    """None unless the game ended with a line, for one plain reason. It is quick enough for a click.
+    """The one plain reason for a game's line, if it has one. It is quick enough for a click.
 
     A win at once is put down to the move before it only if another would have held out.
     """
@@ -230,15 +250,18 @@ def losing_slip(history: Sequence[Position]) -> Slip | None:
 def survives(position: Position, cell: int) -> bool:
     """Whether, after this move, the opponent cannot force a line in two. It needs no solver."""
     after = position.play(cell)
-    if after.outcome or after.winning_cells():
-        return bool(after.outcome)
+    if after.outcome:
+        return True
+    if after.winning_cells():
+        return False
     return not any(_is_trapped(after.play(reply)) for reply in after.options())
 
 
 def _is_trapped(position: Position) -> bool:
     """Whether every move lets the opponent win at once."""
-    options = [] if position.outcome else position.options()
-    return bool(options) and all(_wins_at_once(position.play(cell)) for cell in options)
+    if position.outcome:
+        return False
+    return all(_wins_at_once(position.play(cell)) for cell in position.options())
 
 
 def _wins_at_once(position: Position) -> bool:

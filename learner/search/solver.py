@@ -47,10 +47,7 @@ class Solver:
         if position.outcome:
             return False
         if self.rules.keep:
-            if self.rules.cells > 9:
-                raise OutOfBudgetError
-            plies = int(_plies_to_end(self.rules)[_state(position.moves[-self.rules.memory :])])
-            return plies > 0 and plies % 2 == 1 and (within is None or plies < 2 * within)
+            return _can_win_with_vanishing_marks(position, within)
         if within is None and self._compiled:
             won, left = self._compiled(position, self.budget * COMPILED_SPEED)
             self.budget = left // COMPILED_SPEED
@@ -70,7 +67,9 @@ class Solver:
     def move_value(self, position: Position, cell: int) -> int:
         """1, 0 or −1: the mover's result with best play after this move."""
         after = position.play(cell)
-        return -1 if self.can_win(after) else int(self.is_lost(after))
+        if self.can_win(after):
+            return -1
+        return 1 if self.is_lost(after) else 0
 
     def likely_moves(self, position: Position) -> list[int]:
         """The moves worth trying, those that spoil the most first."""
@@ -86,7 +85,7 @@ class Solver:
         if rules.gravity and rules.line == 4 and (rules.rows + 1) * rules.columns <= 60:
             from learner.search.gravity_prover import GravityProver
 
-            return GravityProver(rules.rows, rules.columns).can_win
+            return GravityProver(rules.rows, rules.columns).prove
         if rules.name in BOARDS and not rules.gravity and rules.cells in COMPILED_CELLS:
             from learner.search.square_prover import SquareProver
 
@@ -122,9 +121,8 @@ class Solver:
             return False
         pull = self._pull(attacker, defender)
         danger = sum(pull) // rules.line
-        for cell in sorted(
-            cells_of(rules.completions(defender, free) or free), key=lambda c: -pull[c]
-        ):
+        blocks = rules.completions(defender, free)
+        for cell in sorted(cells_of(blocks or free), key=lambda cell: -pull[cell]):
             # Erdős and Selfridge: below this total, the defender can spoil every line,
             # if they are free to take any cell.
             if danger + pull[cell] < 1 << rules.line and not rules.gravity:
@@ -145,6 +143,15 @@ class Solver:
         return all(
             self._attacker_wins(attacker, defender | 1 << cell, moves_left) for cell in cells
         )
+
+
+def _can_win_with_vanishing_marks(position: Position, within: int | None) -> bool:
+    rules = position.rules
+    if rules.cells > 9:
+        raise OutOfBudgetError
+    plies = int(_plies_to_end(rules)[_state(position.moves[-rules.memory :])])
+    wins = plies > 0 and plies % 2 == 1
+    return wins and (within is None or plies < 2 * within)
 
 
 def _state(marks: Sequence[int]) -> int:
@@ -169,16 +176,15 @@ def _plies_to_end(rules: Rules) -> NDArray[np.int8]:
             else:
                 moves = [(10 * state + c + 1) % limit for c in range(rules.cells) if c not in marks]
                 unfinished.append(state)
+                # Repeated, so that every state has a row of the same length.
                 following.extend((moves * rules.cells)[: rules.cells])
     states, children = np.array(unfinished), np.array(following).reshape(-1, rules.cells)
     for distance in count(1):
         after = plies[children]
-        wins = distance % 2 == 1
-        decided = (
-            (after == distance - 1).any(axis=1)
-            if wins
-            else ((after > 0) & (after % 2 == 1)).all(axis=1)
-        )
+        if distance % 2 == 1:  # won, if some move leaves the opponent lost
+            decided = (after == distance - 1).any(axis=1)
+        else:  # lost, if every move leaves the opponent a win
+            decided = ((after > 0) & (after % 2 == 1)).all(axis=1)
         fresh = states[decided & (plies[states] < 0)]
         if not len(fresh):
             break

@@ -43,8 +43,10 @@ def _pull(g: Geometry, attacker: int, defender: int, allowed: int, pull: Indices
 def _take_strongest(pull: Indices) -> tuple[int, int]:
     best = 0
     for cell in range(len(pull)):
-        best = cell if pull[cell] > pull[best] else best
-    strength, pull[best] = pull[best], -1
+        if pull[cell] > pull[best]:
+            best = cell
+    strength = pull[best]
+    pull[best] = -1
     return best, strength
 
 
@@ -129,7 +131,7 @@ def _search(
 
 
 class SquareProver:
-    """Serves one board, of up to 31 cells, whose marks neither vanish nor fall."""
+    """Proves wins on one board, of up to 31 cells, whose marks neither vanish nor fall."""
 
     def __init__(self) -> None:
         self._table = np.zeros(TABLE_SIZE, np.int64)
@@ -146,4 +148,6 @@ class SquareProver:
             return False, budget
         geometry = Geometry(rules.cells, np.array(rules.line_masks, np.int64))
         verdict, budget = _search(geometry, position.mine, position.theirs, budget, self._table)
-        return None if verdict == OPEN else verdict == WON, budget
+        if verdict == OPEN:
+            return None, budget
+        return verdict == WON, budget

@@ -64,15 +64,15 @@ def games_of_beginners(rules, count, rng):
     return [play_game(Position(rules), players, rng)[0] for _ in range(count)]
 
 
-def test_where_marks_fall_the_compiled_proofs_agree_with_plain_minimax(rng):
-    small, verdicts = Rules(4, 4, columns=5, gravity=True), set()
-    solver = Solver(small, 10**6)
-    for game in games_of_beginners(small, 60, rng):
-        for position in game.history()[11:14]:
+@pytest.mark.parametrize(("rows", "columns"), [(4, 5), (5, 5), (6, 7)])
+def test_where_marks_fall_the_compiled_proofs_agree_with_the_plain_search(rows, columns, rng):
+    rules, verdicts = Rules(rows, 4, columns=columns, gravity=True), set()
+    solver = Solver(rules, 10**6)
+    for game in games_of_beginners(rules, 80, rng):
+        for position in game.history()[rules.cells - 14 :]:
             verdicts.add(verdict := solver.can_win(position))
-            assert verdict == wins_within(position, 5)
+            assert verdict == solver.can_win(position, within=rules.cells)
     assert verdicts == {True, False}
-    wins_within.cache_clear()
 
 
 def test_it_agrees_with_published_values_of_connect_four():

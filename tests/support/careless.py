@@ -121,7 +121,7 @@ def blind_spots(games, crowd):
 def as_stored(games, name, first=0):
     """Games against the bot as `import` would store them, a minute apart, the oldest first."""
     person = Person(str(name), str(name), str(name))
-    for number, (rules, moves, side, _) in enumerate(games, first):
+    for number, (rules, moves, side, *_) in enumerate(games, first):
         x, o = (person, THE_BOT) if side is Side.X else (THE_BOT, person)
         moment, outcome = LONG_AGO + number * MINUTE, Position(rules, moves).outcome
         yield Game(

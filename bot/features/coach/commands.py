@@ -11,11 +11,13 @@ from bot.errors import RefusedError
 from bot.features.coach import service
 from bot.features.coach.text import advice_lines, verdict_lines
 from bot.games.commentary import ages_note
+from learner.analysis.verdicts import Verdict
 from learner.game.notation import pack
 from learner.game.rules import BOARDS
 
 # The step of a "practise" button: under the advice it opens a message, and after that it reuses it.
 FIRST, NEXT = 0, 1
+ACCENTS = {Verdict.RIGHT: Accent.GOOD, Verdict.WRONG: Accent.BAD, Verdict.UNSURE: Accent.QUIET}
 
 
 @slash("command.coach")
@@ -24,7 +26,7 @@ async def coach(interaction: Interaction, board: str | None = None) -> None:
         exchange.think()
         player, tr = exchange.person.id, exchange.tr
         rules = await board_or_default(exchange, board)
-        advice = await service.advise(exchange.database, exchange.lender, player, rules)
+        advice = await service.advise(exchange.database, exchange.network_runner, player, rules)
         key = ButtonId("practise", rules.name, FIRST)
         start = button(tr("button.practise"), key, ButtonStyle.blurple)
         row = [start] if advice.can_practise else []
@@ -38,7 +40,8 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
     if key.step == FIRST:
         exchange.think()
     deliver = exchange.send if key.step == FIRST else exchange.update
-    exercise = await service.next_exercise(exchange.database, exchange.lender.run, player, rules)
+    solve = exchange.context.solver.on_behalf_of(player)
+    exercise = await service.next_exercise(exchange.database, solve, player, rules)
     if exercise is None:
         await deliver(card(tr("practice.nothing"), accent=Accent.QUIET))
         return
@@ -55,14 +58,13 @@ async def on_practise(exchange: Exchange, key: ButtonId) -> None:
 async def on_attempt(exchange: Exchange, key: ButtonId) -> None:
     tr, player, now = exchange.tr, exchange.person.id, exchange.context.clock()
     position = position_in(key.subject)
-    lender = exchange.lender
-    answer = await service.answer(exchange.database, lender, player, position, key.cell, now)
-    shown = answer.tried.shown if answer.tried and not answer.correct else position.play(key.cell)
-    lines = verdict_lines(tr, position.rules, answer)
+    solve = exchange.context.solver.on_behalf_of(player)
+    tried = await service.answer(exchange.database, solve, player, position, key.cell, now)
+    lines = verdict_lines(tr, position, tried)
     following = ButtonId("practise", position.rules.name, NEXT)
     more = button(tr("button.another"), following, ButtonStyle.blurple)
-    accent = Accent.GOOD if answer.correct else Accent.BAD
-    await exchange.update(board_layout(shown, key, False, lines, [more], accent, study=True))
+    accent = ACCENTS[tried.verdict]
+    await exchange.update(board_layout(tried.shown, key, False, lines, [more], accent, study=True))
 
 
 EXTENSION = Extension([coach], {"practise": on_practise, "attempt": on_attempt})

@@ -10,13 +10,14 @@ import numpy as np
 from bot.db.database import Reader, Writer
 from bot.errors import RefusedError
 from bot.features.coach import store
-from bot.features.coach.store import Try
+from bot.features.coach.store import LatestTry
 from bot.runtime.workers import Runner
 from bot.training.network_runner import NetworkRunner
 from learner.analysis.coach import Finding, Played, assess
-from learner.analysis.practice import Answer, Moves, judge, mistakes, spelling, turned
+from learner.analysis.practice import mistakes, spelling, turned
 from learner.analysis.tactics import chances_at
-from learner.game.rules import Position, Rules
+from learner.analysis.verdicts import Try, Verdict, judge
+from learner.game.rules import Line, Position, Rules
 
 OWN_GAMES = 200
 CROWD_GAMES, CROWD_EACH_SIDE, LEAST_FROM_EACH = 300, 50, 10
@@ -32,7 +33,7 @@ class Advice(NamedTuple):
 
 
 class Exercise(NamedTuple):
-    """`left` are the mistakes not yet put right. When there are none, practice goes round again."""
+    """A position to practise, and how many are `left` to put right. At 0, it goes round again."""
 
     position: Position
     left: int
@@ -66,7 +67,11 @@ async def next_exercise(
     found = await run(mistakes, [game.played for game in games])
     tries = await store.load_tries(database, player, rules)
     # A try stops counting when its mistake is made again, or is too old to be read.
-    stale = [m for m, t in tries.items() if m not in found or t.at < games[found[m]].finished_at]
+    stale = [
+        moves
+        for moves, latest in tries.items()
+        if moves not in found or latest.at < games[found[moves]].finished_at
+    ]
     if stale:
         async with database.transaction() as transaction:
             await store.forget_tries(transaction, player, rules, stale)
@@ -78,7 +83,7 @@ async def next_exercise(
     return Exercise(turned(rules, chosen, np.random.default_rng()), len(left))
 
 
-def _most_due(positions: list[Moves], tries: dict[Moves, Try]) -> Moves:
+def _most_due(positions: list[Line], tries: dict[Line, LatestTry]) -> Line:
     """The one tried longest ago, and then the first untried, unless it was only just shown."""
     in_order = sorted(tries, key=lambda moves: tries[moves].at)
     rested, just_shown = in_order[:-PAUSE], in_order[-PAUSE:]
@@ -87,13 +92,13 @@ def _most_due(positions: list[Moves], tries: dict[Moves, Try]) -> Moves:
 
 
 async def answer(
-    database: Writer, runner: NetworkRunner, player: str, position: Position, cell: int, now: int
-) -> Answer:
+    database: Writer, run: Runner, player: str, position: Position, cell: int, now: int
+) -> Try:
+    """Judges a move in practice. The position comes back only if the move is proved wrong."""
     if cell not in position.legal_moves() or not chances_at(position):
         raise RefusedError("refused.unknown_button")
-    verdict = await runner(position.rules, judge, position, cell)
+    tried = await run(judge, position, cell)
+    latest = LatestTry(tried.verdict is not Verdict.WRONG, now)
     async with database.transaction() as transaction:
-        await store.save_try(
-            transaction, player, position.rules, spelling(position), Try(verdict.correct, now)
-        )
-    return verdict
+        await store.save_try(transaction, player, position.rules, spelling(position), latest)
+    return tried

@@ -1,11 +1,12 @@
 """The coach's findings, and its verdict on a try, in words."""
 
 from bot.features.coach.service import Advice
-from bot.games.commentary import name_moves, why_it_fails
+from bot.games.commentary import name_moves, verdict_heading, verdict_reasons
 from bot.locales.translator import Translator
 from learner.analysis.coach import LATELY, Count, Finding
-from learner.analysis.practice import Answer
-from learner.game.rules import Rules
+from learner.analysis.tactics import chances_at
+from learner.analysis.verdicts import Try, Verdict
+from learner.game.rules import Position, Rules
 
 # With no blind spot to name, the kinds that were missed most.
 MOST_SHOWN = 2
@@ -19,7 +20,8 @@ def advice_lines(tr: Translator, advice: Advice, name: str) -> list[str]:
         return [start, tr.small(tr.board(rules))]
     improved = [f for f in findings if f.earlier and not f.blind_spot]
     weak = [f for f in findings if f.own.missed and f not in improved]
-    if blind := [f for f in weak if f.blind_spot]:
+    blind = [f for f in weak if f.blind_spot]
+    if blind:
         # What is missed even more is shown too, though luck might still explain it.
         weak = weak[: weak.index(blind[-1]) + 1]
         heading = tr("coach.blind_spots", count=len(blind)) if weak == blind else tr("coach.worst")
@@ -52,11 +54,16 @@ def _share(tr: Translator, count: Count) -> str:
     return tr("coach.share", missed=missed, of=of, percent=tr.percent(count.rate))
 
 
-def verdict_lines(tr: Translator, rules: Rules, answer: Answer) -> list[str]:
-    skill, right, proved, tried = answer
-    if tried and not tried.as_good:
-        heading = tr.heading(tr("practice.better", cell=name_moves(tr, rules, *right)))
-        estimate = [] if proved else [tr("review.estimate")]
-        return [heading, why_it_fails(tr, tried), *map(tr.small, [tr("practice.again"), *estimate])]
-    why = [] if tried else [tr(f"practice.why.{skill}")]
-    return [tr.heading(tr("review.right" if proved else "review.probably_right")), *why]
+def verdict_lines(tr: Translator, position: Position, tried: Try) -> list[str]:
+    """What practice says of a move in `position`."""
+    chance, cell = chances_at(position)[-1], tried.after.moves[-1]
+    avoids_the_fault = chance.right >> cell & 1
+    lines = [tr(f"practice.why.{chance.skill}")] if avoids_the_fault else []
+    lines += verdict_reasons(tr, tried)
+    if tried.fault:
+        better = name_moves(tr, position.rules, *tried.fault.better)
+        heading = tr.heading(tr("practice.better", cell=better))
+        return [heading, *lines, tr.small(tr("practice.again"))]
+    if tried.verdict is Verdict.UNSURE:
+        lines.append(tr.small(tr("practice.counts")))
+    return [verdict_heading(tr, tried.verdict), *lines]

@@ -23,10 +23,16 @@ Deliver = Callable[..., Awaitable[object]]
 
 
 async def _show(
-    exchange: Exchange, deliver: Deliver, stage: Stage, length: int, key: ButtonId,
-    notes: list[str], controls: list[Button],
-) -> None:  # fmt: skip
-    tr, (puzzle, state, wrong) = exchange.tr, stage
+    exchange: Exchange,
+    deliver: Deliver,
+    stage: Stage,
+    length: int,
+    key: ButtonId,
+    notes: list[str],
+    controls: list[Button],
+) -> None:
+    tr = exchange.tr
+    puzzle, state, wrong = stage
     if state is State.FAILED:
         solve = exchange.context.solver.on_behalf_of(exchange.person.id)
         report = text.solution(tr, puzzle, wrong, await solve(explain, puzzle, wrong))
@@ -65,7 +71,8 @@ async def _show_extra(
     exchange: Exchange, deliver: Deliver, stage: Stage, length: int, *notes: str
 ) -> None:
     """Nothing is stored: a button's step holds the puzzle's length, and then the moves left."""
-    tr, (position, left) = exchange.tr, stage.remaining
+    tr = exchange.tr
+    position, left = stage.remaining
     key = ButtonId("solve", pack(position), 10 * length + left)
     controls = _another(exchange, position.rules.name, length, stage.state)
     small = [tr.board(position.rules), *notes]
@@ -115,10 +122,12 @@ async def on_share(exchange: Exchange, key: ButtonId) -> None:
 
 async def on_another(exchange: Exchange, key: ButtonId) -> None:
     """The day's puzzle keeps its message, since that has the Share button."""
-    if not key.subject:
+    follows_the_daily = not key.subject
+    if follows_the_daily:
         exchange.think()
+    deliver: Deliver = exchange.send if follows_the_daily else exchange.update
     rules = BOARDS.get(key.subject) or await board_or_default(exchange, None)
-    await _serve_extra(exchange, exchange.update if key.subject else exchange.send, rules, key.step)
+    await _serve_extra(exchange, deliver, rules, key.step)
 
 
 async def on_solve(exchange: Exchange, key: ButtonId) -> None:

@@ -56,7 +56,8 @@ class Progress(NamedTuple):
 
     @property
     def stage(self) -> Stage:
-        (start, moves_to_win), moves, wrong = self.daily.puzzle, self.attempt.moves, None
+        start, moves_to_win = self.daily.puzzle
+        moves, wrong = self.attempt.moves, None
         if self.attempt.state is State.FAILED and len(moves) % 2:
             moves, wrong = moves[:-1], moves[-1]
         position = Position(start.rules, start.moves + moves)
@@ -69,7 +70,7 @@ class Progress(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _lately_served(player: str) -> deque[Position]:
-    """Kept only in memory, for the people who asked last."""
+    """A person's latest extra puzzles, kept only in memory, for the people who asked last."""
     return deque(maxlen=REMEMBERED)
 
 
@@ -83,17 +84,19 @@ class Puzzles:
     async def today(self) -> DailyPuzzle:
         day = self._clock() // DAY
         async with self._choosing:
-            while not (stored := await store.load_puzzles(self._database, day, day)):
+            stored = await store.load_puzzles(self._database, day, day)
+            if not stored:
                 await store.offer_puzzle(self._database, await self._choose(day))
+                stored = await store.load_puzzles(self._database, day, day)
         return stored[0]
 
     async def _choose(self, day: int) -> DailyPuzzle:
         earlier = await store.load_puzzles(self._database, day - DAYS_BEFORE_REUSE, day)
         games = [
-            (game.position, side)
+            (game.position, side, game.set_up)
             for game in await latest_games(self._database, GAMES_SEARCHED)
-            for side, _ in game.people()
             if game.rules.name in BOARDS
+            for side, _ in game.people()
         ]
         solve = self._solver.on_behalf_of(EVERYONE)
         used = [old.puzzle.position for old in earlier]
@@ -102,7 +105,7 @@ class Puzzles:
         return DailyPuzzle(day, puzzle, from_people=missed is not None)
 
     async def extra(self, player: str, rules: Rules, moves_to_win: int) -> Puzzle:
-        """Not a recent one, nor the day's, whose solution a wrong move here would give away."""
+        """A further puzzle: not a recent one, nor the day's, which a wrong move would give away."""
         served = _lately_served(player)
         used = [(await self.today()).puzzle.position, *served]
         moves_to_win = min(max(moves_to_win, 1), hardest(rules))
@@ -112,14 +115,17 @@ class Puzzles:
         return puzzle
 
     async def try_move(self, player: str, puzzle: Puzzle, cell: int) -> Stage:
-        solve, (position, left) = self._solver.on_behalf_of(player), puzzle
+        solve = self._solver.on_behalf_of(player)
+        position, left = puzzle
         if cell not in position.legal_moves():
             raise RefusedError("refused.cell_taken")
-        if not (right := await solve(solutions, puzzle)):
+        right = await solve(solutions, puzzle)
+        if not right:
             raise RefusedError("refused.unknown_button")
         if cell not in right:
             return Stage(puzzle, State.FAILED, cell)
-        if (after := position.play(cell)).outcome:
+        after = position.play(cell)
+        if after.outcome:
             return Stage(Puzzle(after, 0), State.SOLVED)
         return Stage(Puzzle(after.play(await solve(best_reply, after)), left - 1))
 
@@ -128,7 +134,8 @@ class Puzzles:
         daily = await self.today()
         attempt = await store.load_attempt(self._database, player)
         if day == daily.day - 1 and attempt.day <= day:
-            daily = next(iter(await store.load_puzzles(self._database, day, day)), daily)
+            yesterdays = await store.load_puzzles(self._database, day, day)
+            daily = yesterdays[0] if yesterdays else daily
         tombstone = (await load_tombstones(self._database, [player])).get(player)
         if tombstone and tombstone.overtook(daily.day * DAY):
             raise SittingOutError("refused.sitting_out")
@@ -142,15 +149,16 @@ class Puzzles:
         attempt = progress.attempt
         if (day, step, State.OPEN) != (attempt.day, len(attempt.moves), attempt.state):
             return progress
-        (position, _), state, _ = await self.try_move(player, progress.remaining, cell)
-        streak = 0 if state is State.FAILED else attempt.streak + (state is State.SOLVED)
-        moves = position.moves[len(progress.daily.puzzle.position.moves) :]
-        attempt = attempt._replace(
-            moves=(*moves, cell) if state is State.FAILED else moves,
-            state=state,
-            streak=streak,
-            best_streak=max(streak, attempt.best_streak),
-        )
+        remaining, state, _ = await self.try_move(player, progress.remaining, cell)
+        moves = remaining.position.moves[len(progress.daily.puzzle.position.moves) :]
+        streak = attempt.streak
+        if state is State.SOLVED:
+            streak += 1
+        elif state is State.FAILED:
+            streak = 0
+            moves = (*moves, cell)
+        best_streak = max(streak, attempt.best_streak)
+        attempt = attempt._replace(moves=moves, state=state, streak=streak, best_streak=best_streak)
         await self._save(player, attempt, server if state is State.SOLVED else EVERYWHERE)
         return await self.progress(player, day)
 

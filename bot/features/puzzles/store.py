@@ -22,7 +22,7 @@ class State(StrEnum):
 
 
 class Attempt(NamedTuple):
-    """`moves` are those made since the puzzle's position, a wrong one included."""
+    """A person's go at a day's puzzle. `moves` follow its position, a wrong one included."""
 
     day: int = 0
     moves: tuple[int, ...] = ()
@@ -62,18 +62,24 @@ async def offer_puzzle(database: Writer, daily: DailyPuzzle) -> None:
     await write(
         database,
         "INSERT INTO puzzles VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-        daily.day, position.rules.name, join_numbers(position.moves), moves_to_win,
+        daily.day,
+        position.rules.name,
+        join_numbers(position.moves),
+        moves_to_win,
         int(daily.from_people),
-    )  # fmt: skip
+    )
 
 
 async def load_attempt(reader: Reader, player: str) -> Attempt:
-    for day, moves, state, streak, best, revision, shared in await reader.fetch(
-        f"SELECT {', '.join(Attempt._fields)} FROM attempts WHERE player = $1", player
-    ):
-        moves, state = split_numbers(moves), State(state)
-        return Attempt(day, moves, state, streak, best, revision, bool(shared))
-    return Attempt()
+    rows = await reader.fetch(
+        "SELECT day, moves, state, streak, best_streak, revision, shared FROM attempts "
+        "WHERE player = $1",
+        player,
+    )
+    if not rows:
+        return Attempt()
+    day, moves, state, streak, best, revision, shared = rows[0]
+    return Attempt(day, split_numbers(moves), State(state), streak, best, revision, bool(shared))
 
 
 async def save_attempt(transaction: Transaction, player: str, attempt: Attempt) -> bool:
@@ -82,9 +88,15 @@ async def save_attempt(transaction: Transaction, player: str, attempt: Attempt) 
         "INSERT INTO attempts VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (player) "
         "DO UPDATE SET day = $2, moves = $3, state = $4, streak = $5, best_streak = $6, "
         "revision = $7, shared = $8 WHERE attempts.revision = $7 - 1 RETURNING 1",
-        player, attempt.day, join_numbers(attempt.moves), attempt.state, attempt.streak,
-        attempt.best_streak, attempt.revision + 1, int(attempt.shared),
-    )  # fmt: skip
+        player,
+        attempt.day,
+        join_numbers(attempt.moves),
+        attempt.state,
+        attempt.streak,
+        attempt.best_streak,
+        attempt.revision + 1,
+        int(attempt.shared),
+    )
     return bool(stored)
 
 

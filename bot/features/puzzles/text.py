@@ -43,7 +43,8 @@ def task_lines(tr: Translator, puzzle: Puzzle, under_way: bool = False) -> list[
 
 def solution(tr: Translator, puzzle: Puzzle, wrong: int | None, found: Explanation) -> Illustrated:
     """Why the `wrong` move fails, and then the moves that win."""
-    (start, left), (line, reply, loses_in) = puzzle, found
+    start, left = puzzle
+    line, reply, loses_in = found
     rules, marks = start.rules, (start.turn, start.turn.other)
     told = [tr.heading(tr("puzzle.loses") if loses_in else tr("puzzle.failed", count=left))]
     if wrong is not None and reply is not None:
@@ -68,7 +69,8 @@ def daily_notes(tr: Translator, progress: Progress, now: int) -> list[str]:
     daily, attempt = progress
     if attempt.state is State.OPEN:
         notes = [tr("puzzle.daily", board=tr.board(daily.puzzle.position.rules))]
-        notes += [tr("puzzle.from_people")] if daily.from_people else []
+        if daily.from_people:
+            notes.append(tr("puzzle.from_people"))
     else:
         midnight = (daily.day + 1) * DAY
         when = countdown(midnight)
@@ -79,7 +81,7 @@ def daily_notes(tr: Translator, progress: Progress, now: int) -> list[str]:
 
 
 def boast(tr: Translator, person: Person, progress: Progress) -> list[str]:
-    """It shows neither the position nor a move."""
+    """A solved puzzle, for the channel. It shows neither the position nor a move."""
     start, moves_to_win = progress.daily.puzzle
     return [
         tr.heading(f"🧩 {tr('puzzle.title', moves=moves_to_win)} · {tr.board_name(start.rules)}"),

@@ -16,31 +16,42 @@ REACH, LABELS = 64, 92
 PIN = 24
 # A replay is cut to the board, and reduced, since Pillow holds all of its frames at once.
 SIDE, SCALE = (WIDTH - SIZE) / 2 - 50, 0.7
-# Milliseconds: for a move, and for the deciding one and the last.
+# Milliseconds: for a move, and for the deciding one and the ending.
 PACE, PAUSE = 800, 3000
 
 
-def draw_replay(final: Position, deciding: int, captions: Mapping[int, str]) -> bytes:
-    """A GIF. The `deciding` move, counted from 1, keeps its mark while it is on the board."""
-    bottom = Grid(final.rules).bottom
+def draw_replay(final: Position, deciding: int, captions: Mapping[int, str], ending: str) -> bytes:
+    """A GIF with a frame for each move, and one for the `ending`.
 
-    def frame(number: int, position: Position) -> Image.Image:
-        canvas = Canvas(height := bottom + 2 * MARGIN + 8)
-        marked = 0 <= number - deciding < final.rules.memory and deciding > 0
-        draw_board(canvas, position, mistake=final.moves[deciding - 1] if marked else None)
-        caption = captions.get(number, "")
-        canvas.text((WIDTH / 2, bottom + MARGIN), caption, BODY, INK, "mm", True, SIZE)
-        size = round((WIDTH - 2 * SIDE) * SCALE), round(height * SCALE)
-        return canvas.image().resize(size, Image.Resampling.BOX, (SIDE, 0, WIDTH - SIDE, height))
-
+    The `deciding` move, counted from 1, keeps its mark while it is on the board.
+    """
+    scenes = [(position, captions.get(n, "")) for n, position in enumerate(final.history())]
+    durations = [PACE] * len(scenes)
+    if deciding in captions:
+        durations[deciding] = PAUSE
+    scenes.append((final, ending))
+    durations.append(PAUSE)
     # With one palette for all, a frame stores only what has changed. The last has every colour.
-    palette = frame(len(final.moves), final).quantize(63, Image.Quantize.MAXCOVERAGE)
-    numbered = list(enumerate(final.history()))
-    frames = (frame(*each).quantize(palette=palette, dither=Image.Dither.NONE) for each in numbered)
-    held = {deciding or -1, len(final.moves)}
-    durations, file = [PAUSE if n in held else PACE for n, _ in numbered], io.BytesIO()
+    palette = _frame(final, deciding, ending).quantize(63, Image.Quantize.MAXCOVERAGE)
+    frames = (
+        _frame(position, deciding, caption).quantize(palette=palette, dither=Image.Dither.NONE)
+        for position, caption in scenes
+    )
+    file = io.BytesIO()
     next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
     return file.getvalue()
+
+
+def _frame(position: Position, deciding: int, caption: str) -> Image.Image:
+    bottom = Grid(position.rules).bottom
+    height = bottom + 2 * MARGIN + 8
+    canvas = Canvas(height)
+    is_on_the_board = deciding > 0 and 0 <= len(position.moves) - deciding < position.rules.memory
+    draw_board(canvas, position, mistake=position.moves[deciding - 1] if is_on_the_board else None)
+    room = WIDTH - 2 * SIDE - MARGIN
+    canvas.text((WIDTH / 2, bottom + MARGIN), caption, BODY, INK, "mm", bold=True, room=room)
+    size = round((WIDTH - 2 * SIDE) * SCALE), round(height * SCALE)
+    return canvas.image().resize(size, Image.Resampling.BOX, (SIDE, 0, WIDTH - SIDE, height))
 
 
 def draw_review(review: Review, winning: Mapping[Side, str]) -> bytes:
@@ -50,7 +61,7 @@ def draw_review(review: Review, winning: Mapping[Side, str]) -> bytes:
     canvas = Canvas(middle + LABELS + MARGIN)
     if review.moments:
         moment = review.moments[0]
-        draw_board(canvas, moment.after, moment.better, moment.played)
+        draw_board(canvas, moment.after, moment.better, moment.played, moment.advice_is_proved)
     else:
         draw_board(canvas, review.final)
     for side, y in ((Side.X, middle - LABELS), (Side.O, middle + LABELS)):
@@ -62,7 +73,9 @@ def draw_review(review: Review, winning: Mapping[Side, str]) -> bytes:
 
 def _draw_lead(canvas: Canvas, review: Review, middle: float) -> None:
     """A step for each position, which is faint where it is an estimate."""
-    rules, step, outline = review.final.rules, (RIGHT - LEFT) / len(review.lead), []
+    rules = review.final.rules
+    step = (RIGHT - LEFT) / len(review.lead)
+    outline = []
     canvas.line([(LEFT, middle), (RIGHT, middle)], RULE, 2)
     for ply, (value, proved) in enumerate(review.lead):
         left, y = LEFT + ply * step, middle - value * REACH
@@ -71,7 +84,7 @@ def _draw_lead(canvas: Canvas, review: Review, middle: float) -> None:
         outline += [(left, y), (left + step, y)]
     canvas.line(outline, INK, 4)
     # Each moment has a height of its own, since they are often neighbours.
-    pinned = review.moments or filter(None, [review.deciding])
+    pinned = review.moments or ([review.deciding] if review.deciding else [])
     for rank, moment in reversed(list(enumerate(pinned))):
         pin = LEFT + (moment.ply + 1) * step, middle + (0, -2 * PIN, 2 * PIN)[rank]
         canvas.dot(pin, PIN, GREY if rank else INK)

@@ -40,20 +40,25 @@ class Topic(StrEnum):
 
 
 class Remark(NamedTuple):
-    """It is about `side`, if about anyone. `number` is a move, counted from 1, or a count."""
+    """What to say under a game, about `side`. `number` is a move, counted from 1, or a count."""
 
     topic: Topic | None = None
     side: Side = Side.X
     number: int = 0
 
     def added_to(self, game: Game) -> Game:
-        return game.annotated(ANNOTATION, " ".join(map(str, self))) if self.topic else game
+        if self.topic is None:
+            return game
+        return game.annotated(ANNOTATION, f"{self.topic} {self.side} {self.number}")
 
     @classmethod
     def of(cls, game: Game) -> "Remark":
         """Some topics that earlier releases stored are no longer worth saying."""
         topic, *rest = (game.annotation(ANNOTATION) or "").split(" ")
-        return cls(Topic(topic), Side(rest[0]), int(rest[1])) if topic in list(Topic) else cls()
+        if topic not in list(Topic):
+            return cls()
+        side, number = rest
+        return cls(Topic(topic), Side(side), int(number))
 
 
 # Fewer blocks than this happen in nearly every draw.
@@ -66,7 +71,7 @@ MISSED[Skill.GIFT] = Topic.GIFT
 
 
 class Loss(NamedTuple):
-    """`moves` end with the one that lost. Without a `skill`, nothing is left to say of it."""
+    """A person's last loss, up to the move that lost. With no `skill`, there is nothing to say."""
 
     at: int
     skill: Skill | None = None
@@ -97,14 +102,15 @@ class Story:
         self._game = game
         self._outcome = game.outcome
         history = game.position.history()
-        self._slip = losing_slip(history)
-        self._turns = list(zip(history, game.moves, strict=False))
+        slip = losing_slip(history)
+        self._slip = slip if slip and slip.ply >= game.set_up else None
+        self._turns = list(zip(history, game.moves, strict=False))[game.set_up :]
 
     def remark(self, last_losses: Mapping[Side, Loss]) -> Remark:
         return next(self._remarks(last_losses), Remark())
 
     def last_loss_after(self, side: Side, before: Loss | None, remark: Remark) -> Loss | None:
-        """Getting it right is praised once."""
+        """What to remember of this person now. Getting it right is praised only once."""
         if self._outcome.winner is side.other:
             at = self._game.finished_at or 0
             if self._slip is None:
@@ -114,7 +120,7 @@ class Story:
         return Loss(before.at) if before and praised else before
 
     def _remarks(self, last_losses: Mapping[Side, Loss]) -> Iterator[Remark]:
-        """The best first."""
+        """All that could be said, the best first."""
         game, slip, winner = self._game, self._slip, self._outcome.winner
         for side, loss in last_losses.items():
             yield from self._since(loss, side)
@@ -122,15 +128,17 @@ class Story:
             yield Remark(Topic.FORK, winner, len(game.moves) - 2)
         elif slip and winner:
             yield Remark(MISSED[slip.skill], winner.other, slip.ply + 1)
-        if winner is game.turn.other and is_forked(game.position):
+        if winner is game.turn.other and self._turns and is_forked(game.position):
             yield Remark(Topic.FORK, winner, len(game.moves))  # the loser saw it, and gave up
         for position, cell in reversed(self._turns):
             passed_up = position.winning_cells() and position.overlooks(cell)
             if passed_up and position.turn is not winner:
                 yield Remark(Topic.MISSED_WIN, position.turn, len(position.moves) + 1)
-        for side, _ in [] if winner else game.people():
-            if (blocks := len(self._blocks(side) or ())) >= MANY_BLOCKS:
-                yield Remark(Topic.BLOCKED_ALL, side, blocks)
+        if winner is None:
+            for side, _ in game.people():
+                blocks = self._blocks(side) or []
+                if len(blocks) >= MANY_BLOCKS:
+                    yield Remark(Topic.BLOCKED_ALL, side, len(blocks))
 
     def _since(self, loss: Loss, side: Side) -> Iterator[Remark]:
         """What this game shows beside the person's last loss."""
@@ -144,20 +152,25 @@ class Story:
         elif loss.skill in BLOCKS:
             if loss.skill in map(urgent_skill, self._blocks(side) or ()):
                 yield Remark(MENDED[loss.skill], side)
-        elif (
-            loss.skill is Skill.FORK
-            and (side is Side.X) == (plies % 2 == 1)
+        elif loss.skill is Skill.FORK and self._dodged(loss, side):
+            yield Remark(Topic.DODGED_FORK, side, plies)
+
+    def _dodged(self, loss: Loss, side: Side) -> bool:
+        """Whether the person came to the same position, and this time made a sound move."""
+        rules, plies = self._game.rules, len(loss.moves)
+        side_then = Side.X if plies % 2 else Side.O
+        return (
+            side is side_then
             and self._spelling(plies - 1) == rules.canonical(loss.moves[:-1])
             and self._spelling(plies) != loss.moves
             and self._blocks(side) is not None
             and _was_sound(rules, self._spelling(plies))
-        ):
-            yield Remark(Topic.DODGED_FORK, side, plies)
+        )
 
     def _blocks(self, side: Side) -> list[Position] | None:
         """Where it had to block. None if it left a threat open, as giving up may."""
         final = self._game.position
-        own = self._turns[side is Side.O :: 2]
+        own = [(position, cell) for position, cell in self._turns if position.turn is side]
         turns = [(p, cell) for p, cell in own if p.threats() and not p.winning_cells()]
         left_open = not final.outcome and final.urgent_cells()
         if left_open or any(position.threats() != 1 << cell for position, cell in turns):

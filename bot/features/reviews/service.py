@@ -19,14 +19,14 @@ async def add_remarks(transaction: Transaction, games: list[Game], now: int) -> 
 
 
 def _remark_on(game: Game, losses: dict[LossKey, Loss]) -> Game:
-    """Brings `losses` up to date too."""
-    keys = {side: (person.id, game.rules.name) for side, person in game.people()}
-    # An imported game can be older than the last loss, and then the two are not compared.
-    keys = {
-        side: key
-        for side, key in keys.items()
-        if key not in losses or losses[key].at <= (game.finished_at or 0)
-    }
+    """The game with its remark. It brings `losses` up to date too."""
+    keys = {}
+    for side, person in game.people():
+        key = person.id, game.rules.name
+        # Neither practice from a set position, nor an older game that is imported, is compared.
+        is_older = key in losses and losses[key].at > (game.finished_at or 0)
+        if not is_older and not game.set_up:
+            keys[side] = key
     story = Story(game)
     remark = story.remark({s: losses[key] for s, key in keys.items() if key in losses})
     for side, key in keys.items():

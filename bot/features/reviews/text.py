@@ -5,7 +5,7 @@ from functools import partial
 
 from bot.features.reviews.picture import draw_replay, draw_review
 from bot.features.reviews.rules import MISSED, Remark, Topic
-from bot.games.commentary import fault, name_moves
+from bot.games.commentary import fault, name_moves, verdict_heading, verdict_reasons
 from bot.games.game import Game
 from bot.games.text import headline
 from bot.locales.translator import Translator, countdown
@@ -13,7 +13,8 @@ from bot.pictures.canvas import Illustrated
 from bot.players.person import BOT
 from learner.analysis.evaluator import LOSS, WIN
 from learner.analysis.review import Moment, Review
-from learner.game.rules import Controls, Position, Side
+from learner.analysis.verdicts import Try, Verdict
+from learner.game.rules import Controls, Outcome, Position, Rules, Side
 
 RESULTS = {1: "win", 0: "draw", -1: "loss"}
 # What the bot can say of its own moves.
@@ -22,15 +23,21 @@ OF_EITHER = (*MISSED.values(), Topic.FORK)
 
 def review_report(tr: Translator, review: Review, game: Game | None = None) -> Illustrated:
     """Without a stored `game`, the sides go by their marks."""
-    colours = "discs" if review.final.rules.controls is Controls.COLUMNS else "letters"
-    sides = {side: tr(f"review.side.{colours}.{side}") for side in Side}
+    sides = _side_names(tr, review.final.rules)
     names = {side: tr.person(game.player(side)) for side in Side} if game else sides
     told = list(_told(tr, review, names))
     lines = [tr.heading(_main_fact(tr, review)), *told[:1], *map(tr.small, told[1:])]
-    lines += _about(tr, review, game) if game else []
-    lines += [] if review.proved else [tr.small(tr("review.estimate"))]
+    if game:
+        lines += [*_how_it_ended(tr, review, game), _which_game(tr, game)]
+    if not review.proved:
+        lines.append(tr.small(tr("review.estimate")))
     winning = {side: tr("review.winning", side=sides[side]) for side in Side}
     return Illustrated("\n".join(lines), tr("review.alt"), partial(draw_review, review, winning))
+
+
+def _side_names(tr: Translator, rules: Rules) -> dict[Side, str]:
+    colours = "discs" if rules.controls is Controls.COLUMNS else "letters"
+    return {side: tr(f"review.side.{colours}.{side}") for side in Side}
 
 
 def _main_fact(tr: Translator, review: Review) -> str:
@@ -47,7 +54,7 @@ def _decided(tr: Translator, move: int, proved: bool) -> str:
 
 
 def _told(tr: Translator, review: Review, names: Mapping[Side, str]) -> Iterator[str]:
-    """The asker's own play comes first."""
+    """A sentence for each thing to tell, with the asker's own play first."""
 
     def at(ply: int, sentence: str) -> str:
         return f"{tr.bold(tr('review.at_move', move=ply + 1))} · {sentence}"
@@ -60,51 +67,91 @@ def _told(tr: Translator, review: Review, names: Mapping[Side, str]) -> Iterator
         yield sentence if moment is review.deciding else at(moment.ply, sentence)
     if review.fork is not None:
         yield at(review.fork, tr("review.you.forked"))
-    if (theirs := review.deciding) and theirs not in review.moments:
-        key = "review.gave_away" if theirs.proved else "review.probably_gave_away"
+    theirs = review.deciding
+    if theirs and theirs not in review.moments:
+        key = "review.gave_away" if review.deciding_is_proved else "review.probably_gave_away"
         yield at(theirs.ply, tr(key, name=names[theirs.position.turn]))
     if review.asker is Side.O and not review.deciding and set(review.lead) == {WIN}:
         yield tr("review.lost_from_the_start")
 
 
 def _advice(tr: Translator, moment: Moment) -> str:
-    if moment.passed_up and not moment.changed_result:
+    if moment.only_slower:
         key = "review.quicker"
-    elif moment.proved or moment.passed_up:
+    elif moment.advice_is_proved:
         key = f"review.keeps.{RESULTS[moment.best.result]}"
     else:
         key = "review.probably_better"
     return tr(key, better=name_moves(tr, moment.position.rules, *moment.better))
 
 
-def _about(tr: Translator, review: Review, game: Game) -> Iterator[str]:
-    """How it ended, unless the board shows that, and which game it was."""
-    if game.outcome and not game.outcome.played_out:
-        winner, last = game.outcome.winner, review.lead[-1]
-        you = winner and review.asker is winner.other
-        ending = tr(f"review.you.{game.outcome.termination}") if you else headline(tr, game)
-        undecided = winner and last.proved and last != (WIN if winner is Side.X else LOSS)
-        yield f"{ending} {tr('review.not_yet_lost')}" if undecided else ending
-    seats = (f"{tr.mark(game.rules, side)} {tr.person(game.player(side))}" for side in Side)
-    yield tr.small(
-        " · ".join([tr.board_name(game.rules), *seats, countdown(game.finished_at or 0)])
-    )
+def _how_it_ended(tr: Translator, review: Review, game: Game) -> list[str]:
+    """Nothing, if the board shows it."""
+    if game.outcome is None or game.outcome.played_out:
+        return []
+    winner, last = game.outcome.winner, review.lead[-1]
+    if winner and review.asker is winner.other:
+        ending = tr(f"review.you.{game.outcome.termination}")
+    else:
+        ending = headline(tr, game)
+    if winner and last.proved and last != (WIN if winner is Side.X else LOSS):
+        ending += f" {tr('review.not_yet_lost')}"
+    return [ending]
+
+
+def _which_game(tr: Translator, game: Game) -> str:
+    seats = [f"{tr.mark(game.rules, side)} {tr.person(game.player(side))}" for side in Side]
+    parts = [tr.board_name(game.rules), *seats, countdown(game.finished_at or 0)]
+    return tr.small(" · ".join(parts))
 
 
 def deciding_move(review: Review) -> tuple[int, bool]:
     """Its number, or 0 if no move decided the game, and whether that is proved."""
-    return (review.deciding.ply + 1, review.deciding.proved) if review.deciding else (0, False)
+    number = review.deciding.ply + 1 if review.deciding else 0
+    return number, review.deciding_is_proved
 
 
-def replay_report(tr: Translator, final: Position, deciding: int, proved: bool) -> Illustrated:
+def retry_lines(tr: Translator, tried: Try, as_in_the_game: bool) -> list[str]:
+    """The verdict on a try at one of a review's moments."""
+    heading, reasons = verdict_heading(tr, tried.verdict), verdict_reasons(tr, tried)
+    if tried.fault and tried.fault.only_slower:
+        heading = tr.heading(tr("review.slower"))
+    elif as_in_the_game and tried.verdict is Verdict.WRONG:
+        heading = tr.heading(tr("review.same_move"))
+    elif as_in_the_game and tried.verdict is Verdict.RIGHT:
+        reasons.insert(0, tr("review.no_mistake"))
+    return [heading, *reasons]
+
+
+def replay_report(
+    tr: Translator, final: Position, deciding: int, proved: bool, game: Game | None = None
+) -> Illustrated:
+    """A stored `game` gives the names, and an end that the board does not show."""
     captions = {n: tr("review.at_move", move=n) for n in range(1, len(final.moves) + 1)}
-    captions[deciding] = _decided(tr, deciding, proved) if deciding else ""
-    draw = partial(draw_replay, final, deciding, captions)
-    return Illustrated(tr.heading(tr("button.replay")), tr("review.replay_alt"), draw)
+    if deciding:
+        captions[deciding] = _decided(tr, deciding, proved)
+    ending = _ending(tr, final, game.outcome if game else final.outcome)
+    lines = [tr.heading(tr("button.replay"))]
+    if game:
+        lines += [headline(tr, game), _which_game(tr, game)]
+    draw = partial(draw_replay, final, deciding, captions, ending)
+    return Illustrated("\n".join(lines), tr("review.replay_alt"), draw)
+
+
+def _ending(tr: Translator, final: Position, outcome: Outcome | None) -> str:
+    """The caption of a replay's last frame: who won, and how."""
+    if outcome is None:
+        return ""
+    sides = _side_names(tr, final.rules)
+    result = tr("replay.wins", side=sides[outcome.winner]) if outcome.winner else tr("replay.draw")
+    if outcome.played_out:
+        return result
+    quitter = outcome.winner.other if outcome.winner else final.turn
+    return f"{tr(f'replay.{outcome.termination}', side=sides[quitter])} · {result}"
 
 
 def remark_lines(tr: Translator, game: Game) -> list[str]:
-    """None where there is nothing to say."""
+    """The line under a finished game, if there is anything to say."""
     topic, side, number = Remark.of(game)
     if topic is None:
         return []

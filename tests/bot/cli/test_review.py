@@ -17,7 +17,7 @@ def test_games_from_stdin_are_each_answered_on_a_line_and_nothing_is_stored(tink
 
 
 def test_a_game_is_reviewed_in_words_and_drawn_or_replayed_by_the_files_name(tinkertoe, tmp_path):
-    for name, kind, frames in (("review.png", "PNG", 1), ("game.GIF", "GIF", 8)):
+    for name, kind, frames in (("review.png", "PNG", 1), ("game.GIF", "GIF", 9)):
         done = tinkertoe("review", "4 1 0 8 6 3 2", "--out", tmp_path / name)
         assert done.stdout.startswith("Move 2 decided the game\nO played top middle.")
         with Image.open(tmp_path / name) as picture:

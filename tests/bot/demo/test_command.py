@@ -16,6 +16,8 @@ from tests.support.demos import DemoProcess, visit
 from tests.support.gateway import TOKEN, until
 from tests.support.processes import is_alive
 
+pytestmark = pytest.mark.starts
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:

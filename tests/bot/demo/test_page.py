@@ -113,7 +113,7 @@ async def test_a_slow_answer_shows_as_thinking_and_holds_up_no_other(settings):
 
 
 async def test_a_refusal_that_comes_after_thinking_arrives_in_private(settings, monkeypatch):
-    monkeypatch.setattr("bot.chat.exchange.PATIENCE", 0)
+    monkeypatch.setattr("bot.chat.exchange.DEFER_AFTER", 0)
     async with demo_here(settings) as demo, visit(demo.address) as visitor:
         assert is_private(await visitor.type("resume", "Guest")) and len(visitor.messages) == 2
 

@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 
 from learner.analysis.coach import Count, Played, assess, p_value
-from learner.analysis.practice import judge, mistakes, spelling, turned
-from learner.analysis.tactics import BLOCKS, Skill, chances_at
-from learner.game.notation import parse_game, parse_position
+from learner.analysis.practice import mistakes, spelling, turned
+from learner.analysis.tactics import BLOCKS, Skill, chances_at, turns_of
+from learner.game.notation import parse_game
 from learner.game.rules import BOARDS, Position, Side, cells_of, mask_of
 from tests.support.careless import (
-    CARELESS,
     EVEN,
     LIKE_PEOPLE,
     Careless,
@@ -21,7 +20,6 @@ from tests.support.careless import (
     move_values,
     planted,
 )
-from tests.support.positions import every_position
 
 SMALL = BOARDS["3x3"]
 FALLING = BOARDS["connect4"]
@@ -158,32 +156,29 @@ def test_every_mistake_can_be_practised_from_any_side(rules):
     assert len({turned(rules, max(found, key=len), rng) for _ in range(20)}) > 1
 
 
-def exercises(rules):
-    if rules is SMALL:
-        return [position for position in every_position(SMALL).values() if chances_at(position)][
-            ::5
-        ]
-    games = games_of(Careless(CARELESS), rules, 12, np.random.default_rng(4))
-    # Late enough for the solver to check the verdicts.
-    late = {FALLING: 16, BOARDS["5x5"]: 12}.get(rules, 0)
-    return [Position(rules, moves) for moves in mistakes(games) if len(moves) >= late][:6]
+@pytest.mark.parametrize(
+    ("game", "side", "skill"),
+    [
+        ("121217374756563", Side.X, Skill.WIN),
+        ("121217374756563", Side.O, Skill.COLUMN),
+        ("44343737", Side.O, Skill.FORK),
+    ],
+)
+def test_what_is_left_for_turn_after_turn_is_one_miss(game, side, skill):
+    final = parse_game(FALLING, game)
+    turns = [chances_at(position) for position, _ in turns_of(final, side)]
+    assert sum(chance.skill is skill for chances in turns for chance in chances) > 1
+    played = Played(FALLING, final.moves, side, lost=False)
+    (finding,) = [each for each in assess([played], []) if each.skill is skill]
+    assert (finding.own.missed, finding.own.of) == (1, 1)
+    practised = [chances_at(Position(FALLING, moves))[-1] for moves in mistakes([played])]
+    assert [chance.skill for chance in practised].count(skill) == 1
 
 
-@every_board
-def test_practice_accepts_exactly_the_best_of_the_moves_with_no_plain_fault(rules):
-    positions = exercises(rules)
-    assert positions
-    for position in positions:
-        values = move_values(position)
-        answer = judge(position, cell := position.legal_moves()[0])
-        faultless = cells_of(chances_at(position)[0].right)
-        assert answer.proved and answer.correct >= (cell in answer.right)
-        assert values[cell] == max(values.values()) or not answer.correct
-        assert answer.right == [c for c in faultless if values[c] == max(values.values())]
-
-
-def test_practice_does_not_praise_a_move_that_turns_a_win_into_a_loss():
-    assert not judge(parse_position(SMALL, "o..x...x."), 1).correct
+def test_moves_that_were_set_up_are_not_counted_again():
+    game = Played(SMALL, (4, 1, 0, 2, 8), Side.O, lost=True)
+    assert [len(moves) for moves in mistakes([game])] == [1, 3]
+    assert [len(moves) for moves in mistakes([game._replace(set_up=2)])] == [3]
 
 
 def test_a_block_that_lets_the_opponent_win_above_it_is_no_chance():

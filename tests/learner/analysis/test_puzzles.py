@@ -17,8 +17,8 @@ from tests.support.careless import solver, wins_in
 from tests.support.positions import look
 
 SMALL = BOARDS["3x3"]
-TAKEN = Position(SMALL, [4, 1, 0, 8, 6, 3, 2]), Side.X
-MISSED = Position(SMALL, [4, 1, 7, 0, 2, 6, 3, 5, 8]), Side.X
+TAKEN = Position(SMALL, [4, 1, 0, 8, 6, 3, 2]), Side.X, 0
+MISSED = Position(SMALL, [4, 1, 7, 0, 2, 6, 3, 5, 8]), Side.X, 0
 
 
 @pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
@@ -40,6 +40,7 @@ def test_a_board_has_puzzles_of_every_length_and_each_is_explained_truly(rules, 
 
 def test_only_a_win_that_was_let_go_is_a_puzzle():
     assert first_missed_win([TAKEN], []) is None
+    assert first_missed_win([(*MISSED[:2], 4)], []) is None, "that move was set up"
     assert first_missed_win([TAKEN, MISSED], []) == (Position(SMALL, [4, 1]), 3)
 
 

@@ -1,16 +1,16 @@
-"""Reviews and tries, checked by a solver that is given all the time that it needs."""
+"""Reviews, checked by a solver that is given all the time that it needs."""
 
 from types import SimpleNamespace
 
 import pytest
 
 from learner.agents.levels import Brain
-from learner.analysis.review import review_game, try_move
+from learner.analysis.evaluator import Value
+from learner.analysis.review import review_game
 from learner.analysis.tactics import Skill, losing_slip, survives, turns_of
 from learner.game.notation import parse_game, parse_position
 from learner.game.rules import BOARDS, Position, Rules, Side
 from tests.support.careless import mixed_games, move_values, solver, wins_in
-from tests.support.positions import every_position
 
 SMALL, FALLING = BOARDS["3x3"], BOARDS["connect4"]
 
@@ -72,22 +72,23 @@ def test_the_shortcut_for_surviving_two_moves_agrees_with_the_solver(rules):
             assert survives(position, cell) != solver(rules).can_win(position.play(cell), 2)
 
 
-def test_a_try_is_as_good_exactly_when_it_keeps_the_result_and_the_pace():
-    def pace(position, cell):
-        """The larger, the better: by the result, and then by how soon it comes."""
-        wins = [wins_in(position, cell, moves) for moves in (1, 2, 3)]
-        losses = [solver(SMALL).can_win(position.play(cell), moves) for moves in (1, 2, 3)]
-        return move_values(position)[cell], sum(wins) - sum(losses)
+def test_moves_that_were_set_up_are_nobodys_mistakes():
+    final = parse_game(SMALL, "4 1 0 2 6 5 3")
+    assert {moment.ply for moment in review_game(final).moments} == {1, 4}
+    review = review_game(final, set_up=4)
+    assert review.deciding is None and [moment.ply for moment in review.moments] == [4]
 
-    for position in list(every_position(SMALL).values())[::25]:
-        paces = {cell: pace(position, cell) for cell in position.legal_moves()}
-        for cell in paces:
-            best = max(paces, key=paces.get)
-            tried = try_move(position, cell, [best])
-            assert tried.as_good == (paces[cell] == paces[best]) and tried.moment.proved
-            if not (after := position.play(cell)).outcome:
-                replies = {reply: pace(after, reply) for reply in after.legal_moves()}
-                assert replies[tried.reply] == max(replies.values())
+
+def test_a_win_that_is_left_for_several_turns_is_one_moment():
+    final = parse_game(FALLING, "121217374756563")
+    moments = review_game(final, asker=Side.X).moments
+    assert len([moment for moment in moments if moment.position.winning_cells()]) == 1
+
+
+def test_a_move_is_not_proved_to_decide_while_a_later_one_is_an_estimate():
+    review = review_game(parse_game(SMALL, "4 1 0 8 6 3 2"))
+    lead = [*review.lead[:3], Value(0.9, proved=False), *review.lead[4:]]
+    assert review.deciding_is_proved and not review._replace(lead=lead).deciding_is_proved
 
 
 def test_untrained_weights_still_see_an_open_three(monkeypatch):
@@ -135,5 +136,5 @@ def test_a_winner_who_walked_into_a_lost_position_is_not_told_of_no_mistake():
     final = parse_position(FALLING, "4 5 0 0 0 1 3 1 5 6 4 2 3 2 6")
     review = review_game(final, asker=Side.X)
     (moment,) = review.moments
-    assert final.outcome.winner is Side.X and moment.changed_result and not moment.proved
+    assert final.outcome.winner is Side.X and moment.changed_result
     assert solver(FALLING).can_win(moment.after)

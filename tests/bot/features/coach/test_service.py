@@ -10,9 +10,12 @@ from bot.features.coach.text import advice_lines, verdict_lines
 from bot.locales.translator import LANGUAGES, Translator
 from bot.runtime.workers import run_here
 from bot.training.network_runner import NetworkRunner
+from learner.analysis import verdicts
 from learner.analysis.coach import Count, Finding
-from learner.analysis.practice import Answer, judge, spelling
+from learner.analysis.practice import spelling
 from learner.analysis.tactics import Skill
+from learner.analysis.verdicts import Verdict, judge
+from learner.game.notation import parse_game
 from learner.game.rules import BOARDS, Position
 from tests.support.careless import CARELESS, EVEN, Careless, as_stored, games_of, planted
 from tests.support.table import BEN, X_WINS, forget, sqlite_only
@@ -37,8 +40,8 @@ async def advice_for(table, name, rules=SMALL):
 async def practise(table, correct, name=BEN.id):
     table.now += 1
     position, left = await coaching.next_exercise(table.database, run_here, name, SMALL)
-    cell = next(c for c in position.legal_moves() if judge(position, c).correct is correct)
-    await coaching.answer(table.database, runner(table), name, position, cell, table.now)
+    cell = next(c for c in position.legal_moves() if bool(judge(position, c).fault) != correct)
+    await coaching.answer(table.database, run_here, name, position, cell, table.now)
     return position, left
 
 
@@ -113,19 +116,44 @@ async def test_an_old_practice_button_does_not_bring_a_deleted_person_back(table
     assert await load_tries(table.database, BEN.id, SMALL)
     await forget(table.service, BEN)
     cell = position.legal_moves()[0]
-    await coaching.answer(table.database, runner(table), BEN.id, position, cell, table.now)
+    await coaching.answer(table.database, run_here, BEN.id, position, cell, table.now)
     assert not await load_tries(table.database, BEN.id, SMALL)
     assert await coaching.next_exercise(table.database, run_here, BEN.id, SMALL) is None
 
 
-def test_only_a_proved_answer_is_called_right_and_a_wrong_one_is_told_why():
-    def verdict(moves, cell):
-        return verdict_lines(Translator(), SMALL, judge(Position(SMALL, moves), cell))
+def test_a_verdict_says_why():
+    def said(moves, cell):
+        position = Position(SMALL, moves)
+        return verdict_lines(Translator(), position, judge(position, cell))
 
-    assert verdict([0, 4, 8], 1) == ["Right!", "It avoids the fork: two threats at once."]
-    assert "You played top right. That allows a fork" in verdict([0, 4, 8], 2)[1]
-    estimated = Answer(Skill.FORK, [1], proved=False, tried=None)
-    assert verdict_lines(Translator(), SMALL, estimated)[0] == "That looks right"
+    assert said([0, 4, 8], 1) == ["Right!", "It avoids the fork: two threats at once."]
+    assert "You played top right. That allows a fork" in said([0, 4, 8], 2)[1]
+    assert said([4, 1, 0], 8)[::2] == [
+        "Right!",
+        "Every move loses here against best play, so all you can do is hold out.",
+    ]
+
+
+@sqlite_only
+async def test_a_move_that_avoids_the_fault_is_not_failed_on_an_estimate(table, monkeypatch):
+    monkeypatch.setattr(verdicts, "BUDGET", 500)
+    await table.duel(X_WINS)
+    position = parse_game(BOARDS["connect4"], "443")
+    for column in (1, 4):
+        cell = position.cell_for(column)
+        tried = await coaching.answer(table.database, run_here, BEN.id, position, cell, table.now)
+        (stored,) = (await load_tries(table.database, BEN.id, position.rules)).values()
+        assert tried.verdict is Verdict.UNSURE and stored.correct
+        heading, why, *_ = verdict_lines(Translator(), position, tried)
+        assert "cannot be sure" in heading and "avoids the fork" in why
+
+
+@sqlite_only
+async def test_the_moves_that_were_set_up_are_not_practised(table):
+    await table.duel(X_WINS)
+    async with table.database.transaction() as transaction:
+        await transaction.execute("UPDATE games SET set_up = 2")
+    assert (await practise(table, correct=True))[1] == 1
 
 
 def test_the_worst_comes_first_and_it_says_how_many_more_games_it_needs():

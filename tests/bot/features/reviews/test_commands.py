@@ -1,5 +1,6 @@
 """Reviews, in Discord."""
 
+from bot.chat.layouts import Accent
 from tests.support.people import User, duel
 from tests.support.table import X_WINS
 
@@ -24,19 +25,27 @@ async def test_a_review_speaks_to_whoever_asks_with_tries_and_a_replay(bot, stan
     for cell, verdict in ((8, "Not that one\nYou played bottom right."), (3, "move in the game")):
         await ben.click(retry, cell)
         assert verdict in retry.text and "force a win in 3 moves. 🇽 answers" in retry.text
+        assert retry.accent == Accent.BAD
         assert retry.board[cell] == "o" and retry.board.count("x") == 2 and not retry.free
         assert await ben.click(retry, "Try again") is retry and retry.board == "x........"
     await ben.click(retry, 4)
     assert "Right!" in retry.text and retry.board == "x...o...." and not retry.free
-    # Each button lists only one of the moves that win.
+    assert retry.accent == Accent.GOOD
+    assert "no mistake" in (await ann.press(retry, "ttt:tried:3x3/0/4:0:4")).text
+    # On a board this large, no first move can be worked out.
+    unsure = await ann.press(retry, "ttt:tried:connect4//0:0:38")
+    assert "cannot be sure" in unsure.text and unsure.accent == Accent.QUIET
+    # These buttons are from a release that listed the better moves too.
     assert "Right!" in (await ann.press(retry, "ttt:tried:3x3/41/70:1:2")).text
     assert "wins too" in (await ann.press(retry, "ttt:tried:3x3/4102/78:1:6")).text
-    for odd in ("try:3x3/0/01:0:0", "tried:3x3/0/1:0:0", "try:9/z/12:0:0", "tryagain::0:0"):
+    for odd in ("try:3x3/0/01:0:0", "tried:3x3/0/:0:1", "try:9/z/12:0:0", "tryagain::0:0"):
         assert "button" in (await ben.press(review, f"ttt:{odd}")).text
 
     forked = await duel(ann, ben, [4, 1, 0, 8, 6])
     await ben.click(await ben.click(forked, "Resign"), "Yes, resign")
-    assert "You resigned." in (await ben.command("review")).text
+    review = await ben.command("review")
+    assert "You resigned." in review.text
+    assert "Ben resigned. Ann wins." in (await ben.click(review, "Replay")).text
     running = await duel(ann, ben, [0, 3])
     for action in ("review", "replay"):
         assert not (await ann.press(running, running.button(0).replace("move", action))).files

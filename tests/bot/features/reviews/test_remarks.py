@@ -185,3 +185,11 @@ def test_another_losing_move_is_not_praised_for_dodging_a_fork():
     last_time = Loss(0, Skill.FORK, SMALL.canonical((0, 1)))
     game = finished(SMALL, (0, 8, 4, 2, 5, 3, 1, 7, 6))
     assert Story(game).remark({Side.O: last_time}).topic is not Topic.DODGED_FORK
+
+
+def test_a_move_that_was_set_up_gets_no_remark():
+    moves = (4, 1, 7, 0, 3, 5, 6, 8, 2)
+    outcome = Position(SMALL, moves).outcome
+    game = Game("g", SMALL, Level.PUPIL, THE_BOT, BEN, Status.FINISHED, moves, outcome)
+    assert Story(game).remark({}).topic
+    assert Story(game._replace(set_up=8)).remark({}).topic is None

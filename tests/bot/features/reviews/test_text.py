@@ -9,6 +9,7 @@ from PIL import Image, ImageChops, ImageSequence
 from bot.features.reviews.text import replay_report, review_report
 from bot.games.commentary import name_moves
 from bot.games.game import Game, Status
+from bot.games.text import headline
 from bot.locales.translator import LANGUAGES, Translator
 from bot.pictures.canvas import GREEN, tint
 from bot.pictures.diagram import Grid
@@ -142,10 +143,38 @@ def frames_of(gif):
 def test_a_replay_has_every_move_and_marks_the_deciding_one_from_then_on():
     final = parse_game(SMALL, FORKED)
     marked, plain = (frames_of(replay_report(TR, final, n, True).draw()) for n in (2, 0))
-    assert [time > 1000 for time, _ in marked] == [n in (2, 7) for n in range(8)]
+    assert [time > 1000 for time, _ in marked] == [n in (2, 8) for n in range(9)]
     for number, ((_, one), (_, other)) in enumerate(zip(marked, plain, strict=True)):
         top_row = ImageChops.difference(one, other).crop((0, 0, one.width, one.height // 3))
         assert (top_row.convert("L").getextrema()[1] > 100) == (number >= 2)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "ending"),
+    [
+        (Outcome(Side.X, Termination.RESIGNED), "Yellow resigned · Red wins"),
+        (Outcome(Side.O, Termination.RESIGNED), "Red resigned · Yellow wins"),
+        (Outcome(Side.X, Termination.TIMEOUT), "Yellow ran out of time · Red wins"),
+        (Outcome(None, Termination.TIMEOUT), "Yellow ran out of time · A draw"),
+    ],
+)
+def test_a_replay_ends_with_who_won_and_how(outcome, ending):
+    final = parse_game(FALLING, "443")
+    game = Game("g", FALLING, None, ANN, BEN, Status.FINISHED, final.moves, outcome)
+    report = replay_report(TR, final, 0, False, game)
+    assert ending in report.draw.args and headline(TR, game) in report.text
+    (_, last), (_, blank) = (
+        frames_of(each.draw())[-1] for each in (report, replay_report(TR, final, 0, False))
+    )
+    caption = ImageChops.difference(last, blank).crop((0, last.height - 50, *last.size))
+    assert caption.convert("L").getextrema()[1] > 100
+
+
+def test_advice_that_is_an_estimate_is_not_drawn_in_green(monkeypatch):
+    monkeypatch.setattr("learner.analysis.evaluator.BUDGET", 100)
+    picture = review_report(TR, review_game(parse_game(FALLING, "4624315"))).draw()
+    colours = {colour for _, colour in Image.open(io.BytesIO(picture)).getcolors(10**6)}
+    assert tuple(bytes.fromhex(GREEN[1:])) not in colours
 
 
 def test_the_replay_of_the_longest_possible_game_is_under_a_megabyte(rng):
