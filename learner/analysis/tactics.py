@@ -143,14 +143,12 @@ def urgent_skill(position: Position) -> Skill | None:
     if threats.bit_count() != 1:
         return None
     marks = position.theirs & ~position.leaving(1) | threats
-    lines = rules.lines_through[threats.bit_length() - 1]
-    directions = {_direction(rules, line) for line in lines if line & marks == line}
-    return directions.pop() if len(directions) == 1 else None
-
-
-def _direction(rules: Rules, line: int) -> Skill:
-    first, second, *_ = cells_of(line)
-    return {1: Skill.ROW, rules.columns: Skill.COLUMN}.get(second - first, Skill.DIAGONAL)
+    directions = {
+        direction
+        for line, direction in zip(rules.line_masks, rules.directions, strict=True)
+        if line & threats and line & marks == line
+    }
+    return Skill(directions.pop()) if len(directions) == 1 else None
 
 
 def chances_at(position: Position) -> list[Chance]:
