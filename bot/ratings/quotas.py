@@ -7,7 +7,7 @@ from bot.games.eligibility import Counting, Eligibility, NoGain, PlayerResult
 from bot.games.game import Game, Status
 from bot.players.person import EVERYWHERE, Listing, PlayerKey, Record
 from bot.runtime.clock import DAY
-from learner.game.rules import Side
+from learner.game.rules import Position, Side
 
 
 class Quota(NamedTuple):
@@ -32,16 +32,22 @@ LINE, VERSUS = "line:", "versus:"
 
 
 class Account(NamedTuple):
+    """Whose quota, and which."""
+
     player: str
     key: str
 
 
 class Spent(NamedTuple):
+    """How much of a quota is used, in the period that began at `since`."""
+
     used: int
     since: int
 
 
 class Charge(NamedTuple):
+    """What a game asks of one account."""
+
     account: Account
     quota: Quota
     cost: int = 1
@@ -64,6 +70,7 @@ class Ledger:
         return self._balance(charge, moment).used + charge.cost <= charge.quota.limit
 
     def spend(self, charge: Charge, moment: int) -> bool:
+        """False, with nothing spent, if there is no room."""
         used, since = self._balance(charge, moment)
         if used + charge.cost > charge.quota.limit:
             return False
@@ -71,7 +78,7 @@ class Ledger:
         return True
 
     def refund(self, charge: Charge, spent_at: int) -> None:
-        """Only into the period that paid, or unused games could be saved up for a later one."""
+        """Gives it back, but only to the period that paid, or games could be saved up."""
         used, since = self._balance(charge, spent_at)
         if used and since <= spent_at:
             self._note(charge, Spent(used - charge.cost, since))
@@ -129,32 +136,49 @@ class ResultCharges(NamedTuple):
     draw: Charge | None
 
 
-def result_charges(game: Game, side: Side) -> ResultCharges:
-    player, rules = game.player(side).id, game.rules
+def result_charges(game: Game) -> dict[Side, ResultCharges]:
+    """For each person in the game."""
+    slipped = sides_that_slipped(game.position)
     drew_with_bot = game.level and game.outcome and game.outcome.winner is None
-    return ResultCharges(
-        Charge(Account(player, LINE + game.line_key(side)), SAME_LINE),
-        Charge(
-            Account(player, "teaching"), TEACHING, COST_OF_A_SLIP if _slipped(game, side) else 1
-        ),
-        Charge(Account(player, f"draw:{rules.name}:{game.level}"), DRAWS_WITH_BOT)
-        if drew_with_bot
-        else None,
-    )
+    charges = {}
+    for side, person in game.people():
+        line = Charge(Account(person.id, LINE + game.line_key(side)), SAME_LINE)
+        cost = COST_OF_A_SLIP if side in slipped else 1
+        teaching = Charge(Account(person.id, "teaching"), TEACHING, cost)
+        draw = Charge(Account(person.id, f"draw:{game.rules.name}:{game.level}"), DRAWS_WITH_BOT)
+        charges[side] = ResultCharges(line, teaching, draw if drew_with_bot else None)
+    return charges
 
 
-def _slipped(game: Game, side: Side) -> bool:
-    first = 0 if side is Side.X else 1
-    turns = zip(game.position.history()[first::2], game.moves[first::2], strict=False)
-    return any(position.overlooks(cell) for position, cell in turns)
+def sides_that_slipped(final: Position) -> set[Side]:
+    """Those that passed up a win or a block, at any turn."""
+    turns = list(zip(final.history(), final.moves, strict=False))
+    if final.rules.keep:
+        return {position.turn for position, cell in turns if position.overlooks(cell)}
+    # This runs in the last click of a game. Where marks stay, it is much quicker to keep the cells
+    # that would complete a line, which only the lines through each new mark can add to.
+    slipped = set()
+    wins = threats = 0
+    for position, cell in turns:
+        free = position.free
+        urgent = (wins & free) or (threats & free)
+        if urgent and not urgent >> cell & 1:
+            slipped.add(position.turn)
+        unmarked = ~(position.mine | 1 << cell)
+        for line in final.rules.lines_through[cell]:
+            if (line & unmarked).bit_count() == 1:
+                wins |= line & unmarked
+        wins, threats = threats, wins
+    return slipped
 
 
 def judge(
     game: Game, side: Side, losses: int, charges: ResultCharges, ledger: Ledger, now: int
 ) -> PlayerResult:
     """Whether one player may gain from a finished game, and whether it teaches."""
-    part, played_at, no_gain = game.eligibility.of(side), game.finished_at or now, None
+    part, played_at = game.eligibility.of(side), game.finished_at or now
     new_line = ledger.spend(charges.line, played_at)
+    no_gain = None
     if game.eligibility.counts:
         if not new_line:
             no_gain = NoGain.SAME_LINE

@@ -55,12 +55,12 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
     played = [game for game in games if not game.set_up]
     played = await _settled(transaction, played, now)
     records = await _load_records(transaction, played)
-    charges = {
-        (game.id, side): quotas.result_charges(game, side)
-        for game in played
-        for side, _ in game.people()
-    }
-    ledger = await _load_ledger(transaction, (c for some in charges.values() for c in some if c))
+    charges = {game.id: quotas.result_charges(game) for game in played}
+    every_charge: list[Charge] = []
+    for by_side in charges.values():
+        for ones_charges in by_side.values():
+            every_charge += filter(None, ones_charges)
+    ledger = await _load_ledger(transaction, every_charge)
     judged = []
     changed: Records = {}
     for game in played:
@@ -68,7 +68,7 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
         eligibility = game.eligibility._replace(judged=True)
         for side, person in game.people():
             losses = records[person.id, EVERYWHERE].lost
-            part = quotas.judge(game, side, losses, charges[game.id, side], ledger, now)
+            part = quotas.judge(game, side, losses, charges[game.id][side], ledger, now)
             eligibility = eligibility.having(side, part)
             for server in scopes(game):
                 key = person.id, server

@@ -1,7 +1,7 @@
 """Events: contests on one server, with a winner and perhaps a role."""
 
 from bot.context import Feature
-from bot.features.events.service import score_games
+from bot.features.events.scoring import score_games
 from bot.features.events.text import game_lines
 from bot.games.results import Step, any_change
 

@@ -1,8 +1,7 @@
 """Winding up the events that have ended: the winner's role, and the announcement."""
 
-import asyncio
 import io
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
@@ -22,34 +21,66 @@ from bot.locales.translator import Translator
 from bot.players.person import DELETED
 from bot.players.store import is_do_not_disturb
 
+STARTED_AT_ONCE = 10
+
 
 async def announce_ended(client: Client) -> None:
-    if client.is_connected():
-        context = client.context
-        ended = await store.claim_ended(context.database, client.own_shards, context.clock())
-        await asyncio.gather(*(_wind_up(client, event) for event in ended))
+    """Winds up each event in a task of its own, so that none waits for another."""
+    if not client.is_connected():
+        return
+    context = client.context
+    ended = await store.ended_events(context.database, client.own_shards, context.clock())
+    retries = client.display.retries
+    started = retries.keys()
+    waiting = [key for key in ended if ("event", key) not in started]
+    for key in waiting[:STARTED_AT_ONCE]:
+        retries.start(("event", key), partial(_wind_up, client, key), at_once=True)
 
 
-async def _wind_up(client: Client, event: Event) -> None:
+async def _wind_up(client: Client, key: str) -> Delivery:
     """Each job is saved as soon as it is over, so that none is run twice."""
     database = client.context.database
+    event = await store.load_event(database, key)
+    if event is None:
+        return Delivery.GONE
     scores = await scores_of(database, event, final=True)
     if event.handover is JobState.WAITING:
-        handover = JobState.DONE
-        if event.role and scores.winners and (winner := scores.winners[0].person.id) != DELETED:
-            handover = await _run(event, hand_over(client, event, winner))
+        handover = await _once(client, f"event role {key}", partial(_hand_over, client, scores))
         event = event._replace(handover=handover)
     await store.save_job_states(database, event)
     if event.announcement is JobState.WAITING:
-        announcement = await _run(event, _announce(client, scores._replace(event=event)))
-        await store.save_job_states(database, event._replace(announcement=announcement))
+        announce = partial(_announce, client, scores._replace(event=event))
+        event = event._replace(announcement=await _once(client, f"event end {key}", announce))
+        await store.save_job_states(database, event)
+    if JobState.WAITING in (event.handover, event.announcement):
+        return Delivery.FAILED
+    await _close_invitation(client, event)
+    return Delivery.SHOWN
 
 
-async def _run(event: Event, job: Awaitable[None]) -> JobState:
-    """Discord bans an address that is refused too often, so a refusal is final."""
-    delivery, _ = await deliver(job, f"wind up the event on server {event.server}")
-    over = {Delivery.SHOWN: JobState.DONE, Delivery.GONE: JobState.FAILED}
-    return over.get(delivery, JobState.WAITING)
+async def _once(client: Client, name: str, job: Callable[[], Awaitable[None]]) -> JobState:
+    """Runs a job, unless it was done before a restore.
+
+    Discord bans an address that is refused too often, so a refusal is final.
+    """
+    ledger = client.context.database.ledger
+    if ledger.was_announced(name):
+        return JobState.DONE
+    delivery, _ = await deliver(job(), f"finish the job `{name}`")
+    if delivery is Delivery.SHOWN:
+        ledger.note_announced(name)
+        return JobState.DONE
+    return JobState.FAILED if delivery is Delivery.GONE else JobState.WAITING
+
+
+async def _close_invitation(client: Client, event: Event) -> None:
+    """It is tried once: the invitation's own words say that they hold only while the event runs."""
+    if event.message and client.get_guild(event.server):
+        message = client.get_partial_messageable(event.channel).get_partial_message(event.message)
+        view = card(
+            *text.closed(Translator(event.locale, markdown=True), event), accent=Accent.QUIET
+        )
+        await client.display.by_channel(event.channel, "edit", lambda: message.edit(view=view))
 
 
 async def _announce(client: Client, scores: EventTable) -> None:
@@ -90,23 +121,15 @@ async def _remove_role(client: Client, holder: Holder) -> None:
         await (await _member(client, holder)).remove_roles(discord.Object(holder.role))
 
 
-async def hand_over(client: Client, event: Event, winner: str) -> None:
+async def _hand_over(client: Client, scores: EventTable) -> None:
     """Safe to repeat. The last winner keeps the role unless the new one gets it."""
-    database, new = client.context.database, Holder(event.server, event.role, winner)
-    if holders := await store.add_holder(database, new, event):
+    event, database = scores.event, client.context.database
+    if not event.role or not scores.winners or scores.winners[0].person.id == DELETED:
+        return
+    new = Holder(event.server, event.role, scores.winners[0].person.id)
+    holders = await store.add_holder(database, new, event)
+    if holders:
         await (await _member(client, new)).add_roles(discord.Object(event.role))
-        for old in holders - {new}:
-            await _remove_role(client, old)
-            await store.delete_holder(database, old)
-
-
-async def take_back_roles(client: Client, player: str) -> None:
-    """Before a person's data is deleted, since afterwards nobody knows that they hold one."""
-
-    async def attempt(holder: Holder) -> Delivery:
-        what = f"take back a role on server {holder.server}"
-        return (await deliver(_remove_role(client, holder), what))[0]
-
-    for holder in await store.held_by(client.context.database, player):
-        if not (await attempt(holder)).is_final:
-            client.display.retries.start(holder, partial(attempt, holder))
+    for old in holders - {new}:
+        await _remove_role(client, old)
+        await store.delete_holder(database, old)

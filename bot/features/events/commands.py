@@ -3,20 +3,21 @@
 import unicodedata
 
 import discord
-from discord import app_commands, ui
+from discord import ButtonStyle, app_commands, ui
 
 from bot.chat.client import Extension, Interaction
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import Accent, card
+from bot.chat.layouts import Accent, Button, ButtonId, button, card
 from bot.chat.options import slash, words
 from bot.errors import RefusedError
 from bot.features.events import text
-from bot.features.events.announcements import announce_ended, take_back_roles
+from bot.features.events.announcements import announce_ended
 from bot.features.events.lengths import LONGEST_TEXT, parse_length
-from bot.features.events.rules import Event
+from bot.features.events.obstacles import obstacles, prize_is_gone, require_giveable
+from bot.features.events.rules import Event, EventTable
 from bot.features.events.service import scores_of, sitting_out, start_event
-from bot.features.events.store import end_event, latest_event
-from bot.locales.translator import Translator, language_for
+from bot.features.events.store import end_event, latest_event, save_message
+from bot.locales.translator import language_for
 from bot.players.person import LONGEST_NAME, clean_name
 from learner.game.rules import BOARDS
 
@@ -40,60 +41,18 @@ def _name(typed: str) -> str:
     return name
 
 
-def _needed(interaction: Interaction, role: discord.Role | None) -> discord.Permissions:
-    in_thread = isinstance(interaction.channel, discord.Thread)
-    return discord.Permissions(
-        view_channel=True,
-        send_messages=not in_thread,
-        send_messages_in_threads=in_thread,
-        attach_files=True,
-        manage_roles=role is not None,
-    )
-
-
-def _link(interaction: Interaction, needed: discord.Permissions) -> str:
-    """An invite replaces what the last one granted, so this one asks for that again."""
-    guild = interaction.client.get_guild(interaction.guild_id or 0)
-    own_role = guild.self_role if guild else None
-    return discord.utils.oauth_url(
-        interaction.application_id,
-        permissions=needed | own_role.permissions if own_role else needed,
-        guild=discord.Object(interaction.guild_id or 0),
-        disable_guild_select=True,
-    )
-
-
-def _obstacles(tr: Translator, interaction: Interaction, role: discord.Role | None) -> list[str]:
-    """What would keep the bot from announcing the winners, or from giving the role."""
-    guild = interaction.client.get_guild(interaction.guild_id or 0)
-    # A server can have the commands without the bot user, which then can do nothing by itself.
-    granted = discord.Permissions(interaction.app_permissions.value if guild else 0)
-    granted.manage_roles = bool(guild and guild.me.guild_permissions.manage_roles)
-    needed, lines = _needed(interaction, role), []
-    missing = [tr(f"permission.{name}") for name, on in needed & ~granted if on]
-    if missing and not granted.administrator:
-        link = _link(interaction, needed)
-        lines.append(tr("event.missing", permissions=", ".join(missing), link=link))
-    if guild and role and not (guild.me.top_role and guild.me.top_role > role):
-        lines.append(tr("event.role_above", role=role.mention))
-    return lines
-
-
-def _require_giveable(interaction: Interaction, role: discord.Role) -> None:
-    """Otherwise a manager could win, through the bot, a role that is out of their own reach."""
-    # Only a member is told the order of a server's roles.
-    if not (guild := interaction.client.get_guild(interaction.guild_id or 0)):
-        link = _link(interaction, _needed(interaction, role))
-        raise RefusedError("refused.role_needs_member", link=link)
-    if role.is_default() or role.managed:
-        raise RefusedError("refused.role_fixed")
-    manager = interaction.user
-    # In a channel, the bit of Manage Roles means only Manage Permissions.
-    may_manage = isinstance(manager, discord.Member) and (
-        manager.guild_permissions.manage_roles and manager.top_role > role
-    )
-    if manager.id != guild.owner_id and not may_manage:
-        raise RefusedError("refused.role_too_high")
+async def _invitation(exchange: Exchange, event: Event) -> tuple[list[str], list[Button]]:
+    """Its words, and a button if games may start here. Both lead to a game that scores."""
+    tr = exchange.tr
+    settings = await exchange.context.games.server_settings(exchange.server)
+    elsewhere = await exchange.game_channels_elsewhere()
+    lines = text.invitation(tr, event, settings.level, elsewhere)
+    if prize_is_gone(exchange.interaction, event):
+        lines.append(tr("event.prize_gone"))
+    elif event.role:
+        lines.append(tr("event.prize", role=f"<@&{event.role}>"))
+    play = button(tr("button.play"), ButtonId("play", event.board), ButtonStyle.green)
+    return lines, [] if elsewhere else [play]
 
 
 @slash(
@@ -113,7 +72,7 @@ async def start(
     async with interaction.client.answering(interaction) as exchange:
         exchange.require_manager()
         if role:
-            _require_giveable(interaction, role)
+            require_giveable(interaction, role)
         now = exchange.context.clock()
         event = Event(
             id=str(interaction.id),
@@ -127,25 +86,35 @@ async def start(
             locale=language_for(interaction.guild_locale, interaction.locale),
         )
         await start_event(exchange.database, event)
-        tr = exchange.tr
-        lines = [*text.invitation(tr, event), text.small_print(tr)]
-        await exchange.send(card(*lines, *_obstacles(tr, interaction, role), accent=Accent.GOLD))
+        lines, buttons = await _invitation(exchange, event)
+        lines += [text.small_print(exchange.tr), *obstacles(exchange.tr, interaction, event)]
+        message = await exchange.send(card(*lines, buttons, accent=Accent.GOLD))
+        await save_message(exchange.database, event, message)
+
+
+async def _show_running(exchange: Exchange, scores: EventTable) -> None:
+    tr, event, interaction = exchange.tr, scores.event, exchange.interaction
+    own = text.own_place(tr, scores) or tr.small(tr("event.not_entered"))
+    if await sitting_out(exchange.database, [(event, exchange.person.id)]):
+        exchange.private = True
+        own = tr("event.sitting_out")
+    lines, buttons = await _invitation(exchange, event)
+    below = [*(text.rows(tr, scores) or [tr("event.empty")]), own, text.small_print(tr)]
+    if interaction.permissions.manage_guild:
+        below += obstacles(tr, interaction, event)
+    await exchange.send(card(*lines, ui.Separator(), *below, buttons, accent=Accent.GOLD))
 
 
 async def _show(exchange: Exchange) -> None:
-    database, tr, player = exchange.database, exchange.tr, exchange.person.id
-    if not (event := await latest_event(database, exchange.server)):
+    database, tr = exchange.database, exchange.tr
+    event = await latest_event(database, exchange.server)
+    if event is None:
         raise RefusedError("refused.no_event")
-    scores = await scores_of(database, event, player)
-    rows, own = text.rows(tr, scores), text.own_place(tr, scores)
+    scores = await scores_of(database, event, exchange.person.id)
     if event.ends_at > exchange.context.clock():
-        if await sitting_out(database, event, [player]):
-            exchange.private, own = True, tr("event.sitting_out")
-        head, table = text.invitation(tr, event), rows or [tr("event.empty")]
-        view = card(*head, ui.Separator(), *table, own, text.small_print(tr), accent=Accent.GOLD)
-        await exchange.send(view)
+        await _show_running(exchange, scores)
     elif scores.winners:
-        below = *rows, own, *text.mishaps(tr, event)
+        below = *text.rows(tr, scores), text.own_place(tr, scores), *text.mishaps(tr, event)
         await exchange.send_picture(text.podium(tr, scores), "event", *below, accent=Accent.GOLD)
     else:
         parts = text.verdict(tr, scores), *text.mishaps(tr, event)
@@ -171,6 +140,4 @@ async def end(interaction: Interaction) -> None:
 for subcommand in (start, show, end):
     group.add_command(subcommand)
 
-EXTENSION = Extension(
-    [group], every_second={"Ending events": announce_ended}, before_deletion=take_back_roles
-)
+EXTENSION = Extension([group], every_second={"Ending events": announce_ended})

@@ -44,7 +44,10 @@ class NoPoints(StrEnum):
 
 
 class Event(NamedTuple):
-    """No `board` means every board, and a `role` of 0 means none."""
+    """A contest on one server. No `board` means every board, and a `role` of 0 means none.
+
+    `message` is the invitation, in `channel`. It is 0 if that is not known.
+    """
 
     id: str
     server: int
@@ -55,6 +58,7 @@ class Event(NamedTuple):
     board: str = ""
     role: int = 0
     locale: str = "en"
+    message: int = 0
     handover: JobState = JobState.WAITING
     announcement: JobState = JobState.WAITING
 
@@ -78,10 +82,13 @@ class CardEntry(NamedTuple):
 
 
 class Total(NamedTuple):
+    """A row of an event's table. Of a winner who deleted their data, only the points are known."""
+
     place: int
     person: Person
     points: int
     games: int
+    last_scored: int = 0
 
 
 class EventTable(NamedTuple):

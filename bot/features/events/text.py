@@ -1,21 +1,32 @@
 """An event in words: its rules, its table, its result, and what one game earned in it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
+from itertools import zip_longest
 
 from babel import Locale
 
 from bot.features.events import rules
-from bot.features.events.rules import ANNOTATION, CARD_SIZE, Event, EventTable, JobState, NoPoints
-from bot.games.game import Game
+from bot.features.events.rules import (
+    ANNOTATION,
+    CARD_SIZE,
+    Event,
+    EventTable,
+    JobState,
+    NoPoints,
+    Total,
+)
+from bot.games.game import Game, Status
 from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import Illustrated
 from bot.pictures.podium import Finisher, draw_podium
 from bot.ratings.text import MEDALS, plain_names
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS
 
 # Of an event's name, under a game.
 SHOWN_WORDS, SHOWN_LETTERS = 3, 24
+SHOWN_CHANNELS = 3
 
 
 def _ordinal(tr: Translator, place: int) -> str:
@@ -26,22 +37,51 @@ def _names(tr: Translator, scores: EventTable) -> dict[str, str]:
     return plain_names(tr, (total.person for total in (*scores.top, scores.own) if total))
 
 
+def _tie_break(tr: Translator, above: Total, below: Total | None) -> str:
+    """Why a player stands above the next, if both have the same points."""
+    if below is None or below.points != above.points or not (above.games and below.games):
+        return ""
+    if above.games < below.games:
+        return tr("tie.fewer_games")
+    return tr("tie.sooner" if above.last_scored < below.last_scored else "tie.by_id")
+
+
 def rows(tr: Translator, scores: EventTable, mentioned: Collection[str] = ()) -> list[str]:
-    lines, names = [], _names(tr, scores)
-    for place, (player, *_), points, _ in (total for total in scores.top if total.points):
+    names = _names(tr, scores)
+    scorers = [total for total in scores.top if total.points]
+    lines = []
+    for total, below in zip_longest(scorers, scorers[1:]):
+        player = total.person.id
         name = f"<@{player}>" if player in mentioned else tr.name(names[player])
-        ranked = f"{MEDALS[place]} {tr.bold(name)}" if place in MEDALS else f"#{place} {name}"
-        lines.append(f"{ranked} · {tr('event.points', count=points)}")
+        if total.place in MEDALS:
+            ranked = f"{MEDALS[total.place]} {tr.bold(name)}"
+        else:
+            ranked = f"#{total.place} {name}"
+        parts = ranked, tr("event.points", count=total.points), _tie_break(tr, total, below)
+        lines.append(" · ".join(filter(None, parts)))
     return lines
 
 
-def invitation(tr: Translator, event: Event) -> list[str]:
+def invitation(tr: Translator, event: Event, level: Level, elsewhere: Sequence[int]) -> list[str]:
+    """How to take part, on a server whose default is `level` and whose games are `elsewhere`."""
+    command = "/play"
+    if event.board:
+        command += f" board:{event.board}"
+    if not level.rated:
+        command += f" level:{Level.EVEN}"
+    if elsewhere:
+        channels = tr.either([f"<#{channel}>" for channel in elsewhere[:SHOWN_CHANNELS]])
+        how = tr("event.play_elsewhere", command=command, channels=channels)
+    else:
+        how = tr("event.play_here", command=command)
     board = tr.board_name(BOARDS[event.board]) if event.board else tr("event.every_board")
-    return [
-        tr.heading(f"🏆 {tr.name(event.name)}"),
-        tr("event.running", when=countdown(event.ends_at), board=board),
-        *([tr("event.prize", role=f"<@&{event.role}>")] if event.role else []),
-    ]
+    when = tr("event.running", when=countdown(event.ends_at), board=board)
+    return [tr.heading(f"🏆 {tr.name(event.name)}"), when, how]
+
+
+def closed(tr: Translator, event: Event) -> list[str]:
+    """What takes the invitation's place at the end."""
+    return [tr.heading(tr("event.over", event=tr.name(event.name))), tr("event.see_result")]
 
 
 def small_print(tr: Translator) -> str:
@@ -50,7 +90,8 @@ def small_print(tr: Translator) -> str:
 
 
 def own_place(tr: Translator, scores: EventTable) -> str:
-    if not (total := scores.own):
+    total = scores.own
+    if total is None:
         return ""
     name = tr.name(_names(tr, scores)[total.person.id])
     points, games = tr("event.points", count=total.points), f"{total.games}/{CARD_SIZE}"
@@ -91,12 +132,24 @@ def _earned(tr: Translator, result: str | list[int]) -> tuple[str, str]:
 
 
 def game_lines(tr: Translator, game: Game) -> list[str]:
-    """In a duel it leaves out a player who simply lost, and gives a shared reason once."""
-    if not (game.outcome and game.people() and (note := game.annotation(ANNOTATION))):
+    """What a game earned, or while it runs, that it cannot earn anything.
+
+    In a duel it leaves out a player who simply lost, and gives a shared reason once.
+    """
+    note = game.annotation(ANNOTATION)
+    if not note:
+        return []
+    if game.outcome:
+        seats = [seat for seat in game.people() if note[seat[0]] != NoPoints.LOST] or game.people()
+    elif game.status is Status.RUNNING:
+        # A game that is on a card holds this reason, in case it outlasts the event.
+        seats = [seat for seat in game.people() if note[seat[0]] != NoPoints.TOO_LATE]
+    else:
+        seats = []
+    if not seats:
         return []
     name = " ".join(note["name"].split()[:SHOWN_WORDS])[:SHOWN_LETTERS]
     name = tr.name(name) + ("" if name == note["name"] else "…")
-    seats = [seat for seat in game.people() if note[seat[0]] != NoPoints.LOST] or game.people()
     earned = [_earned(tr, note[side]) for side, _ in seats]
     names = [tr.person(person) for _, person in seats]
     if len(set(earned)) > 1:

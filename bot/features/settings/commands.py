@@ -10,10 +10,11 @@ from bot.chat.options import choices, slash
 from bot.errors import RefusedError
 from bot.features.settings import seasons, store
 from bot.features.settings.recap import end_of_week, post_recaps
-from bot.features.settings.store import Recap, RecapState
-from bot.locales.translator import countdown, language_for
+from bot.features.settings.store import Recap
+from bot.features.settings.summary import summary
+from bot.locales.translator import language_for
 from bot.players.servers import ServerSettings, change_server
-from bot.ratings.enrolment import set_removed
+from bot.ratings.enrolment import is_removed, set_removed
 from bot.runtime.clock import SECOND
 from bot.runtime.config import LONGEST_MOVE_TIMEOUT
 from learner.agents.levels import Level
@@ -56,30 +57,19 @@ def _toggled(channels: tuple[int, ...], channel: int) -> tuple[int, ...]:
     return tuple(sorted(set(channels) ^ {channel}))
 
 
-def _summary(exchange: Exchange, current: ServerSettings) -> str:
-    tr = exchange.tr
-    channels = " ".join(f"<#{channel}>" for channel in current.channels)
-    return tr(
-        "settings.summary",
-        channels=channels or tr("settings.all_channels"),
-        board=tr.board(BOARDS[current.board]) if current.board else tr("choice.board.last"),
-        level=tr(f"level.{current.level}"),
-        move_time=round((current.move_time or exchange.context.games.move_time) / SECOND),
-        cooldown=current.cooldown // SECOND,
-        season=current.season,
-    )
-
-
-def _recap_lines(exchange: Exchange, recap: Recap | None) -> list[str]:
-    tr, guild = exchange.tr, exchange.interaction.client.get_guild(exchange.server)
-    if recap is None:
-        return [tr("settings.no_recap")]
-    lines = [tr("settings.recap", channel=f"<#{recap.channel}>", when=countdown(recap.week_ends))]
-    channel = guild and guild.get_channel(recap.channel)
-    may_post = guild and (not channel or channel.permissions_for(guild.me).send_messages)
-    if not may_post or recap.state is RecapState.REFUSED:
-        lines.append(tr("settings.cannot_post"))
-    return lines
+async def _check_players(
+    exchange: Exchange, removing: discord.User | None, restoring: discord.User | None
+) -> None:
+    """Refuses a removal or a restoration that would do nothing."""
+    database, server = exchange.database, exchange.server
+    if removing and removing == restoring:
+        raise RefusedError("refused.opposites", one="remove_player", other="restore_player")
+    if removing and removing.bot:
+        raise RefusedError("refused.remove_bot")
+    if removing and await is_removed(database, str(removing.id), server):
+        raise RefusedError("refused.already_removed", name=exchange.tr.person(person_of(removing)))
+    if restoring and not await is_removed(database, str(restoring.id), server):
+        raise RefusedError("refused.not_removed", name=exchange.tr.person(person_of(restoring)))
 
 
 @slash("command.settings", board="option.default_board", level="option.default_level")
@@ -115,25 +105,32 @@ async def settings(
     async with interaction.client.answering(interaction, private=True) as exchange:
         exchange.require_manager()
         tr, database, server = exchange.tr, exchange.database, exchange.server
+        # Whatever is refused is refused before anything changes.
+        if recap and no_recap:
+            raise RefusedError("refused.opposites", one="recap", other="no_recap")
+        await _check_players(exchange, remove_player, restore_player)
+
         current = await change_server(database, server, change, exchange.began)
         if no_recap:
             await store.stop_recaps(database, server)
-        elif recap:
+        if recap:
             locale = language_for(interaction.guild_locale, interaction.locale)
             first = end_of_week(exchange.began)
             await store.start_recaps(database, Recap(server, recap, locale, first, first))
-        lines = []
-        for user, key in ((remove_player, "removed"), (restore_player, "restored")):
-            if user:
-                await set_removed(database, str(user.id), server, key == "removed")
-                lines.append(tr(f"settings.{key}", name=tr.person(person_of(user))))
+        done = []
+        if remove_player:
+            await set_removed(database, str(remove_player.id), server, removed=True)
+            done.append(tr("settings.removed", name=tr.person(person_of(remove_player))))
+        if restore_player:
+            await set_removed(database, str(restore_player.id), server, removed=False)
+            done.append(tr("settings.restored", name=tr.person(person_of(restore_player))))
+
+        lines = await summary(exchange, done)
         if new_season:
-            view = card(*lines, *seasons.question(tr, current.season), accent=Accent.GOLD)
+            question = seasons.question(tr, current.season)
+            await exchange.send(card(*lines, *question, accent=Accent.GOLD))
         else:
-            lines.append(_summary(exchange, current))
-            lines += _recap_lines(exchange, await store.load_recap(database, server))
-            view = card(tr.heading(tr("settings.title")), *lines)
-        await exchange.send(view)
+            await exchange.send(card(*lines))
 
 
 EXTENSION = Extension(

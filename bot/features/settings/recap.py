@@ -1,5 +1,7 @@
 """A server's weekly post: who improved, who played, and what the other features have to tell."""
 
+from functools import partial
+
 from bot.chat.client import Client
 from bot.chat.layouts import Accent, card
 from bot.context import Context
@@ -12,10 +14,10 @@ from bot.players.store import load_people
 from bot.ratings.history import load_past_week
 from bot.ratings.standings import Group, Ladder
 from bot.ratings.text import sharing
-from bot.runtime.clock import DAY, MINUTE, SECOND, WEEK
+from bot.runtime.clock import DAY, MINUTE, WEEK
 
 FIRST_MONDAY = 4 * DAY
-TRY_AGAIN_AFTER = 20 * SECOND
+STARTED_AT_ONCE = 10
 # Discord drops a repeat of a message for "a few minutes".
 NONCE_LIFE = 2 * MINUTE
 
@@ -56,26 +58,41 @@ async def recap_of(tr: Translator, context: Context, server: int, until: int) ->
 
 
 async def post_recaps(client: Client) -> None:
-    if client.is_connected():
-        context = client.context
-        for recap in await store.due_recaps(context.database, client.own_shards, context.clock()):
-            await _post(client, recap)
+    """Posts each recap that is due in a task of its own, so that none waits for another."""
+    if not client.is_connected():
+        return
+    context, retries = client.context, client.display.retries
+    due = await store.due_recaps(context.database, client.own_shards, context.clock())
+    started = retries.keys()
+    waiting = [server for server in due if ("recap", server) not in started]
+    for server in waiting[:STARTED_AT_ONCE]:
+        retries.start(("recap", server), partial(post_recap, client, server), at_once=True)
 
 
-async def _post(client: Client, recap: Recap) -> None:
-    context, delivery = client.context, Delivery.SHOWN
-    tr, now = Translator(recap.locale, markdown=True), context.clock()
+async def post_recap(client: Client, server: int) -> Delivery:
+    database, now = client.context.database, client.context.clock()
+    recap = await store.load_recap(database, server)
+    if recap is None or recap.due_at > now:
+        return Delivery.GONE
+    name = f"recap {server} {recap.week_ends}"
     # A process died while it was sending this, too long ago for Discord to know a repeat.
     may_be_posted = recap.state is RecapState.SENDING and now - recap.due_at > NONCE_LIFE
-    lines = await recap_of(tr, context, recap.server, recap.week_ends)
-    if lines and not may_be_posted:
-        sending = recap._replace(due_at=now, state=RecapState.SENDING)
-        if not await store.save_progress(context.database, sending):
-            return
-        nonce = f"{recap.server}/{recap.week_ends // WEEK}"[-25:]
-        delivery = await client.display.post(recap.channel, card(*lines, accent=Accent.GOLD), nonce)
-    state = RecapState.REFUSED if delivery is Delivery.GONE else RecapState.WAITING
-    after = recap._replace(due_at=context.clock() + TRY_AGAIN_AFTER, state=state)
+    delivery = Delivery.SHOWN
+    if not may_be_posted and not database.ledger.was_announced(name):
+        delivery = await _send(client, recap)
+    if delivery is Delivery.SHOWN:
+        database.ledger.note_announced(name)
     if delivery.is_final:
-        after = after._replace(week_ends=end_of_week(now), due_at=end_of_week(now))
-    await store.save_progress(context.database, after)
+        recap = recap._replace(week_ends=end_of_week(now), due_at=end_of_week(now))
+    await store.save_progress(database, recap._replace(state=RecapState.WAITING))
+    return delivery
+
+
+async def _send(client: Client, recap: Recap) -> Delivery:
+    context, tr = client.context, Translator(recap.locale, markdown=True)
+    lines = await recap_of(tr, context, recap.server, recap.week_ends)
+    sending = recap._replace(due_at=context.clock(), state=RecapState.SENDING)
+    if not lines or not await store.save_progress(context.database, sending):
+        return Delivery.GONE
+    nonce = f"{recap.server}/{recap.week_ends // WEEK}"[-25:]
+    return await client.display.post(recap.channel, card(*lines, accent=Accent.GOLD), nonce)

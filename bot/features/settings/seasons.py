@@ -1,13 +1,16 @@
 """A new season: the question to the manager, and the announcement to the channel."""
 
+from functools import partial
+
 from discord import ButtonStyle
 
 from bot.chat.client import Client
 from bot.chat.exchange import Exchange
 from bot.chat.faults import deliver
 from bot.chat.layouts import Accent, ButtonId, Layout, Part, button, card
-from bot.db.database import Reader
+from bot.db.database import Database, Reader
 from bot.features.settings.store import SeasonEnd, end_season, mark_announced, unannounced
+from bot.features.settings.summary import summary
 from bot.games.deadlines import Delivery
 from bot.locales.translator import Translator, language_for
 from bot.ratings.text import season_winners
@@ -22,7 +25,7 @@ def question(tr: Translator, season: int) -> list[Part]:
     return [
         tr.heading(tr("season.question", season=season)),
         tr("season.consequences"),
-        [end, button(tr("button.cancel"), ButtonId("keepseason"))],
+        [end, button(tr("button.cancel"), ButtonId("keepseason", step=season))],
     ]
 
 
@@ -38,27 +41,62 @@ async def _announcement(reader: Reader, end: SeasonEnd) -> Layout:
 async def on_end(exchange: Exchange, key: ButtonId) -> None:
     """The button names its season, so a second press ends no other."""
     exchange.require_manager()
-    interaction, database, tr = exchange.interaction, exchange.database, exchange.tr
+    interaction, database, tr = exchange.interaction, exchange.context.database, exchange.tr
     locale = language_for(interaction.guild_locale, interaction.locale)
     end = SeasonEnd(exchange.server, key.step, exchange.place.channel, locale, exchange.began)
-    is_news = await end_season(database, end)
-    await exchange.update(card(tr("season.ended", season=key.step), accent=Accent.GOOD))
-    if is_news:
-        # A follow-up needs no permission, as a message by the channel would.
-        sending = interaction.followup.send(view=await _announcement(database, end))
-        if (await deliver(sending, "announce a season"))[0] is Delivery.SHOWN:
-            await mark_announced(database, end)
+    if not await end_season(database, end):
+        await _answer(exchange, tr("season.ended_before", season=key.step), Accent.QUIET)
+        return
+    await _answer(exchange, tr("season.ended", season=key.step), Accent.GOOD)
+    # A follow-up needs no permission, as a message by the channel would.
+    sending = interaction.followup.send(view=await _announcement(database, end))
+    delivery, _ = await deliver(sending, "announce a season")
+    if delivery is Delivery.SHOWN:
+        await _note_announced(database, end)
 
 
 async def on_keep(exchange: Exchange, key: ButtonId) -> None:
-    await exchange.update(card(exchange.tr("season.kept"), accent=Accent.QUIET))
+    """Another answer may have ended the season meanwhile. An old button names none."""
+    exchange.require_manager()
+    current = (await exchange.context.games.server_settings(exchange.server)).season
+    if 0 < key.step < current:
+        await _answer(exchange, exchange.tr("season.ended_before", season=key.step), Accent.QUIET)
+    else:
+        await _answer(exchange, exchange.tr("season.kept", season=current), Accent.QUIET)
+
+
+async def _answer(exchange: Exchange, outcome: str, accent: Accent) -> None:
+    """The settings stay in view, since the command that asked may have changed others."""
+    await exchange.update(
+        card(*await summary(exchange), exchange.tr.heading(outcome), accent=accent)
+    )
+
+
+def _name_in_ledger(end: SeasonEnd) -> str:
+    return f"season end {end.server} {end.season} {end.ended_at}"
+
+
+async def _note_announced(database: Database, end: SeasonEnd) -> None:
+    database.ledger.note_announced(_name_in_ledger(end))
+    await mark_announced(database, end)
 
 
 async def announce_missed(client: Client) -> None:
     """What a failure at Discord, or a restart, kept the click from announcing."""
-    database, now = client.context.database, client.context.clock()
-    if client.is_connected():
-        for end in await unannounced(database, client.own_shards, now - LEFT_TO_THE_CLICK):
-            view = await _announcement(database, end)
-            if (await client.display.post(end.channel, view, str(end.ended_at))).is_final:
-                await mark_announced(database, end)
+    if not client.is_connected():
+        return
+    context, retries = client.context, client.display.retries
+    ended_by = context.clock() - LEFT_TO_THE_CLICK
+    missed = await unannounced(context.database, client.own_shards, ended_by)
+    for end in set(missed) - retries.keys():
+        retries.start(end, partial(_post, client, end), at_once=True)
+
+
+async def _post(client: Client, end: SeasonEnd) -> Delivery:
+    database, delivery = client.context.database, Delivery.SHOWN
+    if not database.ledger.was_announced(_name_in_ledger(end)):
+        view = await _announcement(database, end)
+        delivery = await client.display.post(end.channel, view, str(end.ended_at))
+    if delivery.is_final:
+        await _note_announced(database, end)
+    return delivery

@@ -10,6 +10,8 @@ from bot.players.store import load_people
 
 
 class SeasonEnd(NamedTuple):
+    """A season that a manager ended, and where to announce it."""
+
     server: int
     season: int
     channel: int
@@ -21,10 +23,12 @@ async def end_season(database: Writer, end: SeasonEnd) -> bool:
     """False if that season has already ended."""
     async with database.transaction() as transaction:
         await note_use(transaction, [end.server], end.ended_at)
-        if ended := await transaction.fetch(
+        ended = await transaction.fetch(
             "UPDATE servers SET season = season + 1 WHERE id = $1 AND season = $2 RETURNING 1",
-            *end[:2],
-        ):
+            end.server,
+            end.season,
+        )
+        if ended:
             await transaction.execute("INSERT INTO season_ends VALUES ($1, $2, $3, $4, $5)", *end)
     return bool(ended)
 
@@ -32,22 +36,26 @@ async def end_season(database: Writer, end: SeasonEnd) -> bool:
 async def unannounced(reader: Reader, shards: Shards, ended_by: int) -> list[SeasonEnd]:
     rows = await reader.fetch(
         "SELECT * FROM season_ends WHERE ended_at <= $1 AND (server >> 22) % $2 = ANY($3)",
-        ended_by, shards.total, list(shards.ids),
-    )  # fmt: skip
+        ended_by,
+        shards.total,
+        list(shards.ids),
+    )
     return [SeasonEnd(*row) for row in rows]
 
 
 async def mark_announced(database: Writer, end: SeasonEnd) -> None:
-    await write(database, "DELETE FROM season_ends WHERE server = $1 AND season = $2", *end[:2])
+    query = "DELETE FROM season_ends WHERE server = $1 AND season = $2"
+    await write(database, query, end.server, end.season)
 
 
 class RecapState(StrEnum):
     WAITING = "waiting"
     SENDING = "sending"
-    REFUSED = "refused"  # the last one was
 
 
 class Recap(NamedTuple):
+    """A server's next weekly post. While it is being sent, `due_at` is when that began."""
+
     server: int
     channel: int
     locale: str
@@ -56,29 +64,34 @@ class Recap(NamedTuple):
     state: RecapState = RecapState.WAITING
 
 
-async def _recaps(reader: Reader, where: str, *values: object) -> list[Recap]:
-    rows = await reader.fetch(f"SELECT * FROM recaps WHERE {where}", *values)
-    return [Recap._make([*row[:-1], RecapState(row[-1])]) for row in rows]
-
-
 async def load_recap(reader: Reader, server: int) -> Recap | None:
-    return next(iter(await _recaps(reader, "server = $1", server)), None)
+    rows = await reader.fetch("SELECT * FROM recaps WHERE server = $1", server)
+    if not rows:
+        return None
+    *details, state = rows[0]
+    return Recap._make([*details, RecapState(state)])
 
 
-async def due_recaps(reader: Reader, shards: Shards, now: int) -> list[Recap]:
-    """Only one process serves a shard, so nobody else can be given them."""
-    where = "due_at <= $1 AND (server >> 22) % $2 = ANY($3) ORDER BY due_at LIMIT 10"
-    return await _recaps(reader, where, now, shards.total, list(shards.ids))
+async def due_recaps(reader: Reader, shards: Shards, now: int) -> list[int]:
+    """The servers whose post is due. Only one process serves a shard."""
+    rows = await reader.fetch(
+        "SELECT server FROM recaps WHERE due_at <= $1 AND (server >> 22) % $2 = ANY($3) "
+        "ORDER BY due_at",
+        now,
+        shards.total,
+        list(shards.ids),
+    )
+    return [server for (server,) in rows]
 
 
 async def start_recaps(database: Writer, recap: Recap) -> None:
     """If they are on already, they keep their week."""
     await write(
         database,
-        "INSERT INTO recaps VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (server) DO UPDATE "
-        "SET channel = $2, locale = $3, state = REPLACE(recaps.state, $7, $6)",
-        *recap, RecapState.REFUSED,
-    )  # fmt: skip
+        "INSERT INTO recaps VALUES ($1, $2, $3, $4, $5, $6) "
+        "ON CONFLICT (server) DO UPDATE SET channel = $2, locale = $3",
+        *recap,
+    )
 
 
 async def stop_recaps(database: Writer, server: int) -> None:
@@ -87,8 +100,20 @@ async def stop_recaps(database: Writer, server: int) -> None:
 
 async def save_progress(database: Writer, recap: Recap) -> bool:
     """False if the recaps have been turned off meanwhile."""
-    update = "UPDATE recaps SET week_ends = $2, due_at = $3, state = $4 WHERE server = $1"
-    return bool(await write(database, f"{update} RETURNING 1", recap.server, *recap[3:]))
+    saved = await write(
+        database,
+        "UPDATE recaps SET week_ends = $2, due_at = $3, state = $4 WHERE server = $1 RETURNING 1",
+        recap.server,
+        recap.week_ends,
+        recap.due_at,
+        recap.state,
+    )
+    return bool(saved)
+
+
+async def count_removals(reader: Reader, server: int) -> int:
+    ((count,),) = await reader.fetch("SELECT COUNT(*) FROM removals WHERE server = $1", server)
+    return int(count)
 
 
 async def most_active(

@@ -16,11 +16,12 @@ from bot.players.person import EVERYWHERE
 from bot.players.servers import change_server
 from bot.players.store import load_record
 from bot.ratings.enrolment import join_global, set_removed
-from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON
+from bot.ratings.quotas import SAME_LEVEL, SAME_PERSON, sides_that_slipped
 from bot.ratings.text import rating_lines
 from bot.runtime.clock import DAY
 from learner.agents.levels import Level
-from learner.game.rules import Position, Side
+from learner.game.match import blocker, play_game, random_player
+from learner.game.rules import BOARDS, Position, Side
 from learner.search.solver import Solver
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, HERE, MOVE_TIME, SERVER, X_WINS, forget, sqlite_only
@@ -230,3 +231,18 @@ async def test_removal_and_joining_each_touch_only_their_own_tables(table):
     assert (await standing(table, ANN, EVERYWHERE)).on_table
     await join_global(table.database, ANN, True, table.now)
     assert not (await standing(table, ANN)).on_table
+
+
+@pytest.mark.parametrize("rules", BOARDS.values(), ids=BOARDS)
+def test_a_slip_is_a_move_that_overlooks_a_win_or_a_block(rules, rng):
+    def careful(position, rng):
+        return (random_player if rng.random() < 0.3 else blocker)(position, rng)
+
+    found = set()
+    for _ in range(60):
+        final, _ = play_game(Position(rules), dict.fromkeys(Side, careful), rng)
+        turns = zip(final.history(), final.moves, strict=False)
+        slipped = {position.turn for position, cell in turns if position.overlooks(cell)}
+        assert sides_that_slipped(final) == slipped
+        found.add(len(slipped))
+    assert {0, 1} <= found

@@ -1,14 +1,14 @@
 """Events, in Discord."""
 
-import asyncio
 import re
 from functools import partial
 
+from bot.db.database import write
 from bot.players.store import set_do_not_disturb
 from tests.support.channels import ATTACH_FILES, SEND_IN_THREADS, SEND_MESSAGES, VIEW_CHANNEL
 from tests.support.faults import opened
 from tests.support.gateway import until
-from tests.support.people import MANAGE_SERVER, Role, User, duel
+from tests.support.people import MANAGE_SERVER, Channel, Role, User, duel
 from tests.support.roles import ADMIN, BOOSTER, CHAMPION, HELPER, MANAGE_ROLES, MODERATOR, OWNER
 from tests.support.standin import CHANNEL, GUILD, OTHER_GUILD
 from tests.support.table import DRAW, X_WINS
@@ -111,44 +111,86 @@ async def test_it_names_what_is_missing_and_is_not_refused_again_and_again(bot, 
     assert "already running" in await refusal(mod)
 
 
-async def test_an_event_ends_by_itself_after_a_restart_on_any_shard(launch, standin, tinkertoe):
-    async def set_events(columns, where="TRUE"):
-        async with opened(tinkertoe) as database, database.transaction() as transaction:
-            await transaction.execute(f"UPDATE events SET {columns}, due_at = 0 WHERE {where}")
+async def test_doing_as_the_invitation_says_scores_until_it_says_that_it_is_over(bot, standin):
+    mod, ann = moderator(standin), User(standin, "Ann")
+    await mod.command("settings", board="3x3", level="easy")
+    started = await mod.command("event start", name="Cup", length="1h", board="4x4")
+    command, *options = re.search("`/(.*)`", started.text)[1].split()
+    typed = await ann.command(command, **dict(option.split(":") for option in options))
+    for board in typed, await ann.click(started, "Play"):
+        assert len(board.cells) == 16 and "0 points" not in board.text
+    assert "0 points · Cup · another board" in (await ann.command("play")).text
+    assert "2/30 games" in (await ann.command("event show")).text
 
+    await mod.command("settings", channel=Channel(55))
+    shown = await mod.command("event show")
+    assert "level:even` in <#55>" in shown.text and not shown.buttons
+    assert "none of your games has counted" in shown.text
+    await mod.command("event end")
+    await until(lambda: "Cup is over" in started.text)
+    assert "/play" not in started.text and not started.buttons
+
+
+async def test_a_manager_is_shown_what_stands_in_the_way_today(bot, standin):
+    mod, ann = moderator(standin), User(standin)
+    await mod.command("event start", name="Cup", length="1h", role=Role(CHAMPION))
+    assert "Manage Roles" in (await mod.command("event show")).text
+    assert "⚠️" not in (await ann.command("event show")).text
+    await standin.roles.grant(GUILD, POSTING | MANAGE_ROLES)
+    text = (await mod.command("event show")).text
+    assert "⚠️" not in text and "The winner gets" in text
+    deleted = {"guild_id": str(GUILD), "role_id": str(CHAMPION)}
+    await standin.gateway.session_for(GUILD).dispatch("GUILD_ROLE_DELETE", deleted)
+    text = (await ann.command("event show")).text
+    assert "has been deleted" in text and "The winner gets" not in text
+
+
+async def set_events(tinkertoe, columns):
+    async with opened(tinkertoe) as database:
+        await write(database, f"UPDATE events SET {columns}, due_at = 0")
+
+
+async def all_wound_up(tinkertoe):
+    async with opened(tinkertoe) as database:
+        query = "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM events WHERE due_at >= 0)"
+        await until(lambda: database.fetch(query))
+
+
+async def test_events_end_after_a_restart_on_any_shard_and_none_waits_for_another(
+    launch, standin, tinkertoe
+):
     standin.shards, standin.login_concurrency, standin.bot_permissions = 2, 2, POSTING
     launch = partial(launch, constants={"bot.chat.logins.SPACING": 0})
     bot, winners = await launch().start(), []
     for guild in (GUILD, OTHER_GUILD):
-        mod, ann, ben = (
-            moderator(standin, guild),
-            User(standin, guild=guild),
-            User(standin, guild=guild),
-        )
+        mod = moderator(standin, guild)
+        ann, ben = User(standin, guild=guild), User(standin, guild=guild)
         mod.channel = ann.channel = ben.channel = guild + 1
         await mod.command("event start", name="Cup", length="1h")
         await duel(ann, ben, X_WINS)
         winners.append((guild, {ann.id}))
     await bot.kill()
-    await set_events("ends_at = started_at + 1")
-    faults = (
-        standin.fail(f"/channels/{GUILD + 1}/", 503),
-        standin.fail("/channels/", 429, retry_after=60),
-    )
+    await set_events(tinkertoe, "ends_at = started_at + 1")
+    standin.fail(f"/channels/{GUILD + 1}/", 503, times=1000)
     await launch().start()
-    await until(lambda: not any(fault.times for fault in faults))
-    await set_events("name = name", "due_at IS NOT NULL")
-    await until(lambda: len(announcements(standin)) == 2)
-
-    # As if it had been killed after posting, and before noting that it had.
-    async with opened(tinkertoe) as database:
-        await until(
-            lambda: database.fetch(
-                "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM events WHERE due_at >= 0)"
-            )
-        )
-    requests = standin.requests
-    await set_events("announcement = 'waiting'")
-    await until(lambda: standin.requests >= requests + 2)
-    await asyncio.sleep(0.2)
+    (first,) = await until(lambda: announcements(standin))
+    assert first.guild == OTHER_GUILD
+    standin.heal()
+    await all_wound_up(tinkertoe)
     assert sorted((m.guild, m.pings) for m in announcements(standin)) == winners
+
+
+async def test_after_a_restore_the_end_is_not_announced_again_and_the_role_stays(
+    bot, standin, tinkertoe
+):
+    await standin.roles.grant(GUILD, POSTING | MANAGE_ROLES)
+    mod, ann, ben = moderator(standin), User(standin, "Ann"), User(standin, "Ben")
+    started = await hold_event(mod, ann, ben, role=Role(CHAMPION))
+    await until(lambda: announcements(standin) and "is over" in started.text)
+    # In the older copy, Ben leads and nothing has been done yet.
+    async with opened(tinkertoe) as database:
+        await write(database, "UPDATE event_totals SET place = 0, points = 3 - points")
+    any_post = standin.fail("/channels/", 403, method="POST")
+    await set_events(tinkertoe, "handover = 'waiting', announcement = 'waiting', message = 0")
+    await all_wound_up(tinkertoe)
+    assert any_post.times == 1 and standin.roles.holders(CHAMPION) == {ann.id}

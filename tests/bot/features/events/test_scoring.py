@@ -1,4 +1,5 @@
 import asyncio
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,8 +8,9 @@ from bot.errors import RefusedError
 from bot.features.events import rules as events
 from bot.features.events import text as reports
 from bot.features.events.rules import Event, EventTable, JobState, Total
+from bot.features.events.scoring import score_games
 from bot.features.events.service import scores_of, start_event
-from bot.features.events.store import claim_ended, latest_event, save_job_states
+from bot.features.events.store import ended_events, latest_event, save_job_states
 from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import LANGUAGES, Translator
@@ -16,7 +18,7 @@ from bot.players.person import THE_BOT, Person
 from bot.players.servers import Shards
 from bot.ratings.enrolment import set_removed
 from bot.ratings.rules import bot_rating
-from bot.runtime.clock import HOUR, MINUTE, SECOND
+from bot.runtime.clock import HOUR, SECOND
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Outcome, Side, Termination
 from tests.support import contests
@@ -121,6 +123,54 @@ async def test_equal_points_go_to_fewer_games_and_then_to_whoever_got_there_firs
     assert [name for name, _, _ in await points(table)][:4] == ["Cat", "Ben", "Dan", "Ann"]
     scores = await scores_of(table.database, await latest_event(table.database, SERVER))
     assert [total.person.name for total in scores.winners] == ["Cat", "Ben", "Dan"]
+    assert [row.split(" · ")[2:] for row in reports.rows(Translator(), scores)] == [
+        ["ahead by getting there first"],
+        ["ahead by getting there first"],
+        ["ahead by needing fewer games"],
+        [],
+    ]
+
+
+@sqlite_only
+async def test_a_draw_between_the_leaders_is_not_called_getting_there_first(table):
+    event = await begin(table)
+    await table.duel(DRAW)
+    first, second = reports.rows(Translator(), await scores_of(table.database, event))
+    assert "dead heat" in first and second.endswith("1 point")
+
+
+@sqlite_only
+async def test_a_game_that_cannot_score_says_so_from_its_start(table):
+    await begin(table, board="4x4")
+    assert line(await table.start(rules=BOARDS["3x3"])) == "0 points · Cup · another board"
+    assert line(await table.start(rules=BOARDS["4x4"])) == ""
+
+
+async def test_games_that_end_together_score_as_they_would_alone_in_few_statements(table):
+    async def finish(games):
+        """The statements that ending these games takes."""
+        endings = [
+            game._replace(moves=X_WINS, revision=game.revision + 1).closed(
+                Status.FINISHED, table.now, Outcome(Side.X, Termination.LINE)
+            )
+            for game in games
+        ]
+        async with table.database.transaction() as transaction:
+            spy = Mock(wraps=transaction)
+            scored = await score_games(spy, endings, table.now)
+        return [line(game) for game in scored], len(spy.mock_calls)
+
+    games = []
+    for number in range(1, 8):
+        event = Event(str(number), number, 1, "Cup", table.now, table.now + HOUR)
+        await start_event(table.database, event)
+        await scores_of(table.database, event)
+        games.append(await table.duel([], place=HERE._replace(server=number)))
+    twin = await table.duel([], o=CAT, place=HERE._replace(server=7))
+    (alone,), statements = await finish(games[:1])
+    lines, together = await finish([*games[1:], twin])
+    assert lines == [alone] * 6 + ["Ann 0 points · Cup · same moves again"]
+    assert together == statements
 
 
 @sqlite_only
@@ -204,16 +254,15 @@ async def test_a_server_runs_one_event_at_a_time(table):
 async def test_an_ended_event_goes_to_its_own_shard_until_it_is_wound_up(table):
     event, database, own, other = await begin(table), table.database, Shards(2, [1]), Shards(2, [0])
     await table.duel(X_WINS)
-    assert await claim_ended(database, own, event.ends_at) == []
+    assert await ended_events(database, own, event.ends_at) == []
     table.now += HOUR + SECOND
     await begin(table)
-    assert await claim_ended(database, other, table.now) == []
-    assert [await claim_ended(database, own, table.now) for _ in range(2)] == [[event], []]
+    assert await ended_events(database, other, table.now) == []
     await save_job_states(database, event := event._replace(handover=JobState.FAILED))
-    assert await claim_ended(database, own, table.now + MINUTE) == [event]
+    assert await ended_events(database, own, table.now) == [event.id]
     assert (await scores_of(database, event)).winners[0].person.name == "Ann"
     await save_job_states(database, event._replace(announcement=JobState.DONE))
-    assert await claim_ended(database, own, table.now + 2 * MINUTE) == []
+    assert await ended_events(database, own, table.now) == []
     table.now += HOUR
     await begin(table)
     assert not await database.fetch("SELECT 1 FROM event_games UNION SELECT 1 FROM event_totals")
@@ -252,7 +301,8 @@ def test_the_longest_table_fits_a_message(language):
     totals = [Total(n, Person(str(10**19 + n), "*" * 32, "_" * 32), 780, 30) for n in range(1, 12)]
     scores = EventTable(event, totals[:10], totals[10])
     tr = Translator(language, markdown=True)
-    lines = *reports.invitation(tr, event), *reports.rows(tr, scores), reports.small_print(tr)
+    lines = [*reports.invitation(tr, event, Level.EASY, [10**19] * 50), *reports.rows(tr, scores)]
+    lines.append(reports.small_print(tr))
     assert len("\n".join([*lines, reports.own_place(tr, scores)])) <= 4000
 
 

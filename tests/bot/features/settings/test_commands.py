@@ -1,11 +1,11 @@
 """/settings, in Discord."""
 
 from bot.db.database import write
-from tests.support.channels import SEND_MESSAGES
+from tests.support.channels import SEND_MESSAGES, TEXT
 from tests.support.faults import opened
 from tests.support.gateway import until
 from tests.support.people import MANAGE_SERVER, Channel, User, duel
-from tests.support.standin import CHANNEL, OTHER_GUILD
+from tests.support.standin import CHANNEL, GUILD, OTHER_GUILD
 from tests.support.table import X_WINS
 
 
@@ -45,8 +45,10 @@ async def test_a_recap_is_off_until_it_has_a_channel_and_pings_nobody(bot, stand
             await until(lambda: database.fetch("SELECT 1 FROM recaps WHERE due_at >= week_ends"))
 
     await end_the_week()
-    assert "Send Messages" in (await owner.command("settings")).text
+    text = (await owner.command("settings")).text
+    assert "**Send Messages**" in text and "not posted" in text
     standin.bot_permissions |= SEND_MESSAGES
+    assert "⚠️" not in (await owner.command("settings")).text
     await bot.kill()
     await bot.start()
     await end_the_week()
@@ -63,13 +65,20 @@ async def test_a_new_season_is_asked_about_and_then_announced_once(bot, standin,
 
     owner, ann = User(standin, rights=MANAGE_SERVER), User(standin, "Ann")
     await duel(ann, User(standin), X_WINS)
-    kept, question, second = [await owner.command("settings", new_season=True) for _ in range(3)]
+    kept, question, second, third = [
+        await owner.command("settings", new_season=True, cooldown=7) for _ in range(4)
+    ]
     assert question.private and "End season 1?" in question.text
-    assert "goes on" in (await owner.click(kept, "Cancel")).text
+    assert "**7 s**" in question.text
+    await owner.click(kept, "Cancel")
+    assert "Season 1 goes on" in kept.text and "**7 s**" in kept.text
     assert "Manage Server" in (await ann.click(question, "Yes, end the season")).text
     assert "Season: **1**" in (await owner.command("settings")).text
     for asked in (question, second):
         assert not (await owner.click(asked, "Yes, end the season")).buttons
+    await owner.click(third, "Cancel")
+    assert "Season 1 has ended" in question.text and "Season: **2**" in question.text
+    assert "had already ended" in second.text and third.text == second.text
     (news,) = await until(announcements)
     assert "Season 2" in news and "Ann" in news
 
@@ -82,6 +91,69 @@ async def test_a_new_season_is_asked_about_and_then_announced_once(bot, standin,
     async with opened(tinkertoe) as database:
         async with database.transaction() as transaction:
             await transaction.execute("UPDATE season_ends SET ended_at = 0")
+        (owed,) = await database.fetch("SELECT * FROM season_ends")
+        none_owed = "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM season_ends)"
         await bot.start()
-        await until(lambda: database.fetch("SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM season_ends)"))
+        await until(lambda: database.fetch(none_owed))
+        # A restore brings back the debt.
+        any_post = standin.fail("/channels/", 403, method="POST")
+        await write(database, "INSERT INTO season_ends VALUES ($1, $2, $3, $4, $5)", *owed)
+        await until(lambda: database.fetch(none_owed))
+        assert any_post.times == 1
     assert len(announcements()) == 2 and "Season 3" in announcements()[1]
+
+
+async def test_it_lists_who_is_removed_and_refuses_what_would_do_nothing(bot, standin):
+    owner = User(standin, rights=MANAGE_SERVER)
+    ann, ben, cat = (User(standin, name) for name in ("Ann", "Ben", "Cat"))
+    await duel(ann, ben, X_WINS)
+    for user in ann, ben, cat:
+        await owner.command("settings", remove_player=user)
+    await ben.click(await ben.click(await ben.command("privacy"), "Delete my data"), "Yes, delete")
+    before = (await owner.command("settings")).text
+    assert f"rankings: Ann <@{ann.id}>, <@{cat.id}>, 1 person whose id I do not keep" in before
+
+    for options, cause in (
+        ({"remove_player": ann}, "already removed"),
+        ({"remove_player": User(standin, bot=True)}, "A bot"),
+        ({"restore_player": owner}, "not removed"),
+        ({"remove_player": owner, "restore_player": owner}, "undo each other"),
+        ({"recap": Channel(CHANNEL), "no_recap": True}, "undo each other"),
+    ):
+        assert cause in (await owner.command("settings", cooldown=9, **options)).text
+    assert (await owner.command("settings")).text == before
+    for user in ann, ben, cat:
+        last = await owner.command("settings", restore_player=user)
+    assert "Cat is back" in last.text and "rankings: **nobody**" in last.text
+
+
+async def test_it_says_which_channels_are_gone_or_hidden(launch, standin):
+    standin.gateway.channels |= {CHANNEL, 55}
+    standin.gateway.hidden_channels[56] = TEXT
+    standin.bot_permissions |= SEND_MESSAGES
+    await launch().start()
+    owner = User(standin, rights=MANAGE_SERVER)
+    assert "⚠️" not in (await owner.command("settings", recap=Channel(55))).text
+    await standin.gateway.delete_channel(GUILD, 55)
+    text = (await owner.command("settings")).text
+    assert "has been deleted" in text and "next" not in text
+    text = (await owner.command("settings", recap=Channel(56), channel=Channel(56))).text
+    assert "member with: **View Channel" in text and "Without **View Channel** in <#56>" in text
+
+
+async def test_a_recap_that_keeps_failing_holds_up_no_other(bot, standin, tinkertoe):
+    standin.bot_permissions |= SEND_MESSAGES
+    for guild in GUILD, OTHER_GUILD:
+        owner, ann = User(standin, guild=guild, rights=MANAGE_SERVER), User(standin, guild=guild)
+        owner.channel = ann.channel = guild + 1
+        await owner.command("settings", recap=Channel(guild + 1))
+        await duel(ann, owner, X_WINS)
+    standin.fail(f"/channels/{GUILD + 1}/", 429, retry_after=600, times=9)
+    async with opened(tinkertoe) as database:
+        await write(database, "UPDATE recaps SET due_at = CAST(server <> $1 AS INTEGER)", GUILD)
+
+    def posts():
+        return [message for message in standin.messages.values() if message.caller is None]
+
+    (post,) = await until(posts, seconds=15)
+    assert post.guild == OTHER_GUILD

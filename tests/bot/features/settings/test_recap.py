@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from bot.features.settings import store
-from bot.features.settings.recap import end_of_week, post_recaps
-from bot.features.settings.store import Recap, RecapState
+from bot.features.settings.recap import end_of_week, post_recap
+from bot.features.settings.store import Recap
 from bot.games.deadlines import Delivery
 from bot.players.servers import Shards
-from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND, WEEK, to_datetime
+from bot.runtime.clock import DAY, HOUR, MINUTE, WEEK, to_datetime
 from learner.agents.levels import Level
 from tests.support.results import LOSSES, WINS, record
 from tests.support.table import ANN, BEN, CAT, SERVER, sqlite_only
@@ -36,10 +36,9 @@ class Channel:
         """What is posted by a process that starts then."""
         self.table.now += wait
         self.posts, shards = [], Shards(2, [shard])
-        client = SimpleNamespace(
-            context=self.table.context, display=self, own_shards=shards, is_connected=lambda: True
-        )
-        await post_recaps(client)
+        client = SimpleNamespace(context=self.table.context, display=self)
+        for server in await store.due_recaps(self.table.database, shards, self.table.now):
+            await post_recap(client, server)
         return self.posts
 
 
@@ -67,10 +66,21 @@ async def test_a_failure_is_tried_again_and_a_refusal_is_not(table):
     channel = await Channel(table).start()
     await record(table, ANN, WINS[:1])
     channel.delivery = Delivery.FAILED
-    assert await channel.after(WEEK) and not await channel.after(SECOND)
+    assert await channel.after(WEEK)
     channel.delivery = Delivery.GONE
     assert await channel.after(HOUR) and not await channel.after(HOUR)
-    assert (await store.load_recap(table.database, SERVER)).state is RecapState.REFUSED
+
+
+@sqlite_only
+async def test_after_a_restore_a_week_is_not_posted_again(table):
+    channel = await Channel(table).start()
+    await record(table, ANN, WINS[:1])
+    backed_up = await store.load_recap(table.database, SERVER)
+    assert await channel.after(WEEK)
+    await store.save_progress(table.database, backed_up)
+    assert not await channel.after(HOUR)
+    await record(table, ANN, WINS[1:2])
+    assert await channel.after(WEEK)
 
 
 @sqlite_only
