@@ -58,6 +58,11 @@ async def backup(settings: Settings, arguments: Namespace) -> None:
                 f"{arguments.file} is not a backup of {live}, and was left as it is. "
                 "Name a new file, or check that this is the database that you meant."
             )
+        if await is_whole(target) and await games_lacking(target, source):
+            raise UsageError(
+                f"{arguments.file} has games that {live} lacks, and was left as it is. "
+                "Name a new file, or delete that one."
+            )
         await back_up(source, target)
     print(f"Backed up to {arguments.file}, from {live}")
 

@@ -1,12 +1,23 @@
 """The copies of an SQLite database that the program makes by itself: their names and ages."""
 
+import os
 import re
 import shutil
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.db.files import COMPANIONS, count_games, empty_log, is_whole, require_room, with_companions
+from bot.db.files import (
+    COMPANIONS,
+    copy_database,
+    count_games,
+    empty_log,
+    games_lacking,
+    is_whole,
+    require_room,
+    stop_log,
+    with_companions,
+)
 from bot.runtime.clock import SECOND, from_datetime, to_datetime, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.disk import copy_access, make_private, put_in_place
@@ -24,8 +35,18 @@ def backup_file(settings: Settings, now: int) -> Path:
     return settings.backup_dir / to_datetime(now).strftime(BACKUP_NAME)
 
 
-def format_copy(live: Path, version: int) -> Path:
-    return live.with_name(f"tinkertoe-format-{version}.db")
+def _aside_file(live: Path) -> Path:
+    return live.with_name(f"tinkertoe-replaced-{to_datetime(wall_clock()):%Y%m%d-%H%M%S-%f}.db")
+
+
+async def copy_before_migration(live: Path, version: int) -> None:
+    """An earlier copy in that format is replaced only if all its games are in this one."""
+    copy = live.with_name(f"tinkertoe-format-{version}.db")
+    if copy.exists() and await games_lacking(copy, live):
+        await empty_log(copy)
+        copy.rename(_aside_file(live))
+    delete_companions(copy)
+    await copy_database(live, copy)
 
 
 def _newest_first(ages: Ages) -> Ages:
@@ -58,10 +79,18 @@ def all_copies(settings: Settings, now: int) -> Ages:
     return _newest_first(scheduled_backups(settings, now) | copies_beside(settings, now))
 
 
+def candidates_to_restore(settings: Settings) -> list[Path]:
+    """The scheduled backups, then the other copies, and then what the host keeps among them."""
+    now = wall_clock()
+    own = [*scheduled_backups(settings, now), *copies_beside(settings, now)]
+    hosts = [file for file in settings.backup_dir.glob("*.db") if file not in own]
+    return own + sorted(filter(Path.is_file, hosts), key=os.path.getmtime, reverse=True)
+
+
 async def copy_to_restore(settings: Settings) -> Path | None:
-    """The newest good backup, or else another good copy. One with no games is the last resort."""
-    now, without_games = wall_clock(), None
-    for file in [*scheduled_backups(settings, now), *copies_beside(settings, now)]:
+    """The first that is whole. One with no games is the last resort."""
+    without_games = None
+    for file in candidates_to_restore(settings):
         games = await count_games(file)
         if games is not None and await is_whole(file):
             if games:
@@ -77,7 +106,7 @@ def delete_companions(file: Path) -> None:
 
 async def replace_database(live: Path, new: Path) -> Path | None:
     """At every step `live` is whole: the old one or the new. Returns where the old one is kept."""
-    aside = live.with_name(f"tinkertoe-replaced-{to_datetime(wall_clock()):%Y%m%d-%H%M%S-%f}.db")
+    aside = _aside_file(live)
     copy_access(live, new)
     had_one = live.exists() and live.stat().st_size > 0
     if had_one:
@@ -85,6 +114,7 @@ async def replace_database(live: Path, new: Path) -> Path | None:
         await empty_log(live)
         require_room(live.parent, live.stat().st_size)
         old = shutil.copyfile(live, new.with_name("old"))
+        await stop_log(old)
         copy_access(live, old)
         put_in_place(old, aside)
     for suffix in COMPANIONS:

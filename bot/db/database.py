@@ -18,7 +18,6 @@ STORED_ROWS = 50
 # Seconds to wait for another writer. A command can wait longer than a player's click.
 COMMAND_TIMEOUT = 60.0
 CLICK_TIMEOUT = 1.2
-COMMAND_PATIENCE, CLICK_PATIENCE = COMMAND_TIMEOUT, CLICK_TIMEOUT
 
 PYTHON_TYPES = {"integer": int, "bigint": int, "double precision": float, "bytea": bytes}
 
@@ -59,7 +58,7 @@ class Transaction(Reader, Protocol):
     def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
         """As `fetch`, with few rows in memory at a time."""
 
-    def stream_as_stored(self, sql: str, *values: object) -> AsyncIterator[Row]:
+    def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
         """As `stream`, for large rows that may be damaged: it gives `BadText` and goes on."""
 
     async def execute(self, sql: str, *values: object) -> None: ...

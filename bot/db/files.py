@@ -283,3 +283,10 @@ async def empty_log(path: Path) -> None:
     with suppress(sqlite3.Error):
         async with _opened(path, "rw") as connection:
             await connection.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+async def stop_log(path: Path) -> None:
+    """Or else every reader would leave a log beside it. A damaged file is left as it is."""
+    if await is_whole(path):
+        async with _opened(path, "rw") as connection:
+            await connection.execute_fetchall("PRAGMA journal_mode = DELETE")

@@ -29,6 +29,3 @@ class StandbyLease:
 
     def transaction(self, read_only: bool = False) -> AbstractAsyncContextManager[Transaction]:
         return self._lease.transaction(read_only)
-
-
-Understudy = StandbyLease

@@ -119,9 +119,9 @@ class _Statements:
         async for row in self._raw.cursor(sql, *values, prefetch=STREAMED_ROWS):
             yield row
 
-    async def stream_as_stored(self, sql: str, *values: object) -> AsyncIterator[Row]:
+    async def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
         """PostgreSQL stores no text that is not valid."""
-        async for row in self._raw.cursor(sql, *values, prefetch=STORED_ROWS):
+        async for row in self._raw.cursor(sql, prefetch=STORED_ROWS):
             yield row
 
     async def execute(self, sql: str, *values: object) -> None:

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from bot.db.copies import all_copies, copy_to_restore
+from bot.db.copies import candidates_to_restore, copy_to_restore
 from bot.db.database import COMMAND_TIMEOUT, Database, Location, Transaction
 from bot.db.files import count_games, readable
 from bot.db.leases import PLAYING
@@ -17,7 +17,6 @@ from bot.db.ledger import NO_LEDGER, Ledger
 from bot.db.locks import using
 from bot.db.sqlite import Sqlite
 from bot.errors import BadDatabaseError, DamagedError, TinkertoeError, UsageError
-from bot.runtime.clock import wall_clock
 from bot.runtime.config import Purpose, Settings
 
 log = logging.getLogger(__name__)
@@ -36,6 +35,11 @@ def migrations() -> list[str]:
             number = script.name[:3]
             scripts[number] = scripts.get(number, "") + script.read_text("utf-8")
     return list(scripts.values())
+
+
+def _statements(script: str) -> list[str]:
+    without_comments = re.sub("--.*", "", script)
+    return [statement for statement in without_comments.split(";") if statement.strip()]
 
 
 async def _format(transaction: Transaction, newest: int) -> int:
@@ -99,9 +103,8 @@ async def migrate(database: Database, scripts: Sequence[str]) -> int:
             await transaction.execute("INSERT INTO format VALUES (0)")
         for script in scripts[version:]:
             # One by one, because SQLite's executescript would commit the transaction first.
-            for statement in re.sub("--.*", "", script).split(";"):
-                if statement.strip():
-                    await transaction.execute(statement)
+            for statement in _statements(script):
+                await transaction.execute(statement)
         await transaction.execute("UPDATE format SET version = $1", len(scripts))
         # One may have started meanwhile.
         await _refuse_if_in_play(database, version)
@@ -166,7 +169,7 @@ async def _warn_if_emptied(settings: Settings) -> None:
                 settings.database_file,
             )
         return
-    for copy in all_copies(settings, wall_clock()):
+    for copy in candidates_to_restore(settings):
         if await count_games(copy):
             log.warning("The database has no games. To get them back: tinkertoe restore %s", copy)
             return
@@ -180,16 +183,16 @@ def has_database(settings: Settings) -> bool:
 
 def _is_lost(settings: Settings) -> bool:
     """Whether, with no database, there are copies to show that there was one."""
-    return not settings.database_url and bool(all_copies(settings, wall_clock()))
+    return not settings.database_url and bool(candidates_to_restore(settings))
 
 
 async def advice_to_restore(settings: Settings) -> str:
     if settings.database_url:
         return "Use pg_restore."
     copy = await copy_to_restore(settings)
-    return (
-        f"The newest good backup is {copy}" if copy else f"{settings.backup_dir} has no good one."
-    )
+    if copy is None:
+        return f"{settings.backup_dir} has no good backup."
+    return f"The newest good backup is {copy}"
 
 
 async def why_no_database(settings: Settings) -> str:

@@ -17,7 +17,7 @@ from pathlib import Path
 import aiosqlite
 from filelock import FileLock, Timeout
 
-from bot.db.copies import format_copy, keep_private
+from bot.db.copies import copy_before_migration, keep_private
 from bot.db.database import (
     STORED_ROWS,
     STREAMED_ROWS,
@@ -28,7 +28,7 @@ from bot.db.database import (
     Transaction,
     describe_column,
 )
-from bot.db.files import copy_database, lease_file, unavailable, verify
+from bot.db.files import lease_file, unavailable, verify
 from bot.db.ledger import Ledger
 from bot.db.locks import any_leased
 from bot.db.sqlite_pool import Pool, WriterPool, roll_back
@@ -80,8 +80,8 @@ class _Statements:
     def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
         return self._stream(sql, values, STREAMED_ROWS, bytes.decode)
 
-    def stream_as_stored(self, sql: str, *values: object) -> AsyncIterator[Row]:
-        return self._stream(sql, values, STORED_ROWS, _text_as_stored)
+    def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
+        return self._stream(sql, (), STORED_ROWS, _text_as_stored)
 
     async def _stream(
         self, sql: str, values: Row, at_a_time: int, decode: Callable[[bytes], object]
@@ -174,7 +174,7 @@ class Sqlite:
         return any_leased(self.path, names)
 
     async def back_up(self, version: int) -> None:
-        await copy_database(self.path, format_copy(self.path, version))
+        await copy_before_migration(self.path, version)
 
     async def prepare(self, is_new: bool) -> None:
         keep_private(self.path)

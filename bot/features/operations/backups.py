@@ -124,11 +124,3 @@ class Backups:
 
 async def back_up_if_due(settings: Settings, run: object, now: int) -> None:
     await Backups(settings).tend(now)
-
-
-def newest_good_backup(settings: Settings, now: int) -> Path | None:
-    import asyncio
-
-    from bot.db.copies import copy_to_restore
-
-    return asyncio.run(copy_to_restore(settings))

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from bot.cli.backups import backup, restore
+from bot.db.files import count_games
 from bot.db.schema import connect_to, open_database, stored_format
-from bot.errors import UsageError
+from bot.errors import BadDatabaseError, UsageError
 from bot.runtime.config import Settings
 from tests.support.results import GAME, lines
 from tests.support.table import X_WINS, Table
@@ -127,3 +128,25 @@ async def test_restore_tells_that_a_file_copied_without_its_log_lacks_games(tink
             await table.duel(X_WINS)
     said = tinkertoe("restore", plain_copy).stdout
     assert "games in the copy: 0\n" in said and "that it replaced: 3\n" in said
+
+
+async def test_neither_a_backup_nor_a_migration_overwrites_the_only_copy_of_a_game(tmp_path):
+    settings = from_the_last_release(tmp_path / "data")
+    nightly, games = Namespace(file=tmp_path / "nightly.db"), await count_games(SAMPLE)
+    await backup(await started(settings), nightly)
+    shutil.copyfile(SAMPLE, settings.database_file)
+    with closing(sqlite3.connect(settings.database_file)) as connection, connection:
+        connection.execute("DELETE FROM games WHERE id = 'game1'")
+    with pytest.raises(UsageError, match="has games that"):
+        await backup(await started(settings), nightly)
+    counts = [await count_games(copy) for copy in settings.data_dir.glob("tinkertoe-*.db")]
+    assert sorted(counts) == [games - 1, games] and await count_games(nightly.file) == games
+
+
+async def test_a_backup_that_the_host_named_also_keeps_a_new_database_from_starting(tmp_path):
+    settings = await started(Settings(tmp_path))
+    settings.backup_dir.mkdir()
+    await backup(settings, Namespace(file=settings.backup_dir / "nightly.db"))
+    settings.database_file.unlink()
+    with pytest.raises(BadDatabaseError, match=r"good backup is .*nightly\.db"):
+        await started(settings)

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from bot.app.tasks import PeriodicTasks
 from bot.app.wiring import learning_meanwhile
 from bot.cli.backups import backup, restore
 from bot.db.files import back_up, verify
@@ -21,7 +20,7 @@ from bot.db.schema import connect, connect_to, open_database
 from bot.errors import StorageUnavailableError, TinkertoeError, UsageError
 from bot.players.servers import Shards, note_membership
 from bot.runtime import disk as compiled
-from bot.runtime.clock import DAY, MINUTE, wall_clock
+from bot.runtime.clock import DAY, wall_clock
 from bot.runtime.config import Settings
 from learner.game.rules import BOARDS
 from tests.support.gateway import until
@@ -219,19 +218,3 @@ async def test_a_path_that_a_uri_would_misread_can_be_backed_up(local, tmp_path)
     await back_up(Path(f"/{local.database_file}"), folder / "copy.db")
     await verify(Path(f"/{folder}/copy.db"))
     assert (folder / "copy.db").stat().st_size
-
-
-@sqlite_only
-async def test_the_log_says_what_was_played_and_learned_after_a_minute_and_then_hourly(
-    table, settings, caplog
-):
-    caplog.set_level("INFO", "bot")
-    client, learning = Namespace(context=table.context), Namespace(background=None)
-    periodic = PeriodicTasks(settings, client, None, learning, [])
-    for games, wait in ((2, MINUTE), (1, 30 * MINUTE), (0, 30 * MINUTE)):
-        for _ in range(games):
-            await table.duel(X_WINS)
-        table.now += wait
-        await periodic.report()
-    first, second = caplog.messages
-    assert "last 1 min: 2. " in first and "last 60 min: 1. " in second and "self-play" in second

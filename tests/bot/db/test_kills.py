@@ -71,7 +71,7 @@ def note_in(file):
 
 
 def names_in(directory):
-    return {file.name for file in directory.iterdir() if file.suffix != ".lock"}
+    return {file.name for file in directory.iterdir() if file.suffix != ".lock"} - {"ledger"}
 
 
 async def look(directory, opening=connect):

@@ -115,3 +115,13 @@ def test_stray_files_are_no_migrations(tmp_path, monkeypatch):
         (folder / name).write_bytes(b"\xff\x00")
     monkeypatch.setattr(schema, "files", lambda _: tmp_path)
     assert migrations.__wrapped__() == expected
+
+
+async def test_the_ledger_knows_an_announcement_after_the_database_is_gone(tmp_path):
+    async with open_database(Settings(tmp_path)) as database:
+        database.ledger.note_announced("recap 1 2")
+    database.path.unlink()
+    async with open_database(Settings(tmp_path)) as database:
+        database.ledger.forget_old_announcements()
+        assert database.ledger.was_announced("recap 1 2")
+        assert not database.ledger.was_announced("recap 1 3")

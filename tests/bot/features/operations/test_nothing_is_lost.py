@@ -54,7 +54,7 @@ class Host(RuleBasedStateMachine):
         self.folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
         self.wait_for = self.stack.enter_context(asyncio.Runner()).run
         self.now = 1_800_000_000_000
-        for module in ("bot.db.copies", "bot.db.schema", "bot.cli.backups"):
+        for module in ("bot.db.copies", "bot.cli.backups"):
             self.stack.enter_context(patch(f"{module}.wall_clock", lambda: self.now))
         self.names = {player: f"Name{player}-first" for player in IDS}
         self.deleted = {}  # names, with the time
@@ -147,7 +147,7 @@ class Host(RuleBasedStateMachine):
         if how == "truncate":
             self.live.touch()
         if how == "start afresh":  # as an earlier release did, in silence
-            with patch("bot.db.schema.all_copies", lambda *_: {}):
+            with patch("bot.db.schema.candidates_to_restore", lambda _: []):
                 self.wait_for(self._start())
         self.must_survive = self.games_on_disk()
 

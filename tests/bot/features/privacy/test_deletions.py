@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.db.schema import open_database
 from bot.erasure import store as erasure
 from bot.errors import RefusedError, StorageUnavailableError
 from bot.features.operations.recount import find_discrepancies
@@ -18,8 +19,9 @@ from bot.players.servers import change_server
 from bot.players.store import load_record
 from bot.ratings.enrolment import join_global
 from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
+from bot.runtime.config import Settings
 from tests.support.results import WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS, forget, sqlite_only
+from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS, Table, forget, sqlite_only
 
 
 async def assert_gone(table):
@@ -166,3 +168,29 @@ async def test_deleting_does_not_shorten_a_cooldown_and_keeps_it_no_longer(table
     await table.start()
     await table.context.tidy()
     assert not await table.database.fetch("SELECT * FROM cooldowns")
+
+
+async def test_someone_who_came_back_stays_when_the_note_of_their_deletion_expires(table):
+    await forget(table.service, ANN)
+    table.now += DAY
+    await table.duel(X_WINS)
+    for _ in range(2):
+        table.now += 100 * DAY
+        await table.context.tidy()
+    assert table.database.ledger.deletions() and await standing(table, ANN)
+    assert not await table.database.fetch("SELECT 1 FROM deletions")
+
+
+@sqlite_only
+async def test_a_deletion_from_another_database_applies_only_if_it_is_news(table, tmp_path):
+    async with open_database(Settings(tmp_path / "other")) as other:
+        for person in ANN, BEN:
+            await forget(Table(other).service, person)
+    table.now += DAY
+    await forget(table.service, ANN)
+    table.now += DAY
+    await table.duel(X_WINS)
+    table.database.ledger.add_deletions(other.ledger.deletions())
+    await table.context.tidy()
+    stored = await everything_stored(table.database)
+    assert ANN.id in stored and BEN.id not in stored
