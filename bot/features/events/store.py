@@ -88,8 +88,8 @@ async def end_event(database: Writer, server: int, now: int) -> bool:
 async def ended_events(reader: Reader, shards: Shards, now: int) -> list[str]:
     """The ids of those that are still to be wound up. Only one process serves a shard."""
     rows = await reader.fetch(
-        "SELECT id FROM events WHERE due_at <= $1 AND (server >> 22) % $2 = ANY($3) "
-        "ORDER BY due_at",
+        "SELECT id FROM events WHERE due_at <= $1 AND ends_at <= $1 "
+        "AND (server >> 22) % $2 = ANY($3) ORDER BY due_at",
         now - SETTLING,
         shards.total,
         list(shards.ids),

@@ -4,7 +4,7 @@ It is in the order of points, then of fewer games, then of who got there first, 
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from zlib import crc32
 
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
@@ -52,6 +52,17 @@ async def enter(transaction: Transaction, entrants: Collection[tuple[Event, str]
 
 async def recount(transaction: Transaction, entrants: Collection[tuple[Event, str]]) -> None:
     await transaction.execute_many(RECOUNT, [(event.id, player) for event, player in entrants])
+
+
+async def rebuild_total(transaction: Transaction, key: Mapping[str, str]) -> None:
+    """Adds up a card again, for a row that was damaged."""
+    await transaction.execute(
+        "INSERT INTO event_totals (event, player, server) SELECT DISTINCT event, player, server "
+        "FROM event_games WHERE event = $1 AND player = $2 ON CONFLICT DO NOTHING",
+        key["event"],
+        key["player"],
+    )
+    await transaction.execute(RECOUNT, key["event"], key["player"])
 
 
 async def follow_removals(transaction: Transaction, events: Collection[Event]) -> None:

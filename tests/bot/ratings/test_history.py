@@ -14,7 +14,7 @@ from bot.ratings.ageing import age_standings
 from bot.ratings.enrolment import set_removed
 from bot.ratings.history import thinned
 from bot.ratings.leaderboards import load_week_page
-from bot.ratings.replay import rebuild_histories
+from bot.ratings.replay import rebuild_histories, rebuild_standing
 from bot.ratings.service import THINNED_EVERY
 from bot.ratings.standings import Change, Group, Ladder
 from bot.runtime.clock import DAY, WEEK
@@ -147,3 +147,14 @@ async def test_a_history_ends_at_the_stored_rating_though_games_are_missing(tabl
     await rebuild_histories(table.database)
     first, *_, last = await graph(table)
     assert (first, last) == (800, (await standing(table, ANN)).displayed)
+
+
+async def test_a_lost_standing_is_rebuilt_from_the_games(table):
+    await record(table, ANN, MIXED[:8])
+    whole = await record(table, ANN, WINS[10:13], BEN)
+    ladder = Ladder(SERVER)
+    await write(table.database, "DELETE FROM standings WHERE ladder = $1", ladder.key)
+    async with table.database.transaction() as transaction:
+        await rebuild_standing(transaction, ANN.id, ladder)
+    await age_standings(table.database, table.now)
+    assert await standing(table, ANN) == whole
