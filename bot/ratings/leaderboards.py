@@ -145,7 +145,11 @@ async def load_week_page(reader: Reader, ladder: Ladder, number: int, player: st
         SELECT player, week_group, week_gain, on_page, 1 + (
             SELECT COUNT(*) FROM standings s
             WHERE s.ladder = $1 AND s.listed = 1 AND s.week_gain > 0
-                AND (s.week_group, s.week_gain) > (wanted.week_group, wanted.week_gain)
+                AND s.week_group > wanted.week_group
+        ) + (
+            SELECT COUNT(*) FROM standings s
+            WHERE s.ladder = $1 AND s.listed = 1 AND s.week_gain > 0
+                AND s.week_group = wanted.week_group AND s.week_gain > wanted.week_gain
         )
         FROM wanted ORDER BY week_group DESC, week_gain DESC, player DESC
         """,

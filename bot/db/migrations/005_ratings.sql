@@ -82,7 +82,8 @@ ALTER TABLE standings ADD COLUMN week_gain INTEGER NOT NULL DEFAULT 0;
 UPDATE standings SET week_began = 0
 WHERE ladder LIKE '%/0' AND played_on > (SELECT MAX(played_on) FROM standings) - 7;
 CREATE INDEX standings_by_week ON standings (week_began) WHERE week_began IS NOT NULL;
-CREATE INDEX standings_by_gain ON standings (ladder, week_group, week_gain, player)
+-- With `listed` in it, SQLite counts from the index alone.
+CREATE INDEX standings_by_gain ON standings (ladder, week_group, week_gain, player, listed)
     WHERE listed = 1 AND week_gain > 0;
 
 -- Settings
