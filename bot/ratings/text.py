@@ -19,8 +19,8 @@ from learner.game.rules import Side
 MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 # As long as a Discord name can be. A page of these, escaped, fits in a message.
 SHOWN_NAME = 32
-# Characters for the names of those who share a place.
-SHARED_PLACE = 600
+# The most characters, and the most names, for those who share a place.
+SHARED_PLACE, MOST_SHARING = 600, 50
 
 
 def rating_lines(tr: Translator, game: Game) -> list[str]:
@@ -95,11 +95,11 @@ def shown_figure(entry: Entry) -> str:
 
 def sharing(tr: Translator, people: list[Person]) -> str:
     """The names of those who share a place: all of them, unless no message could hold them."""
-    names = [tr.name(name) for name in plain_names(tr, people).values()]
+    names = [tr.name(name) for name in plain_names(tr, people[:MOST_SHARING]).values()]
     ends = accumulate(len(name) + len(", ") for name in names)
     shown = names[: sum(end <= SHARED_PLACE for end in ends)]
-    if len(shown) < len(names):
-        shown.append(tr("ranking.more", others=len(names) - len(shown)))
+    if len(shown) < len(people):
+        shown.append(tr("ranking.more", others=len(people) - len(shown)))
     return ", ".join(shown)
 
 

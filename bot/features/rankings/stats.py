@@ -98,10 +98,12 @@ async def _ratings(
         lines.append(tr(key, rating=_placed(tr, all_time)))
     lines.append(tr.small(tr("stats.record", **results)))
 
-    standings = [entry.standing for entry in (all_time, in_season) if entry and entry.standing]
-    if any(standing.provisional for standing in standings):
+    standing = all_time.standing if all_time else None
+    rated_games = standing.games if standing else 0
+    if standing and standing.provisional:
         lines.append(tr.small(tr("stats.provisional", games=ESTABLISHED_AFTER)))
-    rated_games = standings[0].games if standings else 0
+    elif in_season and in_season.standing and in_season.standing.provisional:
+        lines.append(tr.small(tr("stats.provisional_season", games=ESTABLISHED_AFTER)))
     if results["games"] > rated_games:
         lines.append(tr.small(tr("stats.unrated", count=results["games"] - rated_games)))
     return lines

@@ -8,7 +8,7 @@ from bot.ratings.standings import ALL_BOARDS, Ladder
 from learner.agents.levels import Level
 
 # The bot's record is of a server's latest games, so that it costs the same on any.
-LATEST = 10_000
+LATEST = 2000
 
 
 class ResultCount(NamedTuple):

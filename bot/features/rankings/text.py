@@ -142,7 +142,7 @@ def _row(tr: Translator, page: Page, entry: Entry, name: str) -> str:
         badge = tr.bold(f"#{entry.place}")
     else:
         badge = "🤖"
-    if entry.place > PODIUM and not is_own:
+    if entry.place and not (has_medal or is_own):
         return tr.small(f"{badge} {plain}")
     parts = [badge, tr.bold(name), "·", figure]
     if record:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from discord import ButtonStyle
+from discord import ButtonStyle, ui
 
 from bot.chat.client import Client
 from bot.chat.exchange import Exchange
@@ -23,6 +23,7 @@ LEFT_TO_THE_CLICK = 30 * SECOND
 def question(tr: Translator, season: int) -> list[Part]:
     end = button(tr("button.end_season"), ButtonId("endseason", step=season), ButtonStyle.red)
     return [
+        ui.Separator(),
         tr.heading(tr("season.question", season=season)),
         tr("season.consequences"),
         [end, button(tr("button.cancel"), ButtonId("keepseason", step=season))],
@@ -67,9 +68,8 @@ async def on_keep(exchange: Exchange, key: ButtonId) -> None:
 
 async def _answer(exchange: Exchange, outcome: str, accent: Accent) -> None:
     """The settings stay in view, since the command that asked may have changed others."""
-    await exchange.update(
-        card(*await summary(exchange), exchange.tr.heading(outcome), accent=accent)
-    )
+    parts = *await summary(exchange), ui.Separator(), exchange.tr.heading(outcome)
+    await exchange.update(card(*parts, accent=accent))
 
 
 def _name_in_ledger(end: SeasonEnd) -> str:

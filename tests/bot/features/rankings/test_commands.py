@@ -41,7 +41,7 @@ async def test_seasons_keep_their_winners_and_a_cheater_can_be_removed(bot, stan
     await owner.click(await owner.command("settings", new_season=True), "Yes, end the season")
     text = (await ann.command("leaderboard")).text
     assert "season 2" in text and "Nobody is ranked" in text and "Winner of season 1: Ann" in text
-    assert "**#2** **Ben**" in (await ann.command("leaderboard", season=1)).text
+    assert "**#2** Ben" in (await ann.command("leaderboard", season=1)).text
     await owner.command("settings", remove_player=ann)
     text = (await ben.command("leaderboard", period="all")).text
     assert "Ann" not in text and "**#1** **Ben**" in text

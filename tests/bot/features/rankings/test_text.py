@@ -125,8 +125,8 @@ async def test_those_who_rank_apart_stand_under_a_line_and_have_no_medal(table):
     text, podium = await leaderboard(table)
     _, established, provisional, only_lost = text.split("\n\n")
     assert established.startswith("🥇 **Ann**") and podium == ["Ann"]
-    assert "under 10 rated games" in provisional and "\n**#2** **Ben**" in provisional
-    assert "No win or draw" in only_lost and "\n**#3** **Cat**" in only_lost
+    assert "under 10 rated games" in provisional and "\n-# **#2** Ben" in provisional
+    assert "No win or draw" in only_lost and "\n-# **#3** Cat" in only_lost
     _, winner = await season_winners(Translator(), table.database, SERVER, 1)
     assert winner.startswith("🥇 Ann")
 
@@ -140,7 +140,7 @@ async def test_a_newcomers_large_gain_is_not_third_on_the_weeks_podium(table):
     for person, wins in (ANN, 2), (BEN, 1), (CAT, 5):
         await record(table, person, WINS[10 : 10 + wins])
     text, podium = await leaderboard(table, week=True)
-    assert podium == ["Ann", "Ben"] and "newcomers rank among themselves:\n**#3** **Cat**" in text
+    assert podium == ["Ann", "Ben"] and "newcomers rank among themselves:\n-# **#3** Cat" in text
     recap = await recap_of(Translator(), table.context, SERVER, table.now + 1)
     assert "Most improved: Ann" in recap[2] and "newcomers" in recap[3] and "Cat" in recap[3]
 
