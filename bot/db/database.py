@@ -1,4 +1,4 @@
-"""What the queries need from a database."""
+"""What the queries need from a database. They are written in PostgreSQL's dialect."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -51,6 +51,8 @@ def describe_column(
 
 
 class Reader(Protocol):
+    """Whatever can run a query: a database, a lease or a transaction."""
+
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]: ...
 
 
@@ -90,6 +92,8 @@ class Lease(Writer, Protocol):
 
 
 class Database(Writer, Protocol):
+    """SQLite or PostgreSQL."""
+
     location: Location
     ledger: Ledger
 
@@ -135,6 +139,6 @@ def split_numbers(text: str) -> tuple[int, ...]:
 
 
 async def tables_with(transaction: Transaction, column: str) -> list[str]:
-    """Asking the database means that a new table cannot be forgotten."""
+    """The tables that have this column. The database is asked, so a new one is not forgotten."""
     tables = sorted(await transaction.table_names())
     return [table for table in tables if column in await transaction.column_names(table)]

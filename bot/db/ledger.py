@@ -30,7 +30,7 @@ class Deletion(NamedTuple):
 class Ledger:
     """Who has deleted their data, and what has been announced.
 
-    The database knows both too, so a ledger that cannot be written stops nothing.
+    It matters only after a restore, so a failure to write it is logged and stops nothing.
     """
 
     def __init__(self, data_dir: Path) -> None:

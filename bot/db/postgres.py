@@ -47,13 +47,18 @@ MALFORMED = (
     "DATABASE_URL must look like postgresql://user:password@host:5432/database, "
     "with any @ / ? # in the password percent-encoded"
 )
-LOCK_KEY = "hashtextextended('tinkertoe ' || name, 0)"
-EACH_NAME = "FROM unnest($1::text[]) AS name"
-TRY_LOCK = f"SELECT pg_try_advisory_lock({LOCK_KEY}) {EACH_NAME}"
-HELD = f"""
+# An advisory lock is known by a number, which is a hash of its name.
+TRY_LOCK = "SELECT pg_try_advisory_lock(hashtextextended('tinkertoe ' || $1, 0))"
+WAIT_FOR_LOCKS = """
+    SELECT pg_advisory_xact_lock(hashtextextended('tinkertoe ' || name, 0))
+    FROM unnest($1::text[]) AS name
+"""
+HELD = """
     SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
     WHERE locktype = 'advisory' AND datname = current_database()
-        AND (classid::bigint << 32) | objid::bigint IN (SELECT {LOCK_KEY} {EACH_NAME})
+        AND (classid::bigint << 32) | objid::bigint IN (
+            SELECT hashtextextended('tinkertoe ' || name, 0) FROM unnest($1::text[]) AS name
+        )
 """
 COLUMNS = """
     SELECT attname, format_type(atttypid, NULL), attnotnull, pg_get_expr(adbin, adrelid),
@@ -108,33 +113,33 @@ async def _keep_session(connection: object) -> None:
 
 class _Statements:
     def __init__(
-        self, raw: asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
+        self, connection: asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
     ) -> None:
-        self._raw = raw
+        self._connection = connection
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
-        return await self._raw.fetch(sql, *values)
+        return await self._connection.fetch(sql, *values)
 
     async def stream(self, sql: str, *values: object) -> AsyncIterator[Row]:
-        async for row in self._raw.cursor(sql, *values, prefetch=STREAMED_ROWS):
+        async for row in self._connection.cursor(sql, *values, prefetch=STREAMED_ROWS):
             yield row
 
     async def stream_as_stored(self, sql: str) -> AsyncIterator[Row]:
         """PostgreSQL stores no text that is not valid."""
-        async for row in self._raw.cursor(sql, prefetch=STORED_ROWS):
+        async for row in self._connection.cursor(sql, prefetch=STORED_ROWS):
             yield row
 
     async def execute(self, sql: str, *values: object) -> None:
-        await self._raw.execute(sql, *values)
+        await self._connection.execute(sql, *values)
 
     async def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
         rows = list(rows)
         if rows:
-            await self._raw.executemany(sql, rows)
+            await self._connection.executemany(sql, rows)
 
     async def wait_for_turn(self, *names: str) -> None:
         # Always in one order, so that two transactions cannot wait for each other.
-        await self.execute(f"SELECT pg_advisory_xact_lock({LOCK_KEY}) {EACH_NAME}", sorted(names))
+        await self.execute(WAIT_FOR_LOCKS, sorted(names))
 
     async def table_names(self) -> list[str]:
         rows = await self.fetch("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
@@ -191,20 +196,20 @@ class Postgres(Database):
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
         with _reporting_faults():
-            async with self._pool.acquire(timeout=5 * self._timeout) as raw:
-                return await _Statements(raw).fetch(sql, *values)
+            async with self._pool.acquire(timeout=5 * self._timeout) as connection:
+                return await _Statements(connection).fetch(sql, *values)
 
     @asynccontextmanager
     async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
         with _reporting_faults():
             async with (
-                self._pool.acquire(timeout=5 * self._timeout) as raw,
-                raw.transaction(
+                self._pool.acquire(timeout=5 * self._timeout) as connection,
+                connection.transaction(
                     isolation="repeatable_read" if read_only else "read_committed",
                     readonly=read_only,
                 ),
             ):
-                yield _Statements(raw)
+                yield _Statements(connection)
 
     def lease(self, *names: str) -> SessionLease:
         return SessionLease(self._url, self._timeout, names)
@@ -226,12 +231,12 @@ class SessionLease:
         self._url = url
         self._timeout = timeout
         self._names = names
-        self._lock = asyncio.Lock()
-        self._raw: asyncpg.Connection[Any] | None = None
+        self._in_use = asyncio.Lock()
+        self._connection: asyncpg.Connection[Any] | None = None
         self._held = False
 
     async def hold(self) -> bool:
-        async with self._lock:
+        async with self._in_use:
             with _reporting_faults():
                 try:
                     self._held = await self._take()
@@ -241,23 +246,23 @@ class SessionLease:
             return self._held
 
     async def _take(self) -> bool:
-        if self._raw is None or self._raw.is_closed():
+        if self._connection is None or self._connection.is_closed():
             self._held = False
-            self._raw = await asyncpg.connect(self._url, **_options(self._timeout))
-            await _set_timeouts(self._timeout, self._raw)
-            await self._raw.execute(f"SET idle_session_timeout = '{SILENCE}'")
+            self._connection = await asyncpg.connect(self._url, **_options(self._timeout))
+            await _set_timeouts(self._timeout, self._connection)
+            await self._connection.execute(f"SET idle_session_timeout = '{SILENCE}'")
         if self._held:
-            return bool(await self._raw.fetchval("SELECT true"))
+            return bool(await self._connection.fetchval("SELECT true"))
         for name in self._names:
-            if not await self._raw.fetchval(TRY_LOCK, [name]):
-                await self._raw.execute("SELECT pg_advisory_unlock_all()")
+            if not await self._connection.fetchval(TRY_LOCK, name):
+                await self._connection.execute("SELECT pg_advisory_unlock_all()")
                 return False
         return True
 
     async def release(self) -> None:
-        if self._raw:
-            self._raw.terminate()
-        self._raw, self._held = None, False
+        if self._connection:
+            self._connection.terminate()
+        self._connection, self._held = None, False
 
     async def fetch(self, sql: str, *values: object) -> Sequence[Row]:
         async with self.transaction() as transaction:
@@ -265,9 +270,9 @@ class SessionLease:
 
     @asynccontextmanager
     async def transaction(self, read_only: bool = False) -> AsyncIterator[Transaction]:
-        async with self._lock:
-            if self._raw is None or not self._held:
+        async with self._in_use:
+            if self._connection is None or not self._held:
                 raise StorageUnavailableError("another process holds the lease")
             with _reporting_faults():
-                async with self._raw.transaction(readonly=read_only):
-                    yield _Statements(self._raw)
+                async with self._connection.transaction(readonly=read_only):
+                    yield _Statements(self._connection)

@@ -176,7 +176,7 @@ async def _warn_if_emptied(settings: Settings) -> None:
 
 
 def has_database(settings: Settings) -> bool:
-    """A file with no bytes is none."""
+    """Whether there is anything to connect to. A file with no bytes does not count."""
     file = settings.database_file
     return bool(settings.database_url) or (file.exists() and file.stat().st_size > 0)
 

@@ -17,8 +17,9 @@ PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delet
 
 
 class Pool:
-    """Lends each connection to one task at a time, since tasks that shared one would share its
-    transaction. The one that was used last goes first, so the others open only when needed.
+    """A few connections, each lent to one task at a time so that none shares a transaction.
+
+    The one that was used last goes first, so the others open only when they are needed.
     """
 
     def __init__(self, path: Path, timeout: float, size: int) -> None:

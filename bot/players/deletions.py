@@ -43,12 +43,12 @@ async def _key(transaction: Transaction, if_none: str) -> str:
 
 
 async def alias_of(transaction: Transaction, player: str) -> str:
-    """The first use makes the key."""
+    """The person's alias. The first use makes the key."""
     return _alias(await _key(transaction, secrets.token_hex(32)), player)
 
 
 async def load_tombstones(reader: Reader, players: Collection[str]) -> dict[str, Tombstone]:
-    """Most people have none."""
+    """What is known under these people's aliases. For most, that is nothing."""
     key = await load_value(reader, KEY) if players else None
     if not key:
         return {}
@@ -96,9 +96,9 @@ async def start_before_deletion(reader: Reader, player: str, server: int) -> int
 
 
 async def note_deletion(transaction: Transaction, player: str, now: int, *, done: bool) -> None:
-    """From its beginning until it is `done`, nothing new is stored about the person.
+    """Notes that a deletion has begun, or is `done`.
 
-    Until then, `deleted_at` is when it first began.
+    In between, nothing new is stored about the person, and `deleted_at` is when it first began.
     """
     await hold_people(transaction, [player])
     alias = await alias_of(transaction, player)

@@ -53,7 +53,7 @@ def obstacle(path: Path) -> str:
 
 
 def copy_owner(model: Path, path: Path) -> None:
-    """As far as this user may: root gives it away, and others can only choose its group."""
+    """Gives `path` the owner of `model`. Only root can; others can only choose its group."""
     if sys.platform != "win32":
         status = model.stat()
         with suppress(OSError):
@@ -73,7 +73,7 @@ def make_private(file: Path) -> None:
 
 
 def copy_access(model: Path, path: Path) -> None:
-    """Root may be at work for a service, whose own user could not use a file of root's."""
+    """Opens `path` to those who may use `model`, such as a service for which root is at work."""
     model = _nearest_existing(model)
     copy_owner(model, path)
     mode = _private_mode(model)
@@ -97,7 +97,7 @@ def create(path: Path, model: Path, folder: bool = False) -> None:
 
 
 def is_locked(file: Path) -> bool:
-    """The system drops a lock when its process ends, however it ends."""
+    """Whether a process holds it. The system drops a lock when its process ends."""
     try:
         if file.exists():
             with FileLock(file, blocking=False):
@@ -108,7 +108,7 @@ def is_locked(file: Path) -> bool:
 
 
 def clear_scratch(directory: Path) -> None:
-    """What a process that was killed has left. It may hold people's data."""
+    """Deletes the scratch folders of processes that were killed. They may hold people's data."""
     for folder in directory.glob("tinkertoe-*.partial"):
         with suppress(OSError):
             if not is_locked(folder / "lock"):
@@ -128,14 +128,14 @@ def scratch_folder(directory: Path) -> Iterator[Path]:
 
 
 def put_in_place(finished: Path, target: Path) -> None:
-    """A kill or a power cut leaves the old `target` or the new one."""
+    """Renames a file, so that a kill or a power cut leaves the old `target` or the new one."""
     with finished.open("rb+") as file:
         os.fsync(file.fileno())
     finished.replace(target)
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """What cannot be replaced, such as a pipe, is written in place."""
+    """Writes all of it or nothing. What cannot be replaced, such as a pipe, is written in place."""
     target = Path(os.path.realpath(path))
     if path.exists() and not (target.is_file() and can_write(target) and can_write(target.parent)):
         path.write_bytes(data)
@@ -150,7 +150,7 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def provide_cache(sources: Path, data_dir: Path) -> None:
-    """Steps in only if none of numba's own choices can be written. Workers inherit the result."""
+    """Gives numba a folder for compiled code, if it can write to none of its own choices."""
     choices = [sources / "__pycache__"]
     with suppress(RuntimeError, KeyError):  # no HOME, and a user with no name
         choices.append(user_cache_path("numba", appauthor=False))

@@ -60,7 +60,7 @@ async def _check_schedule(
 ) -> None:
     failure = await _why_backups_fail(settings, database)
     if failure:
-        report.problems.append(f"backups fail: {failure}")
+        report.problems.append(f"cannot make the next backup: {failure}")
     backups = scheduled_backups(settings, now)
     if backups:
         newest, age = next(iter(backups.items()))

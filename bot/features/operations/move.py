@@ -12,8 +12,9 @@ async def _count(reader: Reader, table: str) -> int:
 
 
 async def _copy_table(source: Transaction, target: Transaction, table: str) -> None:
-    names, rows = await source.column_names(table), []
+    names = await source.column_names(table)
     insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({placeholders(len(names))})"
+    rows = []
     async for row in source.stream(f"SELECT * FROM {table}"):
         rows.append(row)
         if len(rows) == CHUNK:

@@ -128,7 +128,8 @@ async def on_download(exchange: Exchange, key: ButtonId) -> None:
         if not made:
             raise RefusedError("refused.download_too_large", megabytes=largest // MEGABYTE)
         name, data = made
-        tr, file = exchange.tr, discord.ui.File[Layout](f"attachment://{name}")
+        tr = exchange.tr
+        file = discord.ui.File[Layout](f"attachment://{name}")
         packed = tr.small(tr("privacy.packed_file")) if name.endswith(".gz") else ""
         await exchange.send(
             card(tr.heading(tr("privacy.file")), file, packed, accent=Accent.GOOD),

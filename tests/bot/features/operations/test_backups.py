@@ -206,7 +206,7 @@ async def test_doctor_is_told_of_a_failure_until_a_backup_succeeds(local):
     local.backup_dir.touch()
     with pytest.raises(StorageUnavailableError):
         await ages_after(local, 0)
-    assert "backups fail: cannot copy" in (await findings(local, 0)).problems[0]
+    assert "next backup: cannot copy" in (await findings(local, 0)).problems[0]
     local.backup_dir.unlink()
     await ages_after(local, 0)
     assert not (await findings(local, 0)).problems
