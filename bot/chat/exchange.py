@@ -97,8 +97,6 @@ class Exchange:
         """For this person's jobs at the solver that need the network in play."""
         return NetworkRunner(self.context.solver.on_behalf_of(self.person.id), self.context.in_play)
 
-    lender = network_runner
-
     def require_manager(self) -> None:
         """Discord's own check is only a default, which a server can change."""
         rights = self.interaction.permissions

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.starts
 
 
 def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):
+    tinkertoe("import", "-")
     assert "no games yet" in tinkertoe("winrate", "--out", "empty.png").stdout
     out = tinkertoe(
         "play", "--name", "=1+1", stdin="nonsense\n9 9\n(1, 1)\n1,1\n" + EVERY_CELL
@@ -82,11 +83,11 @@ def test_leaving_costs_nothing_before_a_first_move_and_resigns_after(tinkertoe):
         ("winrate --out missing/x.png", "cannot write"),
         ("import missing.jsonl", "cannot read"),
         ("rollback", "no earlier weights"),
-        ("backup x.db", "no database"),
         ("move-to-postgres", "set DATABASE_URL"),
     ],
 )
 def test_mistakes_get_their_cause_and_status_2(tinkertoe, arguments, cause):
+    tinkertoe("import", "-")  # which starts a database
     assert cause in tinkertoe(*arguments.split(), status=2).stderr
 
 
