@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from bot.app.tasks import PeriodicTasks
-from bot.app.wiring import Learning, build_context, load_extensions
+from bot.app.wiring import Learning, build_context, load_extensions, load_formats
 from bot.chat.client import Client
 from bot.db.database import CLICK_TIMEOUT, Lease
 from bot.db.schema import connect, open_database
@@ -16,6 +16,7 @@ from bot.errors import TinkertoeError
 from bot.games.deadlines import Timekeeper
 from bot.games.outages import Outages
 from bot.games.receipts import Receipts
+from bot.integrity.inspector import inspecting
 from bot.players.servers import Shards
 from bot.runtime.clock import SECOND, cancel_all
 from bot.runtime.config import Settings
@@ -67,14 +68,15 @@ class Application:
         database = await stack.enter_async_context(connect(settings, CLICK_TIMEOUT))
         self._database = database
         await self.claim(Shards(ids=settings.shard_ids or range(settings.shard_count or 1)))
+        await stack.enter_async_context(inspecting(database, load_formats))
         learning = Learning(settings, database, stack)
         await learning.load()
-        # Each that loads numba costs 70 MB, so there are few kinds.
+        # Each that loads numba costs 70 MB or more, so there are few, and idle ones end.
         workers = {
             "searcher": Worker("searcher", timeout=180),  # it may have to compile the search
-            "solver": Worker("solver", timeout=120, nice=5),
+            "solver": Worker("solver", timeout=120, nice=5, idle=30),
             "learner": learning.learner,
-            "painter": Worker("painter", timeout=30, nice=5),
+            "painter": Worker("painter", timeout=30, nice=5, idle=30),
             "packer": Worker("packer", timeout=3600, nice=10, idle=1),
         }
         self._workers = learning.trainer, *workers.values()

@@ -45,8 +45,6 @@ class Extension(NamedTuple):
     buttons: Mapping[str, ButtonHandler] = {}
     # Periodic tasks, by their name in the log. Every process runs them.
     every_second: Mapping[str, Callable[["Client"], Awaitable[object]]] = {}
-    # Given the id of a person whose data is about to be deleted.
-    before_deletion: Callable[["Client", str], Awaitable[None]] | None = None
 
 
 class Tree(app_commands.CommandTree[Any]):
@@ -182,11 +180,6 @@ class Client(MendedClient):
         settings = await self.context.games.server_settings(server)
         if any(map(is_gone, settings.channels)):
             await change_server(self.context.database, server, without, self.context.clock())
-
-    async def before_deletion(self, player: str) -> None:
-        for extension in self.extensions:
-            if extension.before_deletion:
-                await extension.before_deletion(self, player)
 
     def admit(self, interaction: "Interaction") -> bool:
         """Whether to act on it: not if it has come before, or if no answer could be sent."""
