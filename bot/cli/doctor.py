@@ -9,10 +9,16 @@ from dataclasses import replace
 from bot.app.wiring import load_extensions, load_formats
 from bot.cli.run import check_token
 from bot.db.database import Database
-from bot.db.leases import TIDIER
-from bot.db.schema import connect, has_database, migrations, open_database, stored_format
+from bot.db.schema import (
+    connect,
+    has_database,
+    migrations,
+    open_database,
+    stored_format,
+    why_no_database,
+)
 from bot.errors import TinkertoeError
-from bot.features.operations.backups import expired_copies, scheduled_backups
+from bot.features.operations.backup_checks import LATE, check_backups
 from bot.features.operations.recount import find_discrepancies, mend_discrepancies
 from bot.games.store import count_finished
 from bot.integrity.inspection import (
@@ -22,7 +28,7 @@ from bot.integrity.inspection import (
     set_aside_damage,
 )
 from bot.players.deletions import being_erased
-from bot.runtime.clock import HOUR, MINUTE, wall_clock
+from bot.runtime.clock import wall_clock
 from bot.runtime.config import Purpose, Settings
 from bot.runtime.disk import free_space, obstacle
 from bot.runtime.env_file import settings_file
@@ -32,75 +38,88 @@ from bot.training.text import describe_champion
 from learner.game.rules import BOARDS
 
 LEAST_FREE_SPACE = 100 * 2**20
-# A periodic job that is this late is not being done.
-LATE = 10 * MINUTE
+READABLE_BY_OTHERS = 0o044
 
 
-def _check_directory(settings: Settings) -> list[str]:
-    free = free_space(settings.data_dir)
-    print(f"Data directory: {settings.data_dir} ({free // 2**20:,} MB free)")
-    paths = settings.database_file, settings.backup_dir, settings.data_dir / "locks"
-    problems = [f"cannot write {path}: {why}" for path in paths if (why := obstacle(path))][:1]
-    return problems or ([] if free >= LEAST_FREE_SPACE else ["the disk is nearly full"])
+class Checkup:
+    """Prints facts as it finds them. With only `warnings`, the bot works all the same."""
 
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.warnings: list[str] = []
+        self.problems: list[str] = []
 
-def _advice(settings: Settings, has_data: bool, now: int) -> list[str]:
-    """What a host should know, though the bot works all the same."""
-    advice = [] if has_data else [settings.not_found]
-    env_file = settings_file(os.environ)
-    has_secret = (settings.token or settings.database_url) and env_file.is_file()
-    if has_secret and sys.platform != "win32" and env_file.stat().st_mode & 0o044:
-        advice.append(f"other users can read {env_file.absolute()}: chmod 600 {env_file}")
-    if has_data and not (settings.database_url or scheduled_backups(settings, now)):
-        mend = "`tinkertoe run` makes one" if settings.backup_hours else "BACKUP_HOURS is 0"
-        advice.append(f"there is no backup in {settings.backup_dir}; {mend}")
-    for file in expired_copies(settings, now - LATE):
-        advice.append(f"{file} has expired, and may hold deleted people: delete it, or start `run`")
-    return advice
+    def check_directory(self) -> None:
+        settings = self._settings
+        free = free_space(settings.data_dir)
+        print(f"Data directory: {settings.data_dir} ({free // 2**20:,} MB free)")
+        for path in (settings.database_file, settings.backup_dir, settings.data_dir / "locks"):
+            if why := obstacle(path):
+                self.problems.append(f"cannot write {path}: {why}")
+                return
+        if free < LEAST_FREE_SPACE:
+            self.problems.append("the disk is nearly full")
 
+    def check_secrets(self) -> None:
+        file = settings_file(os.environ)
+        has_secret = (self._settings.token or self._settings.database_url) and file.is_file()
+        if has_secret and sys.platform != "win32" and file.stat().st_mode & READABLE_BY_OTHERS:
+            self.warnings.append(f"other users can read {file.absolute()}: chmod 600 {file}")
 
-async def _check_backups(settings: Settings, database: Database) -> list[str]:
-    if settings.database_url:
-        print("Backups: none are made of PostgreSQL; schedule pg_dump")
-        return []
-    for file, age in list(scheduled_backups(settings, wall_clock()).items())[:1]:
-        print(f"Newest backup: {age / HOUR:,.1f} hours old, {file}")
-        is_late = 0 < settings.backup_hours * HOUR < age - LATE
-        if is_late and await database.any_leased([TIDIER]):
-            return ["the scheduled backup is late; the bot's log says if it failed"]
-    return []
+    async def check_database(self, database: Database, version: int) -> None:
+        place = self._settings.place
+        if version < len(migrations()):
+            print(f"Database: {place}, format {version}; `run` will bring it up to date")
+            return
+        damaged = [str(damage) async for damage in find_damage(database, load_formats())]
+        print(f"Database: {place}, {'damaged' if damaged else 'whole'}, format {version}")
+        if damaged:  # the other checks would trip over it
+            self._to_mend(damaged)
+            return
+        await self._check_records(database)
+        await self._check_weights(database)
+        backups = await check_backups(self._settings, database, wall_clock())
+        for fact in backups.facts:
+            print(fact)
+        self.warnings += backups.warnings
+        self.problems += backups.problems
 
+    async def _check_records(self, database: Database) -> None:
+        games, waiting = await count_finished(database, 0, 2**62), await count_queued(database)
+        print(f"Games: {games:,} finished, {waiting:,} waiting to be learned")
+        self._to_mend(await list_set_aside(database))
+        self._to_mend(await find_discrepancies(database))
+        erasing = await being_erased(database, wall_clock() - LATE)
+        if erasing:
+            self.problems.append(
+                f"{len(erasing)} deletions of people's data wait for `tinkertoe run`"
+            )
 
-async def _check_data(settings: Settings, database: Database, version: int) -> list[str]:
-    if version < len(migrations()):
-        print(f"Database: {settings.place}, format {version}; `run` will bring it up to date")
-        return []
-    if damage := [str(each) async for each in find_damage(database, load_formats())]:
-        # The other checks would trip over it.
-        print(f"Database: {settings.place}, format {version}")
-        return [f"{each}: run `doctor --mend`" for each in damage]
-    games, waiting = await count_finished(database, 0, 2**62), await count_queued(database)
-    print(f"Database: {settings.place}, whole, format {version}")
-    print(f"Games: {games:,} finished, {waiting:,} waiting to be learned")
-    problems = []
-    for name, rules in BOARDS.items():
-        for kind in kinds_of(rules):
-            for stored in (await load_versions(database, rules, kind, 1)).values():
-                if stored is None:
-                    problems.append(
-                        f"the {kind} weights of {name} are damaged; earlier ones stand in"
-                    )
-                elif kind is Kind.CHAMPION:
-                    print(f"{name}: {describe_champion(stored.metadata)}")
-    mendable = await list_set_aside(database) + await find_discrepancies(database)
-    problems += [f"{each}: run `doctor --mend`" for each in mendable]
-    if erasing := await being_erased(database, wall_clock() - LATE):
-        problems.append(f"{len(erasing)} deletions of people's data wait for `tinkertoe run`")
-    return problems
+    async def _check_weights(self, database: Database) -> None:
+        for name, rules in BOARDS.items():
+            for kind in kinds_of(rules):
+                for newest in (await load_versions(database, rules, kind, 1)).values():
+                    if newest is None:
+                        self.problems.append(
+                            f"the {kind} weights of {name} are damaged; earlier ones stand in"
+                        )
+                    elif kind is Kind.CHAMPION:
+                        print(f"{name}: {describe_champion(newest.metadata)}")
+
+    async def check_discord(self, database: Database | None) -> None:
+        from bot.chat.checkup import check_application
+
+        token = self._settings.token
+        summary, problems = await check_application(token, load_extensions(), database)
+        print(f"Discord: {summary}")
+        self.problems += problems
+
+    def _to_mend(self, problems: list[str]) -> None:
+        self.problems += [f"{problem}: run `doctor --mend`" for problem in problems]
 
 
 async def _mend(settings: Settings) -> None:
-    async with open_database(settings, check=True) as database:
+    async with open_database(replace(settings, purpose=Purpose.CHANGE), check=True) as database:
         formats = load_formats()
         await set_aside_damage(database, formats, wall_clock())
         damaged = await list_set_aside(database)
@@ -112,35 +131,29 @@ async def _mend(settings: Settings) -> None:
             print("\n- ".join(["Mended:", *damaged, *miscounted]))
 
 
-async def _check_discord(token: str, database: Database | None) -> list[str]:
-    from bot.chat.checkup import check_application
-
-    summary, problems = await check_application(token, load_extensions(), database)
-    print(f"Discord: {summary}")
-    return problems
-
-
 async def doctor(settings: Settings, arguments: Namespace) -> None:
     if settings.token or arguments.discord:
         check_token(settings.token)
-    print(
-        "Settings: fine.",
-        "A token is set." if settings.token else "No DISCORD_TOKEN, which only `run` needs.",
-    )
-    problems, version, database = _check_directory(settings), 0, None
+    token = "A token is set." if settings.token else "No DISCORD_TOKEN, which only `run` needs."
+    print(f"Settings: fine. {token}")
+    checkup, version, database = Checkup(settings), 0, None
+    checkup.check_directory()
+    checkup.check_secrets()
     async with AsyncExitStack() as stack:
         if has_database(settings):
             if arguments.mend:
-                await _mend(replace(settings, purpose=Purpose.CHANGE))
+                await _mend(settings)
             database = await stack.enter_async_context(connect(settings))
             await database.check()
-            if version := await stored_format(database):
-                problems += await _check_data(settings, database, version)
-                problems += await _check_backups(settings, database)
+            version = await stored_format(database)
+        if database and version:
+            await checkup.check_database(database, version)
+        else:
+            checkup.problems.append(await why_no_database(settings))
         if arguments.discord:
-            problems += await _check_discord(settings.token, database if version else None)
-    for note in (advice := _advice(settings, version > 0, wall_clock())):
-        print(f"Warning: {note}")
-    if problems:
-        raise TinkertoeError("\n- ".join(["found these problems:", *problems]))
-    print("Nothing else was found." if advice else "No problems found.")
+            await checkup.check_discord(database if version else None)
+    for warning in checkup.warnings:
+        print(f"Warning: {warning}")
+    if checkup.problems:
+        raise TinkertoeError("\n- ".join(["found these problems:", *checkup.problems]))
+    print("Nothing else was found." if checkup.warnings else "No problems found.")

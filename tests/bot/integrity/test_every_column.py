@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import tempfile
 from argparse import Namespace
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -24,6 +24,7 @@ from bot.ratings.ageing import age_standings
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from learner.agents.levels import Level
+from learner.game.rules import BOARDS
 from tests.support.table import HERE, X_WINS, Table
 
 SAMPLE = max((Path(__file__).parents[2] / "samples").glob("format-*.db"))
@@ -100,8 +101,8 @@ async def carry_on(database):
     table = Table(database, first_id=1000)
     table.now += DAY
     await table.in_play.refresh(database)
-    assert (await table.duel(X_WINS, EVE, FAY)).outcome
-    assert (await table.play_out(EVE, level=Level.PUPIL)).outcome
+    assert (await table.duel(X_WINS, EVE, FAY, rules=BOARDS["3x3"])).outcome
+    assert (await table.play_out(EVE, level=Level.PUPIL, rules=BOARDS["3x3"])).outcome
     await table.timekeeper.sweep()
     await table.context.tidy()
     await age_standings(database, table.now)
@@ -125,10 +126,11 @@ async def test_a_damaged_value_is_named_and_stops_nobody_else(whole, table, tmp_
         settings = Settings(tmp_path / column, backup_hours=0)
         settings.data_dir.mkdir()
         shutil.copy(whole, settings.database_file)
-        # SQLite itself keeps a key that is the rowid from holding anything but a number.
-        with suppress(sqlite3.IntegrityError):
+        try:
             spoil(settings.database_file, table, column)
-            await goes_on(settings, table, count_finished(whole), capsys)
+        except sqlite3.IntegrityError:  # SQLite lets a rowid hold nothing but a number
+            continue
+        await goes_on(settings, table, count_finished(whole), capsys)
 
 
 async def goes_on(settings, table, games_before, capsys):

@@ -9,11 +9,10 @@ import pytest
 from bot.cli.doctor import doctor
 from bot.db.leases import TIDIER
 from bot.errors import TinkertoeError
-from bot.features.operations.backups import back_up_if_due
+from bot.features.operations.backups import Backups
 from bot.features.privacy.service import begin_deletion
 from bot.runtime.clock import HOUR, wall_clock
 from bot.runtime.config import Settings
-from bot.runtime.workers import run_here
 from bot.training.learners import learn_everything
 from tests.support.results import GAME, lines
 from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, sqlite_only
@@ -49,7 +48,7 @@ async def test_each_miscount_is_noticed_and_mended_to_what_it_was(table, setting
         assert await rankings(table.database) == right
 
 
-async def test_a_miscount_of_learned_games_is_mended_and_damaged_weights_are_not(table, settings):
+async def test_a_miscount_of_learned_games_is_mended_also_after_damaged_weights(table, settings):
     await table.duel(X_WINS)
     await change(table.database, "DELETE FROM learning_queue")
     with pytest.raises(TinkertoeError, match="learned from 0 games, but should have from 1"):
@@ -57,9 +56,10 @@ async def test_a_miscount_of_learned_games_is_mended_and_damaged_weights_are_not
     await doctor(settings, MEND)
     await table.duel(DRAW)
     await learn_everything(table.database)
-    await change(table.database, "UPDATE weights SET checksum = 0 WHERE kind = 'habits'")
-    with pytest.raises(TinkertoeError, match="damaged"):
-        await doctor(settings, MEND)
+    await change(table.database, "UPDATE weights SET checksum = 0 WHERE kind = 'classic'")
+    with pytest.raises(TinkertoeError, match='"kind": "classic".*damaged'):
+        await doctor(settings, CHECK)
+    await doctor(settings, MEND)
 
 
 def test_it_names_the_data_the_newest_backup_and_a_token_that_others_can_read(tinkertoe):
@@ -70,7 +70,7 @@ def test_it_names_the_data_the_newest_backup_and_a_token_that_others_can_read(ti
     assert f"{tinkertoe.database}, whole" in report and "Games: 1 finished" in report
     assert f"can read {env}" in report and "no backup" in report and "No problems" not in report
     env.chmod(0o600)
-    asyncio.run(back_up_if_due(Settings(tinkertoe.data), run_here, wall_clock() - 3 * HOUR))
+    asyncio.run(Backups(Settings(tinkertoe.data)).tend(wall_clock() - 3 * HOUR))
     (copy,) = tinkertoe.data.glob("backups/*")
     assert f"3.0 hours old, {copy}\nNo problems found" in tinkertoe("doctor").stdout
     tinkertoe.database.write_bytes(b"junk" * 999)
@@ -80,12 +80,12 @@ def test_it_names_the_data_the_newest_backup_and_a_token_that_others_can_read(ti
 @sqlite_only
 async def test_jobs_that_are_not_being_done_are_named(table, settings):
     settings, lease = replace(settings, backup_hours=1), table.database.lease(TIDIER)
-    await back_up_if_due(settings, run_here, wall_clock() - 2 * HOUR)
+    await Backups(settings).tend(wall_clock() - 2 * HOUR)
     await doctor(settings, CHECK)
     await lease.hold()
     with pytest.raises(TinkertoeError, match="backup is late"):
         await doctor(settings, CHECK)
-    await back_up_if_due(settings, run_here, wall_clock())
+    await Backups(settings).tend(wall_clock())
     await doctor(settings, CHECK)
     table.now = wall_clock() - HOUR
     await begin_deletion(table.service, ANN.id)
