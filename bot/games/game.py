@@ -21,7 +21,6 @@ CHALLENGE_TIME = 5 * MINUTE
 
 # The core's own annotations.
 FORFEIT = "forfeit"  # the side that pays for an abandoned game
-LEFT_LOST_LINE = "left_lost_line"  # the number of the move with which the bot last did so
 PLAYED_BEFORE = "played_before"  # in a game that is tried again: the bot's move the last time
 STRENGTH_CHANGE = "strength_change"  # of `even` for the player: before the game, and after it
 

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from bot.db.database import Database
 from bot.errors import RefusedError, StorageUnavailableError
-from bot.games.game import LEFT_LOST_LINE, PLAYED_BEFORE, Game, Place, Series, Status
+from bot.games.game import PLAYED_BEFORE, Game, Place, Series, Status
 from bot.games.results import Results
 from bot.games.store import count_open_games, last_board, load_games
 from bot.games.timeouts import with_forfeit
@@ -55,7 +55,6 @@ class Reply(NamedTuple):
 
     cell: int
     full_strength: bool = True
-    left_lost_line: bool = False
 
 
 class BotPlayer(Protocol):
@@ -258,8 +257,6 @@ class GameService:
         reply = await self._opponent.reply(game)
         if not reply.full_strength:
             game = game._replace(hurried=True)
-        if reply.left_lost_line:
-            game = game.annotated(LEFT_LOST_LINE, len(game.moves) + 1)
         return self._advance(game, game.position.play(reply.cell))
 
     async def _noting_failure(self, query: Awaitable[Result]) -> Result:

@@ -6,9 +6,11 @@ import select
 import signal
 import time
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 
+from bot.cli.terminal import login_name
 from bot.cli.text_board import draw, parse_move
 from learner import BOARDS, Position, Rules
 from tests.support.site.forks import Fork
@@ -92,6 +94,12 @@ def test_a_rated_game_says_before_its_first_move_what_leaving_costs(tinkertoe):
     for level, warned in ("medium", True), ("easy", False):
         out = tinkertoe("play", "--level", level, stdin="quit\n").stdout
         assert ("leaving" in out.partition("Your move")[0]) == warned
+
+
+@pytest.mark.parametrize("error", [KeyError, OSError])
+def test_a_user_with_no_name_is_called_player(monkeypatch, error):
+    monkeypatch.setattr("getpass.getuser", Mock(side_effect=error))
+    assert login_name() == "player"
 
 
 def test_the_last_disc_and_the_winning_four_are_marked():

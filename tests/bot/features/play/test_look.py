@@ -101,6 +101,14 @@ async def test_a_finished_game_leads_to_another_board_or_level(bot, standin):
     assert "4x4" in offer.text and "Accept" in offer.labels
 
 
+async def test_the_menus_list_the_fixed_levels_from_the_weakest_up(bot, standin):
+    board = await User(standin).play_out()
+    (option,) = [o for o in standin.commands["play"]["options"] if o["name"] == "level"]
+    for labels in board.options, [choice["name"] for choice in option["choices"]]:
+        names = [label.partition(":")[0] for label in labels]
+        assert names[-5:] == ["easy", "classic", "medium", "hard", "master"]
+
+
 async def test_a_menu_is_cleared_after_a_choice_that_leaves_it_standing(bot, standin):
     ann, ben = User(standin, rights=MANAGE_SERVER), User(standin)
     for board, refused in ((await duel(ann, ben, X_WINS), False), (await ann.play_out(), True)):
