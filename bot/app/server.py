@@ -9,8 +9,8 @@ import discord
 
 from bot.app.application import Application, Work, first_of, until_signal
 from bot.chat.checkup import RejectedTokenError, advice, set_up_problems
-from bot.chat.faults import DISCORD_FAULTS, UnreachableError, unreachable
-from bot.chat.gateway import RECONNECTING, Shard
+from bot.chat.faults import DISCORD_FAULTS, unreachable
+from bot.chat.gateway import PASSING, RECONNECTING, Shard
 from bot.chat.limits import BannedError
 from bot.chat.logins import FailedLogins, wait_to_log_in
 from bot.chat.registration import invite_link
@@ -67,8 +67,7 @@ class Server:
     async def _talk_to_discord(self) -> None:
         settings, client = self._settings, self._app.client
         self._logging_in = True
-        passing = UnreachableError, TryAgainError
-        recommended = await retry("Logging in", self._log_in, RECONNECTING, on=passing)
+        recommended = await retry("Logging in", self._log_in, RECONNECTING, on=PASSING)
         total = settings.shard_count or recommended
         shards = Shards(total, settings.shard_ids or range(total))
         await self._app.claim(shards)

@@ -9,7 +9,7 @@ from http import HTTPStatus
 import aiohttp
 import discord
 
-from bot.chat.limits import BannedError, Limits, ban_seconds, describe_ban, is_ban
+from bot.chat.limits import BannedError, Limits, ban_seconds, describe_ban, is_ban, is_from_discord
 from bot.errors import RefusedError, TinkertoeError
 from bot.games.deadlines import Delivery
 from bot.runtime.logs import without_web_page
@@ -55,13 +55,14 @@ def unreachable(error: Exception) -> TinkertoeError:
             "`Install Certificates.command` in Python's folder under Applications. Elsewhere, "
             "install the package ca-certificates, and check the system's date."
         )
-    if isinstance(error, discord.HTTPException):
-        response = error.response
-        if isinstance(response, aiohttp.ClientResponse) and is_ban(response):
+    message = f"cannot reach Discord: {without_web_page(str(error)) or 'it did not answer'}"
+    response = error.response if isinstance(error, discord.HTTPException) else None
+    if isinstance(response, aiohttp.ClientResponse):
+        if is_ban(response):
             return UnreachableError(describe_ban(ban_seconds(response)))
-    cause = without_web_page(str(error)) or "it did not answer"
-    kind = TinkertoeError if is_refusal(error) else UnreachableError
-    return kind(f"cannot reach Discord: {cause}")
+        if is_refusal(error) and is_from_discord(response):
+            return TinkertoeError(message)
+    return UnreachableError(message)
 
 
 async def deliver(request: Awaitable[object], what: str) -> tuple[Delivery, int]:

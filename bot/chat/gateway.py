@@ -23,6 +23,7 @@ from bot.runtime.retrying import Backoff, TryAgainError, retry
 log = logging.getLogger(__name__)
 
 RECONNECTING = Backoff(1, 30)
+PASSING = UnreachableError, TryAgainError
 # Seconds to open a socket, with the wait for a turn to log in, and then to be accepted.
 CONNECT_TIMEOUT = 180
 # Seconds after which a login has done some good, even if nobody has played. A day has 720 of them.
@@ -46,10 +47,10 @@ class Shard:
 
     async def stay_connected(self) -> None:
         """Raises `ConnectionClosed` or `LoginFailure` if trying again would not help."""
-        name, passing = f"Connecting shard {self._id}", (UnreachableError, TryAgainError)
+        name = f"Connecting shard {self._id}"
         try:
             while True:
-                socket = await retry(name, self._connect, RECONNECTING, on=passing)
+                socket = await retry(name, self._connect, RECONNECTING, on=PASSING)
                 connected_at = time.monotonic()
                 await self._listen(socket)
                 # A connection that keeps dropping at once must not become a busy loop.
@@ -60,9 +61,11 @@ class Shard:
     async def _connect(self) -> Socket:
         """Resumes the session if it can, or else logs in. Returns once Discord has accepted."""
         await self._client.limits.wait_out_ban()
-        resuming, self._can_resume = self._can_resume, False
+        resuming = self._can_resume
+        self._can_resume = False  # after a failure here, the next try is a login
         try:
-            socket = self._socket = await (self._resume() if resuming else self._log_in())
+            socket = await self._resume() if resuming else await self._log_in()
+            self._socket = socket
             async with asyncio.timeout(CONNECT_TIMEOUT):
                 await self._client.read_until_accepted(socket)
             return socket
@@ -75,10 +78,8 @@ class Shard:
                 raise TryAgainError from None
             cause = "closed the connection" if end.resume else "refused the login (Invalid Session)"
             raise UnreachableError(f"Discord {cause}") from None
-        except (*DISCORD_FAULTS, discord.GatewayNotFound) as error:
+        except DISCORD_FAULTS as error:
             await self._close_socket(TO_RESUME)
-            if isinstance(error, discord.HTTPException) and error.status == HTTPStatus.UNAUTHORIZED:
-                raise discord.LoginFailure from None
             raise UnreachableError(str(unreachable(error))) from None
 
     async def _resume(self) -> Socket:
@@ -91,12 +92,22 @@ class Shard:
         reason = f"the last {failed.count} logins were refused or did not last"
         await wait_to_log_in(failed.wait(wall_clock()), reason)
         async with self._login_turn:
-            limits = await self._client.fetch_session_start_limits()
+            limits = await self._fetch_limits()
             reason = f"only {limits.remaining} of today's logins are left"
             await wait_to_log_in(budget_wait(limits), reason)
             self._client.login_concurrency = limits.max_concurrency
             async with asyncio.timeout(CONNECT_TIMEOUT):
                 return await self._client.open_socket(self._id)
+
+    async def _fetch_limits(self) -> discord.SessionStartLimits:
+        """Discord's own count of today's logins, which covers every process with this token."""
+        try:
+            return await self._client.fetch_session_start_limits()
+        except discord.GatewayNotFound as error:  # it stands for any error that Discord sent
+            cause = error.__cause__
+            if isinstance(cause, discord.HTTPException) and cause.status == HTTPStatus.UNAUTHORIZED:
+                raise discord.LoginFailure from None
+            raise cause or error from None
 
     async def _listen(self, socket: Socket) -> None:
         """Hands events to the client, until the connection ends."""

@@ -30,9 +30,14 @@ class BannedError(aiohttp.ClientError):
         super().__init__("Discord has banned this address for now")
 
 
+def is_from_discord(response: aiohttp.ClientResponse) -> bool:
+    """Discord's own errors are JSON. Any other comes from a proxy in front of it."""
+    return response.content_type == "application/json"
+
+
 def is_ban(response: aiohttp.ClientResponse) -> bool:
-    """An ordinary rate limit is JSON, and has passed through a proxy that adds `Via`."""
-    is_ordinary = response.content_type == "application/json" and "Via" in response.headers
+    """An ordinary rate limit comes from Discord itself, and has a `Via` header."""
+    is_ordinary = is_from_discord(response) and "Via" in response.headers
     return response.status == HTTPStatus.TOO_MANY_REQUESTS and not is_ordinary
 
 
@@ -113,8 +118,7 @@ class Limits:
                 self._on_global_limit(seconds)
             elif seconds > LONGEST_SLEEP:
                 self._limit_route((request.method, request.url.path), seconds)
-        # Discord's own refusals are JSON. Any other comes from a proxy in front of it.
-        is_blocked = not response.ok and response.content_type != "application/json"
+        is_blocked = not response.ok and not is_from_discord(response)
         if is_blocked or response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             self._note_failure()
         else:

@@ -169,6 +169,27 @@ async def test_a_close_for_good_names_the_remedy(bot, standin, code, status, men
     assert await bot.exit_status() == status and mend in bot.log
 
 
+async def test_a_token_that_was_reset_is_named_at_the_next_login(bot, standin):
+    standin.fail("/gateway/bot", 401)
+    await standin.gateway.drop(resumable=False)
+    assert await bot.exit_status() == 2 and "rejected DISCORD_TOKEN" in bot.log
+
+
+async def test_a_proxy_that_blocks_the_start_is_outlasted_and_told_in_one_line(launch, standin):
+    standin.fail("/users/@me", 403, times=3, as_page=True)
+    bot = await launch(constants={"bot.app.server.RECONNECTING": Backoff(0.01, 1)}).start()
+    (line,) = complaints(bot)
+    assert "403" in line and "html" not in bot.log
+
+
+async def test_a_connection_that_keeps_dropping_is_no_busy_loop(launch, standin):
+    await launch(constants={"bot.chat.gateway.RECONNECTING": Backoff(0.3, 1)}).start()
+    began = time.monotonic()
+    for _ in range(4):
+        await standin.gateway.ask_to_reconnect()
+    assert time.monotonic() - began > 0.8
+
+
 async def test_an_entry_point_command_is_kept_as_it_is(launch, standin):
     launcher = {
         "name": "launch",
