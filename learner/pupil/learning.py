@@ -1,107 +1,99 @@
-"""The pupil: V(b) = w·x(b) for the board b that a move leaves, learned by LMS from zero.
+"""The pupil, and what one finished game does to it. Every weight starts at zero.
 
-People choose the boards that it studies, and never the targets, which come from the rules and
-from its own best reply. So bad play teaches it as truly as good play does.
+1. It studies the game, from both sides, whoever played it.
+2. It practises: it plays on by itself, from the boards of that game and of earlier ones.
+3. If it lost the game, it lowers the weights of the very boards that it left.
+4. It checks that the lines that beat it lately do not beat it now.
+
+`practice` has the equations of the first two, and `losses` those of the others.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learner.agents.agent import GreedyAgent
-from learner.game.rules import Position, Rules
-from learner.lms import Weights, correction
-from learner.pupil.features import NOTHING, features_for, is_small
-from learner.pupil.skills import exams_for, held_out
+from learner.game.rules import Line, Position, Rules, Side
+from learner.lms import Weights
+from learner.pupil import losses
+from learner.pupil.agent import PupilAgent
+from learner.pupil.features import features_for
+from learner.pupil.practice import write_scripts
 
-GAMMA = 0.93
-# The rate is RATE / √(1 + games / SETTLING).
-RATE, SETTLING = 0.3, 30
+# η is RATE / √(1 + practice games / SETTLING).
+RATE, SETTLING = 0.8, 20_000
+# It practises FIRST_PRACTICE games after its first, and MORE_PRACTICE more after each one later.
+FIRST_PRACTICE, MORE_PRACTICE, MOST_PRACTICE = 10, 2, 240
 # It plays with the mean of its weights over about this share of its latest games.
-AVERAGED = 0.2
-# Earlier games that each new one brings back, and on a small board, where each has more to study.
-REPLAYS, FEW_REPLAYS = 4, 2
-# The moves that are kept for that.
-MOST_MOVES = 14_000
+AVERAGED = 0.1
+# How much it remembers: the moves of games to practise from, and lost games to rerun.
+MOST_MOVES, MOST_LOST_GAMES = 14_000, 20
 
 
 @dataclass(frozen=True, eq=False)
-class Pupil(GreedyAgent):
-    """It never changes: `after` returns another. `weights` play, and `latest` take the steps."""
+class Pupil(PupilAgent):
+    """A server's learner on one board. It never changes: `after` returns another."""
 
-    rules: Rules = field()
-    weights: Weights
+    # The weights that take the steps. `weights`, which play, are their running mean.
     latest: Weights
     games: int = 0
-    # The moves of its latest games, no two alike.
+    practice_games: int = 0
+    # The moves of the latest games that it has seen, and of those that it lost. No two are alike.
     replay: tuple[bytes, ...] = ()
+    lost_games: tuple[bytes, ...] = ()
 
     @classmethod
     def blank(cls, rules: Rules) -> Pupil:
-        zeros = np.zeros(len(features_for(rules).names), np.float32)
-        return cls(rules, zeros, zeros)
+        size = len(features_for(rules).names)
+        return cls(rules, np.zeros(size, np.float32), {}, np.zeros(size, np.float16))
 
-    def move_values(self, position: Position) -> dict[int, float]:
-        cells = position.legal_moves()
-        active = features_for(self.rules).active([position.play(cell) for cell in cells])
-        return dict(zip(cells, self.weights[active].sum(axis=1, dtype=float).tolist(), strict=True))
+    def after(self, moves: Line, side: Side | None = None) -> Pupil:
+        """The pupil that has learned one more game. `side` is its own, if it played."""
+        game = Position(self.rules, moves)
+        lost = side is not None and game.outcome is not None and game.outcome.winner is side.other
+        pupil = self._after_practice(game) if moves else self
+        pupil = pupil._after_losses(game if lost else None)
+        return replace(pupil, games=self.games + 1)
 
-    def skills(self) -> dict[str, float]:
-        return {name: e.share_right(self.weights) for name, e in exams_for(self.rules).items()}
+    def _after_practice(self, game: Position) -> Pupil:
+        from learner.pupil.practice_kernel import learn
 
-    def after(self, moves: tuple[int, ...]) -> Pupil:
-        """The pupil that has learned one more game, from both sides."""
-        latest, rate = self.latest.copy(), RATE / (1 + self.games / SETTLING) ** 0.5
-        rng = np.random.default_rng(self.games)
-        count = min(FEW_REPLAYS if is_small(self.rules) else REPLAYS, len(self.replay))
-        earlier = [self.replay[i] for i in rng.choice(len(self.replay), count, replace=False)]
-        for game in (moves, *earlier):
-            if boards := _boards_to_study(Position(self.rules, game)):
-                _study(latest, boards, rate)
-        weights = self.weights + (latest - self.weights) / (1 + AVERAGED * self.games)
-        replay = _remember(self.replay, bytes(moves))
-        return replace(self, weights=weights, latest=latest, games=self.games + 1, replay=replay)
+        replay = _with_newest(self.replay, game)
+        while sum(map(len, replay)) > MOST_MOVES:
+            replay = replay[1:]
+        count = min(FIRST_PRACTICE + MORE_PRACTICE * self.games, MOST_PRACTICE)
+        rng = np.random.default_rng([self.games, *game.moves])
+        rate = RATE / (1 + self.practice_games / SETTLING) ** 0.5
 
+        latest = self.latest.astype(np.float32)
+        learn(self.rules, latest, write_scripts(self.rules, replay, count, rng), rate)
+        return replace(
+            self,
+            weights=self.weights + (latest - self.weights) / (1 + AVERAGED * self.games),
+            # Half the precision is plenty for these, and takes half the room.
+            latest=latest.astype(np.float16),
+            practice_games=self.practice_games + count,
+            replay=replay,
+        )
 
-def _boards_to_study(game: Position) -> list[Position]:
-    """The last first, so that the result travels back. A small board adds the moves not made."""
-    boards: list[Position] = []
-    tests = held_out(game.rules)
-    for before, cell in reversed([*zip(game.history(), game.moves, strict=False)]):
-        if (before.mine, before.theirs) not in tests:
-            boards += map(before.play, before.legal_moves() if is_small(game.rules) else [cell])
-    return [board for board in boards if (board.mine, board.theirs) not in tests]
-
-
-def _study(weights: Weights, boards: list[Position], rate: float) -> None:
-    """An LMS step for each, toward its result, or else the opposite of the best reply's value."""
-    families = [[board, *map(board.play, board.legal_moves())] for board in boards]
-    active = features_for(boards[0].rules).active([*chain(*families)])
-    ends = list(accumulate(map(len, families)))
-    for (board, *replies), rows in zip(families, np.split(active, ends), strict=False):
-        estimate, *reply_values = weights.take(rows).sum(axis=1).tolist()
-        if board.outcome:
-            target = float(board.outcome.value_for(board.turn.other))
-        elif any(reply.outcome and reply.outcome.winner for reply in replies):
-            target = -1
-        else:
-            target = -GAMMA * _clip(max(reply_values))
-        x = np.bincount(rows[0], minlength=len(weights))
-        x[NOTHING] = 0
-        weights += correction(target, _clip(estimate), rate, norm=float(x @ x) or 1) * x
+    def _after_losses(self, new_loss: Position | None) -> Pupil:
+        agent = replace(self, board_weights=losses.faded(self.board_weights)).compiled()
+        lost_games = self.lost_games
+        lines = [(Position(self.rules, moves), 0) for moves in lost_games]
+        if new_loss:
+            losses.learn_loss(agent, new_loss)
+            lost_games = _with_newest(lost_games, new_loss)[-MOST_LOST_GAMES:]
+            # The winner may try it again from any of the pupil's turns.
+            turns = range(len(new_loss.moves) - 2, -1, -2)
+            lines = [(new_loss, ply) for ply in (*turns, 0)] + lines
+        losses.close_lines(agent, lines)
+        return replace(
+            self, board_weights=losses.newest(agent.board_weights), lost_games=lost_games
+        )
 
 
-def _clip(value: float) -> float:
-    """No board is better than won, so beyond 1 or −1 there is nothing to correct."""
-    return max(-1, min(value, 1))
-
-
-def _remember(replay: tuple[bytes, ...], game: bytes) -> tuple[bytes, ...]:
+def _with_newest(games: tuple[bytes, ...], game: Position) -> tuple[bytes, ...]:
     """A line that is played over and over takes one place."""
-    kept = [*(earlier for earlier in replay if earlier != game), game]
-    while sum(map(len, kept)) > MOST_MOVES:
-        del kept[0]
-    return tuple(kept)
+    newest = bytes(game.moves)
+    return (*(earlier for earlier in games if earlier != newest), newest)

@@ -1,43 +1,57 @@
-"""What one game changed, as a move that a player can check."""
+"""What a loss has taught the pupil, as a move that a player can check."""
 
 from typing import NamedTuple
 
+from learner.agents.agent import Agent
+from learner.analysis.tactics import is_forked, survives, turns_of
 from learner.game.rules import Position, Side
-from learner.pupil.learning import Pupil
+from learner.pupil.losses import loses_at_once, rerun
 
-# The most telling first. With `avoid` it has given up a move, and has no one favourite yet.
-KINDS = ("win", "block", "other", "avoid")
+# What the new move does that the old one did not. With `fork`, it allows no double threat.
+KINDS = ("win", "block", "fork", "other")
 
 
 class Lesson(NamedTuple):
+    """A turn of a lost game at which the pupil would now play otherwise."""
+
     kind: str
     # How many moves had been played.
     ply: int
-    cell: int
+    old: int
+    # Every move that it might now make. There are several only if their values tie.
+    new: tuple[int, ...]
 
 
-def lesson_of(before: Pupil, after: Pupil, game: Position, side: Side | None) -> Lesson | None:
-    """Where in this game it would now choose otherwise, on `side` or else on either.
+def lesson_of(pupil: Agent, game: Position, side: Side) -> Lesson | None:
+    """None unless it lost this game. It is true of the pupil that is given, whenever that is.
 
-    A move that differs from the one played comes before one that does not, and a late one before
-    an early one.
+    It is the latest change of mind that also stops the winner's moves, or else just the latest.
+    No lesson is a move that loses at once.
     """
-    lessons = []
-    for ply, position in enumerate(game.history()[:-1]):
-        if side in (None, position.turn):
-            old, new = before.candidates(position), after.candidates(position)
-            if len(new) == 1 and new != old:
-                lessons.append(Lesson(_purpose(position, new[0]), ply, new[0]))
-            elif game.moves[ply] in set(old) - set(new):
-                lessons.append(Lesson("avoid", ply, game.moves[ply]))
-    return min(
-        reversed(lessons),
-        key=lambda lesson: (lesson.cell == game.moves[lesson.ply], KINDS.index(lesson.kind)),
-        default=None,
-    )
+    if not game.outcome or game.outcome.winner is not side.other:
+        return None
+    latest = None
+    for position, old in reversed(turns_of(game, side)):
+        new = tuple(pupil.candidates(position))
+        if old in new or any(loses_at_once(position, cell) for cell in new):
+            continue
+        lesson = Lesson(_kind(position, old, new), len(position.moves), old, new)
+        if all(survives(position, cell) for cell in new) and not rerun(pupil, game, lesson.ply):
+            return lesson
+        latest = latest or lesson
+    return latest
 
 
-def _purpose(position: Position, cell: int) -> str:
-    if position.winning_cells() >> cell & 1:
+def _kind(position: Position, old: int, new: tuple[int, ...]) -> str:
+    if all(position.winning_cells() >> cell & 1 for cell in new):
         return "win"
-    return "block" if position.threats() >> cell & 1 else "other"
+    if all(position.threats() >> cell & 1 for cell in new):
+        return "block"
+    if _allows_fork(position, old) and not any(_allows_fork(position, cell) for cell in new):
+        return "fork"
+    return "other"
+
+
+def _allows_fork(position: Position, cell: int) -> bool:
+    after = position.play(cell)
+    return any(is_forked(after.play(reply)) for reply in after.legal_moves())
