@@ -1,13 +1,18 @@
 """How the pupil improves with the games that it sees, as means over seeds.
 
-`curve` teaches every board with simulated people's games, beside the same with learning off.
-`spoiling` makes half of the games random, thrown, or one line. `real` uses real people's games.
-`levels` plays it against the levels in a `--trained` data directory, after 1,000 games.
+`rivals` plays it on Connect Four against the blocker and the levels in a `--trained` data directory.
+`controls` does the same with learning off, with practice off, and with practice from the empty board.
+`spoiling` makes half of the games random, thrown, or one line.
+`boards` plays the blocker on every board, from the empty board. `real` teaches it real people's games.
+`losses` has `hard` beat it, and tries each line again, beside a pupil with no weights for boards.
+`tricks` plays it on 3x3 in fixed ways. `cost` gives its size, and the CPU that learning takes.
 """
 
 import asyncio
 import time
 from collections import defaultdict
+from contextlib import nullcontext
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
@@ -20,14 +25,21 @@ from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from learner.agents.evaluation import is_exact, score_against
 from learner.agents.levels import Level
-from learner.game.match import blocker, evaluate, pick, play_game, random_player
+from learner.game.match import Score, blocker, evaluate, pick, play_game, random_player
 from learner.game.rules import BOARDS, Position, Side, cells_of
-from learner.pupil import learning
+from learner.pupil import learning, practice
+from learner.pupil.encoding import encode
 from learner.pupil.learning import Pupil
+from learner.pupil.lessons import lesson_of
+from learner.pupil.matches import lines_that_beat, match, points
+from tests.support import exact
 from tests.support.fitted import real_games
+from tests.support.pupils import corner_trick, leaves_at, mirrored, wins_again
 
-MARKS = 0, 10, 20, 30, 100, 300
-TEST_GAMES = 400
+THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
+# A seed's figure is from so many matches, or so many games from the empty board.
+MATCHES, TEST_GAMES = 4, 400
+LOSSES = 40
 
 
 def person(slips, thought):
@@ -85,77 +97,199 @@ def games(rules, seed, spoiler=None):
         yield game(rules, rng)
 
 
-def stages(rules, lessons, marks):
-    pupil, lessons = Pupil.blank(rules), iter(lessons)
-    for mark in marks:
-        for moves in islice(lessons, mark - pupil.games):
-            pupil = pupil.after(moves)
-        yield pupil
+def taught(pupil, lessons, count):
+    for moves in islice(lessons, count):
+        pupil = pupil.after(moves)
+    return pupil
 
 
-def score(pupil, opponent, seed):
-    if is_exact(pupil.rules) and opponent is blocker:
-        return score_against(pupil.rules, pupil, blocker)
-    return evaluate(pupil.rules, pupil, opponent, TEST_GAMES, np.random.default_rng(seed))
+def follow(rules, runs, marks, measure, **labels):
+    """Reports each figure of `measure` after each number of games. `runs` are each seed's games."""
+    found = defaultdict(list)
+    for seed, lessons in enumerate(map(iter, runs)):
+        pupil = Pupil.blank(rules)
+        for mark in marks:
+            pupil = taught(pupil, lessons, mark - pupil.games)
+            found[mark].append(measure(pupil.compiled(), seed))
+    for mark, rows in found.items():
+        report(board=rules.name, **labels, games=mark, **summary(rows))
 
 
-def follow(rules, runs, marks, rivals=None, **labels):
-    """`runs` are the games of each seed."""
-    found, began = defaultdict(list), time.process_time()
-    for seed, lessons in enumerate(runs):
-        for pupil in stages(rules, lessons, marks):
-            won, _, lost = score(pupil, blocker, seed)
-            figures = {"won": won, "lost": lost, **pupil.skills()}
-            for name, rival in (rivals or {}).items():
-                won, drawn, _ = score(pupil, rival, seed)
-                figures[f"score_against_{name}"] = won + drawn / 2
-            found[pupil.games].append(figures)
-    for seen, rows in found.items():
-        means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
-        worst = max(row["lost"] for row in rows)
-        report(board=rules.name, **labels, games=seen, **means, most_lost_by_a_seed=worst)
-    report(cpu_seconds=round(time.process_time() - began))
+def summary(rows):
+    """Each figure's mean over the seeds, and its range."""
+    figures = {name: [row[name] for row in rows] for name in rows[0]}
+    return {
+        name: f"{np.mean(each):.3f} ({min(each):.3f} to {max(each):.3f})"
+        for name, each in figures.items()
+    }
 
 
-def curve(asked, seeds):
-    for rules in map(BOARDS.get, asked.boards):
-        follow(rules, (games(rules, seed) for seed in seeds), MARKS)
-        with patch.object(learning, "RATE", 0):
-            follow(rules, (games(rules, seed) for seed in seeds), [100], learning="off")
+@cache
+def level(trained, rules, name):
+    async def load():
+        async with open_database(Settings(Path(trained))) as database:
+            await in_play.refresh(database)
+
+    in_play = WeightsInPlay([rules])
+    asyncio.run(load())
+    assert not in_play.still_learning(rules, Level.HARD), f"train {rules.name} first"
+    return in_play.player(rules, Level(name))
+
+
+def in_matches(trained):
+    """The measure that the bot shows, from more games."""
+
+    def measure(pupil, seed):
+        rivals = {name: level(trained, pupil.rules, name) for name in ("medium", "hard")}
+        figures = {}
+        for name, rival in ({"blocker": blocker} | rivals).items():
+            scores = [match(pupil, rival, seed * MATCHES + n) for n in range(MATCHES)]
+            score = Score(*np.mean(scores, axis=0))
+            figures |= {f"{name}_won": score.won, f"{name}_points": points(score)}
+        return figures
+
+    return measure
+
+
+def from_the_empty_board(pupil, seed):
+    if is_exact(pupil.rules):
+        won, _, lost = score_against(pupil.rules, pupil, blocker)
+        return {"won": won, "lost": lost, "lines_that_beat_it": lines_that_beat(pupil)}
+    won, _, lost = evaluate(pupil.rules, pupil, blocker, TEST_GAMES, np.random.default_rng(seed))
+    return {"won": won, "lost": lost}
+
+
+def rivals(asked, seeds):
+    runs = (games(CONNECT4, seed) for seed in seeds)
+    follow(CONNECT4, runs, [0, 5, 30, 100, 300, 1000], in_matches(asked.trained))
+
+
+def controls(asked, seeds):
+    changes = {
+        "learning off": patch.multiple(learning, RATE=0.0, MOST_PRACTICE=0),
+        "practice off": patch.object(learning, "MOST_PRACTICE", 0),
+        "practice from the empty board": patch.object(practice, "starting_ply", lambda *_: 0),
+    }
+    for name, change in changes.items():
+        runs = (games(CONNECT4, seed) for seed in seeds)
+        marks = [1000] if name == "learning off" else [5, 30, 100, 300, 1000]
+        with change:
+            follow(CONNECT4, runs, marks, in_matches(asked.trained), control=name)
 
 
 def spoiling(asked, seeds):
-    for rules in map(BOARDS.get, asked.boards):
+    for rules, measure in (CONNECT4, in_matches(asked.trained)), (THREE, from_the_empty_board):
         for spoiler in None, "random", "thrown", "one_line":
-            follow(rules, (games(rules, seed, spoiler) for seed in seeds), [300], half=spoiler)
+            runs = (games(rules, seed, spoiler) for seed in seeds)
+            follow(rules, runs, [100, 300], measure, half=spoiler)
+
+
+def boards(asked, seeds):
+    for rules in map(BOARDS.get, asked.boards):
+        runs = (games(rules, seed) for seed in seeds)
+        follow(rules, runs, [0, 10, 20, 30, 100, 300], from_the_empty_board)
 
 
 def real(asked, seeds):
     """Each seed has them in another order."""
-    for rules in BOARDS["3x3"], BOARDS["5x5"]:
+    for rules in THREE, BOARDS["5x5"]:
         played = [final.moves for final in real_games(asked.data, rules)]
         orders = (np.random.default_rng(seed).permutation(len(played)) for seed in seeds)
+        runs = ([played[i] for i in order] for order in orders)
         marks = sorted({0, 10, min(20, len(played)), len(played)})
-        follow(rules, ([played[i] for i in order] for order in orders), marks, people="real")
+        follow(rules, runs, marks, from_the_empty_board, people="real")
 
 
-def levels(asked, seeds):
-    async def load():
-        async with open_database(Settings(Path(asked.trained))) as database:
-            await in_play.refresh(database)
+def losses(asked, seeds):
+    no_board_weights = patch.object(Pupil, "_after_losses", lambda pupil, loss: pupil)
+    for rules in map(BOARDS.get, asked.boards):
+        hard = level(asked.trained, rules, "hard")
+        for age in (0, 100) if rules is CONNECT4 else (0,):
+            for control, change in ("none", nullcontext()), ("no board weights", no_board_weights):
+                with change:
+                    rows = [after_losses(rules, hard, age, seed) for seed in seeds]
+                report(board=rules.name, age=age, control=control, **summary(rows))
 
-    in_play = WeightsInPlay(map(BOARDS.get, asked.boards))
-    asyncio.run(load())
-    for rules in in_play.boards:
-        assert not in_play.still_learning(rules, Level.HARD), f"train {rules.name} first"
-        rivals = {
-            level: in_play.player(rules, Level(level)) for level in ("easy", "medium", "hard")
-        }
-        follow(rules, (games(rules, seed) for seed in seeds), [0, 100, 300, 1000], rivals)
+
+def after_losses(rules, rival, age, seed):
+    """It plays the rival until it has lost `LOSSES` games, or played five times as many."""
+    rng, lessons = np.random.default_rng(seed), games(rules, seed)
+    pupil, lost, rows = taught(Pupil.blank(rules), lessons, age), [], []
+    while len(lost) < LOSSES and pupil.games < age + 5 * LOSSES:
+        side = Side.O if pupil.games % 2 else Side.X
+        final, outcome = play_game(Position(rules), {side: pupil, side.other: rival}, rng)
+        pupil = pupil.after(final.moves, side)
+        if outcome.winner is side.other:
+            agent = pupil.compiled()
+            lost.append(final)
+            rows.append(
+                {
+                    "has_a_lesson": lesson_of(agent, final, side) is not None,
+                    "leaves_before_its_last_two_moves": leaves_at(agent, final)
+                    < len(final.moves) - 4,
+                    "wins_again": wins_again(agent, final) or wins_again(agent, mirrored(final)),
+                }
+            )
+    later = taught(pupil, lessons, 30).compiled()
+    figures = {name: np.mean([row[name] for row in rows]) for name in rows[0]}
+    figures["wins_30_games_later"] = np.mean([wins_again(later, final) for final in lost])
+    return {"losses": len(lost), **figures}
+
+
+def tricks(asked, seeds):
+    """Every game that it sees is against the one player. They take turns to start, or it never does."""
+    ways = {
+        "corners": corner_trick,
+        "blocker": blocker,
+        "simulated person": PEOPLE[-1],
+        "perfect": exact.sampler(exact.minimax(THREE)),
+    }
+    for name, way in ways.items():
+        for sides in "ox", "oo":
+            rows = [against_one_way(way, sides, seed) for seed in seeds]
+            report(way=name, its_sides=sides, **summary(rows))
+
+
+def against_one_way(way, sides, seed):
+    pupil, rng, lost = Pupil.blank(THREE), np.random.default_rng(seed), []
+    for number in range(100):
+        side = Side(sides[number % 2])
+        final, outcome = play_game(Position(THREE), {side: pupil, side.other: way}, rng)
+        pupil = pupil.after(final.moves, side)
+        lost.append(outcome.winner is side.other)
+    return {
+        "lost_of_games_1_to_20": sum(lost[:20]),
+        "lost_of_games_21_to_40": sum(lost[20:40]),
+        "lines_that_beat_it_after_100": lines_that_beat(pupil),
+    }
+
+
+def cost(asked, seeds):
+    """Every game is against `hard`, so that it has as many lost lines to keep closed as it can."""
+    Pupil.blank(THREE).after((0, 3, 1, 4, 2), Side.O)  # loads the kernels
+    for rules in map(BOARDS.get, asked.boards):
+        hard, rng = level(asked.trained, rules, "hard"), np.random.default_rng(0)
+        pupil, seconds = Pupil.blank(rules), []
+        for number in range(300):
+            side = Side.O if number % 2 else Side.X
+            final, _ = play_game(Position(rules), {side: pupil, side.other: hard}, rng)
+            began = time.process_time()
+            pupil = pupil.after(final.moves, side)
+            seconds.append(time.process_time() - began)
+        report(
+            board=rules.name,
+            weights=len(pupil.weights),
+            board_weights=len(pupil.board_weights),
+            kilobytes=len(encode(pupil)) / 1000,
+            ms_a_game_for_the_first_100=1000 * float(np.mean(seconds[:100])),
+            ms_a_game_for_all_300=1000 * float(np.mean(seconds)),
+            ms_for_the_slowest=1000 * max(seconds),
+        )
 
 
 def main():
-    runs = {run.__name__: run for run in (curve, spoiling, real, levels)}
+    every_run = rivals, controls, spoiling, boards, real, losses, tricks, cost
+    runs = {run.__name__: run for run in every_run}
     asked = options(
         __doc__,
         runs=list(runs),
@@ -165,8 +299,9 @@ def main():
         trained="data",
     )
     for name in asked.runs:
-        report(run=name)
+        began = time.process_time()
         runs[name](asked, range(asked.seeds))
+        report(run=name, cpu_seconds=round(time.process_time() - began))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 from numpy.random import Generator
 
-from learner.agents.agent import Agent
 from learner.agents.evaluation import is_exact
 from learner.game.match import Player, Score, play_game, random_player
 from learner.game.rules import Position, Side

@@ -1,0 +1,42 @@
+"""Ways of trying a pupil, which share no code with its own reruns."""
+
+from learner.game.match import pick
+from learner.game.rules import IllegalMoveError, Position, cells_of
+
+
+def corner_trick(position, rng):
+    """On 3x3: win, else block, else take a corner."""
+    corners = [cell for cell in (0, 8, 2, 6) if position.free >> cell & 1]
+    return pick(cells_of(position.urgent_cells()) or corners[:1] or position.legal_moves(), rng)
+
+
+def mirrored(game):
+    return Position(game.rules, [game.rules.symmetries[1][cell] for cell in game.moves])
+
+
+def leaves_at(pupil, lost_game):
+    """The first ply at which it would no longer make its move of that game, or the game's length."""
+    for ply, position in enumerate(lost_game.history()[:-1]):
+        if position.turn is lost_game.turn and lost_game.moves[ply] not in pupil.candidates(
+            position
+        ):
+            return ply
+    return len(lost_game.moves)
+
+
+def wins_again(pupil, lost_game, ply=0):
+    """Whether pressing the same buttons from `ply` on could beat it, however it breaks its ties."""
+    loser, buttons = lost_game.turn, list(map(lost_game.rules.number_of, lost_game.moves))
+
+    def wins(position):
+        if position.outcome:
+            return position.outcome.winner is loser.other
+        if position.turn is loser:
+            return any(wins(position.play(cell)) for cell in pupil.candidates(position))
+        try:
+            cell = position.cell_for(buttons[len(position.moves)])
+        except (IndexError, IllegalMoveError):
+            return False
+        return wins(position.play(cell))
+
+    return wins(lost_game.history()[ply])
