@@ -8,13 +8,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from learner.agents.agent import GreedyAgent
 from learner.game.rules import Position, Rules
 from learner.game.zobrist import keys_after
 from learner.lms import Vector, Weights
-from learner.pupil.features import features_for, masks_of
+from learner.pupil.features import features_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +26,16 @@ class PupilAgent(GreedyAgent):
 
     def move_values(self, position: Position) -> dict[int, float]:
         cells = position.legal_moves()
-        shared = self._shared_values([position.play(cell) for cell in cells]).tolist()
+        shared = self._shared_values(position, cells).tolist()
         keys = keys_after(position, cells)
         return {
             cell: value + self.board_weights.get(key, 0.0)
             for cell, value, key in zip(cells, shared, keys, strict=True)
         }
 
-    def _shared_values(self, boards: list[Position]) -> Vector:
-        """w·x for each board."""
-        active = features_for(self.rules).active(boards)
+    def _shared_values(self, position: Position, cells: list[int]) -> Vector:
+        """w·x for the board after each of these moves."""
+        active = features_for(self.rules).active([position.play(cell) for cell in cells])
         values: Vector = self.weights[active].sum(axis=1, dtype=float)
         return values
 
@@ -47,11 +45,7 @@ class PupilAgent(GreedyAgent):
 
 
 class _CompiledAgent(PupilAgent):
-    def _shared_values(self, boards: list[Position]) -> Vector:
-        from learner.pupil.features_kernel import tables_for, write_values
+    def _shared_values(self, position: Position, cells: list[int]) -> Vector:
+        from learner.pupil.features_kernel import values_after
 
-        tables = tables_for(self.rules)
-        masks, turn = np.array([masks_of(board) for board in boards]), len(boards[0].moves) % 2
-        found, values = np.empty(tables.most_features, np.int32), np.empty(len(boards))
-        write_values(tables, self.weights, masks, turn, found, values)
-        return values
+        return values_after(position, self.weights, cells)

@@ -12,6 +12,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learner.game.rules import Position, Rules
 from learner.lms import Indices
@@ -27,6 +28,10 @@ SEVERAL = 2
 # A *threat* is an empty cell that would complete a line. Its owner is 1 (me), 2 (them) or 3 (both),
 # and its kind adds 3 if it is in an even row, counting from 1 at the bottom. Kind 0 is no threat.
 THREAT_KINDS = 7
+# A board of so few cells has few positions. They share out `SLOTS` weights, a prime number.
+SMALL_BOARD, SLOTS = 9, 8191
+# The value of that feature. At 1, its share of each step would be too small to matter.
+SLOT_VALUE = 3
 
 Cells = tuple[int, ...]
 
@@ -103,6 +108,16 @@ def board_threats(*counts_and_turn: int) -> Hashable:
     return "board", counts_and_turn
 
 
+def whole_board(slot: int) -> Hashable:
+    """On the smallest boards: the position itself, with the age of each mark if marks vanish.
+
+    _ x _    This loses for o, and no line alone tells it from boards that do not.
+    _ _ _    Its slot is its number, modulo `SLOTS`.
+    o _ _
+    """
+    return "slot", slot
+
+
 class Features:
     """The index of each feature's weight, in a table for each family."""
 
@@ -137,6 +152,9 @@ class Features:
         self.of_waiting_cell = self._table(waiting_cell, 4, 3, 3, 2, 4, 4, turns)
         self.of_column = self._table(column_threats, THREAT_KINDS, THREAT_KINDS, 2, turns)
         self.of_board = self._table(board_threats, 3, 3, 3, 3, 3, 3, turns)
+        is_small = rules.cells <= SMALL_BOARD
+        self.of_slot = self._table(whole_board, SLOTS if is_small else 0)
+        self.mark_numbers = _mark_numbers(rules) if is_small else np.zeros((0, 0, 0), np.int64)
 
     def _every_line(self) -> list[tuple[Cells, tuple[int, Cells], int]]:
         """Each way for one side alone to have marks on a line, on each line, at either turn."""
@@ -179,14 +197,22 @@ class Features:
         if self.rules.gravity:
             owner = (my_threats > 0) + 2 * (their_threats > 0)
             found += self._in_columns(np.array([empty, owner, my_pairs, their_pairs]), turn)
+        if len(self.of_slot):
+            slots = [self._number(board) % SLOTS for board in boards]
+            found.append(self.of_slot[slots].repeat(SLOT_VALUE))
         return np.hstack([family.reshape(len(boards), -1) for family in found])
 
     def _kinds(self, boards: Sequence[Position]) -> Indices:
         """[board, cell]: the kind of each cell."""
-        masks = np.array([masks_of(board) for board in boards])
+        masks = np.array([_masks(board) for board in boards])
         bits = masks[:, :, np.newaxis] >> np.arange(self.rules.cells) & 1
         kinds: Indices = MINE * bits[:, 0] + THEIRS * bits[:, 1] + FREE * bits[:, 2]
         return kinds
+
+    def _number(self, board: Position) -> int:
+        """A number for a small board, which its turns and mirror images share."""
+        newest_first = list(reversed(board.moves))[: self.rules.memory]
+        return int(self.mark_numbers[range(len(newest_first)), newest_first].sum(axis=0).min())
 
     def _in_columns(self, by_cell: Indices, turn: Indices) -> list[Indices]:
         """The three families that come with gravity."""
@@ -216,7 +242,7 @@ class Features:
 features_for = cache(Features)
 
 
-def masks_of(board: Position) -> tuple[int, int, int]:
+def _masks(board: Position) -> tuple[int, int, int]:
     """The cells that are `MINE`, `THEIRS` and `FREE`, for the player who has just moved."""
     vanishing = 0 if board.outcome else board.leaving() | board.leaving(1)
     return board.theirs & ~vanishing, board.mine & ~vanishing, board.free
@@ -225,6 +251,15 @@ def masks_of(board: Position) -> tuple[int, int, int]:
 def _marks(kinds: Cells) -> int:
     """How many marks a one-sided line has. Theirs count as negative."""
     return kinds.count(MINE) - kinds.count(THEIRS)
+
+
+def _mark_numbers(rules: Rules) -> NDArray[np.int64]:
+    """[age, cell, symmetry]: what a mark adds to its board's number, which has a digit a cell."""
+    # Where marks stay, a mark's age only tells whose it is.
+    ages = rules.memory if rules.keep else 2
+    digits = 1 + np.arange(rules.cells) % ages
+    places = (1 + ages) ** np.array(rules.symmetries).T
+    return np.multiply.outer(digits, places)
 
 
 def _can_occur(rules: Rules, line: Cells, kinds: Cells) -> bool:

@@ -11,10 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learner.compiler import helper, kernel
-from learner.game.rules import LONGEST_GAME, Rules
+from learner.game.rules import LONGEST_GAME, Position, Rules, mask_of
 from learner.lms import Indices, Vector, Weights
 from learner.ntuple.square_kernels import count_cells
-from learner.pupil.features import FREE, MINE, NOTHING, PER_LINE, SEVERAL, THEIRS, features_for
+from learner.pupil.features import (
+    FREE,
+    MINE,
+    NOTHING,
+    PER_LINE,
+    SEVERAL,
+    SLOT_VALUE,
+    SLOTS,
+    THEIRS,
+    features_for,
+)
 
 Integers = NDArray[np.int64]
 # Counts up to `SEVERAL` for many cells at once: those counted at all, and those counted again.
@@ -40,6 +50,17 @@ class Tables(NamedTuple):
     of_waiting_cell: Indices
     of_column: Indices
     of_board: Indices
+    of_slot: Indices
+    mark_numbers: Integers
+
+
+class Board(NamedTuple):
+    """A game so far: the first `ply` of `moves`. `mine` are the marks of the player to move."""
+
+    moves: Indices
+    ply: int
+    mine: int
+    theirs: int
 
 
 @cache
@@ -60,17 +81,28 @@ def tables_for(rules: Rules) -> Tables:
         of_waiting_cell=features.of_waiting_cell,
         of_column=features.of_column,
         of_board=features.of_board,
+        of_slot=features.of_slot,
+        mark_numbers=features.mark_numbers,
     )
 
 
+def values_after(position: Position, weights: Weights, cells: list[int]) -> Vector:
+    """w·x for the board after each of these moves."""
+    tables = tables_for(position.rules)
+    moves = np.array(position.moves, np.int32)
+    board = Board(moves, len(moves), position.mine, position.theirs)
+    ends = mask_of(c for c in cells if position.play(c).outcome) if position.rules.keep else 0
+    return _values_after(tables, weights, board, np.array(cells), ends)
+
+
 @kernel
-def write_values(
-    tables: Tables, weights: Weights, masks: Integers, turn: int, found: Indices, values: Vector
-) -> None:
-    """Writes w·x for each board. A row of `masks` is from `masks_of`."""
-    for board in range(len(masks)):
-        count = active(tables, masks[board, 0], masks[board, 1], masks[board, 2], turn, found)
-        values[board] = total(weights, found, count)
+def _values_after(
+    tables: Tables, weights: Weights, board: Board, cells: Integers, ends: int
+) -> Vector:
+    found, values = np.empty(tables.most_features, np.int32), np.empty(len(cells))
+    for n, cell in enumerate(cells):
+        values[n] = total(weights, found, active_after(tables, board, cell, ends, found))
+    return values
 
 
 @helper
@@ -83,14 +115,42 @@ def total(weights: Weights, found: Indices, count: int) -> float:
 
 
 @helper
-def active(tables: Tables, mine: int, theirs: int, free: int, turn: int, found: Indices) -> int:
-    """Writes a board's features in `found`, and returns how many there are."""
-    count, tallies = _of_lines(tables, mine, theirs, free, turn, found)
+def active_after(tables: Tables, board: Board, cell: int, ends: int, found: Indices) -> int:
+    """Writes the features of the board after a move in `found`, and returns how many there are.
+
+    `ends` are the moves that end the game, after which no mark is about to vanish.
+    """
+    mine, theirs = board.mine & ~leaving(tables, board, 0) | 1 << cell, board.theirs
+    free, turn = playable(tables, mine | theirs), (board.ply + 1) % 2
+    if not _has(ends, cell):
+        theirs &= ~leaving(tables, board, 1)
+        mine &= ~leaving(tables, board, 2)
     empty = ~(mine | theirs)
+
+    count, tallies = _of_lines(tables, mine, theirs, free, turn, found)
     count = _of_crossings(tables, tallies, empty, free, found, count)
     if tables.gravity:
         count = _in_columns(tables, tallies, empty, turn, found, count)
+    if len(tables.of_slot):
+        count = _of_slot(tables, board, cell, found, count)
     return count
+
+
+@helper
+def playable(tables: Tables, taken: int) -> int:
+    """As `Rules.playable`."""
+    cells = tables.rows * tables.columns
+    if tables.gravity:
+        floor = (1 << tables.columns) - 1 << cells
+        return (taken | floor) >> tables.columns & ~taken
+    return (1 << cells) - 1 & ~taken
+
+
+@helper
+def leaving(tables: Tables, board: Board, plies_ahead: int) -> int:
+    """As `Position.leaving`."""
+    index = board.ply + plies_ahead - tables.memory
+    return 1 << int(board.moves[index]) if index >= 0 else 0
 
 
 @helper
@@ -168,6 +228,19 @@ def _in_columns(
     in_even_rows = _count(lowest_kinds, 4), _count(lowest_kinds, 5), _count(lowest_kinds, 6)
     found[count] = tables.of_board[in_odd_rows][in_even_rows][turn]
     return count + 1
+
+
+@helper
+def _of_slot(tables: Tables, board: Board, cell: int, found: Indices, count: int) -> int:
+    lowest = 0
+    for symmetry in range(tables.mark_numbers.shape[2]):
+        number = tables.mark_numbers[0, cell, symmetry]
+        for age in range(1, min(board.ply + 1, tables.memory)):
+            number += tables.mark_numbers[age, board.moves[board.ply - age], symmetry]
+        lowest = min(lowest, number) if symmetry else number
+    for n in range(SLOT_VALUE):
+        found[count + n] = tables.of_slot[lowest % SLOTS]
+    return count + SLOT_VALUE
 
 
 @helper

@@ -8,7 +8,16 @@ from learner.compiler import correction, helper, kernel
 from learner.game.rules import Rules
 from learner.lms import Indices, Vector, Weights
 from learner.ntuple.square_kernels import completions, count_cells
-from learner.pupil.features_kernel import Tables, active, lowest_cell, tables_for, total
+from learner.pupil.features_kernel import (
+    Board,
+    Tables,
+    active_after,
+    leaving,
+    lowest_cell,
+    playable,
+    tables_for,
+    total,
+)
 from learner.pupil.practice import BEST, GAMMA, LAMBDA, NEARLY_BEST, RANDOM, Scripts
 
 
@@ -25,15 +34,6 @@ class Notes(NamedTuple):
     traces: Vector
     # Room to count each feature of a board. It is all zeros between steps.
     x: Indices
-
-
-class Board(NamedTuple):
-    """A game so far: the first `ply` of `moves`. `mine` are the marks of the player to move."""
-
-    moves: Indices
-    ply: int
-    mine: int
-    theirs: int
 
 
 def learn(rules: Rules, weights: Weights, scripts: Scripts, rate: float) -> None:
@@ -89,10 +89,10 @@ def _play(
     moves = scripts.moves[game]
     mine = theirs = 0
     for ply in range(tables.longest_game):
-        staying = mine & ~_leaving(tables, moves, ply)
+        board = Board(moves, ply, mine, theirs)
+        staying = mine & ~leaving(tables, board, 0)
         if ply >= scripts.starts[game]:
-            board = Board(moves, ply, mine, theirs)
-            free = _playable(tables, mine | theirs)
+            free = playable(tables, mine | theirs)
             wins = completions(tables.line_masks, staying) & free
             found = notes.features[ply]
             # The rules say that a win ends the game, so practice does not go on past one.
@@ -102,7 +102,7 @@ def _play(
             elif moves[ply] == RANDOM:
                 moves[ply] = _pick(wins or free, scripts.rolls[game, ply])
 
-            notes.counts[ply] = _active_after(tables, board, int(moves[ply]), wins, found)
+            notes.counts[ply] = active_after(tables, board, int(moves[ply]), wins, found)
             value = _clip(total(weights, found, notes.counts[ply]))
             notes.best_values[ply] = best_value
             notes.could_win[ply] = wins != 0
@@ -122,38 +122,10 @@ def _best_move(
     while cells:
         cell = lowest_cell(cells)
         cells ^= 1 << cell
-        value = total(weights, found, _active_after(tables, board, cell, wins, found))
+        value = total(weights, found, active_after(tables, board, cell, wins, found))
         if value > best_value:
             best, best_value = cell, value
     return best, _clip(best_value)
-
-
-@helper
-def _active_after(tables: Tables, board: Board, cell: int, wins: int, found: Indices) -> int:
-    """`active`, for the board after a move."""
-    moves, ply, mine, theirs = board
-    mine = mine & ~_leaving(tables, moves, ply) | 1 << cell
-    free = _playable(tables, mine | theirs)
-    if not wins >> cell & 1:
-        theirs &= ~_leaving(tables, moves, ply + 1)
-        mine &= ~_leaving(tables, moves, ply + 2)
-    return active(tables, mine, theirs, free, (ply + 1) % 2, found)
-
-
-@helper
-def _playable(tables: Tables, taken: int) -> int:
-    """As `Rules.playable`."""
-    cells = tables.rows * tables.columns
-    if tables.gravity:
-        floor = (1 << tables.columns) - 1 << cells
-        return (taken | floor) >> tables.columns & ~taken
-    return (1 << cells) - 1 & ~taken
-
-
-@helper
-def _leaving(tables: Tables, moves: Indices, ply: int) -> int:
-    """The mark that vanishes with the move at `ply`, if any."""
-    return 1 << int(moves[ply - tables.memory]) if ply >= tables.memory else 0
 
 
 @helper
