@@ -1,9 +1,9 @@
-"""How the pupil improves with the games that it sees, as means over seeds.
+"""How the pupil improves with the games that it sees, as means over seeds, with their range.
 
-`rivals` plays it on Connect Four against the blocker and the levels in a `--trained` data directory.
-`controls` does the same with learning off, with practice off, and with practice from the empty board.
+`rivals` has the bot's matches of Connect Four, with the levels of a `--trained` data directory.
+`controls` has them with learning off, with practice off, and with practice from the empty board.
 `spoiling` makes half of the games random, thrown, or one line.
-`boards` plays the blocker on every board, from the empty board. `real` teaches it real people's games.
+`boards` plays the blocker on every board, from the empty board. `real` uses real people's games.
 `losses` has `hard` beat it, and tries each line again, beside a pupil with no weights for boards.
 `tricks` plays it on 3x3 in fixed ways. `cost` gives its size, and the CPU that learning takes.
 """
@@ -201,43 +201,41 @@ def real(asked, seeds):
 
 
 def losses(asked, seeds):
+    """Its figures are shares of all the seeds' losses."""
     no_board_weights = patch.object(Pupil, "_after_losses", lambda pupil, loss: pupil)
     for rules in map(BOARDS.get, asked.boards):
         hard = level(asked.trained, rules, "hard")
         for age in (0, 100) if rules is CONNECT4 else (0,):
             for control, change in ("none", nullcontext()), ("no board weights", no_board_weights):
                 with change:
-                    rows = [after_losses(rules, hard, age, seed) for seed in seeds]
-                report(board=rules.name, age=age, control=control, **summary(rows))
+                    rows = [row for seed in seeds for row in each_loss(rules, hard, age, seed)]
+                shares = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
+                report(board=rules.name, age=age, control=control, losses=len(rows), **shares)
 
 
-def after_losses(rules, rival, age, seed):
-    """It plays the rival until it has lost `LOSSES` games, or played five times as many."""
+def each_loss(rules, rival, age, seed):
+    """It plays 60 games against the rival, and then sees 30 more of people's."""
     rng, lessons = np.random.default_rng(seed), games(rules, seed)
-    pupil, lost, rows = taught(Pupil.blank(rules), lessons, age), [], []
-    while len(lost) < LOSSES and pupil.games < age + 5 * LOSSES:
-        side = Side.O if pupil.games % 2 else Side.X
-        final, outcome = play_game(Position(rules), {side: pupil, side.other: rival}, rng)
+    pupil, lost = taught(Pupil.blank(rules), lessons, age), []
+    for side in [Side.X, Side.O] * 30:
+        final, outcome = play_game(
+            Position(rules), {side: pupil.compiled(), side.other: rival}, rng
+        )
         pupil = pupil.after(final.moves, side)
         if outcome.winner is side.other:
-            agent = pupil.compiled()
-            lost.append(final)
-            rows.append(
-                {
-                    "has_a_lesson": lesson_of(agent, final, side) is not None,
-                    "leaves_before_its_last_two_moves": leaves_at(agent, final)
-                    < len(final.moves) - 4,
-                    "wins_again": wins_again(agent, final) or wins_again(agent, mirrored(final)),
-                }
-            )
+            lost.append((final, pupil.compiled()))
     later = taught(pupil, lessons, 30).compiled()
-    figures = {name: np.mean([row[name] for row in rows]) for name in rows[0]}
-    figures["wins_30_games_later"] = np.mean([wins_again(later, final) for final in lost])
-    return {"losses": len(lost), **figures}
+    for final, then in lost:
+        yield {
+            "has_a_lesson": lesson_of(then, final, final.turn) is not None,
+            "leaves_before_its_last_two_moves": leaves_at(then, final) < len(final.moves) - 4,
+            "wins_again": wins_again(then, final) or wins_again(then, mirrored(final)),
+            "wins_at_the_end": wins_again(later, final),
+        }
 
 
 def tricks(asked, seeds):
-    """Every game that it sees is against the one player. They take turns to start, or it never does."""
+    """It sees only its games with one player, who starts every second game, or every one."""
     ways = {
         "corners": corner_trick,
         "blocker": blocker,

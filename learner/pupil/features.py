@@ -259,7 +259,7 @@ def _mark_numbers(rules: Rules) -> NDArray[np.int64]:
     ages = rules.memory if rules.keep else 2
     digits = 1 + np.arange(rules.cells) % ages
     places = (1 + ages) ** np.array(rules.symmetries).T
-    return np.multiply.outer(digits, places)
+    return np.ascontiguousarray(np.multiply.outer(digits, places))
 
 
 def _can_occur(rules: Rules, line: Cells, kinds: Cells) -> bool:

@@ -82,6 +82,7 @@ class Pupil(PupilAgent):
         lost_games = self.lost_games
         lines = [(Position(self.rules, moves), 0) for moves in lost_games]
         if new_loss:
+            losses.start_over_if_hopeless(agent, new_loss)
             losses.learn_loss(agent, new_loss)
             lost_games = _with_newest(lost_games, new_loss)[-MOST_LOST_GAMES:]
             # The winner may try it again from any of the pupil's turns.

@@ -70,6 +70,18 @@ def learn_loss(agent: PupilAgent, game: Position) -> bool:
     return is_news
 
 
+def start_over_if_hopeless(agent: PupilAgent, game: Position) -> None:
+    """If all its defences have been beaten, it forgets that, and so tries each in turn again.
+
+    That happens where the first player wins by force, and a person knows how.
+    """
+    turns = turns_of(game, game.turn)
+    if not any(_has_way_out(agent, position, cell) for position, cell in turns):
+        for position, _ in turns:
+            for key in keys_after(position, position.legal_moves()):
+                agent.board_weights.pop(key, None)
+
+
 def close_lines(agent: PupilAgent, lines: Sequence[tuple[Position, int]]) -> None:
     """Reruns lost games, each from a ply, until none wins again unless it wins by force.
 

@@ -1,7 +1,12 @@
-"""Ways of trying a pupil, which share no code with its own reruns."""
+"""Pupils for tests, and ways of trying one that share no code with its own reruns."""
 
-from learner.game.match import pick
-from learner.game.rules import IllegalMoveError, Position, cells_of
+from functools import cache, reduce
+
+import numpy as np
+
+from learner.game.match import blocker, pick, play_game
+from learner.game.rules import IllegalMoveError, Position, Side, cells_of
+from learner.pupil.learning import Pupil
 
 
 def corner_trick(position, rng):
@@ -15,7 +20,7 @@ def mirrored(game):
 
 
 def leaves_at(pupil, lost_game):
-    """The first ply at which it would no longer make its move of that game, or the game's length."""
+    """The first ply at which it would no longer make that game's move, or else its length."""
     for ply, position in enumerate(lost_game.history()[:-1]):
         if position.turn is lost_game.turn and lost_game.moves[ply] not in pupil.candidates(
             position
@@ -40,3 +45,16 @@ def wins_again(pupil, lost_game, ply=0):
         return wins(position.play(cell))
 
     return wins(lost_game.history()[ply])
+
+
+def played(rules, count, player=blocker, seed=0):
+    """The final positions of games that `player` has with itself."""
+    rng = np.random.default_rng(seed)
+    return [play_game(Position(rules), dict.fromkeys(Side, player), rng)[0] for _ in range(count)]
+
+
+@cache
+def taught(rules, count, player=blocker):
+    """A pupil that has watched so many of them."""
+    moves = (game.moves for game in played(rules, count, player))
+    return reduce(Pupil.after, moves, Pupil.blank(rules))
