@@ -21,12 +21,12 @@ from learner.pupil.agent import PupilAgent
 from learner.pupil.features import features_for
 from learner.pupil.practice import write_scripts
 
-# η is RATE / √(1 + practice games / SETTLING).
-RATE, SETTLING = 0.8, 20_000
+# η, the share of an error that a step removes. It stays high, and averaging removes the noise.
+RATE = 0.8
 # It practises FIRST_PRACTICE games after its first, and MORE_PRACTICE more after each one later.
 FIRST_PRACTICE, MORE_PRACTICE, MOST_PRACTICE = 10, 2, 240
 # It plays with the mean of its weights over about this share of its latest games.
-AVERAGED = 0.1
+AVERAGED = 0.2
 # How much it remembers: the moves of games to practise from, and lost games to rerun.
 MOST_MOVES, MOST_LOST_GAMES = 14_000, 20
 
@@ -64,10 +64,9 @@ class Pupil(PupilAgent):
             replay = replay[1:]
         count = min(FIRST_PRACTICE + MORE_PRACTICE * self.games, MOST_PRACTICE)
         rng = np.random.default_rng([self.games, *game.moves])
-        rate = RATE / (1 + self.practice_games / SETTLING) ** 0.5
 
         latest = self.latest.astype(np.float32)
-        learn(self.rules, latest, write_scripts(self.rules, replay, count, rng), rate)
+        learn(self.rules, latest, write_scripts(self.rules, replay, count, rng), RATE)
         return replace(
             self,
             weights=self.weights + (latest - self.weights) / (1 + AVERAGED * self.games),

@@ -90,7 +90,13 @@ def test_stored_weights_keep_their_meaning():
         boards = [board for game in played(rules, 5) for board in game.history()[1:]]
         active = np.sort(features_for(rules).active(boards), axis=1)
         found[name] = len(features_for(rules).names), crc32(active[active > 0].astype("<i4"))
-    assert found == {}
+    assert found == {
+        "3x3": (8780, 1545318988),
+        "4x4": (667, 3332155700),
+        "5x5": (919, 110707785),
+        "connect4": (11247, 1375123826),
+        "vanishing": (8876, 1944628783),
+    }
 
 
 def test_playing_loads_no_compiler():
