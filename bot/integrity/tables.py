@@ -6,11 +6,12 @@ from bot.db.database import Transaction, split_numbers
 from bot.games.eligibility import Eligibility
 from bot.games.game import NO_ROUTE, Series, Status
 from bot.games.store import GameRow, game_from
-from bot.integrity.formats import TableFormat, Values, or_empty
+from bot.integrity.formats import Decoder, TableFormat, Values, or_empty
 from bot.players.deletions import KEY
 from bot.players.person import BOT, DELETED, EVERYWHERE
 from bot.players.servers import ServerSettings
-from bot.ratings.standings import Group, Ladder
+from bot.ratings.replay import rebuild_standing
+from bot.ratings.standings import GROUP_STEP, Group, Ladder
 from bot.runtime.clock import DAY, MINUTE
 from bot.training import memories
 from bot.training.queue import Learner
@@ -87,8 +88,13 @@ async def _rebuild_history(transaction: Transaction, key: Values) -> None:
     )
 
 
+async def _rebuild_standing(transaction: Transaction, key: Values) -> None:
+    await rebuild_standing(transaction, key["player"], Ladder.from_key(key["ladder"]))
+
+
 def core_formats(now: int) -> dict[str, TableFormat]:
-    ladder = {"ladder": Ladder.from_key}
+    ladder: dict[str, Decoder] = {"ladder": Ladder.from_key}
+    ranked = ladder | {"score": lambda score: Group(score // GROUP_STEP), "week_group": Group}
     return {
         "deletions": TableFormat(fallbacks={"deleted_at": now}),
         "games": _games(now),
@@ -104,12 +110,12 @@ def core_formats(now: int) -> dict[str, TableFormat]:
         ),
         "players": TableFormat(decoders={"last_side": Side}, fallbacks={"name": "?", "listed": 0}),
         "rating_history": TableFormat(ladder, rebuild=_rebuild_history),
-        "score_counts": TableFormat(ladder),
+        "score_counts": TableFormat(ranked),
         "servers": TableFormat(
             decoders={"channels": split_numbers},
             fallbacks={"board": "", "level": ServerSettings().level.value},
         ),
         "shared_facts": TableFormat(row_decoder=_shared_fact),
-        "standings": TableFormat(ladder | {"week_group": Group}, fallbacks={"listed": 0}),
+        "standings": TableFormat(ranked, rebuild=_rebuild_standing),
         "weights": TableFormat(row_decoder=_weights),
     }

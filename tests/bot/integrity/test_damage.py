@@ -97,9 +97,9 @@ async def test_the_running_bot_gets_over_damage_by_itself(standin, tinkertoe, da
         await until(lambda: tinkertoe.query("SELECT 1 FROM pupils"))
         tinkertoe.query(damage)
         assert "Rematch" in (await other.play_out(level="pupil")).labels
-        board = await owner.command("play", level="pupil", first="me")
-        while board.free and "Set aside" not in bot.log:
-            await owner.click(board, board.free[0])
+        answer = board = await owner.command("play", level="pupil", first="me")
+        while answer is board and board.free:
+            answer = await owner.click(board, board.free[0])
         await bot.logs("Set aside")
         assert "Rematch" in (await owner.play_out(level="pupil")).labels
     assert "is damaged" in (await tinkertoe.call("doctor", status=1)).stderr

@@ -23,7 +23,8 @@ DAMAGE = {
     "DELETE FROM score_counts": "counts of scores",
     "UPDATE standings SET score = score + 100000": "scores differ from their ratings",
     "UPDATE standings SET listed = 1": "should be hidden",
-    "INSERT INTO standings VALUES ('x', '0/all/0', 0, 1, 9, 9, 0, 1, 0, 0, 0, 0, 0, 0)": "deleted",
+    "INSERT INTO standings (player, ladder, server, listed, rating, deviation, volatility, won, "
+    "drawn, lost, score) VALUES ('x', '0/all/0', 0, 1, 9, 9, 0, 1, 0, 0, 0)": "deleted",
 }
 
 
@@ -57,7 +58,7 @@ async def test_a_miscount_of_learned_games_is_mended_also_after_damaged_weights(
     await table.duel(DRAW)
     await learn_everything(table.database)
     await change(table.database, "UPDATE weights SET checksum = 0 WHERE kind = 'classic'")
-    with pytest.raises(TinkertoeError, match='"kind": "classic".*damaged'):
+    with pytest.raises(TinkertoeError, match=r'"kind": "classic".*damaged'):
         await doctor(settings, CHECK)
     await doctor(settings, MEND)
 
