@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import sqlite3
+import threading
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -76,14 +77,29 @@ def _uri(path: Path, mode: str) -> str:
     return f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
 
 
+def _connection_to(uri: str, timeout: float) -> aiosqlite.Connection:
+    """One that is yet to be opened, and whose thread cannot keep the process from ending.
+
+    Ctrl-C can come at any point, and leave a connection unclosed. aiosqlite has no option to make
+    its thread a daemon, but a thread is one if the thread that made it is.
+    """
+    made = []
+
+    def make() -> None:
+        made.append(aiosqlite.connect(uri, uri=True, timeout=timeout, isolation_level=None))
+
+    maker = threading.Thread(target=make, daemon=True)
+    maker.start()
+    maker.join()
+    return made[0]
+
+
 async def open_file(
     path: Path, mode: str, timeout: float = COMMAND_TIMEOUT
 ) -> aiosqlite.Connection:
-    """`mode` is "ro", "rw", or "rwc" to create it. Until it is closed, the process cannot end."""
+    """`mode` is "ro", "rw", or "rwc" to create it."""
     try:
-        connection = await aiosqlite.connect(
-            _uri(path, mode), uri=True, timeout=timeout, isolation_level=None
-        )
+        connection = await _connection_to(_uri(path, mode), timeout)
     except BaseException:
         await asyncio.sleep(0.02)  # aiosqlite's thread needs the event loop once more, to stop
         raise

@@ -56,7 +56,7 @@ class Pool:
         connection = await open_file(self._path, "rw", self._timeout)
         self._open.add(connection)
         try:
-            if self._is_closed:  # its thread would keep the process from ending
+            if self._is_closed:
                 raise StorageUnavailableError(f"{self._path} has been closed")
             await connection.executescript(PRAGMAS)
         except BaseException:

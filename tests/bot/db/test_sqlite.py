@@ -12,6 +12,7 @@ import pytest
 from bot.cli.backups import backup, restore
 from bot.db import schema
 from bot.db.database import BadText, Column, write
+from bot.db.files import open_file
 from bot.db.key_values import load_value
 from bot.db.schema import migrations, open_database
 from bot.errors import StorageUnavailableError
@@ -125,3 +126,11 @@ async def test_the_ledger_knows_an_announcement_after_the_database_is_gone(tmp_p
         database.ledger.forget_old_announcements()
         assert database.ledger.was_announced("recap 1 2")
         assert not database.ledger.was_announced("recap 1 3")
+
+
+async def test_a_connection_that_ctrl_c_leaves_open_cannot_hang_the_exit(tmp_path):
+    before = set(threading.enumerate())
+    connection = await open_file(tmp_path / "any.db", "rwc")
+    (thread,) = set(threading.enumerate()) - before
+    await connection.close()
+    assert thread.daemon
