@@ -1,15 +1,14 @@
 """What every command does so that a lost, damaged or restored database costs nobody anything."""
 
 from argparse import Namespace
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from bot.cli.recovery import Command, _set_aside
 from bot.db.ledger import Ledger
 from bot.db.schema import advice_to_restore, connect, has_database, open_database
 from bot.errors import DamagedError
+from bot.integrity import DECODING_ERRORS
 from bot.runtime.config import Purpose, Settings
-
-Command = Callable[[Settings, Namespace], Awaitable[None]]
 
 # These never open the host's database.
 OWN_DATA = ("demo", "experiment")
@@ -23,7 +22,11 @@ async def run_command(command: Command, settings: Settings, arguments: Namespace
         return
     try:
         if arguments.command not in UPKEEP and Ledger(settings.data_dir).deletions():
-            await _repeat_missed_deletions(settings)
+            try:
+                await _repeat_missed_deletions(settings)
+            except DECODING_ERRORS:
+                await _set_aside(settings)
+                await _repeat_missed_deletions(settings)
         await command(settings, arguments)
     except DamagedError as error:
         raise DamagedError(f"{error} {await advice_to_restore(settings)}") from None

@@ -1,5 +1,6 @@
 """Taking people who have deleted their data out of a copy of an SQLite database."""
 
+import logging
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,7 +14,10 @@ from bot.db.schema import migrate, migrations, stored_format
 from bot.db.sqlite import Sqlite
 from bot.erasure.service import missed_deletions, repeat_deletions
 from bot.errors import BadDatabaseError
+from bot.integrity import DECODING_ERRORS
 from bot.runtime.disk import put_in_place, scratch_folder
+
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -33,10 +37,18 @@ async def stage_without_deleted(source: Path, staged: Path, ledger: Ledger) -> i
     async with opened_copy(staged, ledger) as copy:
         if not await stored_format(copy):
             raise BadDatabaseError(f"{source} is empty")
-        if not await missed_deletions(copy):
-            return 0
-        await migrate(copy, migrations())
-        erased = await repeat_deletions(copy)
+        try:
+            if not await missed_deletions(copy):
+                return 0
+            await migrate(copy, migrations())
+            erased = await repeat_deletions(copy)
+        except DECODING_ERRORS:
+            log.warning(
+                "A damaged row keeps deleted people in %s. Once it is restored, the first command "
+                "sets the row aside and deletes them.",
+                source,
+            )
+            erased = 0
     await copy_database(staged, staged)  # one file again, whatever has stayed in its log
     return erased
 

@@ -7,9 +7,9 @@ import time
 from bot.db.database import Database, Writer
 from bot.db.ledger import Deletion
 from bot.db.schema import stored_format
-from bot.erasure.store import erase_portion, erase_the_rest, stored_people
+from bot.erasure.store import began_after, erase_portion, erase_the_rest, stored_people
 from bot.players import deletions
-from bot.runtime.clock import Clock
+from bot.runtime.clock import Clock, wall_clock
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ async def missed_deletions(database: Database) -> list[Deletion]:
     listed = database.ledger.deletions()
     if not listed or await stored_format(database) < FIRST_FORMAT_WITH_DELETIONS:
         return list(listed)
-    had = {each.alias: each.moment for each in await deletions.load_deletions(database)}
+    had = await deletions.moments_by_alias(database)
     forgotten = await deletions.forgotten_until(database)
     return [each for each in listed if each.moment > had.get(each.alias, forgotten)]
 
@@ -64,17 +64,17 @@ async def missed_deletions(database: Database) -> list[Deletion]:
 async def repeat_deletions(database: Database) -> int:
     """Makes the deletions that it has missed, and returns how many people that was.
 
-    Someone who deleted their data and came back before the copy was made stays.
+    Someone who has come back since stays, even if the note of their deletion has been lost.
     """
     missed = await missed_deletions(database)
     if not missed:
         return 0
     asked = deletions.Register(missed)
-    had = deletions.Register(await deletions.load_deletions(database))
     erased = 0
     for player in await stored_people(database):
-        if asked.when(player) > had.when(player):
-            await _erase_as_of(database, player, asked.when(player))
+        moment = asked.when(player)
+        if moment and not await began_after(database, player, moment, wall_clock()):
+            await _erase_as_of(database, player, moment)
             erased += 1
     await deletions.adopt_deletions(database, missed)
     await database.scrub()

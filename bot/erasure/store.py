@@ -1,6 +1,6 @@
 """Everything stored about one person: finding it, and erasing it."""
 
-from bot.db.database import Transaction, Writer, tables_with, write
+from bot.db.database import Reader, Transaction, Writer, tables_with, write
 from bot.players import deletions
 from bot.players.person import DELETED, EVERYWHERE, NOT_PEOPLE
 from bot.players.store import lock_players
@@ -31,6 +31,15 @@ async def stored_people(database: Writer) -> set[str]:
         rows = snapshot.stream_as_stored(" UNION ".join(queries))
         people = {player async for (player,) in rows if isinstance(player, str)}
     return people - set(NOT_PEOPLE)
+
+
+async def began_after(reader: Reader, player: str, moment: int, now: int) -> bool:
+    """Whether their first game came after that moment. One that is dated ahead shows nothing."""
+    ((first,),) = await reader.fetch(
+        "SELECT MIN(started_at) FROM games WHERE x = $1 AND x <> 'bot' OR o = $1 AND o <> 'bot'",
+        player,
+    )
+    return first is not None and moment < first <= now
 
 
 def _unseat(side: Side) -> str:

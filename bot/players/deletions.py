@@ -132,6 +132,11 @@ async def load_deletions(reader: Reader) -> list[Deletion]:
     return [Deletion(*row) for row in rows]
 
 
+async def moments_by_alias(reader: Reader) -> dict[str, int]:
+    rows = await reader.fetch("SELECT alias, deleted_at FROM deletions")
+    return {row[0]: row[1] for row in rows}
+
+
 async def adopt_deletions(database: Writer, deletions: Collection[Deletion]) -> None:
     """Notes them as done. A database that has no key yet takes the latest one's."""
     latest = max(deletions, key=lambda each: each.moment)

@@ -120,7 +120,3 @@ class Backups:
             if await erase_from_copy(file, ledger):
                 log.info("Took people who have deleted their data out of %s", file)
             self._kept.add(file)
-
-
-async def back_up_if_due(settings: Settings, run: object, now: int) -> None:
-    await Backups(settings).tend(now)

@@ -18,7 +18,7 @@ from bot.players.person import ANYONE
 from bot.players.servers import change_server
 from bot.players.store import load_record
 from bot.ratings.enrolment import join_global
-from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND
+from bot.runtime.clock import DAY, HOUR, MINUTE, SECOND, wall_clock
 from bot.runtime.config import Settings
 from tests.support.results import WINS, everything_stored, record, standing
 from tests.support.table import ANN, BEN, CAT, HERE, SERVER, X_WINS, Table, forget, sqlite_only
@@ -183,12 +183,14 @@ async def test_someone_who_came_back_stays_when_the_note_of_their_deletion_expir
 
 @sqlite_only
 async def test_a_deletion_from_another_database_applies_only_if_it_is_news(table, tmp_path):
+    table.now = wall_clock() - 9 * DAY
+    await table.duel(X_WINS, BEN, CAT)
     async with open_database(Settings(tmp_path / "other")) as other:
+        elsewhere = Table(other)
+        elsewhere.now = table.now + DAY
         for person in ANN, BEN:
-            await forget(Table(other).service, person)
-    table.now += DAY
-    await forget(table.service, ANN)
-    table.now += DAY
+            await forget(elsewhere.service, person)
+    table.now += 2 * DAY
     await table.duel(X_WINS)
     table.database.ledger.add_deletions(other.ledger.deletions())
     await table.context.tidy()

@@ -11,7 +11,7 @@ from bot.db.schema import open_database
 from bot.features.operations.backups import Backups
 from bot.features.operations.recount import find_discrepancies
 from bot.features.transfer.json_format import exported
-from bot.runtime.clock import SECOND, wall_clock
+from bot.runtime.clock import HOUR, SECOND, wall_clock
 from bot.runtime.config import Settings
 from tests.support.people import User, duel
 from tests.support.results import GAME, everything_stored, lines
@@ -20,7 +20,11 @@ from tests.support.table import ANN, BEN, CAT, X_WINS, Table, forget, sqlite_onl
 
 class Host:
     def __init__(self, folder):
-        self.settings, self.folder, self.now = Settings(folder / "data"), folder, wall_clock()
+        self.settings, self.folder, self.now = (
+            Settings(folder / "data"),
+            folder,
+            wall_clock() - HOUR,
+        )
 
     async def after(self, *steps):
         """A step is a pair who play, one person who deletes their data, or a backup's name."""
@@ -130,3 +134,22 @@ async def test_beside_a_running_bot_forget_reaches_their_boards(launch, standin,
     board = await duel(ann, ben, [4, 0])
     await tinkertoe.call("forget", ann.id, "--yes")
     assert "(deleted player)" in board.text and "Annabel" not in board.text
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE deletions SET alias = CAST(x'ff' AS TEXT) || alias",
+        "UPDATE deletions SET deleted_at = 'soon'",
+        "UPDATE shared_facts SET value = 'junk' WHERE name = 'alias key'",
+        "INSERT INTO shared_facts VALUES ('deletions forgotten until', 'junk')",
+    ],
+)
+async def test_a_damaged_note_of_a_deletion_stops_nothing_and_erases_nobody(tinkertoe, damage):
+    host = Host(tinkertoe.directory)
+    await host.after([BEN, CAT], ANN, [ANN, BEN])
+    tinkertoe.query(damage)
+    tinkertoe("backup", "damaged.db")
+    assert ANN.id in tinkertoe("export").stdout
+    tinkertoe("restore", "damaged.db")
+    assert ANN.id in tinkertoe("export").stdout
