@@ -10,20 +10,23 @@ from bot.training.checkpoints import ClassicMetadata
 from bot.training.store import Kind, Stored, load_weights, save_weights
 from learner.game.rules import rules_named
 
-SEAT = """
-    SELECT {side} AS player, {scope} AS scope, CAST(result = '{side}' AS INTEGER) AS won,
-        CAST(result = 'draw' AS INTEGER) AS drawn, CAST(result = '{other}' AS INTEGER) AS lost
-    FROM games WHERE status = 'finished' AND set_up = 0 {condition}
-"""
-SEATS = " UNION ALL ".join(
-    SEAT.format(side=side, other=other, scope=scope, condition=condition)
-    for side, other in ("xo", "ox")
-    for scope, condition in (("0", ""), ("server", "AND server <> 0"))
-)
 # These two give what is missing from each count, so adding it is right beside a running bot too.
-RECORDS = f"""
+RECORDS = """
+    WITH seats AS (
+        SELECT x AS player, 'x' AS side, server, result FROM games
+        WHERE status = 'finished' AND set_up = 0
+        UNION ALL SELECT o, 'o', server, result FROM games
+        WHERE status = 'finished' AND set_up = 0
+    ), results AS (
+        SELECT player, server, CAST(result = side AS INTEGER) AS won,
+            CAST(result = 'draw' AS INTEGER) AS drawn,
+            CAST(result NOT IN (side, 'draw') AS INTEGER) AS lost
+        FROM seats
+    )
     SELECT player, scope, SUM(won), SUM(drawn), SUM(lost) FROM (
-        {SEATS} UNION ALL SELECT id, server, -won, -drawn, -lost FROM players
+        SELECT player, 0 AS scope, won, drawn, lost FROM results
+        UNION ALL SELECT player, server, won, drawn, lost FROM results WHERE server <> 0
+        UNION ALL SELECT id, server, -won, -drawn, -lost FROM players
     ) AS everything
     WHERE player NOT IN ('bot', 'deleted')
         AND player NOT IN (SELECT erasing FROM deletions WHERE erasing IS NOT NULL)
@@ -45,7 +48,7 @@ LEARNED = """
 
 
 def _hidden() -> str:
-    """A season that has ended keeps its table."""
+    """SQL: whether a standing must leave its table. A season that has ended keeps its own."""
     unlisted = f"NOT EXISTS ({OWNER} AND p.listed >= standings.listed)"
     return f"{OWNERLESS} OR {unlisted} AND NOT {is_final(wall_clock())}"
 
@@ -56,11 +59,12 @@ async def _wrong_scores(transaction: Transaction) -> list[Row]:
         f"SELECT player, ladder, score, {COLUMNS} FROM standings s "
         f"WHERE NOT {is_final(wall_clock())}"
     )
-    return [
-        (player, ladder, score, right)
-        async for player, ladder, score, *rest in rows
-        if score != (right := standing_from(rest).score)
-    ]
+    wrong: list[Row] = []
+    async for player, ladder, score, *standing in rows:
+        right = standing_from(standing).score
+        if score != right:
+            wrong.append((player, ladder, score, right))
+    return wrong
 
 
 async def _miscounted(transaction: Transaction) -> list[tuple[Stored[ClassicMetadata], int]]:
@@ -81,11 +85,11 @@ async def find_discrepancies(database: Database) -> list[str]:
             "counts of scores differ from the rankings": await snapshot.fetch(SCORE_COUNTS),
             "rankings hold someone who is deleted, or should be hidden": hidden,
         }
-        return [f"{len(rows)} {what}" for what, rows in wrong.items() if rows] + [
-            f"{classic.rules.name} has learned from {classic.metadata.people_games} games, "
-            f"but should have from {due}"
-            for classic, due in await _miscounted(snapshot)
-        ]
+        found = [f"{len(rows)} {what}" for what, rows in wrong.items() if rows]
+        for classic, due in await _miscounted(snapshot):
+            board, learned = classic.rules.name, classic.metadata.people_games
+            found.append(f"{board} has learned from {learned} games, but should have from {due}")
+        return found
 
 
 async def mend_discrepancies(database: Database) -> None:

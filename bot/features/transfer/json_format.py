@@ -45,10 +45,12 @@ def exported(game: Game) -> Json:
         "still_learning": game.still_learning,
         "hurried": game.hurried,
     }
-    unrated = {"rated": False} if _can_be_rated(game.rules, game.level) and not game.rated else {}
     given = {key: value for key, value in extras.items() if value}
-    given |= {} if game.strength is None else {"strength": game.strength}
-    return game_to_json(game) | given | unrated | _verdict(game.eligibility)
+    if game.strength is not None:
+        given["strength"] = game.strength
+    if _can_be_rated(game.rules, game.level) and not game.rated:
+        given["rated"] = False
+    return game_to_json(game) | given | _verdict(game.eligibility)
 
 
 def _public_name(person: Person) -> str:

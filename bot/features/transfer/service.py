@@ -23,8 +23,9 @@ from bot.runtime.clock import DAY, SECOND, to_datetime
 from bot.training.learners import learn_everything
 
 CHUNK = 100
-# Seconds, and kilobytes of changed pages that wait in memory meanwhile.
-LONGEST_TRANSACTION, CACHE = COMMAND_TIMEOUT / 2, 64_000
+LONGEST_TRANSACTION = COMMAND_TIMEOUT / 2
+# Kilobytes of changed pages that wait in memory meanwhile.
+CACHE = 64_000
 # The clock that dated a game may be wrong. One dated ahead holds up its players' quotas.
 LEEWAY = 30 * DAY
 LONGEST_VALUE = 65_536
@@ -39,7 +40,8 @@ def read_games(file: IO[str], now: int) -> Iterator[Game]:
     try:
         while True:
             if len(text) - start <= LONGEST_VALUE:
-                text, start = text[start:] + file.read(LONGEST_VALUE + 1), 0
+                text = text[start:] + file.read(LONGEST_VALUE + 1)
+                start = 0
             if not text:
                 return
             gap = GAP.match(text, start)
@@ -48,14 +50,17 @@ def read_games(file: IO[str], now: int) -> Iterator[Game]:
                 raise ValueError(TOO_LONG)
             if not gap:
                 game = game_from_json(value)
-                if (moment := game.finished_at or 0) > now + LEEWAY:
-                    raise ValueError(
-                        f"finished_at is in the future ({to_datetime(moment):%Y-%m-%d})"
-                    )
+                _refuse_future(game.finished_at or 0, now)
                 yield game
-            line, start = line + text.count("\n", start, end), end
+            line += text.count("\n", start, end)
+            start = end
     except ValueError as error:
         raise UsageError(f"line {line}: {error}. Nothing was imported.") from None
+
+
+def _refuse_future(moment: int, now: int) -> None:
+    if moment > now + LEEWAY:
+        raise ValueError(f"finished_at is in the future ({to_datetime(moment):%Y-%m-%d})")
 
 
 def _decode(text: str, start: int) -> tuple[object, int]:
@@ -107,7 +112,8 @@ async def _store(database: Writer, results: Results, games: list[Game]) -> int:
         for game, holder in zip(refused, holders, strict=True)
         if holder and not _same_game(holder, game)
     ]
-    saved += await results.save(renamed, database) if renamed else []
+    if renamed:
+        saved += await results.save(renamed, database)
     await learn_everything(database)
     return sum(map(bool, saved))
 
