@@ -2,12 +2,13 @@
 
 from argparse import Namespace
 
+from bot.app.wiring import build_context
 from bot.cli.streams import save_picture
 from bot.db.schema import open_database
+from bot.features.brain.report import RECENT, report_card
 from bot.features.brain.text import classic_weights
 from bot.games.store import latest_games
 from bot.locales.translator import Translator
-from bot.pupil.report import RECENT, report_card
 from bot.pupil.store import PupilKey
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
@@ -22,12 +23,12 @@ async def brain(settings: Settings, arguments: Namespace) -> None:
         here = (game for game in recent if game.place.server == arguments.server)
         game = next((game for game in here if asked in (None, game.rules)), None)
         rules = game.rules if game else asked or BOARDS["3x3"]
-        await (in_play := WeightsInPlay([rules])).refresh(database)
+        in_play = WeightsInPlay([rules])
+        await in_play.refresh(database)
         shown = weights = classic_weights(tr, rules, in_play.classic(rules).vector)
         if rules.name in BOARDS:
-            player = next((person.id for _, person in game.people()), "") if game else ""
-            key = PupilKey(arguments.server, rules.name)
-            shown = await report_card(tr, database, key, player, game, named=True)
+            context, key = build_context(database, in_play), PupilKey(arguments.server, rules.name)
+            shown = await report_card(tr, context, database, key, game, named=True)
             print(shown.text, "", shown.alt_text, "", sep="\n")
     print(weights.alt_text)
     if arguments.out:

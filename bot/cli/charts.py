@@ -20,7 +20,8 @@ from learner.game.rules import BOARDS
 async def winrate(settings: Settings, arguments: Namespace) -> None:
     rules, level = BOARDS[arguments.board or "3x3"], arguments.level and Level(arguments.level)
     async with open_database(settings) as database:
-        await (in_play := WeightsInPlay([rules])).refresh(database)
+        in_play = WeightsInPlay([rules])
+        await in_play.refresh(database)
         context, server = build_context(database, in_play), arguments.server or None
         report = win_rate(Translator(), await load_chart(context, database, rules, server, level))
         if arguments.json:

@@ -8,7 +8,7 @@ from bot.cli.streams import read_line
 from bot.db.schema import open_database
 from bot.errors import UsageError
 from bot.players.person import clean_name
-from bot.pupil.store import PupilKey, load_schooling
+from bot.pupil.store import PupilKey, load_pupil
 from bot.runtime.config import Settings
 from bot.training.in_play import WeightsInPlay
 from bot.training.memories import MemoryKey, StoredMemory, load_memories
@@ -31,7 +31,7 @@ async def _agent(settings: Settings, arguments: Namespace, rules: Rules) -> Agen
     level, in_play, memory = _level(rules, arguments.level), WeightsInPlay([rules]), StoredMemory()
     async with open_database(settings) as database:
         if level is Level.PUPIL:
-            return (await load_schooling(database, PupilKey(arguments.server, rules.name))).pupil
+            return (await load_pupil(database, PupilKey(arguments.server, rules.name))).unpack()
         await in_play.refresh(database)
         if arguments.opponent:
             key = MemoryKey(clean_name(arguments.opponent), rules.name)

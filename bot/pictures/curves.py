@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 from babel.numbers import format_compact_decimal, format_percent
 
 from bot.pictures.canvas import (
@@ -22,7 +20,7 @@ from bot.pictures.canvas import (
 )
 
 COLOURS = {"won": BLUE, "drawn": GREY, "lost": ORANGE}
-# So many games, and the share of each result in a test then. Older formats kept only the wins.
+# So many games, and the share of each result in a test then.
 Curve = Sequence[tuple[int, Mapping[str, float]]]
 
 
@@ -68,24 +66,23 @@ class Plot(NamedTuple):
                 taken.append((x, half))
                 self.canvas.text((x, self.frame.bottom + 32), label, SMALL, MUTED, "mm")
 
-    def spots(self, curve: Curve, result: str) -> list[Spot]:
-        return [(self.x(games), self.frame.y(it[result])) for games, it in curve if result in it]
-
-    def draw_shares(self, curve: Curve, bold: str = "") -> None:
-        """A line for each result. The `bold` one is drawn last, on top."""
+    def draw_axes(self) -> None:
         for share in (0, 0.5, 1):
             self.draw_level(share, format_percent(share, locale=self.language))
         self.draw_games()
-        for result in sorted(COLOURS, key=lambda result: result == bold):
-            spots, width = self.spots(curve, result), 7 if result == bold else 4
-            if len(spots) == len(curve) > 1:
-                self.canvas.line(spots, COLOURS[result], width)
-            else:  # dotted, since tests on the way did not record it
-                for start, end in pairwise(spots):
-                    for x, y in np.linspace(start, end, round(math.dist(start, end) / 18) + 1):
-                        self.canvas.dot((x, y), width * 0.7, COLOURS[result])
-            if spots:
-                self.canvas.dot(spots[-1], 2 * width, COLOURS[result])
+
+    def draw_line(self, points: Sequence[tuple[int, float]], colour: str, width: int) -> None:
+        """Through the share after each number of games, with a dot at its end."""
+        spots = [(self.x(games), self.frame.y(share)) for games, share in points]
+        if len(spots) > 1:
+            self.canvas.line(spots, colour, width)
+        self.canvas.dot(spots[-1], 2 * width, colour)
+
+    def draw_shares(self, curve: Curve) -> None:
+        """The axes, and a line for each result."""
+        self.draw_axes()
+        for result, colour in COLOURS.items():
+            self.draw_line([(games, shares[result]) for games, shares in curve], colour, 4)
 
 
 def draw_legend(canvas: Canvas, spot: Spot, names: Sequence[str]) -> None:

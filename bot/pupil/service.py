@@ -1,85 +1,40 @@
-"""When a pupil learns: its games wait in the learning queue, and a worker takes them.
+"""Teaching and testing the pupils: load one, let a worker change it, and store it.
 
-Whoever saves a pupil holds it, and checks that it is still the one that they loaded.
+A change is stored only if the pupil is still the one that was loaded, and its games are still in
+the queue. So any process can do this work, and be killed at it, and each game is learned once.
 """
 
-import asyncio
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from numpy.random import Generator
-
-from bot.db.database import Database, Reader, Transaction
+from bot.db.database import Database, Transaction
 from bot.games.game import Game
-from bot.games.service import Reply
 from bot.games.store import load_games
-from bot.pupil import store
-from bot.pupil.rules import MILESTONES, Notes, PupilRecord, curve_point, examine, teach
-from bot.pupil.store import PupilKey, pupil_of
+from bot.pupil import jobs, store
+from bot.pupil.jobs import Notes
+from bot.pupil.notes import LESSON, MILESTONES
+from bot.pupil.record import BEGINNER, RIVALS, PupilRecord
+from bot.pupil.store import PackedPupil, PupilKey
 from bot.ratings.glicko import Rating
 from bot.ratings.standings import Ladder
 from bot.ratings.store import load_standings
-from bot.runtime.clock import SECOND
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
-from bot.training.queue import Learner, dequeue
+from bot.training.network_runner import NetworkRunner
+from bot.training.queue import Learner, QueuedGame, dequeue, load_queue
 from bot.training.store import OvertakenError
-from learner.agents.agent import Agent
 from learner.agents.levels import Level
-from learner.game.rules import BOARDS, Rules
+from learner.game.rules import Rules
 
-# The bot is busy once so many games have ended in so long.
-BUSY_GAMES, BUSY_SPAN = 60, 5 * SECOND
-# The most games in one job for the worker, which reviews are waiting for too.
-BATCH = 40
+# The most games in one job. A game that has just ended may have to wait for that long.
+BATCH = 20
 
 
-class Guest(NamedTuple):
-    """A level that stands among a server's people, by its games with them, and takes no place."""
+class News(NamedTuple):
+    """A game whose card has more to say, and the milestones that are new in it."""
 
-    level: Level
-    rules: Rules
-    rating: Rating
-    won: int
-    drawn: int
-    lost: int
-
-
-class PupilProgress(NamedTuple):
-    """What a server's games have taught its pupil on one board."""
-
-    games: int = 0
-    # Games that are stored, and not yet learned.
-    waiting: int = 0
-    # Games seen, and the shares that it then won, drew and lost against the blocker.
-    curve: Sequence[tuple[int, float, float, float]] = ()
-    # The games that it had seen when it reached each. `milestone.NAME` is in the catalogues.
-    milestones: Mapping[str, int] = {}
-    # Each skill's share of right answers.
-    skills: Mapping[str, float] = {}
-
-
-class PupilPlayer(NamedTuple):
-    reader: Reader
-    rng: Generator
-
-    async def sit_down(self, game: Game) -> Game:
-        return game
-
-    async def reply(self, game: Game) -> Reply:
-        pupil, _ = await store.load_schooling(self.reader, pupil_of(game))
-        return Reply(pupil(game.position, self.rng))
-
-
-async def is_busy(reader: Reader, now: int) -> bool:
-    recent = f"SELECT 1 FROM games WHERE finished_at > $1 AND finished_at <= $2 LIMIT {BUSY_GAMES}"
-    return len(await reader.fetch(recent, now - BUSY_SPAN, now)) == BUSY_GAMES
-
-
-async def credit_teachers(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
-    await store.credit_teachers(transaction, [g for g in games if g.rules.name in BOARDS], now)
-    return games
+    game: Game
+    milestones: Sequence[str]
 
 
 class Pupils:
@@ -90,99 +45,144 @@ class Pupils:
         self._in_play = in_play
         self._learner = learner
         self._painter = painter
-        self._one_at_a_time = asyncio.Lock()
 
-    async def work_on(self, key: PupilKey) -> list[Game]:
-        """Learns some games that wait, or takes a test that is due. Returns the games with news."""
-        async with self._one_at_a_time:
-            with suppress(OvertakenError):
-                return await self._work_on(key)
-        return []
+    async def learn_live(self, key: PupilKey, game_ids: list[str]) -> list[News]:
+        """Learns games that have just ended, ahead of any others that wait."""
+        loaded = await store.load_pupil(self._database, key)
+        games = await store.load_live_games(self._database, game_ids[:BATCH])
+        return await self._learn(key, loaded, games)
 
-    async def _work_on(self, key: PupilKey) -> list[Game]:
-        database, games = self._database, []
-        loaded = await store.load_schooling(database, key)
-        if (count := loaded.record.games_to_test()) > 0:
-            games = await store.next_games(database, key, min(count, BATCH))
-            ratings = await _ratings(database, key, games)
-            schooling, notes = await self._learner(teach, loaded, games, ratings)
-        else:
-            rivals = _rivals(self._in_play, key.rules, loaded.record)
-            schooling, notes = await self._learner(examine, loaded, rivals)
-        async with database.transaction() as transaction:
-            # Games are always locked before pupils.
-            locking = "SELECT 1 FROM games WHERE id = ANY($1) ORDER BY id FOR UPDATE"
-            await transaction.execute(locking, list(notes))
-            await store.hold(transaction, key)
-            _, stored = await store.load_schooling(transaction, key)
-            if stored != loaded.record or not await dequeue(transaction, Learner.PUPIL, games):
-                raise OvertakenError
-            await store.save_schooling(transaction, key, schooling)
-            await store.trim_teachers(transaction, key)
-            return await _annotate_late(transaction, notes)
+    async def work_on(self, key: PupilKey) -> list[News]:
+        """Does one job: a test if one is due, or else the games that have waited longest."""
+        loaded = await store.load_pupil(self._database, key)
+        games = await load_queue(self._database, Learner.PUPIL, BATCH, key.board, key.server)
+        due = self._rivals_due(loaded, in_backlog=bool(games))
+        if due:
+            return await self._save(key, loaded, *await self._test(loaded, due[0]))
+        if games:
+            return await self._learn(key, loaded, games)
+        # It was marked for a test, against a rival that is not ready.
+        return await self._save(key, loaded, loaded, {})
 
     async def catch_up(self, server: int) -> None:
-        keys = {PupilKey(server, rules.name) for rules in self._in_play.boards}
-        while due := keys.intersection(await store.pupils_with_work(self._database)):
-            await self._in_play.refresh(self._database)
-            await self.work_on(min(due))
+        """Returns once this server's pupils have learned all that waits, and taken their tests."""
+        await self._in_play.refresh(self._database)
+        for rules in self._in_play.boards:
+            key = PupilKey(server, rules.name)
+            while await store.has_work(self._database, key):
+                await self.work_on(key)
 
-    async def progress(self, server: int, rules: Rules) -> PupilProgress:
-        """Games since its last test call for another, so the curve ends with it as it plays."""
-        key, run = PupilKey(server, rules.name), self._painter.on_behalf_of(f"pupil/{server}")
-        pupil, record = await store.load_schooling(self._database, key)
-        curve = [(games, won, drawn, lost) for games, won, drawn, lost in record.curve]
-        if not curve and pupil.games:
-            curve.append(await run(curve_point, pupil.blank(rules)))
-        if not curve or curve[-1][0] < pupil.games:
-            curve.append(await run(curve_point, pupil))
-        milestones = {name: games for name, (games, _) in record.milestones.items()}
-        waiting = await store.count_waiting(self._database, key)
-        return PupilProgress(pupil.games, waiting, curve, milestones, await run(pupil.skills))
+    async def warm_up(self) -> None:
+        """Keeps the worker ready while people play a pupil, since it is slow to start."""
+        for rules in await store.boards_in_play(self._database):
+            await self._learner(jobs.warm_up, rules)
+
+    async def record(self, key: PupilKey) -> PupilRecord:
+        """With its skills, even if it has yet to learn or be tested."""
+        record = await store.load_record(self._database, key)
+        if record.skills:
+            return record
+        run = self._painter.on_behalf_of(f"pupil/{key.server}")
+        return await run(jobs.assess, await store.load_pupil(self._database, key))
+
+    async def tested_now(self, key: PupilKey) -> PupilRecord:
+        """Its record, with matches that are played on the spot where its last are out of date."""
+        packed = await store.load_pupil(self._database, key)
+        for rival in self._rivals(key.rules):
+            matches = packed.record.matches.get(rival)
+            if not matches or matches[-1].games < packed.record.games:
+                packed, _ = await self._test(packed, rival)
+        return packed.record if packed.record.skills else await self.record(key)
+
+    def _rivals(self, rules: Rules) -> list[str]:
+        """To catch up with a level that has not finished its own training would prove nothing."""
+        return [
+            rival
+            for rival in RIVALS
+            if rival == BEGINNER or not self._in_play.still_learning(rules, Level(rival))
+        ]
+
+    def _rivals_due(self, packed: PackedPupil, in_backlog: bool = False) -> list[str]:
+        rivals = self._rivals(packed.rules)
+        return [rival for rival in rivals if packed.record.is_match_due(rival, in_backlog)]
+
+    async def _test(self, packed: PackedPupil, rival: str) -> tuple[PackedPupil, Notes]:
+        if rival == BEGINNER:
+            return await self._learner(jobs.take_test, packed, rival)
+        with_network = NetworkRunner(self._learner, self._in_play)
+        return await with_network(packed.rules, jobs.take_test, packed, rival)
+
+    async def _learn(
+        self, key: PupilKey, loaded: PackedPupil, games: list[QueuedGame]
+    ) -> list[News]:
+        ratings = await self._opponents_ratings(key, games)
+        changed, notes = await self._learner(jobs.learn, loaded, games, ratings)
+        return await self._save(key, loaded, changed, notes, games)
+
+    async def _opponents_ratings(self, key: PupilKey, games: list[QueuedGame]) -> dict[str, Rating]:
+        its_own = [queued.game for queued in games if queued.game.level is Level.PUPIL]
+        people = {person.id for game in its_own for _, person in game.people()}
+        if not people:
+            return {}
+        standings = await load_standings(self._database, people, [Ladder(key.server)])
+        return {player: standing.rating for (player, _), standing in standings.items()}
+
+    async def _save(
+        self,
+        key: PupilKey,
+        loaded: PackedPupil,
+        changed: PackedPupil,
+        notes: Notes,
+        learned: Sequence[QueuedGame] = (),
+    ) -> list[News]:
+        """If another process came first, nothing is stored, and what is left waits its turn."""
+        games = [queued.game for queued in learned]
+        # Nobody is looking at a game that was imported, or that waited for an upgrade.
+        unseen = {queued.game.id for queued in learned if not queued.live}
+        for_cards = {game_id: note for game_id, note in notes.items() if game_id not in unseen}
+        lessons = [game for game in games if LESSON in notes.get(game.id, {})]
+        try:
+            async with self._database.transaction() as transaction:
+                # This comes first, since everyone locks games before pupils.
+                news = await _annotate(transaction, for_cards)
+                await store.lock(transaction, key)
+                if await store.load_record(transaction, key) != loaded.record:
+                    raise OvertakenError
+                if games and not await dequeue(transaction, Learner.PUPIL, games):
+                    raise OvertakenError
+                if changed.record.games:
+                    test_due = bool(self._rivals_due(changed))
+                    await store.save_pupil(transaction, key, changed, test_due)
+                if games:
+                    await store.credit_lessons(transaction, lessons)
+                    await store.trim_teachers(transaction, key)
+        except OvertakenError:
+            return []
+        return news
 
 
-def _rivals(in_play: WeightsInPlay, rules: Rules, record: PupilRecord) -> dict[str, Agent]:
-    """Beating a level that has not finished its own training would prove nothing."""
-    return {
-        level: in_play.player(rules, level)
-        for level in (Level.EASY, Level.MEDIUM, Level.HARD)
-        if level not in record.milestones and not in_play.still_learning(rules, level)
-    }
-
-
-async def _annotate_late(transaction: Transaction, notes: Notes) -> list[Game]:
-    """A card that now has more to say gets a new revision, which is then owed to its message."""
-    games, news = [], []
-    for game in await load_games(transaction, list(notes)):
-        if game and game.revision:
-            if MILESTONES in notes[game.id] or game.level is Level.PUPIL:
-                game = game._replace(revision=game.revision + 1)
-                news.append(_annotated(game, notes))
-            games.append(_annotated(game, notes))
+async def _annotate(transaction: Transaction, notes: Notes) -> list[News]:
+    """Each game gets a new revision, which its message is then owed."""
+    if not notes:
+        return []
+    await transaction.execute(
+        "SELECT 1 FROM games WHERE id = ANY($1) ORDER BY id FOR UPDATE", list(notes)
+    )
+    news = []
+    for stored in await load_games(transaction, list(notes)):
+        if stored:
+            game = _with_notes(stored, notes[stored.id])._replace(revision=stored.revision + 1)
+            news.append(News(game, notes[game.id].get(MILESTONES, ())))
     await transaction.execute_many(
         "UPDATE games SET annotations = $2, revision = $3 WHERE id = $1",
-        ((game.id, game.annotations, game.revision) for game in games),
+        [(game.id, game.annotations, game.revision) for game, _ in news],
     )
     return news
 
 
-def _annotated(game: Game, notes: Notes) -> Game:
-    for name, value in notes.get(game.id, {}).items():
-        game = game.annotated(name, [*(game.annotation(name) or ()), *value])
+def _with_notes(game: Game, notes: dict[str, object]) -> Game:
+    """A test's milestones join those that the game already has."""
+    for name, value in notes.items():
+        earlier = game.annotation(name) if name == MILESTONES else None
+        game = game.annotated(name, earlier + value if earlier else value)
     return game
-
-
-async def _ratings(reader: Reader, key: PupilKey, games: Sequence[Game]) -> dict[str, Rating]:
-    people = {p.id for game in games if game.level is Level.PUPIL for _, p in game.people()}
-    standings = await load_standings(reader, people, [Ladder(key.server)]) if people else {}
-    return {player: standing.rating for (player, _), standing in standings.items()}
-
-
-async def guests(reader: Reader, server: int, rules: Rules | None) -> list[Guest]:
-    """Of all boards, the pupil that has played most stands for the rest."""
-    found = [
-        Guest(Level.PUPIL, board, Rating(*record.rating), *record.results)
-        for board, record in (await store.load_records(reader, server)).items()
-        if rules in (None, board) and any(record.results)
-    ]
-    return sorted(found, key=lambda guest: guest.won + guest.drawn + guest.lost)[-1:]

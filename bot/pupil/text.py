@@ -1,6 +1,6 @@
 """What people read of the pupil: under a game, and in a recap."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bot.db.database import Reader
 from bot.games.commentary import name_moves
@@ -8,22 +8,48 @@ from bot.games.game import Game
 from bot.locales.translator import Translator
 from bot.players.person import BOT
 from bot.pupil import store
-from bot.pupil.rules import LESSON, MILESTONES
+from bot.pupil.notes import LESSON, MILESTONES, PRACTICE
+from bot.pupil.progress import Aim, Goal, next_goal
+from bot.pupil.record import BEGINNER, UNBEATABLE
+from bot.pupil.service import Pupils
 from bot.pupil.store import PupilKey
-from learner.agents.levels import Level
-from learner.game.rules import Side
+from learner.game.rules import BOARDS, Rules, Side
 from learner.pupil.lessons import Lesson
+
+# Where a pupil always has more to learn.
+LARGEST_BOARD = BOARDS["connect4"]
 
 
 def game_lines(tr: Translator, game: Game) -> list[str]:
     lines = []
-    if reached := game.annotation(MILESTONES):
-        names = " & ".join(tr.person(p) for p in map(game.player, Side) if p.id != BOT)
-        lines.append(
-            tr("pupil.milestone", names=names, learned=tr.bold(milestone_names(tr, reached)))
-        )
-    if game.level is Level.PUPIL and game.annotation(LESSON) is not None:
-        lines.append(tr.small(lesson_line(tr, game)))
+    milestones = game.annotation(MILESTONES)
+    if lesson := game.annotation(LESSON):
+        lines.append(f"💡 {lesson_line(tr, game.rules, Lesson(*lesson))}")
+    elif game.annotation(PRACTICE) and not milestones:
+        lines.append(tr.small(tr("pupil.practised", count=game.annotation(PRACTICE))))
+    if milestones:
+        lines += milestone_lines(tr, game, milestones)
+    return lines
+
+
+def lesson_line(tr: Translator, rules: Rules, lesson: Lesson) -> str:
+    new, old = _moves(tr, rules, lesson.new), _moves(tr, rules, [lesson.old])
+    return tr(f"lesson.{lesson.kind}", move=lesson.ply + 1, new=new, old=old)
+
+
+def _moves(tr: Translator, rules: Rules, cells: Sequence[int]) -> str:
+    """The terminal names a move as it is typed."""
+    if tr.markdown:
+        return name_moves(tr, rules, *cells)
+    return tr.either([tr.cell(rules, cell) for cell in cells])
+
+
+def milestone_lines(tr: Translator, game: Game, milestones: Sequence[str]) -> list[str]:
+    players = [game.player(side) for side in Side]
+    names = " & ".join(tr.person(player) for player in players if player.id != BOT)
+    lines = [tr("pupil.milestone", names=names, learned=tr.bold(milestone_names(tr, milestones)))]
+    if UNBEATABLE in milestones:
+        lines.append(tr("pupil.more_to_learn", board=tr.board_name(LARGEST_BOARD)))
     return lines
 
 
@@ -31,25 +57,46 @@ def milestone_names(tr: Translator, milestones: Iterable[str]) -> str:
     return " · ".join(tr(f"milestone.{name}") for name in milestones)
 
 
-def lesson_line(tr: Translator, game: Game) -> str:
-    if not (stored := game.annotation(LESSON)):
-        return tr("lesson.none")
-    kind, ply, cell = Lesson(*stored)
-    name = name_moves(tr, game.rules, cell) if tr.markdown else tr.cell(game.rules, cell)
-    return tr(f"lesson.{kind}", move=ply + 1, cell=name)
+def rival_name(tr: Translator, rival: str) -> str:
+    if rival == BEGINNER:
+        return tr("rival.beginner")
+    return tr("rival.level", level=tr(f"level.{rival}"))
+
+
+def goal_line(tr: Translator, goal: Goal) -> str:
+    shares = {"needed": tr.percent(goal.needed), "now": tr.percent(goal.now)}
+    match goal.aim:
+        case Aim.SKILL:
+            return tr("goal.skill", skill=milestone_names(tr, [goal.name]), **shares)
+        case Aim.SCORE:
+            return tr("goal.score", rival=rival_name(tr, goal.name), **shares)
+        case Aim.UNBEATABLE:
+            return tr("goal.unbeatable", count=int(goal.now))
+        case Aim.OTHER_BOARD:
+            return tr("goal.other_board", board=tr.board_name(LARGEST_BOARD))
 
 
 async def recap_lines(
-    tr: Translator, reader: Reader, server: int, since: int, until: int
+    tr: Translator, reader: Reader, pupils: Pupils, server: int, since: int, until: int
 ) -> list[str]:
-    """A line for each board where it reached something, or else for the one played most."""
-    news, quiet = [], []
+    """A line for the board played most, and for any other where it reached something."""
+    played = {}
     for rules, record in (await store.load_records(reader, server)).items():
-        played = await store.count_games(reader, PupilKey(server, rules.name), since, until)
-        games = min(played, record.games)
-        line = tr("pupil.recap", count=games, board=tr.board_name(rules))
-        if reached := [name for name, (_, at) in record.milestones.items() if since <= at < until]:
-            news.append(f"{line} {tr('pupil.learned', learned=milestone_names(tr, reached))}")
-        elif games:
-            quiet.append((games, line))
-    return news or [line for _, line in sorted(quiet)[-1:]]
+        key = PupilKey(server, rules.name)
+        began = max(since, await store.load_start(reader, key))
+        if games := min(await store.count_games(reader, key, began, until), record.games):
+            played[key] = games
+    lines: list[str] = []
+    for key in sorted(played, key=played.__getitem__, reverse=True):
+        record = await pupils.record(key)
+        reached = [
+            name
+            for name in record.learned()
+            if name in record.milestones and since <= record.milestones[name].at < until
+        ]
+        if reached or not lines:
+            line = tr("pupil.recap", count=played[key], board=tr.board_name(key.rules))
+            if reached:
+                line += " " + tr("pupil.learned", learned=milestone_names(tr, reached))
+            lines += [line, goal_line(tr, next_goal(record))]
+    return lines

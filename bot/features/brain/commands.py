@@ -7,11 +7,11 @@ from bot.chat.exchange import Exchange
 from bot.chat.layouts import Accent, ButtonId, button, card
 from bot.chat.options import board_or_default, slash
 from bot.errors import RefusedError
+from bot.features.brain.report import RECENT, report_card
 from bot.features.brain.text import classic_weights
 from bot.games.store import recent_games_of
 from bot.players.person import EVERYWHERE
 from bot.pupil import store
-from bot.pupil.report import RECENT, report_card
 from bot.pupil.store import PupilKey, pupil_of
 from learner.game.rules import BOARDS
 
@@ -20,10 +20,11 @@ async def _report(exchange: Exchange, key: PupilKey) -> None:
     """People who teach it in their own messages are strangers to each other."""
     tr, player = exchange.tr, exchange.person.id
     recent = await recent_games_of(exchange.database, player, key.server, RECENT)
-    told = (g for g in recent if pupil_of(g) == key and (exchange.private or not g.place.private))
+    here = [game for game in recent if pupil_of(game) == key]
+    # A public report tells nothing of a private game.
+    last = next((game for game in here if exchange.private or not game.place.private), None)
     named = key.server != EVERYWHERE
-    run = exchange.context.painter.on_behalf_of(player)
-    report = await report_card(tr, exchange.database, key, player, next(told, None), named, run)
+    report = await report_card(tr, exchange.context, exchange.database, key, last, named)
     buttons = [
         button(tr("button.teach"), ButtonId("teach", key.board), ButtonStyle.blurple),
         button(tr("button.weights"), ButtonId("weights", key.board)),
@@ -64,7 +65,7 @@ async def on_afresh(exchange: Exchange, key: ButtonId) -> None:
 
 async def on_forget(exchange: Exchange, key: ButtonId) -> None:
     exchange.require_manager()
-    await store.forget(exchange.database, _pupil_named(exchange, key))
+    await store.start_afresh(exchange.database, _pupil_named(exchange, key), exchange.began)
     await exchange.update(card(exchange.tr("pupil.forgotten"), accent=Accent.GOOD))
 
 
@@ -73,9 +74,9 @@ async def on_keep(exchange: Exchange, key: ButtonId) -> None:
 
 
 async def on_weights(exchange: Exchange, key: ButtonId) -> None:
-    if not (rules := BOARDS.get(key.subject)):
-        raise RefusedError("refused.unknown_button")
-    exchange.private, weights = True, exchange.context.in_play.classic(rules).vector
+    rules = _pupil_named(exchange, key).rules
+    weights = exchange.context.in_play.classic(rules).vector
+    exchange.private = True
     await exchange.send_picture(classic_weights(exchange.tr, rules, weights), "weights")
 
 

@@ -8,11 +8,11 @@ from learner.lms import Vector
 
 
 def classic_weights(tr: Translator, rules: Rules, weights: Vector) -> Illustrated:
-    title, longest = tr("brain.classic"), max(1, *abs(weights))
-    bars = [
-        Bar(f"w{i} ({tr(f'brain.x{i}')})", tr.number(w, 2, "+"), abs(w) / longest, colour)
-        for i, w in enumerate(weights.tolist())
-        for colour in [BLUE if w > 0 else ORANGE]
-    ]
+    longest = max(1, *abs(weights))
+    bars = []
+    for index, weight in enumerate(weights.tolist()):
+        name = f"w{index} ({tr(f'brain.x{index}')})"
+        colour = BLUE if weight > 0 else ORANGE
+        bars.append(Bar(name, tr.number(weight, 2, "+"), abs(weight) / longest, colour))
     text = tr("brain.explanation", board=tr.board_name(rules))
-    return with_bars(text, title, bars)
+    return with_bars(text, tr("brain.classic"), bars)

@@ -17,16 +17,15 @@ VIEWS = {Level.PUPIL: "button.chart_pupil", Level.MASTER: "button.chart_practice
 
 
 async def _chart(
-    exchange: Exchange, rules: Rules, level: Level | None, view: Level | None = None
+    exchange: Exchange, rules: Rules, level: Level | None
 ) -> tuple[Layout, discord.File]:
-    tr, context = exchange.tr, exchange.context
-    chart = await load_chart(context, exchange.database, rules, exchange.server, level, view)
+    tr = exchange.tr
+    chart = await load_chart(exchange.context, exchange.database, rules, exchange.server, level)
     buttons = [button(tr("button.teach"), ButtonId("teach", rules.name), ButtonStyle.green)]
-    buttons += [
-        button(tr(label), ButtonId("chart", f"{rules.name}/{other}/{exchange.person.id}"))
-        for other, label in VIEWS.items()
-        if other is not chart.view and (other is not Level.PUPIL or chart.pupil.games)
-    ]
+    for view, label in VIEWS.items():
+        if view is not chart.level and (view is not Level.PUPIL or chart.pupil.games):
+            subject = f"{rules.name}/{view}/{exchange.person.id}"
+            buttons.append(button(tr(label), ButtonId("chart", subject)))
     report = win_rate(tr, chart)
     sentence, _, small_print = report.text.partition("\n")
     shown, file = await exchange.paint(report, "winrate")
@@ -47,7 +46,7 @@ async def on_turn(exchange: Exchange, key: ButtonId) -> None:
     """A chart is in its caller's language, so others get their own."""
     match key.subject.split("/"):
         case [board, view, caller] if board in BOARDS and view in VIEWS:
-            message, file = await _chart(exchange, BOARDS[board], None, Level(view))
+            message, file = await _chart(exchange, BOARDS[board], Level(view))
             if caller == exchange.person.id:
                 await exchange.update(message, file)
             else:

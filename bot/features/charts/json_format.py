@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import product
 
 from bot.context import Context
-from bot.features.charts.service import PRACTISED, named_shares
+from bot.features.charts.service import PRACTISED
 from bot.features.charts.store import load_history, total
 from bot.players.person import EVERYWHERE
+from bot.pupil import record as pupil_record
+from bot.pupil.store import PupilKey
 from bot.training.curves import BEGINNER, Point
 from learner.agents.agent import Agent
 from learner.agents.evaluation import PRECISION, Estimate, refine
@@ -18,14 +20,14 @@ from learner.game.rules import Rules
 from learner.variants import variant_for
 
 # Seconds of measuring after which rougher figures will do.
-PATIENCE = 30.0
+TIME_LIMIT = 30.0
 # `master`, with nothing learned from people.
 ALONE = "alone"
 
 
 def _measure(rules: Rules, agents: Mapping[str, Agent]) -> dict[tuple[str, str], Estimate]:
     """Always works on the roughest estimate, and gives each at least a few games."""
-    end = time.monotonic() + PATIENCE
+    end = time.monotonic() + TIME_LIMIT
     estimates = dict.fromkeys(product(agents, BASELINES), Estimate())
     while True:
         (name, baseline), roughest = max(estimates.items(), key=lambda item: item[1].error)
@@ -58,7 +60,7 @@ async def win_rate_json(
     if not curves[Level.MASTER]:
         won, _, lost = estimates[ALONE, BEGINNER].score
         curves[Level.MASTER] = [Point(trained, {BEGINNER: won}, {BEGINNER: lost})]
-    pupil = await context.pupils.progress(server or EVERYWHERE, rules)
+    pupil = await context.pupils.tested_now(PupilKey(server or EVERYWHERE, rules.name))
     return {
         "board": rules.name,
         "error": max(estimate.error for estimate in estimates.values()),
@@ -77,9 +79,22 @@ async def win_rate_json(
             level: total((await load_history(reader, rules.name, server, level)).values())._asdict()
             for level in levels
         },
-        "pupil": {
-            "games": pupil.games,
-            "curve": [{"games": games, **score} for games, score in named_shares(pupil)],
-            "skills": dict(pupil.skills),
-        },
+        "pupil": _pupil(pupil),
+    }
+
+
+def _pupil(record: pupil_record.PupilRecord) -> dict[str, object]:
+    curves = {
+        rival: [
+            {"games": match.games, "won": match.won, "drawn": match.drawn, "lost": match.lost}
+            for match in record.matches.get(rival, ())
+        ]
+        for rival in pupil_record.RIVALS
+    }
+    return {
+        "games": record.games,
+        "practice_games": record.practice_games,
+        "curve": curves.pop(pupil_record.BEGINNER),
+        "rivals": curves,
+        "skills": {name: skill.right for name, skill in record.skills.items()},
     }

@@ -7,11 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.pictures.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
     MEDAL_COLOURS,
     MUTED,
+    ORANGE,
     PANEL,
-    PAPER,
-    RULE,
+    PURPLE,
     SMALL,
     TITLE,
     WIDTH,
@@ -19,72 +23,98 @@ from bot.pictures.canvas import (
     Spot,
     text_width,
 )
-from bot.pictures.curves import COLOURS, Curve, Frame, Plot, draw_legend
+from bot.pictures.curves import COLOURS, Frame, Plot, draw_legend
+from bot.pupil.record import RIVALS
 
 LEFT, RIGHT = 40, WIDTH - 40
 # The heights of a panel's parts.
-HEAD, CURVE, AXIS, COLUMNS, BAR, LINE, FOOT = 184, 280, 90, 110, 44, 40, 24
+CAPTION, CURVE, AXIS, COLUMNS, BAR, LINE, FOOT = 128, 330, 100, 100, 44, 44, 20
 GOLD = MEDAL_COLOURS[0]
+RIVAL_COLOURS = dict(zip(RIVALS, (GREEN, BLUE, PURPLE, ORANGE), strict=True))
 
 
 class Caption(NamedTuple):
     title: str
     note: str
     figure: str = ""
-    # The result whose share the figure is.
-    result: str = "won"
+    colour: str = BLUE
 
-    def draw(self, canvas: Canvas, top: float, legend: Sequence[str]) -> None:
+    def in_words(self) -> str:
+        return " ".join(filter(None, [f"{self.title}, {self.note}", self.figure]))
+
+    def draw(self, canvas: Canvas, top: float) -> None:
         room = RIGHT - LEFT - text_width(self.figure, 88, bold=True) - 20
         canvas.text((LEFT, top + 52), self.title, TITLE, bold=True, room=room)
         canvas.text((LEFT, top + 96), self.note, SMALL, MUTED, room=room)
-        canvas.text((RIGHT, top + 72), self.figure, 88, COLOURS[self.result], "rm", bold=True)
-        draw_legend(canvas, (LEFT, top + 146), legend)
+        canvas.text((RIGHT, top + 72), self.figure, 88, self.colour, "rm", bold=True)
+
+
+class Line(NamedTuple):
+    """The scores against one rival, each after so many games, and its row in the key."""
+
+    name: str
+    colour: str
+    points: Sequence[tuple[int, float]]
+    figure: str
+    earlier: str = ""
+    has_star: bool = False
 
 
 class CurvePanel(NamedTuple):
     caption: Caption
-    legend: Sequence[str]
-    curve: Curve
+    lines: Sequence[Line]
     axis: str
-    milestones_title: str
-    milestones: Sequence[tuple[int, str]]
+    # What a score is.
+    measure: str
     language: str
+    # The games from which on the last seven days are shaded, and the words for that.
+    week_began: int | None = None
+    week: str = ""
+    # What a star means.
+    caught_up: str = ""
 
     @property
     def height(self) -> int:
-        rows = math.ceil(len(self.milestones) / 2)
-        return HEAD + CURVE + AXIS + (LINE * (rows + 1) + 16 if rows else 0) + FOOT
+        return CAPTION + CURVE + AXIS + LINE * (len(self.lines) + 1) + FOOT
 
     def in_words(self) -> str:
-        lines = [f"{self.caption.title}, {self.caption.note}: {', '.join(self.legend)}."]
-        if reached := ", ".join(f"{name} ({games})" for games, name in self.milestones):
-            lines.append(f"{self.milestones_title}: {reached}.")
-        return "\n".join(lines) if self.legend else ""
+        rows = [
+            f"{line.name} {line.figure}" + (f" ({line.earlier})" if line.earlier else "")
+            for line in self.lines
+        ]
+        return f"{self.caption.title}: {', '.join(rows)}. {self.measure}".rstrip()
 
     def draw(self, canvas: Canvas, top: int) -> None:
-        self.caption.draw(canvas, top, self.legend)
-        frame = Frame(LEFT + 84, top + HEAD + 6, RIGHT - 14, top + HEAD + CURVE)
-        plot = Plot(canvas, frame, [games for games, _ in self.curve], self.language)
-        if len(line := plot.spots(self.curve, self.caption.result)) == len(self.curve) > 1:
-            canvas.fade(line, frame.bottom, COLOURS[self.caption.result])
-        plot.draw_shares(self.curve, bold=self.caption.result)
+        self.caption.draw(canvas, top)
+        frame = Frame(LEFT + 84, top + CAPTION + 44, RIGHT - 14, top + CAPTION + CURVE)
+        games = sorted({games for line in self.lines for games, _ in line.points})
+        plot = Plot(canvas, frame, games, self.language)
+        if self.week_began is not None and self.week_began < games[-1]:
+            left = plot.x(self.week_began)
+            canvas.box((left, frame.top), (frame.right, frame.bottom), PANEL)
+            canvas.line([(left, frame.top - 10), (frame.right, frame.top - 10)], GREY, 4)
+            canvas.text((frame.right, frame.top - 32), self.week, SMALL, MUTED, "rm")
+        plot.draw_axes()
         canvas.text((RIGHT, frame.bottom + 70), self.axis, SMALL, MUTED, "rm")
-        for games, _ in self.milestones:
-            x = plot.x(games)
-            _draw_star(canvas, (x, float(np.interp(x, *np.transpose(line)))))
-        if self.milestones:
-            self._draw_key(canvas, frame.bottom + AXIS + 36)
+        for line in self.lines:
+            width = 7 if line.colour == self.caption.colour else 4
+            plot.draw_line(line.points, line.colour, width)
+        self._draw_key(canvas, frame.bottom + AXIS + 18)
 
     def _draw_key(self, canvas: Canvas, top: float) -> None:
-        _draw_star(canvas, (LEFT + 13, top))
-        canvas.text((LEFT + 38, top), self.milestones_title, SMALL, MUTED, room=RIGHT - LEFT - 38)
-        rows, half = math.ceil(len(self.milestones) / 2), (RIGHT - LEFT) / 2
-        indent = text_width(str(self.milestones[-1][0]), SMALL, bold=True) + 12
-        for index, (games, name) in enumerate(self.milestones):
-            x, y = LEFT + indent + index // rows * half, top + LINE * (index % rows + 1)
-            canvas.text((x - 12, y), str(games), SMALL, GOLD, "rm", bold=True)
-            canvas.text((x, y), name, SMALL, room=half - indent - 8)
+        for row, line in enumerate(self.lines):
+            y = top + LINE * row
+            canvas.dot((LEFT + 11, y), 11, line.colour)
+            canvas.text((LEFT + 36, y), line.name, SMALL, room=215)
+            canvas.text((LEFT + 340, y), line.figure, SMALL, INK, "rm", bold=True)
+            if line.has_star:
+                _draw_star(canvas, (LEFT + 368, y))
+            canvas.text((RIGHT, y), line.earlier, SMALL, MUTED, "rm", room=320)
+        y = top + LINE * len(self.lines)
+        canvas.text((LEFT, y), self.measure, SMALL, MUTED, room=480)
+        if any(line.has_star for line in self.lines):
+            canvas.text((RIGHT, y), self.caught_up, SMALL, MUTED, "rm")
+            _draw_star(canvas, (RIGHT - text_width(self.caught_up, SMALL) - 24, y))
 
 
 class PeoplePanel(NamedTuple):
@@ -97,26 +127,34 @@ class PeoplePanel(NamedTuple):
 
     @property
     def height(self) -> int:
-        return HEAD + (COLUMNS + LINE if len(self.columns) > 1 else BAR) + FOOT
+        if not self.columns:
+            return CAPTION + FOOT
+        return CAPTION + LINE + (COLUMNS + LINE if len(self.columns) > 1 else BAR) + FOOT + 10
 
     def in_words(self) -> str:
-        return f"{self.caption.title}, {self.caption.note}{', '.join(('', *self.legend))}."
+        return ", ".join([self.caption.in_words(), *self.legend]) + "."
 
     def draw(self, canvas: Canvas, top: int) -> None:
         canvas.box((0, top), (WIDTH, top + self.height), PANEL)
-        self.caption.draw(canvas, top, self.legend)
-        top, columns, tall = top + HEAD - 6, self.columns, COLUMNS
-        if not columns:
-            canvas.box((LEFT, top), (RIGHT, top + BAR), RULE, 5)
-        elif len(columns) == 1:
-            columns, tall = np.diag(columns[0]).tolist(), BAR
-        else:
-            canvas.text((LEFT, top + tall + 30), self.span[0], SMALL, MUTED)
-            canvas.text((RIGHT, top + tall + 30), self.span[1], SMALL, MUTED, "rm")
-        y, fills = top + tall, list(COLOURS.values())
-        for column, left, right in _divide(RIGHT - LEFT, list(map(sum, columns)), 8):
-            for result, low, high in _divide(tall, columns[column], 3):
-                canvas.box((LEFT + left, y - high), (LEFT + right, y - low), fills[result], 5)
+        self.caption.draw(canvas, top)
+        draw_legend(canvas, (LEFT, top + CAPTION + 18), self.legend)
+        top += CAPTION + LINE + 6
+        if len(self.columns) == 1:
+            # As a column of its own, each result takes its share of the width.
+            _draw_columns(canvas, top, BAR, np.diag(self.columns[0]).tolist())
+        elif self.columns:
+            _draw_columns(canvas, top, COLUMNS, self.columns)
+            first, last = self.span
+            canvas.text((LEFT, top + COLUMNS + 28), first, SMALL, MUTED)
+            if last != first:
+                canvas.text((RIGHT, top + COLUMNS + 28), last, SMALL, MUTED, "rm")
+
+
+def _draw_columns(canvas: Canvas, top: int, height: int, columns: Sequence[Sequence[int]]) -> None:
+    bottom, fills = top + height, list(COLOURS.values())
+    for column, left, right in _divide(RIGHT - LEFT, list(map(sum, columns)), 8):
+        for result, low, high in _divide(height, columns[column], 3):
+            canvas.box((LEFT + left, bottom - high), (LEFT + right, bottom - low), fills[result], 5)
 
 
 def _divide(length: int, counts: Sequence[int], gap: int) -> Iterator[tuple[int, float, float]]:
@@ -133,9 +171,7 @@ def _divide(length: int, counts: Sequence[int], gap: int) -> Iterator[tuple[int,
 def _draw_star(canvas: Canvas, centre: Spot) -> None:
     turns = np.arange(10) * math.pi / 5
     corners = np.transpose([np.sin(turns), -np.cos(turns)] * np.tile([1, 0.48], 5))
-    # The dark edge keeps stars apart where they overlap.
-    for radius, colour in ((23, PAPER), (17, GOLD)):
-        canvas.shape((centre + radius * corners).tolist(), colour)
+    canvas.shape((centre + 16 * corners).tolist(), GOLD)
 
 
 def draw_win_rate(panels: Sequence[CurvePanel | PeoplePanel]) -> bytes:

@@ -1,14 +1,16 @@
 """Gathering what a chart shows."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bot.context import Context
 from bot.db.database import Reader
 from bot.features.charts.store import Tally, load_history
-from bot.pictures.curves import COLOURS, Curve
 from bot.players.person import EVERYWHERE
-from bot.pupil.service import PupilProgress
-from bot.training.curves import BEGINNER, Point
+from bot.pupil.record import PupilRecord, Results
+from bot.pupil.store import PupilKey, load_record
+from bot.training.curves import Point
+from bot.training.queue import Learner, count_waiting
 from learner.agents.levels import Level
 from learner.game.rules import Rules
 
@@ -18,45 +20,56 @@ PRACTISED = Level.MASTER, Level.CLASSIC
 
 class Chart(NamedTuple):
     rules: Rules
-    # Whose `curve` it is. A level that has no weights of its own has none.
-    view: Level
-    curve: Curve | None
-    baseline: str
-    pupil: PupilProgress
-    # The results against people, at the `level` that was asked for or else at all of them.
+    # Whom it is about, and that one's results against people.
+    level: Level
     history: dict[int, Tally]
-    level: Level | None
-
-
-def named_shares(pupil: PupilProgress) -> Curve:
-    return [(games, dict(zip(COLOURS, shares, strict=True))) for games, *shares in pupil.curve]
-
-
-def _shares(point: Point, baseline: str) -> dict[str, float]:
-    won, lost = point.won[baseline], point.lost.get(baseline)
-    return {"won": won} | ({} if lost is None else {"drawn": max(1 - won - lost, 0), "lost": lost})
+    now: int
+    pupil: PupilRecord
+    # The games that the pupil has yet to learn.
+    waiting: int = 0
+    # For another level: its tests, if it is `PRACTISED`, and the games behind its weights.
+    curve: list[Point] | None = None
+    own_games: int = 0
+    people_games: int = 0
 
 
 async def load_chart(
-    context: Context,
-    reader: Reader,
-    rules: Rules,
-    server: int | None,
-    level: Level | None,
-    view: Level | None = None,
+    context: Context, reader: Reader, rules: Rules, server: int | None, level: Level | None
 ) -> Chart:
-    """With no `server`, it has the results on every server, and the pupil that belongs to none."""
-    pupil = await context.pupils.progress(server or EVERYWHERE, rules)
-    view = view or level or (Level.PUPIL if pupil.games else Level.MASTER)
-    curve, baseline = None, BEGINNER
-    if view is Level.PUPIL:
-        curve = named_shares(pupil)
-    elif view in PRACTISED:
-        points = await context.in_play.curve(reader, rules, view)
-        # A game brings a baseline of its own where the beginner soon loses every time.
-        baseline = next((name for it in points for name in it.won if name != BEGINNER), BEGINNER)
-        curve = [
-            (point.games, _shares(point, baseline)) for point in points if baseline in point.won
-        ]
-    history = await load_history(reader, rules.name, server, level)
-    return Chart(rules, view, curve, baseline, pupil, history, level)
+    """With no `server`, a level's results are those on every server.
+
+    With no `level`, it is about the pupil, unless that has seen no game.
+    """
+    key = PupilKey(server or EVERYWHERE, rules.name)
+    pupil = await load_record(reader, key)
+    waiting = await count_waiting(reader, Learner.PUPIL, key.board, key.server)
+    level = level or (Level.PUPIL if pupil.games or waiting else Level.MASTER)
+    if level is Level.PUPIL:
+        history = await load_history(reader, rules.name, key.server, level)
+        history = latest_part(history, pupil.results)
+        return Chart(rules, level, history, context.clock(), pupil, waiting)
+
+    in_play = context.in_play
+    weights = in_play.classic(rules) if level is Level.CLASSIC else in_play.champion(rules)
+    return Chart(
+        rules,
+        level,
+        await load_history(reader, rules.name, server, level),
+        context.clock(),
+        pupil,
+        waiting,
+        curve=await in_play.curve(reader, rules, level) if level in PRACTISED else None,
+        own_games=weights.metadata.trained,
+        people_games=weights.metadata.people_games,
+    )
+
+
+def latest_part(history: Mapping[int, Tally], results: Results) -> dict[int, Tally]:
+    """The end of a history, with just these results. What came before was another pupil's."""
+    left, part = Tally(*results), {}
+    for moment in reversed(list(history)):
+        taken = Tally(*map(min, history[moment], left))
+        left = Tally(left.won - taken.won, left.drawn - taken.drawn, left.lost - taken.lost)
+        if any(taken):
+            part[moment] = taken
+    return dict(sorted(part.items()))

@@ -40,8 +40,10 @@ async def _add(transaction: Transaction, rows: Sequence[Row], now: int) -> None:
 async def add_games(transaction: Transaction, games: list[Game], now: int) -> list[Game]:
     rows = []
     for game in games:
-        if game.outcome and (side := game.side_of(BOT)):
-            tally = (int(game.outcome.value_for(side) == value) for value in (1, 0, -1))
+        side = game.side_of(BOT)
+        if side and game.outcome and not game.set_up:
+            value = game.outcome.value_for(side)
+            tally = Tally(won=int(value > 0), drawn=int(value == 0), lost=int(value < 0))
             rows.append((game.place.server, game.rules.name, game.finished_at, game.level, *tally))
     await _add(transaction, rows, now)
     return games
@@ -49,24 +51,36 @@ async def add_games(transaction: Transaction, games: list[Game], now: int) -> li
 
 async def merge_old_minutes(database: Writer, now: int) -> None:
     """A few at a time, since clicks wait for the transaction."""
-    key = "server, board, moment, level"
-    old = f"SELECT {key} FROM tallies WHERE moment < $1 AND moment % {DAY} <> 0 LIMIT 500"
+    old = (
+        "SELECT server, board, moment, level FROM tallies "
+        f"WHERE moment < $1 AND moment % {DAY} <> 0 LIMIT 500"
+    )
     if await database.fetch(old, _yesterday(now)):
         async with database.transaction() as transaction:
-            take = f"DELETE FROM tallies WHERE ({key}) IN ({old}) RETURNING *"
-            await _add(transaction, await transaction.fetch(take, _yesterday(now)), now)
+            rows = await transaction.fetch(
+                f"DELETE FROM tallies WHERE (server, board, moment, level) IN ({old}) RETURNING *",
+                _yesterday(now),
+            )
+            await _add(transaction, rows, now)
 
 
 async def load_history(
-    reader: Reader, board: str, server: int | None, level: Level | None
+    reader: Reader, board: str, server: int | None, level: Level
 ) -> dict[int, Tally]:
-    """By the start of each period, in order. None stands for every server, or every level."""
-    asked = {"board": board, "server": server, "level": level}
-    values = {column: value for column, value in asked.items() if value is not None}
-    where = " AND ".join(f"{column} = ${number}" for number, column in enumerate(values, 1))
-    rows = await reader.fetch(
-        "SELECT moment, SUM(won), SUM(drawn), SUM(lost) FROM tallies "
-        f"WHERE {where} GROUP BY moment ORDER BY moment",
-        *values.values(),
-    )
+    """By the start of each period, in order. With no `server`, it adds up all of them."""
+    if server is None:
+        rows = await reader.fetch(
+            "SELECT moment, SUM(won), SUM(drawn), SUM(lost) FROM tallies "
+            "WHERE board = $1 AND level = $2 GROUP BY moment ORDER BY moment",
+            board,
+            level,
+        )
+    else:
+        rows = await reader.fetch(
+            "SELECT moment, won, drawn, lost FROM tallies "
+            "WHERE board = $1 AND level = $2 AND server = $3 ORDER BY moment",
+            board,
+            level,
+            server,
+        )
     return {moment: Tally(*map(int, counts)) for moment, *counts in rows}

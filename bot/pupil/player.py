@@ -1,0 +1,37 @@
+"""The pupil's side of a game."""
+
+import asyncio
+from contextlib import suppress
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from bot.db.database import Reader
+from bot.games.game import Game
+from bot.games.service import Reply
+from bot.pupil.store import is_lesson_waiting, load_pupil, pupil_of
+from bot.runtime.clock import SECOND
+
+# Seconds that a new game waits for the lesson of the last, and how often it looks.
+LONGEST_WAIT, POLL = 1.5, 0.05
+# A game that has waited longer than this is not about to be learned.
+JUST_ENDED = 3 * SECOND
+
+
+class PupilPlayer(NamedTuple):
+    reader: Reader
+    rng: Generator
+
+    async def sit_down(self, game: Game) -> Game:
+        """Gives it a moment to learn this person's last game, so that they meet the new weights."""
+        key, since = pupil_of(game), game.started_at - JUST_ENDED
+        for _, person in game.people():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LONGEST_WAIT):
+                    while await is_lesson_waiting(self.reader, key, person.id, since):
+                        await asyncio.sleep(POLL)
+        return game
+
+    async def reply(self, game: Game) -> Reply:
+        packed = await load_pupil(self.reader, pupil_of(game))
+        return Reply(packed.unpack()(game.position, self.rng))

@@ -1,0 +1,59 @@
+"""How far a pupil has come, and what it is working toward."""
+
+import math
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.pupil.record import LEVEL_SCORE, RIVALS, PupilRecord
+
+
+class Aim(StrEnum):
+    SKILL = "skill"
+    SCORE = "score"
+    UNBEATABLE = "unbeatable"
+    # Nothing can beat it here.
+    OTHER_BOARD = "other_board"
+
+
+class Goal(NamedTuple):
+    """For a skill or a rival: its `name`, and the pupil's share of the way from `start`."""
+
+    aim: Aim
+    name: str = ""
+    now: float = 0
+    needed: float = 1
+    start: float = 0
+
+    @property
+    def nearness(self) -> float:
+        return (self.now - self.start) / (self.needed - self.start)
+
+
+def next_rival(record: PupilRecord) -> str | None:
+    """Of those that it has played: the weakest that is still ahead of it, or else the strongest."""
+    played = [rival for rival in RIVALS if record.matches.get(rival)]
+    ahead = [rival for rival in played if not record.matches[rival][-1].is_level]
+    if ahead:
+        return ahead[0]
+    return played[-1] if played else None
+
+
+def next_goal(record: PupilRecord) -> Goal:
+    """The nearest of the skills that it lacks and the next rival. After those, it aims higher."""
+    if record.lines_that_beat_it == 0:
+        return Goal(Aim.OTHER_BOARD)
+    goals = [
+        Goal(Aim.SKILL, name, skill.right, skill.goal, skill.guessing)
+        for name, skill in record.skills.items()
+        if not skill.is_learned
+    ]
+    rival = next_rival(record)
+    latest = record.matches[rival][-1] if rival else None
+    if rival and latest and not latest.is_level:
+        goals.append(Goal(Aim.SCORE, rival, latest.score, LEVEL_SCORE))
+    if goals:
+        return max(goals, key=lambda goal: round(goal.nearness, 2))
+    if record.lines_that_beat_it or not (rival and latest):
+        return Goal(Aim.UNBEATABLE, now=record.lines_that_beat_it or 0)
+    next_tenth = math.floor(round(latest.score * 100) / 10 + 1) / 10
+    return Goal(Aim.SCORE, rival, latest.score, min(next_tenth, 1))
