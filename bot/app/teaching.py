@@ -7,6 +7,7 @@ from collections.abc import Awaitable
 from functools import partial
 
 from bot.chat.client import Client
+from bot.chat.display import Display
 from bot.chat.faults import deliver
 from bot.chat.game_message import translator_for
 from bot.chat.layouts import Accent, card
@@ -121,14 +122,25 @@ async def _tell(client: Client, news: News) -> Delivery:
     if not await is_replaced(client.context.database, game):
         display.owe(game, at_once=True)
         return Delivery.SHOWN
-    if not news.milestones:
+    # After a restore, a game can be learned for a second time.
+    ledger, name = client.context.database.ledger, f"milestones {game.id} {news.milestones}"
+    if not news.milestones or ledger.was_announced(name):
         return Delivery.GONE
+    delivery = await _post_milestones(display, news)
+    if delivery.is_final:
+        ledger.note_announced(name)
+    return delivery
+
+
+async def _post_milestones(display: Display, news: News) -> Delivery:
+    """The token of the game's last click needs no permission, and can write in private."""
+    game, place = news.game, news.game.place
     lines = milestone_lines(translator_for(game), game.told_apart(), news.milestones)
     message = card(*lines, accent=Accent.GOLD)
     if token := display.token(game):
-        sending = token.interaction.followup.send(view=message, ephemeral=game.place.private)
-        await deliver(sending, f"tell of the milestone of game {game.id}")
+        sending = token.interaction.followup.send(view=message, ephemeral=place.private)
+        await deliver(sending, f"tell of the milestones of game {game.id}")
         return Delivery.SHOWN  # a follow-up has no nonce, so a second try could repeat it
-    if game.place.private:
+    if place.private:
         return Delivery.GONE
-    return await display.post(game.place.channel, message, f"{game.revision}/{game.id}"[:25])
+    return await display.post(place.channel, message, nonce=f"{game.revision}/{game.id}"[:25])

@@ -29,7 +29,7 @@ def _level(rules: Rules, asked: str | None) -> Level:
 
 async def _agent(settings: Settings, arguments: Namespace, rules: Rules) -> Agent:
     level, in_play, memory = _level(rules, arguments.level), WeightsInPlay([rules]), StoredMemory()
-    async with open_database(settings) as database:
+    async with open_database(settings, or_empty=True) as database:
         if level is Level.PUPIL:
             return (await load_pupil(database, PupilKey(arguments.server, rules.name))).unpack()
         await in_play.refresh(database)
