@@ -103,6 +103,8 @@ class Pupils:
         ]
 
     def _rivals_due(self, packed: PackedPupil, in_backlog: bool = False) -> list[str]:
+        if packed.record.games and not packed.record.skills:  # as an earlier release stored it
+            return [BEGINNER]
         rivals = self._rivals(packed.rules)
         return [rival for rival in rivals if packed.record.is_match_due(rival, in_backlog)]
 

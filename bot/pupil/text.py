@@ -11,7 +11,6 @@ from bot.pupil import store
 from bot.pupil.notes import LESSON, MILESTONES, PRACTICE
 from bot.pupil.progress import Aim, Goal, next_goal
 from bot.pupil.record import BEGINNER, UNBEATABLE
-from bot.pupil.service import Pupils
 from bot.pupil.store import PupilKey
 from learner.game.rules import BOARDS, Rules, Side
 from learner.pupil.lessons import Lesson
@@ -77,18 +76,18 @@ def goal_line(tr: Translator, goal: Goal) -> str:
 
 
 async def recap_lines(
-    tr: Translator, reader: Reader, pupils: Pupils, server: int, since: int, until: int
+    tr: Translator, reader: Reader, server: int, since: int, until: int
 ) -> list[str]:
     """A line for the board played most, and for any other where it reached something."""
-    played = {}
-    for rules, record in (await store.load_records(reader, server)).items():
+    records, played = await store.load_records(reader, server), {}
+    for rules, record in records.items():
         key = PupilKey(server, rules.name)
         began = max(since, await store.load_start(reader, key))
         if games := min(await store.count_games(reader, key, began, until), record.games):
             played[key] = games
     lines: list[str] = []
     for key in sorted(played, key=played.__getitem__, reverse=True):
-        record = await pupils.record(key)
+        record = records[key.rules]
         reached = [
             name
             for name in record.learned()
@@ -98,5 +97,7 @@ async def recap_lines(
             line = tr("pupil.recap", count=played[key], board=tr.board_name(key.rules))
             if reached:
                 line += " " + tr("pupil.learned", learned=milestone_names(tr, reached))
-            lines += [line, goal_line(tr, next_goal(record))]
+            lines.append(line)
+            if record.skills:  # an earlier release's pupil has none before its first test
+                lines.append(goal_line(tr, next_goal(record)))
     return lines

@@ -58,7 +58,7 @@ def test_there_is_always_a_next_goal(skill, scores, lines, said):
 
 
 def test_each_of_its_first_games_is_tested_and_few_of_the_later():
-    record = PupilRecord()
+    record = PupilRecord(skills={"win": FAR})
     for games in range(1, 301):
         record = record._replace(games=games)
         if record.is_match_due("hard"):

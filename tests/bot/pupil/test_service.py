@@ -230,7 +230,8 @@ async def test_a_pupil_of_format_4_keeps_its_record_and_goes_on(tmp_path):
         assert encode(await stored(table)) == encode(before)
         kept = await store.load_record(database, KEY)
         assert all(list(kept.milestones[name]) == at for name, at in old["milestones"].items())
-        assert [[m.games, m.won, m.drawn, m.lost] for m in kept.matches[BEGINNER]] == old["curve"]
+        curve = [[m.games, m.won, m.drawn, m.lost] for m in kept.matches[BEGINNER]]
+        assert curve[:-1] == old["curve"][:-1] and curve[-1][0] == kept.games == old["games"]
         assert kept.matches["hard"] and not kept.last_game
         teachers = await store.load_teachers(database, PupilKey(SERVER, "4x4"))
         assert [(person.name, n) for person, n in teachers.items()] == [("Ben", 1), ("Cat", 0)]

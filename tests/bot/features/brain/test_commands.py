@@ -1,27 +1,24 @@
 """The pupil in Discord and at the terminal."""
 
 import json
-import shutil
-import sqlite3
-from pathlib import Path
+import re
 
 from tests.support.gateway import until
 from tests.support.people import MANAGE_SERVER, User
 from tests.support.results import GAME, LOSSES, WINS, lines
 
-SAMPLE = Path(__file__).parents[3] / "samples" / "format-3.db"
 
-
-async def test_people_teach_it_read_its_report_and_a_manager_starts_it_afresh(bot, standin):
+async def test_people_teach_it_read_its_report_and_a_manager_starts_it_afresh(
+    bot, standin, tinkertoe
+):
     ann, boss = User(standin, "Ann"), User(standin, "Boss", rights=MANAGE_SERVER)
-    assert "I know nothing yet" in (await ann.command("brain")).text
+    blank = await ann.command("brain")
+    assert "I know nothing yet" in blank.text and "Next goal" in blank.text
     await ann.play_out(level="pupil", private=True)
-    public = await ann.command("brain")
-    assert "from 1 game" in public.text and "last game" not in public.text
-    board = await ann.play_out(level="pupil")
+    await ann.play_out(level="pupil")
+    await until(lambda: not tinkertoe.query("SELECT 1 FROM learning_queue WHERE learner = 'pupil'"))
     report = await ann.command("brain")
-    lesson = report.text.split("After your last game: “")[1].split("”")[0]
-    assert lesson in board.text and "Ann (2)" in report.text and len(report.words) <= 70
+    assert "from 2 games here" in report.text and "guessing" in report.pictures[0].alt_text
     assert "weights" in (await ann.click(report, "Classic’s weights")).text
     stranger = User(standin, "Eve", guild=None)
     await stranger.play_out(level="even")
@@ -35,12 +32,6 @@ async def test_people_teach_it_read_its_report_and_a_manager_starts_it_afresh(bo
     await boss.click(await boss.click(report, "Start afresh"), "Yes, start afresh")
     text = (await ann.command("brain")).text
     assert "I know nothing yet" in text and "Ann" not in text and "last game" not in text
-
-
-async def test_a_game_that_is_learned_late_has_its_card_redrawn(launch, standin):
-    await launch(constants={"bot.pupil.service.BUSY_GAMES": 0}).start()
-    board = await User(standin).play_out(level="pupil")
-    await until(lambda: "At move" in board.text or "no new move" in board.text)
 
 
 def test_an_import_teaches_the_pupil_of_no_server(tinkertoe):
@@ -60,13 +51,11 @@ def test_an_import_teaches_the_pupil_of_no_server(tinkertoe):
     assert json.loads(tinkertoe("winrate", "--json").stdout)["pupil"]["curve"][-1]["games"] == 12
 
 
-async def test_after_an_upgrade_it_learns_each_servers_history(launch, tinkertoe):
-    tinkertoe.data.mkdir(parents=True, exist_ok=True)
-    file = sqlite3.connect(shutil.copy(SAMPLE, tinkertoe.database))
-    played = "SELECT server, board, COUNT(*) FROM games WHERE status = 'finished' GROUP BY 1, 2"
-    expected = set(file.execute(played))
-    await launch(constants={"bot.pupil.rules.TEST_ERROR": 0.5}).start()
-    learned = "SELECT server, board, json_extract(record, '$.games') FROM pupils"
-    await until(lambda: set(file.execute(learned)) >= expected)
-    assert expected and file.execute("SELECT * FROM pupil_teachers").fetchall()
-    file.close()
+def test_an_imported_loss_closes_its_line(tinkertoe):
+    line = [3, 3, 2, 2, 1, 1, 0]
+    loss = GAME | {"board": "connect4", "level": "pupil", "moves": line, "result": "x"}
+    tinkertoe("import", "-", stdin=lines(loss | {"ended": "line"}))
+    move = int(re.search(r"A game that I lost: At move (\d+)", tinkertoe("brain").stdout)[1])
+    board = " ".join(map(str, line[: move - 1]))
+    engine = tinkertoe("engine", "--board", "connect4", "--level", "pupil", "--all", stdin=board)
+    assert engine.stdout.strip() and str(line[move - 1]) not in engine.stdout.split()

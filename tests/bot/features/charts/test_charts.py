@@ -12,11 +12,12 @@ from bot.features.charts.store import Tally, load_history, total
 from bot.features.charts.text import win_rate
 from bot.locales.translator import Translator
 from bot.players.servers import Shards, note_membership, purge_removed_servers
+from bot.pupil.store import PupilKey, start_afresh
 from bot.runtime.clock import DAY
-from bot.training.curves import Point
 from bot.training.steps import roll_back
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS
+from tests.support.gateway import until
 from tests.support.people import User
 from tests.support.results import DRAWS, LOSSES, WINS, record
 from tests.support.table import ANN, BEN, HERE, SERVER, sqlite_only
@@ -29,7 +30,7 @@ async def chart_of(table, level=None, server=SERVER):
     return await load_chart(table.context, table.database, THREE, server, level)
 
 
-async def results(table, server=SERVER, level=None):
+async def results(table, server=SERVER, level=Level.MEDIUM):
     return total((await load_history(table.database, "3x3", server, level)).values())
 
 
@@ -38,9 +39,10 @@ async def test_results_belong_to_their_server_and_go_with_it(table):
     await record(table, ANN, LOSSES[:1], level=Level.HARD)
     await record(table, ANN, LOSSES[:2], opponent=BEN)
     await record(table, BEN, LOSSES[:4], place=HERE._replace(server=ELSEWHERE))
-    assert await results(table) == (1, 2, 3) and await results(table, ELSEWHERE) == (4, 0, 0)
+    await record(table, ANN, LOSSES[:1])
+    assert await results(table) == (1, 0, 0) and await results(table, ELSEWHERE) == (4, 0, 0)
     assert await results(table, level=Level.EVEN) == (0, 2, 3)
-    assert await results(table, 0) == (0, 0, 0) and await results(table, None) == (5, 2, 3)
+    assert await results(table, 0) == (0, 0, 0) and await results(table, None) == (5, 0, 0)
     await note_membership(table.database, Shards(), {ELSEWHERE}, table.now)
     await purge_removed_servers(table.database, table.now + 30 * DAY)
     assert await results(table, None) == (4, 0, 0)
@@ -52,7 +54,7 @@ async def test_older_games_are_kept_by_the_day_and_none_is_dropped(table):
         table.now += DAY
         await record(table, ANN, WINS[:3] + DRAWS[:1])
         await table.context.tidy()
-    history = await load_history(table.database, "3x3", SERVER, None)
+    history = await load_history(table.database, "3x3", SERVER, Level.MEDIUM)
     assert history.pop(first_day + DAY) == (0, 1, 3)
     assert len(history) == 8 and total(history.values()) == (0, 2, 6)
 
@@ -75,7 +77,7 @@ async def test_games_from_before_the_upgrade_are_counted(settings):
                 [(str(number), *game) for number, game in enumerate(games)],
             )
         await migrate(database, migrations())
-        first, second = [await load_history(database, "3x3", server, None) for server in (1, 2)]
+        first, second = [await load_history(database, "3x3", server, Level.HARD) for server in (1, 2)]
     assert first == {DAY: Tally(1, 0, 1), 9 * DAY + 60_000: Tally(0, 1, 0)}
     assert second == {9 * DAY: Tally(1, 0, 0)}
 
@@ -86,8 +88,26 @@ async def test_a_level_is_shown_with_its_own_results_and_no_other_levels_curve(t
     await record(table, ANN, LOSSES[:5], level=Level.MASTER)
     even, hard = [win_rate(Translator(), await chart_of(table, Level(n))) for n in ("even", "hard")]
     assert even.text.startswith("3x3, even: I have won 1 of 4 games here")
-    assert hard.text == "3x3, hard: nobody here has played this level yet"
+    assert hard.text.startswith("3x3, hard: nobody here has played this level yet")
     assert "master" not in even.alt_text + hard.alt_text
+
+
+@sqlite_only
+async def test_the_results_are_those_of_whoever_the_chart_is_about(table):
+    await record(table, ANN, WINS[:4], level=Level.EVEN)
+    await record(table, ANN, WINS[4:7] + LOSSES[:1], level=Level.PUPIL)
+    await record(table, ANN, WINS[7:8], level=Level.PUPIL, set_up=3)
+    await table.context.catch_up(SERVER)
+    assert (await chart_of(table, Level.MASTER)).history == {}
+    assert total((await chart_of(table)).history.values()) == (1, 0, 3) == await results(
+        table, level=Level.PUPIL
+    )
+    await start_afresh(table.database, PupilKey(SERVER, "3x3"), table.now)
+    assert (await chart_of(table, Level.PUPIL)).history == {}
+    await record(table, ANN, WINS[8:9] + DRAWS[:1], level=Level.PUPIL)
+    await table.context.catch_up(SERVER)
+    report = win_rate(Translator(), await chart_of(table))
+    assert "after 2 games" in report.text and "0 won, 1 drawn, 1 lost" in report.alt_text
 
 
 @sqlite_only
@@ -98,31 +118,16 @@ async def test_the_practice_curve_ends_at_the_weights_in_play(table, training):
     early = await chart_of(table)
     await training.train_network(THREE, 3000)
     later, classic = await chart_of(table), await chart_of(table, Level.CLASSIC)
-    assert later.view is Level.MASTER and [games for games, _ in later.curve] == [0, 100, 3100]
-    assert [games for games, _ in classic.curve] == [0, 30]
-    (_, untrained), *_, (_, now) = later.curve
-    assert sum(now.values()) == pytest.approx(1) and now["lost"] < untrained["lost"]
-    assert " I lost " in win_rate(Translator(), later).text
+    assert later.level is Level.MASTER and [point.games for point in later.curve] == [0, 100, 3100]
+    assert [point.games for point in classic.curve] == [0, 30]
+    assert "0 of people’s games, and 3,100 of its own" in win_rate(Translator(), later).text
     await roll_back(table.database, THREE, None)
     assert (await chart_of(table)).curve == early.curve
 
 
 @sqlite_only
-async def test_a_game_with_a_baseline_of_its_own_is_charted_against_that(table, monkeypatch):
-    async def recorded(reader, rules, level):
-        return [
-            Point(0, {"blocker": 0.5, "apprentice": 0.05}),
-            Point(9, {"blocker": 1, "apprentice": 0.8}),
-        ]
-
-    monkeypatch.setattr(table.in_play, "curve", recorded)
-    text = win_rate(Translator(), await chart_of(table, Level.MASTER)).text
-    assert text.endswith("I won 80% of my tests against a trained bot, up from 5%")
-
-
-@sqlite_only
 async def test_the_terminal_gives_every_figure_as_json(
-    table, settings, capsys, monkeypatch, tmp_path
+    table, training, settings, capsys, monkeypatch, tmp_path
 ):
     async def figures(options):
         await winrate(settings, build_parser().parse_args(["winrate", "--json", *options.split()]))
@@ -144,16 +149,22 @@ async def test_the_terminal_gives_every_figure_as_json(
     assert (taught["games"], untaught["games"], everywhere["pupil"]["games"]) == (3, 0, 0)
     assert list(taught["curve"][-1]) == ["games", "won", "drawn", "lost"]
     assert taught["curve"][-1]["games"] == 3 and taught["skills"]["win"] > untaught["skills"]["win"]
+    assert taught["practice_games"] > 0 == untaught["practice_games"]
+    assert taught["rivals"] == {"easy": [], "medium": [], "hard": []}
+    await training.train_network(THREE, 20_000)
+    (point,) = (await figures(f"--server {SERVER} --level pupil"))["pupil"]["rivals"]["medium"]
+    assert list(point) == ["games", "won", "drawn", "lost"] and point["games"] == 3
     assert not list(tmp_path.glob("*.png"))
 
 
-async def test_it_opens_on_practice_and_then_on_the_pupil_that_it_offers_to_play(bot, standin):
+async def test_it_opens_on_practice_and_then_on_the_pupil_that_it_offers_to_play(bot, standin, tinkertoe):
     ann, ben = User(standin), User(standin)
     chart = await ann.command("winrate")
     assert chart.text.startswith("### 3x3, master") and chart.labels == ["Teach the pupil"]
     game = await ben.click(chart, "Teach the pupil")
     assert game is not chart and "pupil" in game.text.lower()
     await ben.resign(game)
+    await until(lambda: tinkertoe.query("SELECT 1 FROM pupils WHERE test_due = 0"))
 
     chart = await ann.command("winrate")
     assert "1 game" in chart.text and "pupil" in chart.text and len(chart.words) <= 40

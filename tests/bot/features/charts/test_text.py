@@ -8,30 +8,38 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageColor
 
-from bot.features.charts.picture import GOLD, HEAD, Caption, PeoplePanel, draw_win_rate
-from bot.features.charts.service import Chart, named_shares
+from bot.features.charts.picture import (
+    CAPTION,
+    CURVE,
+    GOLD,
+    RIVAL_COLOURS,
+    Caption,
+    PeoplePanel,
+    draw_win_rate,
+)
+from bot.features.charts.service import Chart
 from bot.features.charts.store import Tally, total
 from bot.features.charts.text import MOST_COLUMNS, in_columns, win_rate
 from bot.locales.translator import LANGUAGES, Translator
-from bot.pictures.canvas import BLUE, ORANGE
+from bot.pictures.canvas import BLUE, PANEL
 from bot.pictures.curves import COLOURS
-from bot.pupil.service import PupilProgress
+from bot.pupil.record import Match, PupilRecord
 from bot.runtime.clock import DAY, MINUTE
+from bot.training.curves import Point
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS
 
-MARCH_3 = 1_804_039_200_000  # 02:00 UTC, which is the evening of the 2nd in California
-UNTAUGHT = 0, 0.04, 0.0, 0.96
-PUPIL = PupilProgress(196, 0, [UNTAUGHT, (30, 0.5, 0.0, 0.5), (196, 0.88, 0.02, 0.1)], {"win": 9})
+NOW = 1_804_039_200_000
 
 
-def report_of(pupil=PUPIL, language="en", **fields):
-    chart = Chart(BOARDS["connect4"], Level.PUPIL, named_shares(pupil), "blocker", pupil, {}, None)
+def match(games, days_ago, won, drawn=0.0):
+    return Match(games, NOW - days_ago * DAY, won, drawn, 1 - won - drawn)
+
+
+def report_of(language="en", matches={}, **fields):
+    pupil = PupilRecord(games=50, matches=matches)
+    chart = Chart(BOARDS["connect4"], Level.PUPIL, {}, NOW, pupil)
     return win_rate(Translator(language), chart._replace(**fields))
-
-
-def ending_at(*shares):
-    return PupilProgress(50, 0, [UNTAUGHT, (50, *shares)])
 
 
 def pixels(png, colour):
@@ -39,74 +47,82 @@ def pixels(png, colour):
 
 
 @pytest.mark.parametrize(
-    "shares, said",
+    "matches, said",
     [
-        ((0.88, 0.02, 0.1), "wins 88% of its tests, up from 4%"),
-        ((0.01, 0.0, 0.99), "wins 1% of its tests"),
-        ((0.3, 0.7, 0.0), "loses 0% of its tests, down from 96%"),
-        ((0.3, 0.699, 0.001), "loses <1% of its tests, down from 96%"),
-        ((0.998, 0.002, 0.0), "wins >99% of its tests, up from 4%"),
+        ([match(1, 3, 0.04), match(50, 0, 0.3, 0.2)], "40%, up from 4% at first"),
+        (
+            [match(1, 20, 0.02), match(20, 8, 0.47), match(30, 6, 0.1), match(50, 0, 0.34)],
+            "34%, down from 47% a week ago",
+        ),
+        ([match(20, 8, 0.38), match(50, 0, 0.41)], "41%, much as a week ago (38%)"),
+        ([match(1, 20, 0.02), match(50, 9, 0.41)], "41%, much as a week ago (41%)"),
+        ([match(50, 0, 0.001)], "<1%"),
     ],
 )
-def test_the_sentence_is_true_and_gives_the_pictures_figure(shares, said):
-    report = report_of(ending_at(*shares))
-    assert report.text == f"Connect Four: after 50 games here, the pupil {said}"
-    ((panel,),) = report.draw.args
-    assert panel.caption.figure == said.split()[1]
+def test_the_sentence_is_of_the_next_rival_and_gives_the_pictures_figure(matches, said):
+    others = {"beginner": [match(50, 0, 0.9)], "hard": [match(50, 0, 0.1)]}
+    report = report_of(matches={"medium": matches, **others})
+    start = "Connect Four: after 50 games here, the pupil’s latest score against “medium” is "
+    assert report.text == start + said
+    assert report.draw.args[0][0].caption.figure == said.partition(",")[0]
+    assert "beginner 90%" in report.alt_text and "hard 10%" in report.alt_text
 
 
-def test_a_setback_is_owned_up_to():
-    setback = PupilProgress(9, 0, [(0, 0.3, 0.0, 0.7), (9, 0.1, 0.0, 0.9)])
-    assert report_of(setback).text.endswith("wins 10% of its tests, down from 30%")
+def test_a_line_ends_at_its_score_and_has_a_star_only_while_that_is_level():
+    def drawn(score):
+        png = report_of(matches={"hard": [match(1, 0, 0.6), match(50, 0, score)]}).draw()
+        column = pixels(png, RIVAL_COLOURS["hard"])[CAPTION : CAPTION + CURVE + 20, 746]
+        return np.flatnonzero(column).mean(), pixels(png, GOLD).any()
+
+    (high, star), (middle, _), (low, no_star) = drawn(0.8), drawn(0.5), drawn(0.2)
+    assert high + 50 < middle == pytest.approx((high + low) / 2, abs=2) and star and not no_star
 
 
-def test_wins_and_losses_end_at_their_shares():
-    def heights(*shares):
-        png = report_of(ending_at(*shares)).draw()
-        return [np.flatnonzero(pixels(png, each)[HEAD:, 746]).mean() for each in (BLUE, ORANGE)]
+def test_the_last_seven_days_are_shaded():
+    def shaded(*days_ago):
+        matches = [match(10**power, days, 0) for power, days in enumerate(days_ago)]
+        return pixels(report_of(matches={"hard": matches}).draw(), PANEL)[CAPTION + 100].sum()
 
-    (high_wins, low_losses), (low_wins, high_losses) = heights(0.8, 0, 0.2), heights(0.2, 0, 0.8)
-    assert high_wins + 100 < low_wins
-    assert (high_losses, low_losses) == pytest.approx((high_wins, low_wins), abs=2)
+    assert 0 == shaded(30, 20, 10) < shaded(30, 20, 0) < shaded(30, 2, 0) < shaded(3, 2, 0)
 
 
-def test_a_milestone_is_a_star_on_the_curve_at_its_game():
-    def star(games):
-        gold = pixels(report_of(PUPIL._replace(milestones={"win": games})).draw(), GOLD)
-        return np.argwhere(gold[: HEAD + 300]).mean(axis=0)
-
-    (low, early), (high, late) = star(30), star(196)
-    assert high < low and early < late == pytest.approx(746, abs=2)
-    assert f"{Translator()('milestone.win')} (9)" in report_of().alt_text
+def test_games_that_are_not_yet_learned_or_tested_are_owned_up_to():
+    assert "still" not in report_of().text and "about to take its first test" in report_of().text
+    assert "has 3 more games still to learn" in report_of(waiting=3).text
 
 
-def test_games_that_are_not_yet_learned_are_owned_up_to():
-    assert "still" not in report_of().text
-    assert "has 3 more games still to learn" in report_of(PUPIL._replace(waiting=3)).text
+def test_a_level_has_the_same_measure_and_says_whose_games_are_behind_it():
+    curve = [
+        Point(0, {"blocker": 0.5, "apprentice": 0.05}, {"blocker": 0.5, "apprentice": 0.95}),
+        Point(9, {"blocker": 1, "apprentice": 0.7}, {"blocker": 0, "apprentice": 0.1}),
+    ]
+    text = report_of(level=Level.MASTER, curve=curve, own_games=9, people_games=2).text
+    assert "I scored 80% against a trained bot, up from 5% at first" in text
+    assert "2 of people’s games, and 9 of its own" in text
 
 
-def test_a_curve_from_before_losses_were_recorded_claims_none():
-    old = [(0, {"won": 0.24}), (2000, {"won": 0.47})]
-    report = report_of(view=Level.MASTER, curve=old)
-    assert report.text.endswith("I won 47% of my tests, up from 24%")
-    assert "lost" not in report.alt_text and not pixels(report.draw(), ORANGE).any()
-    newer = [*old, (4000, {"won": 0.4, "drawn": 0.6, "lost": 0.0})]
-    assert report_of(view=Level.MASTER, curve=newer).text.endswith("I lost 0% of my tests")
+def test_a_curve_from_before_losses_were_recorded_claims_no_score():
+    old = [Point(0, {"blocker": 0.24}), Point(2000, {"blocker": 0.47})]
+    report = report_of(level=Level.MASTER, curve=old)
+    assert "I won 47% against a simulated beginner, up from 24%" in report.text
+    newer = [*old, Point(4000, {"blocker": 0.4}, {"blocker": 0.0})]
+    assert "I scored 70% against a simulated beginner\n" in report_of(
+        level=Level.MASTER, curve=newer
+    ).text
 
 
 @pytest.mark.parametrize("games", [[], [0], [0, 1], [500, 501], [0, 10**10]])
 def test_any_curve_can_be_drawn(games):
-    curve = [(each, {"won": 1.0, "drawn": 0.0, "lost": 0.0}) for each in games]
-    assert pixels(report_of(view=Level.MASTER, curve=curve).draw(), BLUE).any() == bool(games)
+    curve = [Point(each, {"blocker": 1.0}, {"blocker": 0.0}) for each in games]
+    assert pixels(report_of(level=Level.MASTER, curve=curve).draw(), BLUE).any() == any(games)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_dates_say_that_they_are_utc(language):
-    history = {MARCH_3 + day * DAY: Tally(3, 1, 1) for day in range(3)}
-    report = report_of(language=language, history=history)
-    first, last = report.draw.args[0][-1].span
-    assert "3" in first and "5" in last and first.endswith("UTC") and last.endswith("UTC")
-    assert "{" not in report.alt_text
+def test_it_speaks_every_language(language):
+    history = {NOW + day * DAY: Tally(3, 1, 1) for day in range(3)}
+    matches = {"beginner": [match(1, 9, 0.1), match(50, 0, 0.9)], "hard": [match(50, 0, 0.2)]}
+    told = report_of(language, matches, history=history).alt_text
+    assert "{" not in told and "chart." not in told and "winrate." not in told and "70" in told
 
 
 counts = st.sampled_from([0, 1, 7, 30, 10**6])
