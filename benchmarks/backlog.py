@@ -33,12 +33,18 @@ LONG_AGO = 1_700_000_000_000
 
 async def store_backlog(database, asked):
     """Only the pupils are left to learn it, as after an upgrade."""
-    rules, rng, results = BOARDS[asked.board], np.random.default_rng(0), Table(database).context.results
+    rules, rng, results = (
+        BOARDS[asked.board],
+        np.random.default_rng(0),
+        Table(database).context.results,
+    )
     for server in range(1, asked.servers + 1):
         games = []
         for _, final, outcome in play_match(rules, blocker, blocker, asked.games, rng):
             person, place = Person(f"{server}-{len(games) % 10}", "Someone"), Place(server << 22)
-            game = Game(f"{server}-{len(games)}", rules, Level.PUPIL, person, THE_BOT, Status.RUNNING)
+            game = Game(
+                f"{server}-{len(games)}", rules, Level.PUPIL, person, THE_BOT, Status.RUNNING
+            )
             game = game._replace(moves=final.moves, place=place, rated=False)
             games.append(game.closed(Status.FINISHED, LONG_AGO + len(games), outcome))
         await results.save(games)
@@ -61,7 +67,7 @@ async def seconds_until_lesson(user, board_name):
         await asyncio.sleep(1)
         await user.click(board, board.free[0])
     began = time.monotonic()
-    await until(lambda: re.search("At move|I studied|taught the pupil", board.text))
+    await until(lambda: re.search("would now|I studied|taught the pupil", board.text))
     return round(time.monotonic() - began, 2)
 
 

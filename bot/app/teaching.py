@@ -12,8 +12,8 @@ from bot.chat.faults import deliver
 from bot.chat.game_message import translator_for
 from bot.chat.layouts import Accent, card
 from bot.errors import StorageUnavailableError
-from bot.games.clocks import is_replaced
 from bot.games.deadlines import Delivery
+from bot.games.receipts import replacement_of
 from bot.pupil import store
 from bot.pupil.record import RIVALS
 from bot.pupil.service import News
@@ -42,6 +42,12 @@ def teaching_tasks(client: Client) -> list[Task]:
         repeat("Teaching the pupils", Teaching(client).step, 0.2),
         repeat("Keeping the learner ready", client.context.pupils.warm_up, 1, longest_rest=60),
     ]
+
+
+async def teach_pupils(client: Client) -> None:  # going
+    import asyncio
+
+    await asyncio.gather(*teaching_tasks(client))
 
 
 class Teaching:
@@ -119,7 +125,7 @@ async def _tell(client: Client, news: News) -> Delivery:
     await client.finish_clicks_on(game.id)
     if not game.place.message:
         return Delivery.GONE
-    if not await is_replaced(client.context.database, game):
+    if not await replacement_of(client.context.database, game):
         display.owe(game, at_once=True)
         return Delivery.SHOWN
     # After a restore, a game can be learned for a second time.

@@ -23,11 +23,11 @@ from bot.pupil.record import (
 from bot.pupil.store import PackedPupil
 from bot.ratings.glicko import Rating, rate
 from bot.training.queue import QueuedGame
-from learner.agents.agent import Agent
 from learner.agents.levels import Brain, Level
 from learner.game.match import Player, blocker
 from learner.game.rules import Rules, Side
 from learner.ntuple.network import Network
+from learner.pupil.agent import PupilAgent
 from learner.pupil.encoding import SCHEME, encode
 from learner.pupil.learning import Pupil
 from learner.pupil.lessons import lesson_of
@@ -95,7 +95,7 @@ def _with_result(record: PupilRecord, game: Game, side: Side, opponent: Rating) 
     return record._replace(results=results, rating=rating)
 
 
-def _assessed(record: PupilRecord, agent: Agent) -> PupilRecord:
+def _assessed(record: PupilRecord, agent: PupilAgent) -> PupilRecord:
     skills = {
         name: Skill(*_rounded([result.right, result.guessing, result.goal]))
         for name, result in skills_of(agent).items()
@@ -140,7 +140,7 @@ def take_test(
     return packed._replace(record=record), notes
 
 
-def _play(agent: Agent, opponent: Player, record: PupilRecord, matches: int = 1) -> Match:
+def _play(agent: PupilAgent, opponent: Player, record: PupilRecord, matches: int = 1) -> Match:
     """A longer test has seeds of its own, so the luck that called for it has no part in it."""
     first_seed = 10 * record.games + matches
     scores = [match(agent, opponent, first_seed + number) for number in range(matches)]

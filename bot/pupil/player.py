@@ -34,4 +34,6 @@ class PupilPlayer(NamedTuple):
 
     async def reply(self, game: Game) -> Reply:
         packed = await load_pupil(self.reader, pupil_of(game))
-        return Reply(packed.unpack()(game.position, self.rng))
+        # The first time, this builds the board's tables of features, which takes a while.
+        pupil = await asyncio.to_thread(packed.unpack)
+        return Reply(pupil(game.position, self.rng))

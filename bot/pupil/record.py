@@ -129,7 +129,8 @@ def with_test(tests: Sequence[Test], new: Test) -> list[Test]:
 
     The last test of each recent day stays, to tell what a week has changed.
     """
-    kept = [*(test for test in tests if test.games < new.games), new]
+    kept = [test for test in tests if test.games < new.games]
+    kept.append(new)
     if len(kept) > MOST_TESTS:
         spare = []
         for index in range(1, len(kept) - 1):

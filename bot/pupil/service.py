@@ -7,7 +7,7 @@ the queue. So any process can do this work, and be killed at it, and each game i
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.db.database import Database, Transaction
+from bot.db.database import Database, Reader, Transaction
 from bot.games.game import Game
 from bot.games.store import load_games
 from bot.pupil import jobs, store
@@ -188,3 +188,23 @@ def _with_notes(game: Game, notes: dict[str, object]) -> Game:
         earlier = game.annotation(name) if name == MILESTONES else None
         game = game.annotated(name, earlier + value if earlier else value)
     return game
+
+
+# Going: for those who still import these from here.
+from bot.pupil.player import PupilPlayer as PupilPlayer  # noqa
+from bot.pupil.standing import load_standing  # noqa
+from bot.pupil.store import credit_teachers as credit_teachers  # noqa
+
+
+class Guest(NamedTuple):
+    level: Level
+    rules: Rules
+    rating: Rating
+    won: int
+    drawn: int
+    lost: int
+
+
+async def guests(reader: Reader, server: int, rules: Rules | None) -> list[Guest]:
+    found = await load_standing(reader, server, rules)
+    return [Guest(Level.PUPIL, *found)] if found else []

@@ -125,8 +125,8 @@ def _draw_skill(canvas: Canvas, top: float, bar: SkillBar) -> None:
     _draw_goal(canvas, (x(skill.goal), y))
     if bar.earlier is not None:
         _draw_earlier(canvas, (x(bar.earlier), y))
-        end = RIGHT - text_width(bar.right_text, SMALL, bold=True) - 12
-        canvas.text((end, top), f"{bar.earlier_text}  ›", SMALL, MUTED, "rm")
+        canvas.text((RIGHT - 110, top), bar.earlier_text, SMALL, MUTED, "rm")
+        _draw_earlier(canvas, (RIGHT - 128 - text_width(bar.earlier_text, SMALL), top))
 
 
 def _draw_guessing(canvas: Canvas, centre: Spot) -> None:

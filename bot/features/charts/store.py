@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bot.db.database import Reader, Row, Transaction, Writer
 from bot.games.game import Game
+from bot.integrity.formats import Values
 from bot.players.person import BOT
 from bot.runtime.clock import DAY, MINUTE
 from learner.agents.levels import Level
@@ -47,6 +48,25 @@ async def add_games(transaction: Transaction, games: list[Game], now: int) -> li
             rows.append((game.place.server, game.rules.name, game.finished_at, game.level, *tally))
     await _add(transaction, rows, now)
     return games
+
+
+async def recount(transaction: Transaction, key: Values) -> None:
+    """Counts a level's games again, on the server and board of a row that was damaged."""
+    whose = key["server"], key["board"], key["level"]
+    await transaction.execute(
+        "DELETE FROM tallies WHERE server = $1 AND board = $2 AND level = $3", *whose
+    )
+    games = await transaction.fetch(
+        "SELECT finished_at, result, CASE WHEN x = 'bot' THEN 'x' ELSE 'o' END FROM games "
+        "WHERE server = $1 AND board = $2 AND level = $3 AND status = 'finished' AND set_up = 0",
+        *whose,
+    )
+    rows = []
+    for finished_at, result, side in games:
+        won, drawn = int(result == side), int(result == "draw")
+        tally = Tally(won, drawn, 1 - won - drawn)
+        rows.append((key["server"], key["board"], finished_at, key["level"], *tally))
+    await _add(transaction, rows, now=max((row[2] for row in rows), default=0))
 
 
 async def merge_old_minutes(database: Writer, now: int) -> None:

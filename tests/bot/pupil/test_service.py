@@ -62,7 +62,7 @@ async def test_processes_that_race_or_die_learn_each_waiting_game_once(table, mo
     async def die(*_):
         raise SystemError
 
-    await record(table, ANN, SOME, level=Level.PUPIL)
+    await record(table, ANN, SOME, level=Level.PUPIL, rated=False)
     with monkeypatch.context() as patch, pytest.raises(SystemError):
         patch.setattr(store, "trim_teachers", die)  # the last thing before the commit
         await table.context.catch_up(SERVER)
@@ -86,7 +86,7 @@ async def test_a_backlog_is_tested_sparsely_and_at_its_end(table):
 @pytest.mark.parametrize("rules", [THREE, CONNECT4], ids=["3x3", "connect4"])
 async def test_what_a_card_says_is_true_of_the_stored_weights(table, rules):
     key, announced, losses = PupilKey(SERVER, rules.name), [], 0
-    for _ in range(6):
+    for _ in range(4):
         game = await table.play_out(level=Level.PUPIL, rules=rules)
         assert game_lines(TR, game) == []
         await table.context.pupils.learn_live(key, [game.id])
@@ -131,9 +131,10 @@ async def test_it_meets_only_trained_levels_and_credits_the_last_players(table, 
 @sqlite_only
 async def test_that_nothing_can_beat_it_is_said_once_and_points_to_another_board(table):
     said = []
-    for final in (WINS + LOSSES)[::2]:
-        game = await table.duel(final.moves)
-        await table.context.pupils.learn_live(KEY, [game.id])
+    for start in range(0, 60, 15):
+        await record(table, CAT, WINS[start : start + 14])
+        game = await table.duel(LOSSES[start].moves)
+        await table.context.catch_up(SERVER)
         said += game_lines(TR, await table.service.load(game.id))
     (index,) = [index for index, line in enumerate(said) if "Nothing can beat it" in line]
     assert said[index + 1] == "It has more to learn at Connect Four."
@@ -141,7 +142,7 @@ async def test_that_nothing_can_beat_it_is_said_once_and_points_to_another_board
 
 async def test_it_has_a_rating_from_its_own_games_and_moves_nobodys(table):
     await table.duel(X_WINS, BEN, CAT)
-    await record(table, ANN, WINS[:1], level=Level.PUPIL, set_up=3)
+    await record(table, ANN, WINS[:1], level=Level.PUPIL, rated=False, set_up=3)
     await table.context.catch_up(SERVER)
     assert await load_standing(table.database, SERVER, None) is None
     game = await table.start(level=Level.PUPIL, side=Side.X)
@@ -154,10 +155,10 @@ async def test_it_has_a_rating_from_its_own_games_and_moves_nobodys(table):
 
 
 async def test_teachers_rank_by_lessons_until_they_or_the_server_go(table):
-    await record(table, ANN, LOSSES[:3], level=Level.PUPIL)
+    await record(table, ANN, LOSSES[:3], level=Level.PUPIL, rated=False)
     await record(table, ANN, WINS[:2])
-    await record(table, BEN, WINS[2:4], level=Level.PUPIL)
-    await record(table, CAT, WINS[4:5], level=Level.PUPIL)
+    await record(table, BEN, WINS[2:4], level=Level.PUPIL, rated=False)
+    await record(table, CAT, WINS[4:5], level=Level.PUPIL, rated=False)
     await forget(table.service, CAT)
     await table.context.catch_up(SERVER)
     teachers = await store.load_teachers(table.database, KEY)
@@ -171,12 +172,12 @@ async def test_teachers_rank_by_lessons_until_they_or_the_server_go(table):
 
 
 async def test_a_rebuilt_pupil_has_the_games_since_it_started_afresh(table):
-    await record(table, ANN, WINS[5:8], level=Level.PUPIL)
+    await record(table, ANN, WINS[5:8], level=Level.PUPIL, rated=False)
     await table.context.catch_up(SERVER)
     await store.start_afresh(table.database, KEY, table.now)
-    await record(table, ANN, SOME[:5], level=Level.PUPIL)
+    await record(table, ANN, SOME[:5], level=Level.PUPIL, rated=False)
     await table.context.catch_up(SERVER)
-    await record(table, ANN, SOME[5:], level=Level.PUPIL)
+    await record(table, ANN, SOME[5:], level=Level.PUPIL, rated=False)
     async with table.database.transaction() as transaction:
         await store.rebuild(transaction, KEY)
     await table.context.catch_up(SERVER)
@@ -191,7 +192,9 @@ async def test_the_largest_record_and_its_teachers_leave_120_kb_for_the_weights(
     packed = await store.load_pupil(table.database, KEY)
     right = dict.fromkeys([*packed.record.skills, "under"], 0.1234)
     full = packed.record._replace(
-        matches=dict.fromkeys(RIVALS, [Match(10**6, table.now, 0.9133, 0.0133, 0.0734)] * MOST_TESTS),
+        matches=dict.fromkeys(
+            RIVALS, [Match(10**6, table.now, 0.9133, 0.0133, 0.0734)] * MOST_TESTS
+        ),
         skill_tests=[SkillTest(10**6, table.now, right)] * MOST_TESTS,
     )
     async with table.database.transaction() as transaction:

@@ -91,8 +91,8 @@ async def beat_it(user, **options):
         board = await user.command("play", board="connect4", level="pupil", first="me", **options)
         while board.free:
             await user.click(board, board.free[0])
-        await until(lambda board=board: re.search("At move|studied|taught", board.text))
-        if "At move" in board.text:
+        await until(lambda board=board: re.search("would now|studied|taught", board.text))
+        if "would now" in board.text:
             return board
 
 
@@ -103,7 +103,7 @@ async def test_a_loss_gets_its_lesson_and_try_it_again_shows_the_new_move(
     ann = User(standin, "Ann")
     board = await beat_it(ann, private=private)
     move, columns = re.search(r"At move (\d+), I would now play (.*), not", board.text).groups()
-    assert f"Your last game: At move {move}" in (await ann.click(board, "What it learned")).text
+    assert (f"Your last game: At move {move}," in (await ann.command("brain")).text) != private
     await ann.click(board, "Try it again")
     ((moves,),) = tinkertoe.query("SELECT moves FROM games WHERE set_up > 0")
     assert len(moves.split()) == int(move) and str(int(moves.split()[-1]) % 7 + 1) in columns
@@ -122,7 +122,7 @@ async def test_a_milestone_stays_in_the_channel_whenever_the_card_is_reused(bot,
 
     while "taught" not in board.text:
         board = await ann.play_out(level="pupil", board="connect4")
-        await until(lambda board=board: re.search("At move|studied|taught", board.text))
+        await until(lambda board=board: re.search("would now|studied|taught", board.text))
     assert await ann.click(board, "Rematch") is not board and "Ann taught" in board.text
 
 

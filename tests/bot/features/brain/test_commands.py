@@ -20,9 +20,9 @@ async def test_people_teach_it_read_its_report_and_a_manager_starts_it_afresh(
     report = await ann.command("brain")
     assert "from 2 games here" in report.text and "guessing" in report.pictures[0].alt_text
     assert "weights" in (await ann.click(report, "Classic’s weights")).text
-    stranger = User(standin, "Eve", guild=None)
+    stranger = User(standin, "Zoe", guild=None)
     await stranger.play_out(level="even")
-    assert "Eve" not in (await User(standin, guild=None).command("brain")).text
+    assert "Zoe" not in (await User(standin, guild=None).command("brain")).text
 
     assert "Start afresh" not in report.labels
     report = await boss.command("brain")
@@ -46,7 +46,7 @@ def test_an_import_teaches_the_pupil_of_no_server(tinkertoe):
     tinkertoe("import", "-", stdin=lines(*games))
     assert moves().split() == ["2"] and len(moves("--server", "5").split()) == 6
     report = tinkertoe("brain").stdout
-    assert "from 12 games" in report and "Blocks rows: 100%" in report and "w0 (bias)" in report
+    assert "from 12 games" in report and "Blocks rows · " in report and "w0 (bias)" in report
     assert "I know nothing yet" in tinkertoe("brain", "--server", "5").stdout
     assert json.loads(tinkertoe("winrate", "--json").stdout)["pupil"]["curve"][-1]["games"] == 12
 

@@ -27,10 +27,12 @@ async def report_of(table, language="en"):
 
 @sqlite_only
 async def test_it_shows_the_board_of_a_public_loss_as_the_stored_weights_see_it(table):
-    await record(table, ANN, WINS[:1], level=Level.PUPIL, place=HERE._replace(private=True))
+    await record(
+        table, ANN, WINS[:1], level=Level.PUPIL, rated=False, place=HERE._replace(private=True)
+    )
     await table.context.catch_up(SERVER)
     assert "At move" not in (await report_of(table)).text
-    await record(table, BEN, WINS[1:3], level=Level.PUPIL)
+    await record(table, BEN, WINS[1:3], level=Level.PUPIL, rated=False)
     await record(table, ANN, LOSSES[:6])
     await table.context.catch_up(SERVER)
     report = await report_of(table)

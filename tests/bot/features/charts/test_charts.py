@@ -77,7 +77,9 @@ async def test_games_from_before_the_upgrade_are_counted(settings):
                 [(str(number), *game) for number, game in enumerate(games)],
             )
         await migrate(database, migrations())
-        first, second = [await load_history(database, "3x3", server, Level.HARD) for server in (1, 2)]
+        first, second = [
+            await load_history(database, "3x3", server, Level.HARD) for server in (1, 2)
+        ]
     assert first == {DAY: Tally(1, 0, 1), 9 * DAY + 60_000: Tally(0, 1, 0)}
     assert second == {9 * DAY: Tally(1, 0, 0)}
 
@@ -95,16 +97,18 @@ async def test_a_level_is_shown_with_its_own_results_and_no_other_levels_curve(t
 @sqlite_only
 async def test_the_results_are_those_of_whoever_the_chart_is_about(table):
     await record(table, ANN, WINS[:4], level=Level.EVEN)
-    await record(table, ANN, WINS[4:7] + LOSSES[:1], level=Level.PUPIL)
-    await record(table, ANN, WINS[7:8], level=Level.PUPIL, set_up=3)
+    await record(table, ANN, WINS[4:7] + LOSSES[:1], level=Level.PUPIL, rated=False)
+    await record(table, ANN, WINS[7:8], level=Level.PUPIL, rated=False, set_up=3)
     await table.context.catch_up(SERVER)
     assert (await chart_of(table, Level.MASTER)).history == {}
-    assert total((await chart_of(table)).history.values()) == (1, 0, 3) == await results(
-        table, level=Level.PUPIL
+    assert (
+        total((await chart_of(table)).history.values())
+        == (1, 0, 3)
+        == await results(table, level=Level.PUPIL)
     )
     await start_afresh(table.database, PupilKey(SERVER, "3x3"), table.now)
     assert (await chart_of(table, Level.PUPIL)).history == {}
-    await record(table, ANN, WINS[8:9] + DRAWS[:1], level=Level.PUPIL)
+    await record(table, ANN, WINS[8:9] + DRAWS[:1], level=Level.PUPIL, rated=False)
     await table.context.catch_up(SERVER)
     report = win_rate(Translator(), await chart_of(table))
     assert "after 2 games" in report.text and "0 won, 1 drawn, 1 lost" in report.alt_text
@@ -157,7 +161,9 @@ async def test_the_terminal_gives_every_figure_as_json(
     assert not list(tmp_path.glob("*.png"))
 
 
-async def test_it_opens_on_practice_and_then_on_the_pupil_that_it_offers_to_play(bot, standin, tinkertoe):
+async def test_it_opens_on_practice_and_then_on_the_pupil_that_it_offers_to_play(
+    bot, standin, tinkertoe
+):
     ann, ben = User(standin), User(standin)
     chart = await ann.command("winrate")
     assert chart.text.startswith("### 3x3, master") and chart.labels == ["Teach the pupil"]

@@ -36,8 +36,8 @@ def match(games, days_ago, won, drawn=0.0):
     return Match(games, NOW - days_ago * DAY, won, drawn, 1 - won - drawn)
 
 
-def report_of(language="en", matches={}, **fields):
-    pupil = PupilRecord(games=50, matches=matches)
+def report_of(language="en", matches=(), **fields):
+    pupil = PupilRecord(games=50, matches=dict(matches))
     chart = Chart(BOARDS["connect4"], Level.PUPIL, {}, NOW, pupil)
     return win_rate(Translator(language), chart._replace(**fields))
 
@@ -106,9 +106,10 @@ def test_a_curve_from_before_losses_were_recorded_claims_no_score():
     report = report_of(level=Level.MASTER, curve=old)
     assert "I won 47% against a simulated beginner, up from 24%" in report.text
     newer = [*old, Point(4000, {"blocker": 0.4}, {"blocker": 0.0})]
-    assert "I scored 70% against a simulated beginner\n" in report_of(
-        level=Level.MASTER, curve=newer
-    ).text
+    assert (
+        "I scored 70% against a simulated beginner\n"
+        in report_of(level=Level.MASTER, curve=newer).text
+    )
 
 
 @pytest.mark.parametrize("games", [[], [0], [0, 1], [500, 501], [0, 10**10]])
