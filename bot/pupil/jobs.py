@@ -10,6 +10,7 @@ import numpy as np
 from bot.games.game import Game
 from bot.players.person import BOT
 from bot.pupil.notes import LESSON, MILESTONES, PRACTICE
+from bot.pupil.progress import next_rival
 from bot.pupil.record import (
     BEGINNER,
     Match,
@@ -25,7 +26,7 @@ from bot.ratings.glicko import Rating, rate
 from bot.training.queue import QueuedGame
 from learner.agents.levels import Brain, Level
 from learner.game.match import Player, blocker
-from learner.game.rules import Rules, Side
+from learner.game.rules import Position, Rules, Side
 from learner.ntuple.network import Network
 from learner.pupil.agent import PupilAgent
 from learner.pupil.encoding import SCHEME, encode
@@ -34,8 +35,10 @@ from learner.pupil.lessons import lesson_of
 from learner.pupil.matches import lines_that_beat, match
 from learner.pupil.skills import skills_of
 
-# Below this score, luck could have made it level with a rival. So it then plays more matches.
-CLEAR_SCORE, MORE_MATCHES = 0.6, 2
+# One match can be off by ten points, and a long test by six.
+LONG_TEST, CLEAR_SCORE = 3, 0.6
+# From so many games on, it gains too slowly for one match to show that.
+SLOW_GAINS = 60
 # Shares are stored with so many digits.
 DIGITS = 4
 
@@ -64,13 +67,13 @@ def learn(
             notes[game.id] = {PRACTICE: pupil.practice_games - practised}
 
     # Whatever is said of it must be true of the weights that are stored, so this comes last.
-    for game, _, _ in games:
+    for number, (game, _, _) in enumerate(games, packed.record.games + 1):
         side = _side_played(game)
         lesson = lesson_of(pupil, game.position, side) if side else None
         if lesson:
             notes[game.id][LESSON] = lesson
             if not game.place.private:
-                record = record._replace(last_loss=game.moves)
+                record = record._replace(last_loss=game.moves, last_loss_number=number)
     record, reached = _with_milestones(_assessed(record, pupil.compiled()))
     if reached and record.last_game:
         notes.setdefault(record.last_game, {})[MILESTONES] = reached
@@ -132,12 +135,20 @@ def take_test(
         skill_test = SkillTest(record.games, record.last_at, right)
         record = record._replace(skill_tests=with_test(record.skill_tests, skill_test))
 
-    result = _play(agent, opponent, record)
-    if result.is_level and result.score < CLEAR_SCORE and rival not in record.learned():
-        result = _play(agent, opponent, record, 1 + MORE_MATCHES)
+    result = _test_against(rival, agent, opponent, record)
     record, reached = _with_milestones(record.with_match(rival, result))
     notes = {record.last_game: {MILESTONES: reached}} if reached and record.last_game else {}
     return packed._replace(record=record), notes
+
+
+def _test_against(rival: str, agent: PupilAgent, opponent: Player, record: PupilRecord) -> Match:
+    """A long test where luck would mislead: for a slow headline, and for a narrow claim."""
+    if rival == next_rival(record) and record.games >= SLOW_GAINS:
+        return _play(agent, opponent, record, LONG_TEST)
+    result = _play(agent, opponent, record)
+    if result.is_level and result.score < CLEAR_SCORE and rival not in record.learned():
+        return _play(agent, opponent, record, LONG_TEST)
+    return result
 
 
 def _play(agent: PupilAgent, opponent: Player, record: PupilRecord, matches: int = 1) -> Match:
@@ -160,5 +171,5 @@ def _rounded(shares: Sequence[float]) -> list[float]:
 @cache
 def warm_up(rules: Rules) -> None:
     """Loads or compiles all that learning needs, so that nobody waits for it after their game."""
-    first_move = rules.lines[-1][-1]
+    first_move = Position(rules).legal_moves()[0]
     _assessed(PupilRecord(), Pupil.blank(rules).after((first_move,)).compiled())

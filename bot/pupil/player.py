@@ -1,7 +1,7 @@
 """The pupil's side of a game."""
 
 import asyncio
-from contextlib import suppress
+import time
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -25,11 +25,10 @@ class PupilPlayer(NamedTuple):
     async def sit_down(self, game: Game) -> Game:
         """Gives it a moment to learn this person's last game, so that they meet the new weights."""
         key, since = pupil_of(game), game.started_at - JUST_ENDED
-        for _, person in game.people():
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LONGEST_WAIT):
-                    while await is_lesson_waiting(self.reader, key, person.id, since):
-                        await asyncio.sleep(POLL)
+        person = game.player(game.starter).id
+        end = time.monotonic() + LONGEST_WAIT
+        while time.monotonic() < end and await is_lesson_waiting(self.reader, key, person, since):
+            await asyncio.sleep(POLL)
         return game
 
     async def reply(self, game: Game) -> Reply:

@@ -43,7 +43,7 @@ def next_goal(record: PupilRecord) -> Goal:
     if record.lines_that_beat_it == 0:
         return Goal(Aim.OTHER_BOARD)
     goals = [
-        Goal(Aim.SKILL, name, skill.right, skill.goal, skill.guessing)
+        Goal(Aim.SKILL, name, skill.right, _rounded_up(skill.goal), skill.guessing)
         for name, skill in record.skills.items()
         if not skill.is_learned
     ]
@@ -57,3 +57,8 @@ def next_goal(record: PupilRecord) -> Goal:
         return Goal(Aim.UNBEATABLE, now=record.lines_that_beat_it or 0)
     next_tenth = math.floor(round(latest.score * 100) / 10 + 1) / 10
     return Goal(Aim.SCORE, rival, latest.score, min(next_tenth, 1))
+
+
+def _rounded_up(share: float) -> float:
+    """To a whole percent, so that a goal is never shown as reached before it is."""
+    return math.ceil(round(100 * share, 6)) / 100

@@ -88,8 +88,9 @@ class PupilRecord(NamedTuple):
     matches: Mapping[str, Sequence[Match]] = {}
     # It can forget, so `learned` says which of them hold.
     milestones: Mapping[str, Milestone] = {}
-    # The moves of the last game that it lost in public.
+    # The moves of the last game that it lost in public, and which of its games that was.
     last_loss: Sequence[int] = ()
+    last_loss_number: int = 0
     # From its own games with people.
     rating: Rating = Rating()
     results: Results = Results()
@@ -170,6 +171,7 @@ def record_from_json(text: str) -> PupilRecord:
             name: Milestone(*map(_count, when)) for name, when in dict(stored["milestones"]).items()
         },
         last_loss=[_count(cell) for cell in stored["last_loss"]],
+        last_loss_number=_count(stored["last_loss_number"]),
         rating=Rating(*map(float, stored["rating"])),
         results=Results(*map(_count, stored["results"])),
     )

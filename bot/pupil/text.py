@@ -1,6 +1,6 @@
 """What people read of the pupil: under a game, and in a recap."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from bot.db.database import Reader
 from bot.games.commentary import name_moves
@@ -10,7 +10,7 @@ from bot.players.person import BOT
 from bot.pupil import store
 from bot.pupil.notes import LESSON, MILESTONES, PRACTICE
 from bot.pupil.progress import Aim, Goal, next_goal
-from bot.pupil.record import BEGINNER, UNBEATABLE
+from bot.pupil.record import BEGINNER, RIVALS, UNBEATABLE
 from bot.pupil.store import PupilKey
 from learner.game.rules import BOARDS, Rules, Side
 from learner.pupil.lessons import Lesson
@@ -52,8 +52,10 @@ def milestone_lines(tr: Translator, game: Game, milestones: Sequence[str]) -> li
     return lines
 
 
-def milestone_names(tr: Translator, milestones: Iterable[str]) -> str:
-    return " · ".join(tr(f"milestone.{name}") for name in milestones)
+def milestone_names(tr: Translator, milestones: Sequence[str]) -> str:
+    """Of the rivals, only the strongest is named."""
+    weaker = [rival for rival in RIVALS if rival in milestones][:-1]
+    return " · ".join(tr(f"milestone.{name}") for name in milestones if name not in weaker)
 
 
 def rival_name(tr: Translator, rival: str) -> str:

@@ -23,6 +23,8 @@ from learner.pupil.lessons import Lesson, lesson_of
 TOP_TEACHERS = 3
 # How many games back the front ends look for the asker's last one on this board.
 RECENT = 20
+# The pupil's games after which someone else's lesson is no longer news.
+LESSON_LIFE = 25
 
 
 async def report_card(
@@ -44,9 +46,7 @@ async def report_card(
     if waiting := await count_waiting(reader, Learner.PUPIL, key.board, key.server):
         lines.append(tr.small(tr("pupil.waiting", count=waiting)))
 
-    moves, whose = record.last_loss, "pupil.latest_lesson"
-    if last and last.annotation(LESSON) and await _has_learned(reader, key, last):
-        moves, whose = last.moves, "pupil.your_lesson"
+    whose, moves = await _lost_game(reader, key, record, last)
     board = None
     if moves:
         run = context.painter.on_behalf_of(f"pupil/{key.server}")
@@ -72,9 +72,15 @@ def _teachers(tr: Translator, lessons: dict[Person, int]) -> list[str]:
     return [tr("pupil.teachers", names=", ".join(names))] if names else []
 
 
-async def _has_learned(reader: Reader, key: PupilKey, game: Game) -> bool:
-    """Starting afresh forgets every earlier game."""
-    return (game.finished_at or 0) > await store.load_start(reader, key)
+async def _lost_game(
+    reader: Reader, key: PupilKey, record: PupilRecord, last: Game | None
+) -> tuple[str, Sequence[int]]:
+    """The words for the loss to show, and its moves: the asker's own, or else a recent one."""
+    began = await store.load_start(reader, key)
+    if last and last.annotation(LESSON) and (last.finished_at or 0) > began:
+        return "pupil.your_lesson", last.moves
+    is_recent = record.games - record.last_loss_number <= LESSON_LIFE
+    return "pupil.latest_lesson", record.last_loss if is_recent else ()
 
 
 def _lesson_now(packed: PackedPupil, moves: Sequence[int]) -> Lesson | None:

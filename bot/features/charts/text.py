@@ -30,7 +30,7 @@ from learner.agents.levels import Level
 # A column of fewer games shows only luck.
 COLUMN_GAMES, MOST_COLUMNS = 5, 12
 # So does a smaller change of a score.
-LUCK = 0.05
+LUCK = 0.08
 
 
 def win_rate(tr: Translator, chart: Chart) -> Illustrated:

@@ -123,7 +123,7 @@ async def test_it_meets_only_trained_levels_and_credits_the_last_players(table, 
     await table.context.catch_up(SERVER)
     assert set((await store.load_record(table.database, KEY)).matches) == set(RIVALS)
     line = game_lines(TR, await table.service.load(last.id))[0]
-    assert "Ann & Ben" in line and "easy" in line
+    assert "Ann & Ben" in line and "A match for “" in line
     await forget(table.service, BEN)
     assert "Ben" not in game_lines(TR, await table.service.load(last.id))[0]
 

@@ -46,6 +46,9 @@ async def test_it_shows_the_board_of_a_public_loss_as_the_stored_weights_see_it(
     for language in LANGUAGES:
         told = await report_of(table, language)
         assert "{" not in told.text + told.alt_text and "pupil." not in told.text + told.alt_text
+    await record(table, ANN, LOSSES[:20])
+    await table.context.catch_up(SERVER)
+    assert "At move" not in (await report_of(table)).text
 
 
 @sqlite_only
