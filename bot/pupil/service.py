@@ -50,7 +50,7 @@ class Pupils:
         """Learns games that have just ended, ahead of any others that wait."""
         loaded = await store.load_pupil(self._database, key)
         games = await store.load_live_games(self._database, game_ids[:BATCH])
-        return await self._learn(key, loaded, games)
+        return await (self._learn(key, loaded, games) if games else self.work_on(key))
 
     async def work_on(self, key: PupilKey) -> list[News]:
         """Does one job: a test if one is due, or else the games that have waited longest."""
@@ -61,7 +61,8 @@ class Pupils:
             return await self._save(key, loaded, *await self._test(loaded, due[0]))
         if games:
             return await self._learn(key, loaded, games)
-        # It was marked for a test, against a rival that is not ready.
+        # It was marked for a test against a rival that is not ready, or for games that are gone.
+        await store.dequeue_missing_games(self._database, key)
         return await self._save(key, loaded, loaded, {})
 
     async def catch_up(self, server: int) -> None:

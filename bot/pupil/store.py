@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bot.db.database import Reader, Transaction, Writer
+from bot.db.database import Reader, Transaction, Writer, write
 from bot.games.game import Game
 from bot.games.store import load_games
 from bot.players.person import Person
@@ -163,6 +163,15 @@ async def live_games(reader: Reader, since: int) -> dict[PupilKey, list[str]]:
 
 async def load_live_games(reader: Reader, ids: list[str]) -> list[QueuedGame]:
     return [QueuedGame(game, set(), live=True) for game in await load_games(reader, ids) if game]
+
+
+async def dequeue_missing_games(database: Writer, key: PupilKey) -> None:
+    await write(
+        database,
+        "DELETE FROM learning_queue WHERE learner = 'pupil' AND server = $1 AND board = $2 "
+        "AND NOT EXISTS (SELECT 1 FROM games WHERE id = game)",
+        *key,
+    )
 
 
 async def pupils_with_work(reader: Reader) -> list[PupilKey]:
