@@ -2,7 +2,6 @@
 
 from bot.db.database import Reader, Transaction, Writer, write
 from bot.games.game import CHALLENGE_TIME, NO_ROUTE, Status
-from bot.games.receipts import is_replaced as is_replaced
 from bot.games.store import ON_SHARDS
 from bot.players.servers import Shards
 

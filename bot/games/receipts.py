@@ -77,7 +77,7 @@ async def unshown_games(reader: Reader, shards: Shards, since: int) -> list[Game
     rows = await reader.fetch(query, shards.total, list(shards.ids), since)
     games = await load_games(reader, [game_id for (game_id,) in rows])
     public = [game for game in games if game and not game.place.private]
-    return [game for game in public if not await is_replaced(reader, game)]
+    return [game for game in public if await replacement_of(reader, game) is None]
 
 
 async def replacement_of(reader: Reader, game: Game) -> Game | None:
@@ -91,7 +91,3 @@ async def replacement_of(reader: Reader, game: Game) -> Game | None:
         if other.place.message == game.place.message and other.started_at > game.started_at
     ]
     return max(later, key=lambda other: other.started_at, default=None)
-
-
-async def is_replaced(reader: Reader, game: Game) -> bool:
-    return await replacement_of(reader, game) is not None

@@ -10,7 +10,7 @@ from bot.games.rematches import rematch, try_again
 from bot.games.service import NewGame, Reply
 from bot.players.person import EVERYWHERE, THE_BOT
 from bot.players.store import load_record
-from bot.pupil.service import PupilPlayer
+from bot.pupil.player import PupilPlayer
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
 from tests.support.table import ANN, BEN, HERE, MOVE_TIME, X_WINS, sqlite_only

@@ -13,6 +13,7 @@ from bot.pupil.notes import LESSON, MILESTONES
 from learner.agents.levels import Level
 from learner.game.match import blocker
 from learner.game.rules import BOARDS, Outcome, Position, Side, Termination
+from learner.pupil.lessons import Lesson
 from tests.support.discord_rules import walk
 from tests.support.gateway import until
 from tests.support.people import User, answer_to
@@ -59,7 +60,9 @@ def test_the_button_fits_under_every_board(board):
     lost = Game("id", BOARDS[board], Level.PUPIL, ANN, THE_BOT, Status.RUNNING)
     lost = lost.closed(Status.FINISHED, 1, Outcome(Side.X, Termination.LINE))
     parts = walk(
-        game_view(lost.annotated(LESSON, ["other", 0, 1]), load_features()).to_components()
+        game_view(
+            lost.annotated(LESSON, Lesson(kind="other", ply=1, old=0, new=(1,))), load_features()
+        ).to_components()
     )
     labels = {part.get("label") for part in parts}
     assert len(parts) <= 40 and {"Try it again", "Rematch", "Review"} <= labels
