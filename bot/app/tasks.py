@@ -4,7 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from bot.app.teaching import teach_pupils
+from bot.app.teaching import teaching_tasks
 from bot.app.wiring import Learning
 from bot.chat.client import Client
 from bot.chat.faults import DISCORD_FAULTS
@@ -61,7 +61,7 @@ class PeriodicTasks:
         tasks = [
             *self._timekeeper.tasks(),
             *self._learning.tasks(),
-            repeat("Teaching the pupils", partial(teach_pupils, self._client), 0.25),
+            *teaching_tasks(self._client),
             repeat("Reminding players", Reminders(self._client).tend, 0.5),
             repeat("Registering the commands", partial(self._unless_banned, _register), 5, 900),
             repeat("Noting servers", self._note_servers, 1),
