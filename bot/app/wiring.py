@@ -19,7 +19,9 @@ from bot.games.service import BotPlayer, GameService, Reply
 from bot.integrity.formats import TableFormat
 from bot.integrity.inspector import inspecting
 from bot.integrity.tables import core_formats
-from bot.pupil.service import PupilPlayer, Pupils, credit_teachers
+from bot.pupil.player import PupilPlayer
+from bot.pupil.service import Pupils
+from bot.pupil.store import credit_teachers
 from bot.ratings import service as ratings
 from bot.runtime.clock import Clock, Task, cancel_all, repeat, wall_clock
 from bot.runtime.config import Settings

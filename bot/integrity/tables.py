@@ -10,13 +10,14 @@ from bot.integrity.formats import Decoder, TableFormat, Values, or_empty
 from bot.players.deletions import KEY
 from bot.players.person import BOT, DELETED, EVERYWHERE
 from bot.players.servers import ServerSettings
+from bot.pupil import store as pupils
 from bot.ratings.replay import rebuild_standing
 from bot.ratings.standings import GROUP_STEP, Group, Ladder
 from bot.runtime.clock import DAY, MINUTE
 from bot.training import memories
 from bot.training.queue import Learner
 from bot.training.store import Kind, decode_weights
-from learner.game.rules import Side, rules_named
+from learner.game.rules import BOARDS, Side, rules_named
 
 
 def _json_object(text: str) -> None:
@@ -70,6 +71,11 @@ def _weights(values: Values) -> None:
         decode_weights(rules, kind, [values[name] for name in columns])
 
 
+def _pupil(values: Values) -> None:
+    columns = "board", "scheme", "record", "weights", "replay"
+    pupils.decode_pupil(*(values[name] for name in columns))
+
+
 def _shared_fact(values: Values) -> None:
     if values["name"] == KEY:
         bytes.fromhex(values["value"])
@@ -79,6 +85,10 @@ def _shared_fact(values: Values) -> None:
 
 async def _rebuild_player_model(transaction: Transaction, key: Values) -> None:
     await memories.relearn(transaction, memories.MemoryKey(**key))
+
+
+async def _rebuild_pupil(transaction: Transaction, key: Values) -> None:
+    await pupils.rebuild(transaction, pupils.PupilKey(**key))
 
 
 async def _rebuild_history(transaction: Transaction, key: Values) -> None:
@@ -109,6 +119,12 @@ def core_formats(now: int) -> dict[str, TableFormat]:
             rebuild=_rebuild_player_model,
         ),
         "players": TableFormat(decoders={"last_side": Side}, fallbacks={"name": "?", "listed": 0}),
+        "pupils": TableFormat(
+            decoders={"board": lambda name: BOARDS[name]},
+            row_decoder=_pupil,
+            fallbacks={"test_due": 1},
+            rebuild=_rebuild_pupil,
+        ),
         "rating_history": TableFormat(ladder, rebuild=_rebuild_history),
         "score_counts": TableFormat(ranked),
         "servers": TableFormat(

@@ -22,7 +22,7 @@ from bot.games.store import finished_games
 from bot.players.person import Person
 from bot.players.servers import change_server
 from bot.players.store import set_do_not_disturb
-from bot.pupil.store import PupilKey, load_schooling
+from bot.pupil.store import PupilKey, load_pupil
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
@@ -63,7 +63,7 @@ async def fill_format_4(table):
 
 
 async def pupils_values(database):
-    pupils = [(await load_schooling(database, PupilKey(SERVER, board)))[0] for board in BOARDS]
+    pupils = [(await load_pupil(database, PupilKey(SERVER, board))).unpack() for board in BOARDS]
     return {
         pupil.rules.name: [round(v, 4) for v in pupil.move_values(Position(pupil.rules)).values()]
         for pupil in pupils
