@@ -117,7 +117,8 @@ def _ways_on(tr: Translator, game: Game, features: Sequence[Feature]) -> list[Bu
         return offered
     buttons = [_control(game, tr("button.rematch"), "rematch", ButtonStyle.blurple), *offered]
     if lesson_ply(game) is not None:
-        buttons.insert(0, _control(game, tr("button.try_again"), "again", ButtonStyle.green))
+        # It appears a moment after the others, so it must not take the place of Rematch.
+        buttons.insert(1, _control(game, tr("button.try_again"), "again", ButtonStyle.green))
     return [*buttons, *_suggestions(tr, game)][: _room_for_buttons(game.rules)]
 
 

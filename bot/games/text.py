@@ -2,7 +2,6 @@
 
 from string import ascii_uppercase
 
-from bot.games.eligibility import Counting
 from bot.games.game import Game, Status
 from bot.locales.translator import Translator, countdown
 from bot.players.person import OPEN_SEAT
@@ -38,8 +37,6 @@ def _terms(tr: Translator, game: Game) -> list[str]:
         terms.append(tr("game.set_up", move=game.set_up + 1))
     if not game.is_rated:
         terms.append(tr("game.unrated"))
-    elif game.eligibility.counting is Counting.NOT_HERE:
-        terms.append(tr("game.unrated_here"))
     if game.still_learning:
         terms.append(tr("game.still_learning"))
     if game.hurried:

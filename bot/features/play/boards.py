@@ -13,7 +13,7 @@ from bot.chat.layouts import ButtonId, parse_button
 from bot.errors import RefusedError
 from bot.games.duels import may_ping
 from bot.games.game import Game, Status
-from bot.games.service import OutOfDateError
+from bot.games.service import OutOfDateError, seat_of
 from bot.games.store import open_games_of
 from bot.locales.translator import countdown
 
@@ -26,12 +26,13 @@ async def require_allowed_channel(exchange: Exchange) -> None:
 
 
 async def other_games_note(exchange: Exchange, game: Game) -> list[str]:
-    """A line for a new game's first card, if its player has others running, and may lose them."""
+    """A line for a new game's first card, if its player has others that are still running."""
     open_games = await open_games_of(exchange.context.database, exchange.person.id)
     others = [each for each in open_games if each.status is Status.RUNNING and each.id != game.id]
     if not others:
         return []
-    soonest = min(others, key=lambda each: each.deadline)
+    at_risk = [each for each in others if each.has_moved(seat_of(each, exchange.person))]
+    soonest = min(at_risk or others, key=lambda each: each.deadline)
     tr = translator_for(game)
     line = tr(
         "game.others_running",
@@ -39,8 +40,8 @@ async def other_games_note(exchange: Exchange, game: Game) -> list[str]:
         count=len(others),
         when=countdown(soonest.deadline),
         link=link_to(exchange, soonest),
-    )
-    return [line.strip()]
+    ).strip()
+    return [f"⚠️ {line}" if at_risk else tr.small(line)]
 
 
 async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None:

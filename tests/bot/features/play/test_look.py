@@ -63,7 +63,7 @@ async def test_a_game_has_few_words_and_an_accent_that_tells_its_state(bot, stan
         for level in ("easy", "even"):
             board = await ann.command("play", board=name, level=level)
             while board.free:
-                most = 31 if "Cancel" in board.labels else 23  # the first board names the stakes
+                most = 32 if "Cancel" in board.labels else 23  # the first board names the stakes
                 assert word_count(board) <= most and board.accent == Accent.PLAIN, board.text
                 await ann.click(board, board.free[0])
             ending = {"Ann wins": Accent.GOOD, "Tinkertoe wins": Accent.BAD, "draw": Accent.QUIET}

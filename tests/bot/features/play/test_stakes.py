@@ -48,7 +48,7 @@ def test_the_clock_says_what_it_costs():
 
 def test_a_game_that_counts_only_globally_is_not_called_unrated():
     text = text_of(counted(AGAINST_MASTER._replace(moves=(0, 1)), Counting.NOT_HERE))
-    assert "rated only globally" in text and "rated loss" in text and "unrated" not in text
+    assert "rated loss" in text and "unrated" not in text
 
 
 def test_a_win_over_a_level_that_was_not_at_its_best_says_so():
@@ -64,7 +64,7 @@ async def test_a_new_game_mentions_the_one_that_is_running(bot, standin, tinkert
     left = await ann.command("play", first="me")
     assert "running" not in left.text
     await ann.click(left, 4)
-    mention, link = "Ann has another game running", f"/{GUILD}/{left.channel}/{left.id}"
+    mention, link = "⚠️ Ann has another game running", f"/{GUILD}/{left.channel}/{left.id}"
 
     board = await ann.command("play", first="me")
     assert mention in board.text and link in board.text
@@ -76,6 +76,9 @@ async def test_a_new_game_mentions_the_one_that_is_running(bot, standin, tinkert
     await ann.click(board, "Rematch")
     assert mention in board.text
     assert "Ann has 2 other games" in (await duel(ben, ann, [])).text
+
+    await ben.command("play")
+    assert "⚠️" not in (await ben.command("play")).text  # leaving those costs him nothing
 
     ann.guild, ann.guest = None, True
     elsewhere = await ann.command("play")
