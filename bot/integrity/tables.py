@@ -106,6 +106,7 @@ def core_formats(now: int) -> dict[str, TableFormat]:
     ladder: dict[str, Decoder] = {"ladder": Ladder.from_key}
     ranked = ladder | {"score": lambda score: Group(score // GROUP_STEP), "week_group": Group}
     return {
+        "damaged_rows": TableFormat({"row_key": _json_object}),
         "deletions": TableFormat(fallbacks={"deleted_at": now}),
         "games": _games(now),
         "learning_queue": TableFormat(

@@ -110,9 +110,11 @@ async def carry_on(database):
 
 
 async def complaint(settings):
-    with pytest.raises(TinkertoeError) as found:
+    try:
         await doctor(settings, CHECK)
-    return str(found.value)
+    except TinkertoeError as error:
+        return str(error)
+    return ""
 
 
 def count_finished(file):
@@ -135,7 +137,7 @@ async def test_a_damaged_value_is_named_and_stops_nobody_else(whole, table, tmp_
 
 async def goes_on(settings, table, games_before, capsys):
     named = re.search(rf"the row \{{.+\}} of {table} is damaged", await complaint(settings))
-    assert named, settings.data_dir.name
+    assert named, f"doctor does not notice damage to {table}.{settings.data_dir.name}"
     async with open_database(settings) as database, inspecting(database, load_formats):
         await carry_on(database)
     capsys.readouterr()
