@@ -31,10 +31,10 @@ from learner.pupil import learning, practice
 from learner.pupil.encoding import encode
 from learner.pupil.learning import Pupil
 from learner.pupil.lessons import lesson_of
-from learner.pupil.matches import lines_that_beat, match, points
+from learner.pupil.matches import lines_that_beat, match
 from tests.support import exact
 from tests.support.fitted import real_games
-from tests.support.pupils import corner_trick, leaves_at, mirrored, wins_again
+from tests.support.pupils import corner_trick, leaves_at, mirrored, points, wins_again
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 # A seed's figure is from so many matches, or so many games from the empty board.

@@ -22,11 +22,11 @@ from learner.pupil.features import features_for
 from learner.pupil.practice import write_scripts
 
 # η, the share of an error that a step removes. It stays high, and averaging removes the noise.
-RATE = 0.8
+RATE = 0.6
 # It practises FIRST_PRACTICE games after its first, and MORE_PRACTICE more after each one later.
-FIRST_PRACTICE, MORE_PRACTICE, MOST_PRACTICE = 10, 2, 240
-# It plays with the mean of its weights over about this share of its latest games.
-AVERAGED = 0.2
+FIRST_PRACTICE, MORE_PRACTICE, MOST_PRACTICE = 20, 2, 240
+# It plays with the mean of its weights over about this share of all its games, the latest.
+AVERAGED = 0.25
 # How much it remembers: the moves of games to practise from, and lost games to rerun.
 MOST_MOVES, MOST_LOST_GAMES = 14_000, 20
 
@@ -67,9 +67,11 @@ class Pupil(PupilAgent):
 
         latest = self.latest.astype(np.float32)
         learn(self.rules, latest, write_scripts(self.rules, replay, count, rng), RATE)
+        new_games, old_games = 1 + count, self.games + self.practice_games
+        share = new_games / (new_games + AVERAGED * old_games)
         return replace(
             self,
-            weights=self.weights + (latest - self.weights) / (1 + AVERAGED * self.games),
+            weights=self.weights + share * (latest - self.weights),
             # Half the precision is plenty for these, and takes half the room.
             latest=latest.astype(np.float16),
             practice_games=self.practice_games + count,

@@ -4,10 +4,9 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
-from numpy.random import Generator
 
-from learner.agents.evaluation import is_exact
-from learner.game.match import Player, Score, play_game, random_player
+from learner.agents.evaluation import is_exact, score_against
+from learner.game.match import Player, Score, blocker, evaluate, play_game
 from learner.game.rules import Position, Side
 from learner.game.zobrist import keys_after
 from learner.pupil.agent import PupilAgent
@@ -17,37 +16,23 @@ MATCH_GAMES = 98
 
 
 def match(pupil: PupilAgent, rival: Player, seed: int = 0) -> Score:
-    """From the empty board, two greedy players would repeat a few games, so the openings vary."""
-    rng, results = np.random.default_rng(seed), Counter[int]()
-    for side in Side:
-        for opening in _openings(pupil, side, rng):
-            _, outcome = play_game(opening, {side: pupil, side.other: rival}, rng)
-            results[outcome.value_for(side)] += 1
+    """Half of the games on each side. Against the blocker on 3x3, the score is exact.
+
+    Where marks fall, they open with each pair of first moves, or two greedy players would repeat
+    a few games. Elsewhere a first move can already lose, so the players choose their own.
+    """
+    rules, rng = pupil.rules, np.random.default_rng(seed)
+    if is_exact(rules) and rival is blocker:
+        return score_against(rules, pupil, blocker)
+    if not rules.gravity:
+        return evaluate(rules, pupil, rival, MATCH_GAMES, rng)
+    results = Counter[int]()
+    for side, first_moves in product(Side, product(range(rules.columns), repeat=2)):
+        opening = Position.from_numbers(rules, first_moves)
+        _, outcome = play_game(opening, {side: pupil, side.other: rival}, rng)
+        results[outcome.value_for(side)] += 1
     games = results.total()
     return Score(won=results[1] / games, drawn=results[0] / games, lost=results[-1] / games)
-
-
-def _openings(pupil: PupilAgent, side: Side, rng: Generator) -> list[Position]:
-    """Where marks fall, every pair of first moves.
-
-    Elsewhere one bad first move can lose, so the pupil chooses its own, and the rival's is random.
-    """
-    rules = pupil.rules
-    if rules.gravity:
-        pairs = product(range(rules.columns), repeat=2)
-        return [Position.from_numbers(rules, pair) for pair in pairs]
-    openings = []
-    for _ in range(MATCH_GAMES // 2):
-        position = Position(rules)
-        if side is Side.X:
-            position = position.play(pupil(position, rng))
-        openings.append(position.play(random_player(position, rng)))
-    return openings
-
-
-def points(score: Score) -> float:
-    """The share of a match's points, where a draw is half a win."""
-    return score.won + score.drawn / 2
 
 
 def lines_that_beat(pupil: PupilAgent) -> int | None:

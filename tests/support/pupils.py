@@ -58,3 +58,8 @@ def taught(rules, count, player=blocker):
     """A pupil that has watched so many of them."""
     moves = (game.moves for game in played(rules, count, player))
     return reduce(Pupil.after, moves, Pupil.blank(rules))
+
+
+def points(score):
+    """The share of a match's points, where a draw is half a win."""
+    return score.won + score.drawn / 2

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from learner.game.match import Score, blocker, random_player
+from learner.game.match import blocker, random_player
 from learner.game.rules import BOARDS, Side
 from learner.pupil.learning import Pupil
-from learner.pupil.matches import MATCH_GAMES, lines_that_beat, match, points
+from learner.pupil.matches import MATCH_GAMES, lines_that_beat, match
 from learner.pupil.skills import questions_for, skills_of
 from tests.support.positions import can_be_beaten
 from tests.support.pupils import played, taught
@@ -54,10 +54,6 @@ def test_a_match_of_connect_four_has_every_pair_of_first_moves_from_both_sides()
 
     score = match(taught(CONNECT4, 30).compiled(), rival)
     assert len(openings) == MATCH_GAMES and sum(score) == pytest.approx(1)
-
-
-def test_a_draw_is_half_a_point():
-    assert points(Score(won=0.25, drawn=0.5, lost=0.25)) == 0.5
 
 
 def test_a_pupil_that_nothing_can_beat_loses_no_game_of_a_match():

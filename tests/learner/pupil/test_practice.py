@@ -11,9 +11,9 @@ from learner.lms import lms_step
 from learner.pupil import learning, practice_kernel
 from learner.pupil.features import NOTHING, features_for
 from learner.pupil.learning import Pupil
-from learner.pupil.matches import lines_that_beat, match, points
+from learner.pupil.matches import lines_that_beat, match
 from learner.pupil.practice import BEST, GAMMA, LAMBDA, NEARLY_BEST, RANDOM, write_scripts
-from tests.support.pupils import played, taught
+from tests.support.pupils import played, points, taught
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 
@@ -88,7 +88,7 @@ def test_practice_makes_it_stronger(monkeypatch):
     with_practice = taught(CONNECT4, 30)
     monkeypatch.setattr(learning, "MOST_PRACTICE", 0)
     without = taught.__wrapped__(CONNECT4, 30)
-    assert (with_practice.practice_games, without.practice_games) == (1170, 0)
+    assert (with_practice.practice_games, without.practice_games) == (1470, 0)
     assert points(match(with_practice.compiled(), without.compiled())) > 0.7
 
 
