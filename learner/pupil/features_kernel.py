@@ -1,7 +1,8 @@
 """`Features.active`, compiled, for one board at a time. A test holds it to the plain version.
 
 A set of cells is an integer with a bit for each, as in `Position`. Each family adds its features
-to the `count` that are already in `found`, and returns the new count.
+to the `count` that are already in `found`, and returns the new count. `NOTHING` is written but not
+counted, which is faster than an `if`.
 """
 
 from functools import cache
@@ -91,7 +92,9 @@ def values_after(position: Position, weights: Weights, cells: list[int]) -> Vect
     tables = tables_for(position.rules)
     moves = np.array(position.moves, np.int32)
     board = Board(moves, len(moves), position.mine, position.theirs)
-    ends = mask_of(c for c in cells if position.play(c).outcome) if position.rules.keep else 0
+    ends = 0
+    if position.rules.keep:
+        ends = mask_of(cell for cell in cells if position.play(cell).outcome)
     return _values_after(tables, weights, board, np.array(cells), ends)
 
 
@@ -120,7 +123,7 @@ def active_after(tables: Tables, board: Board, cell: int, ends: int, found: Indi
 
     `ends` are the moves that end the game, after which no mark is about to vanish.
     """
-    mine, theirs = board.mine & ~leaving(tables, board, 0) | 1 << cell, board.theirs
+    mine, theirs = (board.mine & ~leaving(tables, board, 0)) | (1 << cell), board.theirs
     free, turn = playable(tables, mine | theirs), (board.ply + 1) % 2
     if not _has(ends, cell):
         theirs &= ~leaving(tables, board, 1)
@@ -141,9 +144,9 @@ def playable(tables: Tables, taken: int) -> int:
     """As `Rules.playable`."""
     cells = tables.rows * tables.columns
     if tables.gravity:
-        floor = (1 << tables.columns) - 1 << cells
-        return (taken | floor) >> tables.columns & ~taken
-    return (1 << cells) - 1 & ~taken
+        floor = ((1 << tables.columns) - 1) << cells
+        return ((taken | floor) >> tables.columns) & ~taken
+    return ((1 << cells) - 1) & ~taken
 
 
 @helper
@@ -167,7 +170,7 @@ def _of_lines(
         for place in range(full):
             cell = tables.lines[number, place]
             kind = MINE * _has(mine, cell) + THEIRS * _has(theirs, cell) + FREE * _has(free, cell)
-            state += kind << 2 * place
+            state += kind << (2 * place)  # a digit in base 4
         for n in range(PER_LINE):
             found[count] = tables.of_line[number, turn, state, n]
             count += found[count] != NOTHING
@@ -183,8 +186,11 @@ def _of_lines(
 def _of_crossings(
     tables: Tables, tallies: Tallies, empty: int, free: int, found: Indices, count: int
 ) -> int:
-    to_block = min(count_cells(tallies[0][0] & free), SEVERAL)
-    cells = empty & (tallies[0][0] | tallies[1][0] | tallies[2][0] | tallies[3][0])
+    my_threat_cells, _ = tallies[0]
+    to_block = min(count_cells(my_threat_cells & free), SEVERAL)
+    cells = 0
+    for counted, _ in tallies:
+        cells |= counted & empty
     while cells:
         cell = lowest_cell(cells)
         cells ^= 1 << cell

@@ -23,9 +23,9 @@ from learner.pupil.practice import write_scripts
 
 # η, the share of an error that a step removes. It stays high, and averaging removes the noise.
 RATE = 0.6
-# It practises FIRST_PRACTICE games after its first, and MORE_PRACTICE more after each one later.
+# Its games of practice: after its first game, how many more after each later one, and the most.
 FIRST_PRACTICE, MORE_PRACTICE, MOST_PRACTICE = 20, 2, 240
-# It plays with the mean of its weights over about this share of all its games, the latest.
+# It plays with the mean of its weights over about the last quarter of its games and practice.
 AVERAGED = 0.25
 # How much it remembers: the moves of games to practise from, and lost games to rerun.
 MOST_MOVES, MOST_LOST_GAMES = 14_000, 20
@@ -57,6 +57,7 @@ class Pupil(PupilAgent):
         return replace(pupil, games=self.games + 1)
 
     def _after_practice(self, game: Position) -> Pupil:
+        """Steps 1 and 2."""
         from learner.pupil.practice_kernel import learn
 
         replay = _with_newest(self.replay, game)
@@ -79,6 +80,7 @@ class Pupil(PupilAgent):
         )
 
     def _after_losses(self, new_loss: Position | None) -> Pupil:
+        """Steps 3 and 4."""
         agent = replace(self, board_weights=losses.faded(self.board_weights)).compiled()
         lost_games = self.lost_games
         lines = [(Position(self.rules, moves), 0) for moves in lost_games]
@@ -90,9 +92,8 @@ class Pupil(PupilAgent):
             turns = range(len(new_loss.moves) - 2, -1, -2)
             lines = [(new_loss, ply) for ply in (*turns, 0)] + lines
         losses.close_lines(agent, lines)
-        return replace(
-            self, board_weights=losses.newest(agent.board_weights), lost_games=lost_games
-        )
+        board_weights = losses.newest(agent.board_weights)
+        return replace(self, board_weights=board_weights, lost_games=lost_games)
 
 
 def _with_newest(games: tuple[bytes, ...], game: Position) -> tuple[bytes, ...]:

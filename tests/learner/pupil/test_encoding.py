@@ -12,13 +12,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learner.game.match import blocker
 from learner.game.rules import BOARDS
 from learner.pupil.encoding import decode, decode_old, encode
 from learner.pupil.learning import MOST_LOST_GAMES, MOST_MOVES, Pupil
 from learner.pupil.losses import LOST, MOST_BOARDS
 from learner.pupil.matches import match
-from tests.support.pupils import played, taught
+from tests.support.pupils import played, points, taught
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 SAMPLE = Path(__file__).parents[2] / "samples" / "format-4.db"
@@ -96,10 +95,10 @@ def test_an_old_pupil_makes_the_same_moves_and_goes_on_from_there(board):
         np.frombuffer(weights, "<f4")[len(weights) // 8 :],
         atol=1e-3,
     )
-    before = match(pupil.compiled(), blocker).lost
+    old = pupil.compiled()
     for game in played(rules, 10):
         pupil = pupil.after(game.moves)
-    assert pupil.games == games + 10 and match(pupil.compiled(), blocker).lost < before
+    assert pupil.games == games + 10 and points(match(pupil.compiled(), old)) > 0.5
 
 
 def test_damage_to_an_old_pupil_is_noticed():

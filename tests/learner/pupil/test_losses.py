@@ -35,9 +35,9 @@ def beaten(board):
     def rival(position, rng):
         return (blocker if rng.random() < 0.15 else older)(position, rng)
 
-    found = list(against(Pupil.blank(BOARDS[board]), rival, "xo" * 10))
-    assert found
-    return found
+    # On 4x4 it may lose none of its games.
+    lives = (list(against(Pupil.blank(older.rules), rival, "xo" * 10, seed)) for seed in range(9))
+    return next(lost for lost in lives if lost)
 
 
 @pytest.mark.parametrize("board", BOARDS)
