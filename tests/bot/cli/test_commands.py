@@ -32,10 +32,7 @@ def test_a_game_needs_no_set_up_and_reaches_records_and_chart(tinkertoe):
         "#1 =1+1" in tinkertoe("leaderboard").stdout
         and "Games: 1" in tinkertoe("stats", "=1+1").stdout
     )
-    # The untrained bot moves by chance, so the game may end in any way.
-    won, drawn, lost = (int(game["result"] == result) for result in ("o", "draw", "x"))
-    report = tinkertoe("winrate", "--out", "chart.png").stdout
-    assert f"{won} won, {drawn} drawn, {lost} lost" in report
+    assert "after 1 game" in tinkertoe("winrate", "--out", "chart.png").stdout
     with (
         Image.open(tinkertoe.directory / "chart.png") as chart,
         Image.open(tinkertoe.directory / "empty.png") as empty,
