@@ -16,6 +16,7 @@ import discord
 from simcord import Env, InteractionResult, MemberActor, ResponseMessage, SetupError, UserHandle
 from simcord.components import walk_components
 
+from bot.chat.layouts import parse_button
 from bot.locales.translator import Translator
 from bot.players.person import THE_BOT
 
@@ -49,6 +50,7 @@ class World:
         self._handlers: set[asyncio.Task[Any]] = set()
         self._emojis: dict[str, bytes] = {}
         self._dismissed: set[int] = set()
+        self._on_show: set[int] = set()
 
     async def open(self, stack: AsyncExitStack) -> None:
         self._backend.bot_user.name = THE_BOT.name
@@ -109,6 +111,18 @@ class World:
             return await self.act(member.select(shown, values, custom_id=control))
         return await self.act(member.click(shown, custom_id=control))
 
+    def button_for(self, message: int, action: str) -> str | None:
+        """The id of a message's button for this action, if it has one."""
+        for part in walk_components(self.messages[message].components):
+            key = parse_button(part.get("custom_id", ""))
+            if key and key.action == action:
+                return str(key)
+        return None
+
+    def show_to_visitors(self, message: int) -> None:
+        """Lets visitors see this answer to a simulated member."""
+        self._on_show.add(message)
+
     def dismiss(self, message: int) -> None:
         """Hides a private message. As on Discord, the bot is not told."""
         if message in self.messages and self.messages[message].is_ephemeral:
@@ -119,12 +133,13 @@ class World:
         self._dismissed.update(key for key, message in self.messages.items() if _is_note(message))
 
     def for_visitors(self) -> dict[int, dict[str, Any]]:
-        """The channel, without what was dismissed, or the answers to simulated members."""
+        """The channel, without what was dismissed, or most answers to simulated members."""
         simulated = {str(member.id) for member in self.simulated}
         shown = {}
         for key, message in self.messages.items():
             cause = message.interaction_metadata
-            if key in self._dismissed or (cause and cause["user"]["id"] in simulated):
+            is_simulated = cause and cause["user"]["id"] in simulated
+            if key in self._dismissed or (is_simulated and key not in self._on_show):
                 continue
             is_note = _is_note(message)
             shown[key] = {

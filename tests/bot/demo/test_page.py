@@ -9,13 +9,13 @@ from urllib.parse import quote, urljoin
 
 import aiohttp
 import discord
+import numpy as np
 import pytest
 from PIL import Image
 
 from bot.chat.layouts import card
 from bot.runtime.clock import SECOND, wall_clock
 from bot.runtime.config import Settings
-from learner.game.rules import BOARDS
 from tests.support.demos import cells, demo_here, visit
 from tests.support.walk import Walk
 
@@ -153,18 +153,20 @@ async def test_whoever_comes_after_a_timeout_gets_a_board_that_works(settings, m
             assert len(late.messages) == 2
 
 
-async def test_simulated_members_fill_the_leaderboard_and_teach_the_pupil(settings, monkeypatch):
-    monkeypatch.setattr("bot.demo.members.GAMES", 3)
+async def test_simulated_members_fill_the_leaderboard_and_show_a_lesson(settings, monkeypatch):
+    monkeypatch.setattr("bot.demo.members.GAMES", 4)
+    monkeypatch.setattr("bot.demo.members.READING_TIME", 0)
     async with demo_here(settings) as demo, visit(demo.address) as visitor:
+        demo.members._rng = np.random.default_rng(0)
         first, second = await visitor.send(simulate=True), await visitor.send(simulate=True)
         assert "already" in await visitor.answer(second)
         assert not await visitor.answer(first)
-        assert len(visitor.messages) == 1, "their games do not fill the channel"
+        _, lesson, tried_again = map(str, visitor.messages.values())
+        assert "💡" in lesson and "Try it again" in lesson
+        assert "Last time I played" in tried_again
         assert any(news["played"] is not None for news in visitor.news)
         assert str(await visitor.type("leaderboard")).count("Simulated ") >= 2
-        server = demo.world.env.guild.id
-        progress = await demo.app.client.context.pupils.progress(server, BOARDS["connect4"])
-        assert (progress.games, progress.waiting) == (3, 0)
+        assert "Simulated " in str(await visitor.type("brain", board="connect4"))
 
         await visitor.type("settings", cooldown=3600)
         assert "cooldown" in await visitor.answer(await visitor.send(simulate=True))
