@@ -5,8 +5,8 @@ from itertools import count
 from typing import NamedTuple
 
 from bot.db.database import Reader, Transaction, Writer, join_numbers, split_numbers, write
-from learner.analysis.puzzles import Puzzle
-from learner.game.rules import Position, rules_named
+from bot.integrity.formats import Values, position_of
+from learner.analysis.puzzles import Puzzle, hardest
 
 
 class DailyPuzzle(NamedTuple):
@@ -44,16 +44,18 @@ class Attempt(NamedTuple):
         return Attempt(day, (), State.OPEN, self.streak_on(day), self.best_streak, self.revision)
 
 
+def decode_puzzle(row: Values) -> DailyPuzzle:
+    position, moves_to_win = position_of(row), row["moves_to_win"]
+    if position.outcome or not 1 <= moves_to_win <= hardest(position.rules):
+        raise ValueError("that is no puzzle")
+    return DailyPuzzle(row["day"], Puzzle(position, moves_to_win), bool(row["from_people"]))
+
+
 async def load_puzzles(reader: Reader, first_day: int, last_day: int) -> list[DailyPuzzle]:
-    rows = await reader.fetch(
-        "SELECT * FROM puzzles WHERE day BETWEEN $1 AND $2", first_day, last_day
-    )
-    return [
-        DailyPuzzle(
-            day, Puzzle(Position(rules_named(board), split_numbers(moves)), depth), bool(real)
-        )
-        for day, board, moves, depth, real in rows
-    ]
+    columns = "day", "board", "moves", "moves_to_win", "from_people"
+    query = f"SELECT {', '.join(columns)} FROM puzzles WHERE day BETWEEN $1 AND $2"
+    rows = await reader.fetch(query, first_day, last_day)
+    return [decode_puzzle(dict(zip(columns, row, strict=True))) for row in rows]
 
 
 async def offer_puzzle(database: Writer, daily: DailyPuzzle) -> None:
