@@ -11,6 +11,7 @@ from bot.games.text import headline
 from bot.locales.translator import Translator, countdown
 from bot.pictures.canvas import Illustrated
 from bot.players.person import BOT
+from learner.agents.levels import Level
 from learner.analysis.evaluator import LOSS, WIN
 from learner.analysis.review import Moment, Review
 from learner.analysis.verdicts import Try, Verdict
@@ -156,6 +157,8 @@ def remark_lines(tr: Translator, game: Game) -> list[str]:
     if topic is None:
         return []
     person = game.player(side)
+    if person.id == BOT and game.level is Level.PUPIL and topic in MISSED.values():
+        return []  # the pupil tells of its own mistakes, in its lesson
     if person.id == BOT and topic in OF_EITHER:
         return [tr.small(tr(f"remark.own.{topic}", move=number))]
     figure = {"count" if topic is Topic.BLOCKED_ALL else "move": number}

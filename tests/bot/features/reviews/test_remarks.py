@@ -193,3 +193,12 @@ def test_a_move_that_was_set_up_gets_no_remark():
     game = Game("g", SMALL, Level.PUPIL, THE_BOT, BEN, Status.FINISHED, moves, outcome)
     assert Story(game).remark({}).topic
     assert Story(game._replace(set_up=8)).remark({}).topic is None
+
+
+def test_the_pupils_mistakes_are_left_to_its_lesson():
+    moves = (4, 0, 2, 1, 6)
+    outcome = Position(SMALL, moves).outcome
+    game = Game("g", SMALL, Level.EASY, ANN, THE_BOT, Status.FINISHED, moves, outcome)
+    game = Story(game).remark({}).added_to(game)
+    assert "I could have blocked" in remark_lines(Translator(), game)[0]
+    assert remark_lines(Translator(), game._replace(level=Level.PUPIL)) == []
