@@ -12,7 +12,7 @@ from learner.search.negamax import CERTAIN
 from learner.search.solver import Solver
 
 # The positions that the solver may visit for one move, and for all of them: half a second.
-BUDGET_EACH, BUDGET = 4_000, 24_000
+BUDGET_EACH, BUDGET = 2_500, 15_000
 # Enough to see a win that is a move or two away.
 SMALLEST_BUDGET = 30
 # Search budgets, in multiples of `master`'s. A position gets the next while it is in doubt.
