@@ -1,6 +1,7 @@
 """Simulated members, who type `/play` and press its buttons as people do."""
 
 import asyncio
+import time
 
 import numpy as np
 from simcord import InteractionResult, MemberActor
@@ -10,17 +11,19 @@ from bot.context import Context
 from bot.demo.world import World
 from bot.errors import UsageError
 from bot.games.game import Game
-from bot.pupil.notes import lesson_ply
+from bot.pupil.notes import PRACTICE, lesson_ply
+from learner.analysis.tactics import Tactics
 from learner.game.match import blocker
+from learner.game.rules import Position
 from learner.textbook.opponents import fixed_player
 
 GAMES, BOARD = 50, "connect4"
 # The pupil learns from every game, but only those against another level are rated.
 LEVELS = "pupil", "even", "even"
 # Their games stay out of the channel, except for a lesson at most once in so many.
-GAMES_BETWEEN_LESSONS = 25
-# Seconds: for a visitor to read a lesson, and the longest wait for it to reach its card.
-READING_TIME, LONGEST_WAIT = 3, 10
+GAMES_BETWEEN_LESSONS = 15
+# Seconds: for a visitor to read a lesson, and the longest wait for one, which may need compiling.
+READING_TIME, LONGEST_WAIT = 3, 60
 
 
 class Members:
@@ -57,7 +60,7 @@ class Members:
         card = _public_answer(answer)
         game = await self._context.games.load(world.messages[card].interaction_metadata["id"])
         while game.finished_at is None:
-            player = fixed_player if self._rng.random() < skill else blocker
+            player = _thinker if self._rng.random() < skill else blocker
             move = ButtonId("move", game.id, game.revision, player(game.position, self._rng))
             _public_answer(await world.press(member, card, str(move)))
             game = await self._context.games.load(game.id)
@@ -66,17 +69,33 @@ class Members:
     async def _show_lesson(self, member: MemberActor, game: Game) -> bool:
         """If this game was a lesson, shows its card, and then the pupil's new move on its board."""
         world, card = self._world, game.place.message
-        await self._context.catch_up(world.env.guild.id)
-        if lesson_ply(await self._context.games.load(game.id)) is None:
+        if not game.outcome or game.outcome.winner is not game.side_of(str(member.id)):
             return False
-        for _ in range(10 * LONGEST_WAIT):
-            if try_again := world.button_for(card, "again"):
-                world.show_to_visitors(card)
-                await asyncio.sleep(READING_TIME)
-                world.show_to_visitors(_public_answer(await world.press(member, card, try_again)))
-                return True
+        try_again = await self._wait_for_lesson(game)
+        if try_again is None:
+            return False
+        second_try = _public_answer(await world.press(member, card, try_again))
+        world.show_to_visitors(card)
+        asyncio.get_running_loop().call_later(READING_TIME, world.show_to_visitors, second_try)
+        return True
+
+    async def _wait_for_lesson(self, game: Game) -> str | None:
+        """The id of the button `Try it again`, which comes with the lesson, if there is one."""
+        give_up_at = time.monotonic() + LONGEST_WAIT
+        while time.monotonic() < give_up_at:
+            game = await self._context.games.load(game.id)
+            if game.annotation(PRACTICE) is not None and lesson_ply(game) is None:
+                break  # it is learned, and no other move would have helped
+            if try_again := self._world.button_for(game.place.message, "again"):
+                return try_again
             await asyncio.sleep(0.1)
-        return False
+        return None
+
+
+def _thinker(position: Position, rng: np.random.Generator) -> int:
+    """Plays by rules of thumb, but makes forks and sees them coming."""
+    cells = [fixed_player(position, rng), *position.options()]
+    return Tactics(position.rules).best_move(position, cells, within=2)
 
 
 def _public_answer(answer: InteractionResult) -> int:

@@ -103,7 +103,7 @@ async def on_tried(exchange: Exchange, key: ButtonId) -> None:
         raise RefusedError("refused.cell_taken")
     solve = exchange.context.solver.on_behalf_of(exchange.person.id)
     tried = await solve(judge, position, key.cell)
-    lines = retry_lines(tr, tried, as_in_the_game=key.cell == played)
+    lines = retry_lines(tr, tried, await solve(judge, position, played))
     again = button(tr("button.again"), key._replace(action="tryagain"), ButtonStyle.blurple)
     row = [] if tried.verdict is Verdict.RIGHT else [again]
     accent = ACCENTS[tried.verdict]

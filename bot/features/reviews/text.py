@@ -112,8 +112,10 @@ def deciding_move(review: Review) -> tuple[int, bool]:
     return number, review.deciding_is_proved
 
 
-def retry_lines(tr: Translator, tried: Try, as_in_the_game: bool) -> list[str]:
-    """The verdict on a try at one of a review's moments."""
+def retry_lines(tr: Translator, tried: Try, played: Try) -> list[str]:
+    """The verdict on a try at one of a review's moments, beside that on the move `played`."""
+    as_in_the_game = tried.after == played.after
+    improves = played.fault and tried.after.moves[-1] in played.fault.better
     heading, reasons = verdict_heading(tr, tried.verdict), verdict_reasons(tr, tried)
     if tried.fault and tried.fault.only_slower:
         heading = tr.heading(tr("review.slower"))
@@ -121,6 +123,8 @@ def retry_lines(tr: Translator, tried: Try, as_in_the_game: bool) -> list[str]:
         heading = tr.heading(tr("review.same_move"))
     elif as_in_the_game and tried.verdict is Verdict.RIGHT:
         reasons.insert(0, tr("review.no_mistake"))
+    elif tried.verdict is Verdict.UNSURE and improves:
+        reasons.insert(0, tr("review.improves"))
     return [heading, *reasons]
 
 

@@ -1,6 +1,8 @@
 """Reviews, in Discord."""
 
 from bot.chat.layouts import Accent
+from learner.game.notation import pack, parse_game
+from learner.game.rules import BOARDS
 from tests.support.people import User, duel
 from tests.support.table import X_WINS
 
@@ -32,8 +34,10 @@ async def test_a_review_speaks_to_whoever_asks_with_tries_and_a_replay(bot, stan
     assert "Right!" in retry.text and retry.board == "x...o...." and not retry.free
     assert retry.accent == Accent.GOOD
     assert "no mistake" in (await ann.press(retry, "ttt:tried:3x3/0/4:0:4")).text
-    # On a board this large, no first move can be worked out.
-    unsure = await ann.press(retry, "ttt:tried:connect4//0:0:38")
+    # So early in Connect Four, the block of an open three cannot be worked out to the end.
+    open_three = pack(parse_game(BOARDS["connect4"], "443"))
+    unsure = await ann.press(retry, f"ttt:tried:{open_three}/6:0:36")
+    assert "better than the move in the game" in unsure.text
     assert "cannot be sure" in unsure.text and unsure.accent == Accent.QUIET
     # These buttons are from a release that listed the better moves too.
     assert "Right!" in (await ann.press(retry, "ttt:tried:3x3/41/70:1:2")).text
