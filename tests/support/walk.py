@@ -12,6 +12,8 @@ from simcord.interactions import command_leaves
 from bot.chat.layouts import parse_button
 from bot.features.puzzles.service import puzzles_in
 from learner.analysis.puzzles import winning_line
+from learner.analysis.tactics import Tactics
+from tests.support.gateway import until
 
 # These change what the other commands do.
 LAST = ("settings", "privacy")
@@ -100,6 +102,8 @@ class Walk:
             await self._explore("/play", {"board": "3x3", "level": "medium"})
             if "share" not in self.worked:
                 await self._solve_the_days_puzzle()
+            if "again" not in self.worked:
+                await self._beat_the_pupil_and_try_again()
             await self._explore("/puzzle", {})
             await self._explore("/leaderboard", {})
             if "tryagain" not in self.worked:  # it takes a mistake, and then a wrong try
@@ -111,6 +115,19 @@ class Walk:
         for cell in winning_line(daily.puzzle)[::2]:
             by_cell = {parse_button(move["custom_id"]).cell: move for move in moves(message)}
             await self._press(message, by_cell[cell])
+
+    async def _beat_the_pupil_and_try_again(self):
+        (message,) = await self._type("/play", {"board": "connect4", "level": "pupil"})
+        games = self._demo.app.client.context.games
+        key = parse_button(moves(message)[0]["custom_id"]).subject
+        while not (game := await games.load(key)).outcome:
+            cells = sorted(game.position.options(), key=lambda cell: abs(cell % 7 - 3))
+            cell = Tactics(game.rules).best_move(game.position, cells)
+            by_cell = {parse_button(move["custom_id"]).cell: move for move in moves(message)}
+            await self._press(message, by_cell[cell])
+        if game.outcome.winner is game.side_of(str(self._seat.id)):
+            again = await until(lambda: self._world.button_for(message.id, "again"))
+            await self._judge("again", self._seat.click(message, custom_id=again))
 
     async def _explore(self, name, options, by_way_of=frozenset()):
         """Follows one command's answer: new kinds of button first, and else a board to its end."""

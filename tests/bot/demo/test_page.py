@@ -154,7 +154,7 @@ async def test_whoever_comes_after_a_timeout_gets_a_board_that_works(settings, m
 
 
 async def test_simulated_members_fill_the_leaderboard_and_show_a_lesson(settings, monkeypatch):
-    monkeypatch.setattr("bot.demo.members.GAMES", 3)
+    monkeypatch.setattr("bot.demo.members.GAMES", 4)
     monkeypatch.setattr("bot.demo.members.READING_TIME", 0)
     async with demo_here(settings) as demo, visit(demo.address) as visitor:
         demo.members._rng = np.random.default_rng(0)
