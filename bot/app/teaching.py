@@ -44,12 +44,6 @@ def teaching_tasks(client: Client) -> list[Task]:
     ]
 
 
-async def teach_pupils(client: Client) -> None:  # going
-    import asyncio
-
-    await asyncio.gather(*teaching_tasks(client))
-
-
 class Teaching:
     """Which pupil goes next, among the servers of this process's shards."""
 

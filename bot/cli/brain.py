@@ -28,7 +28,9 @@ async def brain(settings: Settings, arguments: Namespace) -> None:
         shown = weights = classic_weights(tr, rules, in_play.classic(rules).vector)
         if rules.name in BOARDS:
             context, key = build_context(database, in_play), PupilKey(arguments.server, rules.name)
-            shown = await report_card(tr, context, database, key, game, named=True)
+            shown = await report_card(
+                tr, context, database, key, [game] if game else [], named=True
+            )
             print(shown.text, "", shown.alt_text, "", sep="\n")
     print(weights.alt_text)
     if arguments.out:

@@ -13,6 +13,7 @@ from bot.pupil.notes import LESSON, MILESTONES, PRACTICE
 from bot.pupil.progress import next_rival
 from bot.pupil.record import (
     BEGINNER,
+    Loss,
     Match,
     Milestone,
     PupilRecord,
@@ -42,6 +43,9 @@ SLOW_GAINS = 60
 # Shares are stored with so many digits.
 DIGITS = 4
 
+# How a pupil that knows nothing does, by board and rival.
+_blank_matches: dict[tuple[Rules, str], Match] = {}
+
 # By a game's id, its new annotations.
 Notes = dict[str, dict[str, Any]]
 
@@ -58,7 +62,7 @@ def learn(
         record = record._replace(
             games=pupil.games,
             practice_games=pupil.practice_games,
-            last_game=game.id if live else "",
+            last_game=game.id if live and not game.was_left else "",
             last_at=max(record.last_at, game.finished_at or 0),
         )
         if side:
@@ -73,7 +77,7 @@ def learn(
         if lesson:
             notes[game.id][LESSON] = lesson
             if not game.place.private:
-                record = record._replace(last_loss=game.moves, last_loss_number=number)
+                record = record._replace(last_loss=Loss(number, game.moves, lesson))
     record, reached = _with_milestones(_assessed(record, pupil.compiled()))
     if reached and record.last_game:
         notes.setdefault(record.last_game, {})[MILESTONES] = reached
@@ -128,9 +132,9 @@ def take_test(
         opponent = replace(Brain.blank(rules), value=network).player(rival)
     if not record.skills:
         record = _assessed(record, agent)
+    if not record.matches.get(rival):
+        record = record.with_match(rival, _blank_match(rules, rival, opponent))
     if rival == BEGINNER:
-        if record.games and not record.matches.get(BEGINNER):
-            record = record.with_match(BEGINNER, _blank_match(rules))
         right = {name: skill.right for name, skill in record.skills.items()}
         skill_test = SkillTest(record.games, record.last_at, right)
         record = record._replace(skill_tests=with_test(record.skill_tests, skill_test))
@@ -158,10 +162,12 @@ def _play(agent: PupilAgent, opponent: Player, record: PupilRecord, matches: int
     return Match(record.games, record.last_at, *_rounded(np.mean(scores, axis=0).tolist()))
 
 
-@cache
-def _blank_match(rules: Rules) -> Match:
-    """How a pupil that knows nothing does against the beginner."""
-    return _play(Pupil.blank(rules).compiled(), blocker, PupilRecord())
+def _blank_match(rules: Rules, rival: str, opponent: Player) -> Match:
+    """Where every server's curve against this rival begins."""
+    if (rules, rival) not in _blank_matches:
+        blank = Pupil.blank(rules).compiled()
+        _blank_matches[rules, rival] = _play(blank, opponent, PupilRecord())
+    return _blank_matches[rules, rival]
 
 
 def _rounded(shares: Sequence[float]) -> list[float]:

@@ -16,7 +16,10 @@ class Aim(StrEnum):
 
 
 class Goal(NamedTuple):
-    """For a skill or a rival: its `name`, and the pupil's share of the way from `start`."""
+    """What it is working toward. `name` is the skill's or the rival's, and the rest are shares.
+
+    For `UNBEATABLE`, `now` counts the lines that still beat it.
+    """
 
     aim: Aim
     name: str = ""
@@ -39,14 +42,14 @@ def next_rival(record: PupilRecord) -> str | None:
 
 
 def next_goal(record: PupilRecord) -> Goal:
-    """The nearest of the skills that it lacks and the next rival. After those, it aims higher."""
+    """The next skill or the next rival, whichever is nearer. After those, it aims higher."""
     if record.lines_that_beat_it == 0:
         return Goal(Aim.OTHER_BOARD)
     goals = [
         Goal(Aim.SKILL, name, skill.right, _rounded_up(skill.goal), skill.guessing)
         for name, skill in record.skills.items()
         if not skill.is_learned
-    ]
+    ][:1]
     rival = next_rival(record)
     latest = record.matches[rival][-1] if rival else None
     if rival and latest and not latest.is_level:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from bot.ratings.glicko import Rating
 from bot.runtime.clock import DAY, WEEK
+from learner.pupil.lessons import KINDS, Lesson
 
 # The simulated player who wins if it can, blocks if it must, and otherwise moves at random.
 BEGINNER = "beginner"
@@ -68,6 +69,14 @@ class Milestone(NamedTuple):
     at: int
 
 
+class Loss(NamedTuple):
+    """A game that it lost: which of its games that was, its moves, and the lesson on its card."""
+
+    number: int
+    moves: Sequence[int]
+    lesson: Lesson
+
+
 class Results(NamedTuple):
     won: int = 0
     drawn: int = 0
@@ -77,7 +86,7 @@ class Results(NamedTuple):
 class PupilRecord(NamedTuple):
     games: int = 0
     practice_games: int = 0
-    # The last game's id, if it has a card on which a milestone can be told, and its end.
+    # The last game's id, if its players can be credited with a milestone, and its end.
     last_game: str = ""
     last_at: int = 0
     # These two are of the stored weights. Lines are counted only where all can be tried.
@@ -88,9 +97,8 @@ class PupilRecord(NamedTuple):
     matches: Mapping[str, Sequence[Match]] = {}
     # It can forget, so `learned` says which of them hold.
     milestones: Mapping[str, Milestone] = {}
-    # The moves of the last game that it lost in public, and which of its games that was.
-    last_loss: Sequence[int] = ()
-    last_loss_number: int = 0
+    # Of those in public.
+    last_loss: Loss | None = None
     # From its own games with people.
     rating: Rating = Rating()
     results: Results = Results()
@@ -154,7 +162,7 @@ def record_from_json(text: str) -> PupilRecord:
     stored = dict(json.loads(text))
     if "curve" in stored:
         stored = _from_format_4(stored)
-    lines = stored["lines_that_beat_it"]
+    lines, loss = stored["lines_that_beat_it"], stored["last_loss"]
     record = PupilRecord(
         games=_count(stored["games"]),
         practice_games=_count(stored["practice_games"]),
@@ -170,8 +178,7 @@ def record_from_json(text: str) -> PupilRecord:
         milestones={
             name: Milestone(*map(_count, when)) for name, when in dict(stored["milestones"]).items()
         },
-        last_loss=[_count(cell) for cell in stored["last_loss"]],
-        last_loss_number=_count(stored["last_loss_number"]),
+        last_loss=None if loss is None else _loss(*loss),
         rating=Rating(*map(float, stored["rating"])),
         results=Results(*map(_count, stored["results"])),
     )
@@ -194,6 +201,17 @@ def _match(games: object, at: object, *shares: float) -> Match:
 def _skill_test(games: object, at: object, right: Mapping[str, float]) -> SkillTest:
     shares = {name: _share(share) for name, share in dict(right).items()}
     return SkillTest(_count(games), _count(at), shares)
+
+
+def _loss(number: object, moves: Sequence[object], lesson: Sequence[Any]) -> Loss:
+    return Loss(_count(number), tuple(map(_count, moves)), _lesson(lesson, len(moves)))
+
+
+def _lesson(stored: Sequence[Any], game_length: int) -> Lesson:
+    kind, ply, old, new = stored
+    if kind not in KINDS or ply >= game_length:
+        raise ValueError(f"{stored!r} is no lesson of this game")
+    return Lesson(kind, _count(ply), _count(old), tuple(map(_count, new)))
 
 
 def _count(value: object) -> int:

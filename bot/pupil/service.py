@@ -50,7 +50,7 @@ class Pupils:
         """Learns games that have just ended, ahead of any others that wait."""
         loaded = await store.load_pupil(self._database, key)
         games = await store.load_live_games(self._database, game_ids[:BATCH])
-        return await (self._learn(key, loaded, games) if games else self.work_on(key))
+        return await self._learn(key, loaded, games)
 
     async def work_on(self, key: PupilKey) -> list[News]:
         """Does one job: a test if one is due, or else the games that have waited longest."""
@@ -61,8 +61,7 @@ class Pupils:
             return await self._save(key, loaded, *await self._test(loaded, due[0]))
         if games:
             return await self._learn(key, loaded, games)
-        # It was marked for a test against a rival that is not ready, or for games that are gone.
-        await store.dequeue_missing_games(self._database, key)
+        # It was marked for a test, against a rival that is not ready.
         return await self._save(key, loaded, loaded, {})
 
     async def catch_up(self, server: int) -> None:
@@ -192,9 +191,7 @@ def _with_notes(game: Game, notes: dict[str, object]) -> Game:
 
 
 # Going: for those who still import these from here.
-from bot.pupil.player import PupilPlayer as PupilPlayer  # noqa
 from bot.pupil.standing import load_standing  # noqa
-from bot.pupil.store import credit_teachers as credit_teachers  # noqa
 
 
 class Guest(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bot.db.database import Reader, Transaction, Writer, write
+from bot.db.database import Reader, Transaction, Writer
 from bot.games.game import Game
 from bot.games.store import load_games
 from bot.players.person import Person
@@ -53,7 +53,8 @@ class PackedPupil(NamedTuple):
 def decode_pupil(board: str, scheme: str, record: str, weights: bytes, replay: bytes) -> Pupil:
     """Reads all of a row of `pupils`. Raises ValueError, TypeError or KeyError if it is damaged."""
     packed = PackedPupil(BOARDS[board], record_from_json(record), scheme, weights, replay)
-    Position(packed.rules, packed.record.last_loss)
+    if loss := packed.record.last_loss:
+        Position(packed.rules, loss.moves)
     return packed.unpack()
 
 
@@ -162,16 +163,10 @@ async def live_games(reader: Reader, since: int) -> dict[PupilKey, list[str]]:
 
 
 async def load_live_games(reader: Reader, ids: list[str]) -> list[QueuedGame]:
-    return [QueuedGame(game, set(), live=True) for game in await load_games(reader, ids) if game]
-
-
-async def dequeue_missing_games(database: Writer, key: PupilKey) -> None:
-    await write(
-        database,
-        "DELETE FROM learning_queue WHERE learner = 'pupil' AND server = $1 AND board = $2 "
-        "AND NOT EXISTS (SELECT 1 FROM games WHERE id = game)",
-        *key,
-    )
+    games = [game for game in await load_games(reader, ids) if game]
+    if len(games) < len(ids):
+        raise LookupError(f"one of the queued games {ids} is gone")
+    return [QueuedGame(game, set(), live=True) for game in games]
 
 
 async def pupils_with_work(reader: Reader) -> list[PupilKey]:

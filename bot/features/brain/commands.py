@@ -22,9 +22,9 @@ async def _report(exchange: Exchange, key: PupilKey) -> None:
     recent = await recent_games_of(exchange.database, player, key.server, RECENT)
     here = [game for game in recent if pupil_of(game) == key]
     # A public report tells nothing of a private game.
-    last = next((game for game in here if exchange.private or not game.place.private), None)
+    own = [game for game in here if exchange.private or not game.place.private]
     named = key.server != EVERYWHERE
-    report = await report_card(tr, exchange.context, exchange.database, key, last, named)
+    report = await report_card(tr, exchange.context, exchange.database, key, own, named)
     buttons = [
         button(tr("button.teach"), ButtonId("teach", key.board), ButtonStyle.blurple),
         button(tr("button.weights"), ButtonId("weights", key.board)),

@@ -13,7 +13,7 @@ from bot.players.person import Person, told_apart
 from bot.pupil import store
 from bot.pupil.notes import LESSON
 from bot.pupil.progress import next_goal
-from bot.pupil.record import PupilRecord, SkillTest, a_week_ago
+from bot.pupil.record import Loss, PupilRecord, SkillTest, a_week_ago
 from bot.pupil.store import PackedPupil, PupilKey
 from bot.pupil.text import goal_line, lesson_line, milestone_names
 from bot.training.queue import Learner, count_waiting
@@ -21,16 +21,21 @@ from learner.game.rules import Position
 from learner.pupil.lessons import Lesson, lesson_of
 
 TOP_TEACHERS = 3
-# How many games back the front ends look for the asker's last one on this board.
-RECENT = 20
+# How many games back the front ends look for the asker's last few on this board.
+RECENT, OWN_GAMES = 20, 3
 # The pupil's games after which someone else's lesson is no longer news.
 LESSON_LIFE = 25
 
 
 async def report_card(
-    tr: Translator, context: Context, reader: Reader, key: PupilKey, last: Game | None, named: bool
+    tr: Translator,
+    context: Context,
+    reader: Reader,
+    key: PupilKey,
+    own: Sequence[Game],
+    named: bool,
 ) -> Illustrated:
-    """`last` is the asker's last game on this board. Teachers are listed only if `named`."""
+    """`own` are the asker's games on this board, the latest first. Teachers may go un-`named`."""
     record = await context.pupils.record(key)
     lines = [tr.heading(tr("pupil.title", board=tr.board_name(key.rules)))]
     if record.games:
@@ -46,13 +51,14 @@ async def report_card(
     if waiting := await count_waiting(reader, Learner.PUPIL, key.board, key.server):
         lines.append(tr.small(tr("pupil.waiting", count=waiting)))
 
-    whose, moves = await _lost_game(reader, key, record, last)
     board = None
-    if moves:
+    own_loss = _own_loss(own, await store.load_start(reader, key))
+    if loss := own_loss or _recent_loss(record):
         run = context.painter.on_behalf_of(f"pupil/{key.server}")
-        if lesson := await run(_lesson_now, await store.load_pupil(reader, key), moves):
+        if lesson := await run(_lesson_now, await store.load_pupil(reader, key), loss):
+            whose = "pupil.your_lesson" if own_loss else "pupil.latest_lesson"
             lines.append(tr(whose, lesson=lesson_line(tr, key.rules, lesson)))
-            board = _lesson_board(tr, key, moves, lesson)
+            board = _lesson_board(tr, key, loss.moves, lesson)
 
     earlier = _earlier_test(record, context.clock())
     title = tr("pupil.skills" if record.games else "pupil.guesses")
@@ -72,21 +78,25 @@ def _teachers(tr: Translator, lessons: dict[Person, int]) -> list[str]:
     return [tr("pupil.teachers", names=", ".join(names))] if names else []
 
 
-async def _lost_game(
-    reader: Reader, key: PupilKey, record: PupilRecord, last: Game | None
-) -> tuple[str, Sequence[int]]:
-    """The words for the loss to show, and its moves: the asker's own, or else a recent one."""
-    began = await store.load_start(reader, key)
-    if last and last.annotation(LESSON) and (last.finished_at or 0) > began:
-        return "pupil.your_lesson", last.moves
-    is_recent = record.games - record.last_loss_number <= LESSON_LIFE
-    return "pupil.latest_lesson", record.last_loss if is_recent else ()
+def _own_loss(games: Sequence[Game], started_afresh: int) -> Loss | None:
+    for game in games[:OWN_GAMES]:
+        lesson = game.annotation(LESSON)
+        if lesson and (game.finished_at or 0) > started_afresh:
+            return Loss(0, game.moves, Lesson(*lesson))
+    return None
 
 
-def _lesson_now(packed: PackedPupil, moves: Sequence[int]) -> Lesson | None:
-    """Later games may have changed what it would play, so the stored weights are asked again."""
-    final = Position(packed.rules, moves)
-    return lesson_of(packed.unpack(), final, final.turn)
+def _recent_loss(record: PupilRecord) -> Loss | None:
+    loss = record.last_loss
+    return loss if loss and record.games - loss.number <= LESSON_LIFE else None
+
+
+def _lesson_now(packed: PackedPupil, loss: Loss) -> Lesson | None:
+    """The lesson on the game's card, unless later games have changed what it would play there."""
+    pupil, final = packed.unpack(), Position(packed.rules, loss.moves)
+    if set(pupil.candidates(final.history()[loss.lesson.ply])) == set(loss.lesson.new):
+        return loss.lesson
+    return lesson_of(pupil, final, final.turn)
 
 
 def _lesson_board(

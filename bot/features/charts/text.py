@@ -47,7 +47,7 @@ def win_rate(tr: Translator, chart: Chart) -> Illustrated:
     notes = _notes(tr, chart)
     panels = [panel for panel in (curve, _people_panel(tr, chart)) if panel]
     return Illustrated(
-        "\n".join([tr.heading(sentence), *map(tr.small, notes)]),
+        "\n".join([tr.bold(sentence), *map(tr.small, notes)]),
         "\n".join([f"{sentence}.", *notes, *(panel.in_words() for panel in panels)]),
         partial(draw_win_rate, panels),
     )

@@ -10,6 +10,7 @@ from bot.locales.translator import LANGUAGES, Translator
 from bot.pupil.progress import next_goal
 from bot.pupil.record import (
     MOST_TESTS,
+    Loss,
     Match,
     Milestone,
     PupilRecord,
@@ -21,6 +22,7 @@ from bot.pupil.record import (
 )
 from bot.pupil.text import goal_line
 from bot.runtime.clock import DAY, HOUR, WEEK
+from learner.pupil.lessons import Lesson
 
 LEARNED, NEARLY, FAR = Skill(0.95, 0.2, 0.88), Skill(0.8, 0.2, 0.88), Skill(0.25, 0.56, 0.93)
 
@@ -82,7 +84,7 @@ def test_thinning_keeps_the_ends_and_a_test_of_about_a_week_ago(pauses):
 
 FULL = PupilRecord(
     9, 40, "g", 5, {"win": LEARNED}, 0, [SkillTest(1, 2, {"win": 0.5})], scoring(hard=0.5),
-    {"win": Milestone(1, 2)}, [4, 0],
+    {"win": Milestone(1, 2)}, Loss(1, (4, 0), Lesson("other", 0, 4, (0, 2))),
 )  # fmt: skip
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from bot.db.database import write
 from bot.db.schema import open_database
 from bot.games.game import Place
 from bot.locales.translator import Translator
@@ -30,7 +29,7 @@ from learner.pupil.encoding import encode
 from learner.pupil.learning import Pupil
 from learner.pupil.skills import skills_of
 from tests.support.results import DRAWS, LOSSES, WINS, everything_stored, record, standing
-from tests.support.table import ANN, BEN, CAT, DRAW, SERVER, X_WINS, Table, forget, sqlite_only
+from tests.support.table import ANN, BEN, CAT, SERVER, X_WINS, Table, forget, sqlite_only
 
 THREE, CONNECT4 = BOARDS["3x3"], BOARDS["connect4"]
 KEY, TR = PupilKey(SERVER, "3x3"), Translator()
@@ -72,14 +71,6 @@ async def test_processes_that_race_or_die_learn_each_waiting_game_once(table, mo
     assert await has_learned(table, SOME, Side.O)
     assert (await store.load_record(table.database, KEY)).results == (3, 1, 4)
     assert list((await store.load_teachers(table.database, KEY)).values()) == [4]
-
-
-async def test_a_game_that_is_gone_does_not_keep_it_waiting(table):
-    gone = await table.duel(X_WINS)
-    kept = await table.duel(DRAW)
-    await write(table.database, "DELETE FROM games WHERE id = $1", gone.id)
-    await table.context.pupils.catch_up(SERVER)
-    assert await has_learned(table, [kept])
 
 
 @sqlite_only

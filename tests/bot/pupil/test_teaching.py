@@ -103,7 +103,7 @@ async def test_a_loss_gets_its_lesson_and_try_it_again_shows_the_new_move(
     ann = User(standin, "Ann")
     board = await beat_it(ann, private=private)
     move, columns = re.search(r"At move (\d+), I would now play (.*), not", board.text).groups()
-    assert (f"Your last game: At move {move}," in (await ann.command("brain")).text) != private
+    assert (f"Your win: At move {move}," in (await ann.command("brain")).text) != private
     await ann.click(board, "Try it again")
     ((moves,),) = tinkertoe.query("SELECT moves FROM games WHERE set_up > 0")
     assert len(moves.split()) == int(move) and str(int(moves.split()[-1]) % 7 + 1) in columns

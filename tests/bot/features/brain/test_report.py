@@ -22,7 +22,7 @@ KEY = PupilKey(SERVER, "3x3")
 
 
 async def report_of(table, language="en"):
-    return await report_card(Translator(language), table.context, table.database, KEY, None, True)
+    return await report_card(Translator(language), table.context, table.database, KEY, [], True)
 
 
 @sqlite_only

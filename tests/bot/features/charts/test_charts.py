@@ -156,7 +156,7 @@ async def test_the_terminal_gives_every_figure_as_json(
     assert taught["practice_games"] > 0 == untaught["practice_games"]
     assert taught["rivals"] == {"easy": [], "medium": [], "hard": []}
     await training.train_network(THREE, 20_000)
-    (point,) = (await figures(f"--server {SERVER} --level pupil"))["pupil"]["rivals"]["medium"]
+    _, point = (await figures(f"--server {SERVER} --level pupil"))["pupil"]["rivals"]["medium"]
     assert list(point) == ["games", "won", "drawn", "lost"] and point["games"] == 3
     assert not list(tmp_path.glob("*.png"))
 
@@ -166,7 +166,7 @@ async def test_it_opens_on_practice_and_then_on_the_pupil_that_it_offers_to_play
 ):
     ann, ben = User(standin), User(standin)
     chart = await ann.command("winrate")
-    assert chart.text.startswith("### 3x3, master") and chart.labels == ["Teach the pupil"]
+    assert chart.text.startswith("**3x3, master") and chart.labels == ["Teach the pupil"]
     game = await ben.click(chart, "Teach the pupil")
     assert game is not chart and "pupil" in game.text.lower()
     await ben.resign(game)

@@ -62,7 +62,7 @@ def pixels(png, colour):
 def test_the_sentence_is_of_the_next_rival_and_gives_the_pictures_figure(matches, said):
     others = {"beginner": [match(50, 0, 0.9)], "hard": [match(50, 0, 0.1)]}
     report = report_of(matches={"medium": matches, **others})
-    start = "Connect Four: after 50 games here, the pupil’s latest score against “medium” is "
+    start = "Connect Four: after 50 games, the pupil’s score against “medium” is "
     assert report.text == start + said
     assert report.draw.args[0][0].caption.figure == said.partition(",")[0]
     assert "beginner 90%" in report.alt_text and "hard 10%" in report.alt_text
