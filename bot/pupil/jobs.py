@@ -26,7 +26,7 @@ from bot.pupil.store import PackedPupil
 from bot.ratings.glicko import Rating, rate
 from bot.training.queue import QueuedGame
 from learner.agents.levels import Brain, Level
-from learner.game.match import Player, blocker
+from learner.game.match import Player, blocker, play_game, random_player
 from learner.game.rules import Position, Rules, Side
 from learner.ntuple.network import Network
 from learner.pupil.agent import PupilAgent
@@ -177,5 +177,6 @@ def _rounded(shares: Sequence[float]) -> list[float]:
 @cache
 def warm_up(rules: Rules) -> None:
     """Loads or compiles all that learning needs, so that nobody waits for it after their game."""
-    first_move = Position(rules).legal_moves()[0]
-    _assessed(PupilRecord(), Pupil.blank(rules).after((first_move,)).compiled())
+    rng = np.random.default_rng(0)
+    game, _ = play_game(Position(rules), {Side.X: blocker, Side.O: random_player}, rng)
+    _assessed(PupilRecord(), Pupil.blank(rules).after(game.moves, Side.O).compiled())

@@ -115,7 +115,7 @@ async def test_what_a_card_says_is_true_of_the_stored_weights(table, rules):
 
 @sqlite_only
 async def test_it_meets_only_trained_levels_and_credits_the_last_players(table, training):
-    await record(table, CAT, [*WINS[:10], *LOSSES[:10]])
+    await record(table, CAT, [*WINS[:6], *LOSSES[:6]])
     await table.context.catch_up(SERVER)
     assert set((await store.load_record(table.database, KEY)).matches) == {BEGINNER}
     await training.train_network(THREE, 20_000)

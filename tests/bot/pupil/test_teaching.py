@@ -16,12 +16,16 @@ from bot.pupil import store
 from bot.pupil.store import PupilKey
 from bot.runtime.clock import HOUR
 from learner.agents.levels import Level
+from learner.game.rules import BOARDS
+from learner.pupil.encoding import encode
+from learner.pupil.learning import Pupil
 from tests.support.gateway import until
 from tests.support.people import User
 from tests.support.results import WINS, record
 from tests.support.table import ANN, HERE, SERVER, X_WINS, sqlite_only
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "format-3.db"
+QUICK_SMALL_JOBS = {"bot.pupil.service.BATCH": 2, "bot.app.teaching.SHARE": 1}
 OTHER = SERVER + (1 << 22)
 
 
@@ -83,6 +87,26 @@ async def test_the_next_game_waits_a_moment_for_the_lesson_of_the_last(table):
     assert not starting.done()
     await table.context.catch_up(SERVER)
     await starting
+
+
+async def test_a_bot_that_is_killed_at_work_learns_each_game_once(table, settings, launch):
+    finals, expected = WINS[:30], Pupil.blank(BOARDS["3x3"])
+    await record(table, ANN, finals)
+    options = {"DATABASE_URL": settings.database_url, "constants": QUICK_SMALL_JOBS}
+    bot = await launch(**options).start()
+    await until(lambda: games_learned(table, SERVER))
+    await bot.kill()
+    assert await games_learned(table, SERVER) < len(finals)
+    await launch(**options).start()
+
+    async def is_done():
+        return not await store.pupils_with_work(table.database)
+
+    await until(is_done)
+    for final in finals:
+        expected = expected.after(final.moves)
+    stored = await store.load_pupil(table.database, PupilKey(SERVER, "3x3"))
+    assert stored.weights == encode(expected)
 
 
 async def beat_it(user, **options):
