@@ -122,14 +122,7 @@ async def _tell(client: Client, news: News) -> Delivery:
     if not await replacement_of(client.context.database, game):
         display.owe(game, at_once=True)
         return Delivery.SHOWN
-    # After a restore, a game can be learned for a second time.
-    ledger, name = client.context.database.ledger, f"milestones {game.id} {news.milestones}"
-    if not news.milestones or ledger.was_announced(name):
-        return Delivery.GONE
-    delivery = await _post_milestones(display, news)
-    if delivery.is_final:
-        ledger.note_announced(name)
-    return delivery
+    return await _post_milestones(display, news) if news.milestones else Delivery.GONE
 
 
 async def _post_milestones(display: Display, news: News) -> Delivery:

@@ -56,6 +56,8 @@ def learn(
     """Learns games, and practises from them. `ratings` are its opponents', by their id."""
     pupil, record = packed.unpack(), packed.record
     notes: Notes = {}
+    if not record.games:
+        record = record._replace(first_at=games[0].game.finished_at or 0)
     for game, _, live in games:
         side, practised = _side_played(game), pupil.practice_games
         pupil = pupil.after(game.moves, side)

@@ -99,6 +99,8 @@ class PupilRecord(NamedTuple):
     milestones: Mapping[str, Milestone] = {}
     # Of those in public.
     last_loss: Loss | None = None
+    # The end of its first game, which tells it from a pupil that was started afresh.
+    first_at: int = 0
     # From its own games with people.
     rating: Rating = Rating()
     results: Results = Results()
@@ -179,6 +181,7 @@ def record_from_json(text: str) -> PupilRecord:
             name: Milestone(*map(_count, when)) for name, when in dict(stored["milestones"]).items()
         },
         last_loss=None if loss is None else _loss(*loss),
+        first_at=_count(stored["first_at"]),
         rating=Rating(*map(float, stored["rating"])),
         results=Results(*map(_count, stored["results"])),
     )

@@ -141,7 +141,7 @@ class Pupils:
         games = [queued.game for queued in learned]
         # Nobody is looking at a game that was imported, or that waited for an upgrade.
         unseen = {queued.game.id for queued in learned if not queued.live}
-        for_cards = {game_id: note for game_id, note in notes.items() if game_id not in unseen}
+        for_cards = self._untold(key, changed.record, notes, unseen)
         lessons = [game for game in games if LESSON in notes.get(game.id, {})]
         try:
             async with self._database.transaction() as transaction:
@@ -160,7 +160,30 @@ class Pupils:
                     await store.trim_teachers(transaction, key)
         except OvertakenError:
             return []
+        for _, milestones in news:
+            for name in milestones:
+                self._database.ledger.note_announced(_announcement(key, changed.record, name))
         return news
+
+    def _untold(self, key: PupilKey, record: PupilRecord, notes: Notes, unseen: set[str]) -> Notes:
+        """What is to go on cards. A milestone that it reaches again after a restore is no news."""
+        untold: Notes = {}
+        for game_id in notes.keys() - unseen:
+            note = dict(notes[game_id])
+            milestones = [
+                name
+                for name in note.pop(MILESTONES, ())
+                if not self._database.ledger.was_announced(_announcement(key, record, name))
+            ]
+            if milestones:
+                note[MILESTONES] = milestones
+            if note:
+                untold[game_id] = note
+        return untold
+
+
+def _announcement(key: PupilKey, record: PupilRecord, milestone: str) -> str:
+    return f"milestone {key.server} {key.board} {record.first_at} {milestone}"
 
 
 async def _annotate(transaction: Transaction, notes: Notes) -> list[News]:

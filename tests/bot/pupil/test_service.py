@@ -140,6 +140,23 @@ async def test_that_nothing_can_beat_it_is_said_once_and_points_to_another_board
     assert said[index + 1] == "It has more to learn at Connect Four."
 
 
+@sqlite_only
+async def test_a_milestone_is_not_told_again_after_a_restore_but_is_by_a_fresh_pupil(table):
+    async def told():
+        game = await table.duel(X_WINS)
+        await table.context.catch_up(SERVER)
+        return (await table.service.load(game.id)).annotation(MILESTONES)
+
+    first = await told()
+    packed = await store.load_pupil(table.database, KEY)
+    earlier = packed._replace(record=packed.record._replace(milestones={}))
+    async with table.database.transaction() as transaction:
+        await store.save_pupil(transaction, KEY, earlier, False)
+    assert first and not set(first) & set(await told() or ())
+    await store.start_afresh(table.database, KEY, table.now)
+    assert await told() == first
+
+
 async def test_it_has_a_rating_from_its_own_games_and_moves_nobodys(table):
     await table.duel(X_WINS, BEN, CAT)
     await record(table, ANN, WINS[:1], level=Level.PUPIL, rated=False, set_up=3)
