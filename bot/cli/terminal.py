@@ -109,12 +109,11 @@ class Sitting:
         introduction = [
             *words.heading(tr, game.told_apart()),
             *words.special_rules(tr, game.rules),
-            *words.stakes(tr, game),
-            *game_lines(context.features, tr, game),
         ]
+        if game.still_learning:
+            introduction.append(if_still_learning)
+        introduction += [*words.stakes(tr, game), *game_lines(context.features, tr, game)]
         print(*introduction, sep="\n")
-        if game.still_learning and if_still_learning:
-            print(if_still_learning)
         while True:
             print("", draw(game.position), *_state(tr, game), sep="\n")
             if game.status is not Status.RUNNING:
