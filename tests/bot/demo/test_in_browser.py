@@ -41,7 +41,7 @@ async def test_with_presses_alone(settings):
         page.on("request", lambda request: requests.append(request.url))
         await tab.pick("board", "board:connect4")
         board = await tab.press("Play")
-        await expect(board.locator("time")).to_have_text(re.compile("in . minutes"))
+        await expect(board.locator("time").last).to_have_text(re.compile("in . minutes"))
         while await free_cells(board).count():
             await tab.press(free_cells(board).first)
         (rating,) = re.findall(r"\d+ → (\d+)", await board.inner_text())
