@@ -37,20 +37,10 @@ async def report_card(
 ) -> Illustrated:
     """`own` are the asker's games on this board, the latest first. Teachers may go un-`named`."""
     record = await context.pupils.record(key)
-    lines = [tr.heading(tr("pupil.title", board=tr.board_name(key.rules)))]
-    if record.games:
-        practice = tr("pupil.practice", count=record.practice_games)
-        lines.append(tr("pupil.games", count=record.games, practice=practice))
-    else:
-        lines.append(tr("pupil.new"))
-    if learned := record.learned():
-        lines.append(tr("pupil.learned", learned=milestone_names(tr, learned)))
-    lines.append(tr.bold(goal_line(tr, next_goal(record))))
-    if named:
-        lines += _teachers(tr, await store.load_teachers(reader, key))
-    if waiting := await count_waiting(reader, Learner.PUPIL, key.board, key.server):
-        lines.append(tr.small(tr("pupil.waiting", count=waiting)))
-
+    lines = [
+        tr.heading(tr("pupil.title", board=tr.board_name(key.rules))),
+        tr.bold(goal_line(tr, next_goal(record))),
+    ]
     board = None
     own_loss = _own_loss(own, await store.load_start(reader, key))
     if loss := own_loss or _recent_loss(record):
@@ -59,6 +49,10 @@ async def report_card(
             whose = "pupil.your_lesson" if own_loss else "pupil.latest_lesson"
             lines.append(tr(whose, lesson=lesson_line(tr, key.rules, lesson)))
             board = _lesson_board(tr, key, loss.moves, lesson)
+    if named:
+        lines += _teachers(tr, await store.load_teachers(reader, key))
+    waiting = await count_waiting(reader, Learner.PUPIL, key.board, key.server)
+    lines += map(tr.small, _summary(tr, record, waiting))
 
     earlier = _earlier_test(record, context.clock())
     title = tr("pupil.skills" if record.games else "pupil.guesses")
@@ -67,6 +61,20 @@ async def report_card(
     return Illustrated(
         "\n".join(lines), alt_text, partial(draw_report_card, board, title, legend, bars)
     )
+
+
+def _summary(tr: Translator, record: PupilRecord, waiting: int) -> list[str]:
+    lines = []
+    if record.games:
+        practice = tr("pupil.practice", count=record.practice_games)
+        lines.append(tr("pupil.games", count=record.games, practice=practice))
+    else:
+        lines.append(tr("pupil.new"))
+    if learned := record.learned():
+        lines.append(tr("pupil.learned", learned=milestone_names(tr, learned)))
+    if waiting:
+        lines.append(tr("pupil.waiting", count=waiting))
+    return lines
 
 
 def _teachers(tr: Translator, lessons: dict[Person, int]) -> list[str]:

@@ -25,7 +25,7 @@ class Chart(NamedTuple):
     history: dict[int, Tally]
     now: int
     pupil: PupilRecord
-    # The games that the pupil has yet to learn.
+    # The games that it has yet to learn.
     waiting: int = 0
     # For another level: its tests, if it is `PRACTISED`, and the games behind its weights.
     curve: list[Point] | None = None
@@ -51,13 +51,14 @@ async def load_chart(
 
     in_play = context.in_play
     weights = in_play.classic(rules) if level is Level.CLASSIC else in_play.champion(rules)
+    learner = Learner.CLASSIC if level is Level.CLASSIC else Learner.NETWORK
     return Chart(
         rules,
         level,
         await load_history(reader, rules.name, server, level),
         context.clock(),
         pupil,
-        waiting,
+        waiting=await count_waiting(reader, learner, rules.name),
         curve=await in_play.curve(reader, rules, level) if level in PRACTISED else None,
         own_games=weights.metadata.trained,
         people_games=weights.metadata.people_games,

@@ -58,6 +58,8 @@ def _notes(tr: Translator, chart: Chart) -> list[str]:
         return [tr("winrate.waiting", count=chart.waiting)] if chart.waiting else []
     own = tr("winrate.own_games", count=chart.own_games)
     notes = [tr("winrate.behind", count=chart.people_games, own=own)]
+    if chart.waiting:
+        notes.append(tr("winrate.next_round", count=chart.waiting))
     if chart.level is Level.EVEN:
         notes.append(tr("winrate.even"))
     return notes

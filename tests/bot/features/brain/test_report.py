@@ -67,4 +67,4 @@ async def test_a_skill_stands_beside_guessing_and_last_weeks_and_is_learned_only
     forgetful = packed.record._replace(skills={"block_row": Skill(goal - 0.01, guessing, goal)})
     async with table.database.transaction() as transaction:
         await store.save_pupil(transaction, KEY, packed._replace(record=forgetful), False)
-    assert "Blocks rows" not in (await report_of(table)).text.partition("Next goal")[0]
+    assert "Blocks rows" not in (await report_of(table)).text.partition("I have learned")[2]

@@ -91,6 +91,7 @@ async def test_a_level_is_shown_with_its_own_results_and_no_other_levels_curve(t
     even, hard = [win_rate(Translator(), await chart_of(table, Level(n))) for n in ("even", "hard")]
     assert even.text.startswith("3x3, even: I have won 1 of 4 games here")
     assert hard.text.startswith("3x3, hard: nobody here has played this level yet")
+    assert "9 more games wait" in hard.text
     assert "master" not in even.alt_text + hard.alt_text
 
 
@@ -124,7 +125,7 @@ async def test_the_practice_curve_ends_at_the_weights_in_play(table, training):
     later, classic = await chart_of(table), await chart_of(table, Level.CLASSIC)
     assert later.level is Level.MASTER and [point.games for point in later.curve] == [0, 100, 3100]
     assert [point.games for point in classic.curve] == [0, 30]
-    assert "0 of people’s games, and 3,100 of its own" in win_rate(Translator(), later).text
+    assert "0 games with people, and 3,100 of its own" in win_rate(Translator(), later).text
     await roll_back(table.database, THREE, None)
     assert (await chart_of(table)).curve == early.curve
 

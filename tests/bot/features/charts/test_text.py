@@ -98,7 +98,7 @@ def test_a_level_has_the_same_measure_and_says_whose_games_are_behind_it():
     ]
     text = report_of(level=Level.MASTER, curve=curve, own_games=9, people_games=2).text
     assert "I scored 80% against a trained bot, up from 5% at first" in text
-    assert "2 of people’s games, and 9 of its own" in text
+    assert "2 games with people, and 9 of its own" in text
 
 
 def test_a_curve_from_before_losses_were_recorded_claims_no_score():
