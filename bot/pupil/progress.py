@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from bot.pupil.record import LEVEL_SCORE, RIVALS, PupilRecord
 
+# With this share of draws against its strongest rival, a higher score is out of reach.
+MOSTLY_DRAWN = 0.8
+
 
 class Aim(StrEnum):
     SKILL = "skill"
     SCORE = "score"
     UNBEATABLE = "unbeatable"
-    # Nothing can beat it here.
+    # Nothing can beat it here, or nearly every game is drawn.
     OTHER_BOARD = "other_board"
 
 
@@ -58,6 +61,8 @@ def next_goal(record: PupilRecord) -> Goal:
         return max(goals, key=lambda goal: round(goal.nearness, 2))
     if record.lines_that_beat_it or not (rival and latest):
         return Goal(Aim.UNBEATABLE, now=record.lines_that_beat_it or 0)
+    if latest.drawn >= MOSTLY_DRAWN:
+        return Goal(Aim.OTHER_BOARD)
     next_tenth = math.floor(round(latest.score * 100) / 10 + 1) / 10
     return Goal(Aim.SCORE, rival, latest.score, min(next_tenth, 1))
 

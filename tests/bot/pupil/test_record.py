@@ -59,6 +59,11 @@ def test_there_is_always_a_next_goal(skill, scores, lines, said):
     assert all("{" not in goal_line(Translator(each), next_goal(record)) for each in LANGUAGES)
 
 
+def test_where_nearly_every_game_is_drawn_it_points_to_another_board():
+    record = PupilRecord(skills={"win": LEARNED}, matches={"hard": [Match(9, 0, 0.02, 0.97, 0.01)]})
+    assert "Connect Four" in goal_line(Translator(), next_goal(record))
+
+
 def test_each_of_its_first_games_is_tested_and_few_of_the_later():
     record = PupilRecord(skills={"win": FAR})
     for games in range(1, 301):
