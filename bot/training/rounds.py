@@ -23,7 +23,9 @@ from learner.textbook import classic
 from learner.training.rounds import Progress, RoundSpec, ignore_progress
 from learner.variants import variant_for, variant_of
 
-WEAK_LINES_KEPT = LOST_GAMES_KEPT = 200
+WEAK_LINES_KEPT = 200
+# Each adds a tenth of a second to every check of 5x5.
+LOST_GAMES_KEPT = 100
 # A rise in the share of games lost that is more than chance.
 HARM = 0.03
 # At a fixed rate the weights never settle, so a round can end on bad ones.

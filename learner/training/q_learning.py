@@ -129,7 +129,11 @@ def _verify_and_repair(trainer: _Trainer, verifier: Verifier) -> tuple[Weights, 
     network = trainer.network
     best = latest = verifier.verify(network)
     candidate = network.weights.copy()
-    for _ in range(MOST_SLOW_REPAIRS if verifier.slow else MOST_REPAIRS):
+    most = MOST_REPAIRS
+    if verifier.slow:
+        # Until a candidate passes, the line that beat `master` goes on winning.
+        most = 2 * MOST_SLOW_REPAIRS if verifier.suspects else MOST_SLOW_REPAIRS
+    for _ in range(most):
         too_many = verifier.slow and latest.found > FEW
         if not latest.found or too_many or trainer.games_left < len(latest.lines):
             break

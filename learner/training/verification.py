@@ -77,7 +77,10 @@ class EveryLine(Verifier):
 
 
 class EveryOpening(Verifier):
-    """Proves that no near-greedy move of the first few loses, where the whole game is too large."""
+    """Where the whole game is too large: looks for a near-greedy move that loses.
+
+    It tries the first few moves, each board in one orientation, and the suspects' boards in all.
+    """
 
     # The prover keeps both players' marks and a verdict in 64 bits.
     most_cells = 31
@@ -92,10 +95,13 @@ class EveryOpening(Verifier):
     def verify(self, network: SquareNetwork) -> Counterexamples:
         # The positions to check, all with `master` to move.
         start = Position(network.rules)
-        waiting = [start, *self._opening_replies(start)]
-        for line in self.suspects:
-            losers_turns = Position(network.rules, line).history()[len(line) % 2 : -1 : 2]
-            waiting += losers_turns
+        suspected = [
+            position
+            for line in self.suspects
+            for position in Position(network.rules, line).history()[len(line) % 2 : -1 : 2]
+        ]
+        suspected_keys = {position.canonical() for position in suspected}
+        waiting = [start, *self._opening_replies(start), *suspected]
         seen = set()
         lines: list[Line] = []
         while waiting and len(lines) < MOST_OPENING_LINES:
@@ -104,7 +110,10 @@ class EveryOpening(Verifier):
             if position.outcome or key in seen:
                 continue
             seen.add(key)
-            for cell in network.near_greedy(position, slack=SLACK):
+            images = network.rules.symmetries
+            for cell in _choices(
+                network, position, images if key in suspected_keys else images[:1]
+            ):
                 after = position.play(cell)
                 if not self._prover.can_win(after):
                     waiting += self._opening_replies(after)
@@ -127,6 +136,18 @@ class EveryOpening(Verifier):
             position = next(filter(self._is_lost, map(position.play, position.options())))
             position = position.play(network.near_greedy(position, budget=0)[0])
         return position.moves
+
+
+def _choices(network: SquareNetwork, position: Position, images: Sequence[Line]) -> list[int]:
+    """The near-greedy moves, with the board turned in any of these ways.
+
+    A search that runs out of nodes can end differently on a mirror image.
+    """
+    cells = []
+    for image in images:
+        turned = Position(position.rules, [image[cell] for cell in position.moves])
+        cells += map(image.index, network.near_greedy(turned, slack=SLACK))
+    return list(dict.fromkeys(cells))
 
 
 class EveryState(Verifier):

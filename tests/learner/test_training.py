@@ -89,7 +89,7 @@ def test_a_line_that_has_beaten_master_does_not_win_again_after_its_round(rng):
     variant, prover = replace(variant_of("4x4"), verifier=EveryOpening), SquareProver()
     brain = Brain.blank("4x4")
     variant.train_round(brain.value.weights, RoundSpec(0, 3000, brain.value.weights), rng)
-    lines, _ = find_losses(brain, 8, rng, most_games=400)
+    lines = find_losses(brain, 8)
     told, control = after_a_round(people_games=lines, lost_games=lines), after_a_round()
     assert not any(can_blunder_again(told, line, prover) for line in lines)
     assert not any(can_win_again(told, line) for line in lines)

@@ -1,61 +1,74 @@
 """Games that `master` loses to a solver, and whether they could be won again."""
 
-from learner import Level, Position, Side
-from learner.game.match import pick
+from collections import deque
+
+from learner import Level, Position
 from learner.search.square_prover import SquareProver
 
 
-def find_losses(brain, count, rng, most_games=10**9):
-    """Different games in which a solver beats `master`. It is safe, and otherwise sets traps."""
-    rules, master, prover = brain.variant.rules, brain.player(Level.MASTER), SquareProver()
-
-    def is_lost(position):
-        return all(prover.can_win(position.play(cell)) for cell in position.options())
-
-    def solver(position):
-        after = {cell: position.play(cell) for cell in position.options()}
-        if position.winning_cells():
-            return pick(list(after), rng)
+def find_losses(brain, count):
+    """The first lines that beat `master`, when every sound move is tried against it."""
+    master, prover, start = (
+        brain.player(Level.MASTER),
+        SquareProver(),
+        Position(brain.variant.rules),
+    )
+    waiting, seen, losses = deque([start, *map(start.play, start.options())]), set(), []
+    while waiting and len(losses) < count:
+        position = waiting.popleft()
+        key = position.canonical()
+        if position.outcome or key in seen:
+            continue
+        seen.add(key)
         if prover.can_win(position):
-            return pick([cell for cell in after if is_lost(after[cell])], rng)
-        safe = [cell for cell in after if not prover.can_win(after[cell])]
-        traps = [cell for cell in safe if may_blunder(after[cell])]
-        return pick(traps or safe or list(after), rng)
-
-    def may_blunder(position):
-        if position.outcome:
-            return False
-        return any(prover.can_win(position.play(cell)) for cell in master.candidates(position))
-
-    losses, games = {}, 0
-    while len(losses) < count and games < most_games:
-        position, side = Position(rules), list(Side)[games % 2]
-        while not position.outcome:
-            cell = master(position, rng) if position.turn is side else solver(position)
-            position = position.play(cell)
-        games += 1
-        if position.outcome.winner is side.other:
-            losses[rules.canonical(position.moves)] = position.moves
-    return list(losses.values()), games
+            continue
+        for after in map(position.play, master.candidates(position)):
+            if prover.can_win(after):
+                losses.append(_played_out(after, master, prover))
+            elif not after.outcome:
+                waiting += map(after.play, after.options())
+    return losses[:count]
 
 
-def losers_turns(rules, line):
+def _played_out(position, master, prover):
+    while not position.winning_cells():
+        position = next(
+            after
+            for after in map(position.play, position.options())
+            if _losing_moves(after, prover) == set(after.options())
+        )
+        position = position.play(master.candidates(position)[0])
+    return position.play(position.options()[0]).moves
+
+
+def _losing_moves(position, prover):
+    return {cell for cell in position.options() if prover.can_win(position.play(cell))}
+
+
+def _losers_turns(rules, line):
     history = Position(rules, line).history()
     return [(history[ply], line[ply]) for ply in range(len(line) % 2, len(line), 2)]
 
 
+def _images(rules, line):
+    return [[image[cell] for cell in line] for image in rules.symmetries]
+
+
 def can_win_again(brain, line):
-    """Whether `master` might make each of its moves again."""
-    master = brain.player(Level.MASTER)
-    turns = losers_turns(brain.variant.rules, line)
-    return all(cell in master.candidates(position) for position, cell in turns)
+    """Whether `master` might make each of its moves again, in the line or in a mirror image."""
+    master, rules = brain.player(Level.MASTER), brain.variant.rules
+    return any(
+        all(cell in master.candidates(position) for position, cell in _losers_turns(rules, image))
+        for image in _images(rules, line)
+    )
 
 
 def can_blunder_again(brain, line, prover):
-    """Whether it might throw away the game on any of the line's boards, however it got there."""
-    master = brain.player(Level.MASTER)
-    for position, _ in losers_turns(brain.variant.rules, line):
-        losing = {cell for cell in position.options() if prover.can_win(position.play(cell))}
-        if losing != set(position.options()) and losing & set(master.candidates(position)):
-            return True
+    """Whether it might throw the game away on any of the line's boards, however it got there."""
+    master, rules = brain.player(Level.MASTER), brain.variant.rules
+    for image in _images(rules, line):
+        for position, _ in _losers_turns(rules, image):
+            blunders = (prover.can_win(position.play(c)) for c in master.candidates(position))
+            if any(blunders) and _losing_moves(position, prover) != set(position.options()):
+                return True
     return False
