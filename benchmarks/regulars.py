@@ -1,10 +1,11 @@
-"""Does remembering a person win more games against them? All the people here are simulated.
+"""Do the models of people and of one person win more games? All the people here are simulated.
 
 The weights come from the installed `train`, and an `import` of 5,000 games with passers-by.
 On 3x3 everyone's moves are drawn from a player fitted to the real games in `--data`; without
 those, and on other boards, from one who wins, blocks, and otherwise moves at random.
 """
 
+from dataclasses import replace
 from functools import partial
 from statistics import mean
 
@@ -74,7 +75,8 @@ def main():
                 show(against="whimsical", **habitual(seeds[: people // 4], 0))
                 strangers = (exact.master(brain, adjust) for adjust in (PlayerModel().adjust, None))
                 memory, off = (exact.share_won(rules, player, crowd) for player in strangers)
-                show(against="strangers", memory=memory, memory_off=off)
+                plain = exact.share_won(rules, exact.master(replace(brain, response=None)), crowd)
+                show(against="strangers", memory=memory, memory_off=off, best_response_off=plain)
             show(losing_lines=brain.variant.verifier().verify(brain.value).found)
 
 

@@ -41,10 +41,6 @@ class Metadata:
             values[part.name] = stored[key]
         return cls(**values)
 
-    @property
-    def lessons(self) -> int:
-        return self.people_games
-
 
 @dataclass(frozen=True)
 class TrainedMetadata(Metadata):
@@ -105,18 +101,3 @@ class OpponentMetadata(Metadata):
 class ResponseMetadata(Metadata):
     # The champion among whose near-greedy moves it was trained to choose.
     champion_version: int = 0
-
-
-def _take_old_name(kind: type) -> None:
-    init = kind.__init__  # type: ignore[misc]
-
-    def renamed(self: object, *args: object, **named: object) -> None:
-        if "lessons" in named:
-            named["people_games"] = named.pop("lessons")
-        init(self, *args, **named)
-
-    kind.__init__ = renamed  # type: ignore[misc]
-
-
-_take_old_name(ClassicMetadata)
-_take_old_name(OpponentMetadata)

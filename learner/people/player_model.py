@@ -44,8 +44,8 @@ class ReplyKind(IntEnum):
     REPEATED = 2
 
 
-# Most people have pet moves, so trust does not start at zero.
-FIRST_TRUST = {ReplyKind.SEEN_ONCE: 0.55, ReplyKind.LOST_ONCE: 0.55, ReplyKind.REPEATED: 0.8}
+# A reply that was seen once may be luck. To trust it costs wins against someone with no habits.
+FIRST_TRUST = {ReplyKind.SEEN_ONCE: 0.1, ReplyKind.LOST_ONCE: 0.1, ReplyKind.REPEATED: 0.65}
 
 
 class UsualReply(NamedTuple):

@@ -90,6 +90,12 @@ def test_a_resignation_is_valued_by_the_board():
     assert favourites(after(forked, forked)) == CENTRE
 
 
+def test_one_game_hardly_changes_what_it_expects_of_them():
+    general = trained().response.values(START, [4])[0]
+    once, twice = (after(*[FALLS] * n).adjust(START, [4], [general])[0] for n in (1, 2))
+    assert once - general < 0.2 * (1 - general) and twice - general > 0.4 * (1 - general)
+
+
 def test_trust_follows_what_the_person_does():
     stubborn, unknown, quick = (
         after(FALLS, *next_game).trusts[ReplyKind.LOST_ONCE].value

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from learner import BOARDS, Brain, Position, Side, blocker, play, random_player, variant_of
-from learner.people.player_model import PlayerModel
+from learner.people.player_model import PlayerModel, Weight
 from learner.textbook.experiment import Setup, run_trial
 
 
@@ -21,7 +21,8 @@ def fingerprint(name):
 
     Rounding hardly moves it, and it does not depend on how a move uses its random numbers.
     """
-    rng, blank, person = np.random.default_rng(0), Brain.blank(name), PlayerModel()
+    rng, blank = np.random.default_rng(0), Brain.blank(name)
+    person = PlayerModel(trusts=[Weight(0.55), Weight(0.55), Weight(0.8)])
     network, zeros = blank.variant.network, blank.value.weights
     games = [play(name, blocker, random_player, seed) for seed in range(20)]
     brain = replace(
