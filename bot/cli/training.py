@@ -58,7 +58,7 @@ async def _train_network(training: TrainingSteps, rules: Rules, games: int, agai
 async def train(settings: Settings, arguments: Namespace) -> None:
     rules, games, level = rules_named(arguments.board or "3x3"), arguments.games, arguments.level
     if level == Level.PUPIL:
-        raise UsageError("the pupil learns only from people's games: play it, or import some")
+        raise UsageError("the pupil practises only after people's games: play it, or import some")
     if not variant_of(rules):
         if level not in (None, Level.CLASSIC):
             raise UsageError(f"only classic plays {rules.name}; {level} plays {', '.join(BOARDS)}")
@@ -90,7 +90,8 @@ async def _list_weights(reader: Reader, rules: Rules) -> None:
 async def weights(settings: Settings, arguments: Namespace) -> None:
     async with open_database(settings) as database:
         own_boards = sorted({board for board, _ in await newest_versions(database)} - set(BOARDS))
-        for name in [arguments.board] if arguments.board else [*BOARDS, *own_boards]:
+        names = [arguments.board] if arguments.board else [*BOARDS, *own_boards]
+        for name in names:
             await _list_weights(database, rules_named(name))
 
 

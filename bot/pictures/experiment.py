@@ -71,7 +71,9 @@ def _draw_weights(plot: Plot, stages: Sequence[Stage]) -> None:
 
 def _draw_marker(canvas: Canvas, spot: Spot, radius: int, weight: int) -> None:
     """Mine point up, theirs point down, and the bias is a square."""
-    sides, turn = (3, 0 if weight % 2 else 180) if weight else (4, 0)
+    is_bias, is_mine = weight == 0, weight % 2 == 1
+    sides = 4 if is_bias else 3
+    turn = 0 if is_bias or is_mine else 180
     canvas.polygon(spot, radius, sides, turn, WEIGHT_COLOURS[weight])
 
 

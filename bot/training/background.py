@@ -59,9 +59,11 @@ class BackgroundLearner:
         self._schedules = [
             BoardSchedule(VARIANTS[rules]) for rules in self._boards if rules in VARIANTS
         ]
+        # The board that people were waiting on when the job in hand began.
         self._awaited: BoardSchedule | None = None
         self._next_check = dict.fromkeys(self._boards, 0.0)
         self._candidate_versions: dict[Rules, int] = {}
+        # The versions of the champion and the opponent model that were last followed up.
         self._followed: dict[Rules, tuple[int | None, ...]] = {}
 
     async def hold_lease(self) -> None:
@@ -127,7 +129,8 @@ class BackgroundLearner:
                 if running.done():
                     return running.result()
                 await self._update_schedules()
-                if self._first_if_awaited() not in (None, self._awaited):
+                awaited = self._first_if_awaited()
+                if awaited and awaited is not self._awaited:
                     raise GaveWayError
         finally:
             running.cancel()
@@ -151,9 +154,8 @@ class BackgroundLearner:
         metadata = self._in_play.classic(rules).metadata
         if metadata.trained < CLASSIC_ENOUGH:
             # Where there are other levels, it waits until people or self-play have begun.
-            if variant_of(rules) and not (
-                metadata.people_games or self._in_play.champion(rules).version
-            ):
+            waits = variant_of(rules) and not self._in_play.champion(rules).version
+            if waits and not metadata.people_games:
                 return False
             games = next(classic_rounds(metadata.trained, CLASSIC_ROUND))
             await self._training.train_classic(rules, games)

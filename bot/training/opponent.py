@@ -53,8 +53,8 @@ class Opponent:
 
         agent = self._in_play.player(game.rules, game.level, game.strength or 0, adjust)
         mover, searched, full_strength = agent.mover(self._rng), None, True
-        if network := mover.searches:
-            searched, full_strength = await self._searcher.search(network, game.position)
+        if mover.searches:
+            searched, full_strength = await self._searcher.search(mover.searches, game.position)
         return Reply(mover.move(game.position, self._rng, searched), full_strength)
 
     async def _recall(self, game: Game) -> StoredMemory:

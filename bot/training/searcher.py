@@ -80,8 +80,9 @@ class Searcher:
         if not position.is_forced() and now - self._batch_began < timeout:
             with suppress(TimeoutError):
                 async with asyncio.timeout(timeout):
-                    if searched := await self._answer(Question(position, now + timeout)):
-                        return searched
+                    searched = await self._answer(Question(position, now + timeout))
+                if searched:
+                    return searched
         return Searched(network.near_greedy(position, budget=0), position.is_forced())
 
     async def _answer_batch(self, batch: list[Question]) -> list[Searched | None]:
