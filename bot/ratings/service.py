@@ -10,7 +10,6 @@ from bot.players import store as players
 from bot.players.deletions import load_tombstones
 from bot.players.person import EVERYWHERE, PlayerKey, Record
 from bot.ratings import history, quotas, store
-from bot.ratings.ageing import age_standings as age_standings
 from bot.ratings.enrolment import enrol_players, scopes
 from bot.ratings.quotas import Charge, Ledger
 from bot.ratings.rules import Rankings, ladders_for

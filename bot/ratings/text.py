@@ -64,14 +64,17 @@ def _change(tr: Translator, game: Game, side: Side) -> list[str]:
 
 
 def _why_it_moved(tr: Translator, game: Game, side: Side, gain: int) -> str:
-    """Only where a player would wonder: after a draw, or a win that could not gain."""
-    if not game.outcome or game.outcome.winner is side.other:
+    """Only where a player would wonder: after a draw, or if the rating stayed as it was."""
+    if not game.outcome:
         return ""
-    if no_gain := game.eligibility.of(side).no_gain:
+    result, no_gain = game.outcome.value_for(side), game.eligibility.of(side).no_gain
+    if no_gain and result >= 0:
         return tr(f"no_gain.{no_gain}")
-    if game.outcome.winner or gain == 0:
-        return ""
-    return tr("rating.draw_raises" if gain > 0 else "rating.draw_lowers")
+    if gain == 0:
+        return tr("rating.allowed_for_loss" if result < 0 else "rating.as_expected")
+    if result == 0:
+        return tr("rating.draw_raises" if gain > 0 else "rating.draw_lowers")
+    return ""
 
 
 def plain_names(tr: Translator, people: Iterable[Person]) -> dict[str, str]:

@@ -77,9 +77,8 @@ async def _close_invitation(client: Client, event: Event) -> None:
     """It is tried once: the invitation's own words say that they hold only while the event runs."""
     if event.message and client.get_guild(event.server):
         message = client.get_partial_messageable(event.channel).get_partial_message(event.message)
-        view = card(
-            *text.closed(Translator(event.locale, markdown=True), event), accent=Accent.QUIET
-        )
+        tr = Translator(event.locale, markdown=True)
+        view = card(*text.closed(tr, event), accent=Accent.QUIET)
         await client.display.by_channel(event.channel, "edit", lambda: message.edit(view=view))
 
 

@@ -37,13 +37,15 @@ def _unit_names() -> dict[str, str]:
 
 
 def _added_up(text: str) -> float:
-    """0 if it cannot be read. A part at a time, so that the pattern never goes back over one."""
+    """The sum of its parts, or 0 if it cannot be read. They are matched in turn, for speed."""
     length, unit, at = 0.0, "", 0
     while part := PART.match(text, at):
-        (count, name), at = part.groups(), part.end()
-        if not (unit := _unit_names().get(name, "") if name else SMALLER.get(unit, "")):
+        count, name = part.groups()
+        unit = _unit_names().get(name, "") if name else SMALLER.get(unit, "")
+        if not unit:
             return 0
         length += float(count.replace(",", ".")) * UNITS[unit]
+        at = part.end()
     return length if at == len(text) else 0
 
 

@@ -95,8 +95,8 @@ def own_place(tr: Translator, scores: EventTable) -> str:
         return ""
     name = tr.name(_names(tr, scores)[total.person.id])
     points, games = tr("event.points", count=total.points), f"{total.games}/{CARD_SIZE}"
-    parts = name, _ordinal(tr, total.place), points, tr("event.games", games=games)
-    return tr.small(" · ".join(parts))
+    place = _ordinal(tr, total.place) if total.points else ""
+    return tr.small(" · ".join(filter(None, (name, place, points, tr("event.games", games=games)))))
 
 
 def verdict(tr: Translator, scores: EventTable) -> str:
@@ -131,6 +131,11 @@ def _earned(tr: Translator, result: str | list[int]) -> tuple[str, str]:
     return f"+{tr('event.points', count=points)}", _ordinal(tr, place)
 
 
+def _short_name(tr: Translator, name: str) -> str:
+    short = " ".join(name.split()[:SHOWN_WORDS])[:SHOWN_LETTERS]
+    return tr.name(short) if short == name else f"{tr.name(short)}…"
+
+
 def game_lines(tr: Translator, game: Game) -> list[str]:
     """What a game earned, or while it runs, that it cannot earn anything.
 
@@ -148,8 +153,7 @@ def game_lines(tr: Translator, game: Game) -> list[str]:
         seats = []
     if not seats:
         return []
-    name = " ".join(note["name"].split()[:SHOWN_WORDS])[:SHOWN_LETTERS]
-    name = tr.name(name) + ("" if name == note["name"] else "…")
+    name = _short_name(tr, note["name"])
     earned = [_earned(tr, note[side]) for side, _ in seats]
     names = [tr.person(person) for _, person in seats]
     if len(set(earned)) > 1:

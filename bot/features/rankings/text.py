@@ -11,7 +11,7 @@ from bot.pictures.podium import Finisher, draw_podium
 from bot.players.person import EVERYWHERE, Listing, Person, Record
 from bot.players.servers import load_servers
 from bot.players.store import load_record
-from bot.pupil.service import guests
+from bot.pupil.standing import load_standing
 from bot.ratings.leaderboards import PODIUM, Entry, Page, load_medallists
 from bot.ratings.standings import (
     ALL_TIME,
@@ -87,10 +87,9 @@ def _title(tr: Translator, shown: Leaderboard) -> list[str]:
 
 
 async def _pupil_entry(tr: Translator, reader: Reader, ladder: Ladder) -> Entry | None:
-    found = await guests(reader, ladder.server, BOARDS.get(ladder.board))
-    if not found:
+    pupil = await load_standing(reader, ladder.server, BOARDS.get(ladder.board))
+    if pupil is None:
         return None
-    pupil = found[0]
     details = [tr.board_name(pupil.rules)]
     if ladder.season > 1:
         details.append(tr("ranking.all_time"))
@@ -117,14 +116,21 @@ def _rows(tr: Translator, page: Page, entries: list[Entry]) -> list[list[str]]:
     if page.own and page.own.place and page.own not in entries:
         sections.append([page.own])
     names = plain_names(tr, (entry.person for section in sections for entry in section))
-    paragraphs = []
+    paragraphs: list[list[str]] = []
     for section in sections:
         rows = [_row(tr, page, entry, names[entry.person.id]) for entry in section]
-        group = section[0].group
-        if group not in (Group.ESTABLISHED, Group.REGULAR):
-            rows.insert(0, tr.small(tr(f"group.{group.name.lower()}", games=ESTABLISHED_AFTER)))
-        paragraphs.append(rows)
+        is_top = not paragraphs and section[0].group >= page.top_group
+        paragraphs.append([*_heading(tr, section[0].group, is_top), *rows])
     return paragraphs
+
+
+def _heading(tr: Translator, group: Group, is_top: bool) -> list[str]:
+    """Why a group stands apart. The one at the top of a table stands apart from nobody."""
+    if is_top and group is Group.PROVISIONAL:
+        return [tr.small(tr("ranking.provisional", games=ESTABLISHED_AFTER))]
+    if group in (Group.ESTABLISHED, Group.REGULAR) or (is_top and group is not Group.ONLY_LOST):
+        return []
+    return [tr.small(tr(f"group.{group.name.lower()}", games=ESTABLISHED_AFTER))]
 
 
 def _row(tr: Translator, page: Page, entry: Entry, name: str) -> str:

@@ -68,7 +68,7 @@ async def on_keep(exchange: Exchange, key: ButtonId) -> None:
 
 async def _answer(exchange: Exchange, outcome: str, accent: Accent) -> None:
     """The settings stay in view, since the command that asked may have changed others."""
-    parts = *await summary(exchange), ui.Separator(), exchange.tr.heading(outcome)
+    parts: list[Part] = [*await summary(exchange), ui.Separator(), exchange.tr.heading(outcome)]
     await exchange.update(card(*parts, accent=accent))
 
 

@@ -51,8 +51,7 @@ async def _removed(exchange: Exchange) -> str:
     tr, database, server = exchange.tr, exchange.database, exchange.server
     people = await removed_players(database, server)
     names = [
-        f"{tr.name(person.name[:SHOWN_NAME])} <@{person.id}>".lstrip()
-        for person in people[:SHOWN_REMOVED]
+        tr.name(person.name[:SHOWN_NAME]) or f"<@{person.id}>" for person in people[:SHOWN_REMOVED]
     ]
     if len(people) > len(names):
         names.append(tr("ranking.more", others=len(people) - len(names)))

@@ -155,7 +155,8 @@ async def test_a_finished_board_shows_the_change_and_place_on_the_default_table(
         game = await table.duel(WINS[ladder.season].moves, place=place)
         after = [await load_entry(table.database, ladder, p.id) for p in (ANN, BEN)]
         assert [entry.place for entry in after] == ([2, 3] if place.server else [0, 0])
-        assert rating_lines(Translator(), await table.service.load(game.id)) == [
+        lines = rating_lines(Translator(), await table.service.load(game.id))
+        assert [line for line in lines if "→" in line] == [
             f"Rating of {name}{' in season 2' if place.server else ''}: "
             f"{old.figure if old else 800} → {new.figure}"
             + (f" · #{new.place}" if new.place else "")

@@ -120,7 +120,7 @@ async def test_doing_as_the_invitation_says_scores_until_it_says_that_it_is_over
     for board in typed, await ann.click(started, "Play"):
         assert len(board.cells) == 16 and "0 points" not in board.text
     assert "0 points · Cup · another board" in (await ann.command("play")).text
-    assert "2/30 games" in (await ann.command("event show")).text
+    assert "Ann · 0 points · 2/30 games" in (await ann.command("event show")).text
 
     await mod.command("settings", channel=Channel(55))
     shown = await mod.command("event show")

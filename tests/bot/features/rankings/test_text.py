@@ -7,7 +7,7 @@ from bot.features.settings.recap import recap_of
 from bot.locales.translator import LANGUAGES, Translator
 from bot.players.person import EVERYWHERE, THE_BOT, Person
 from bot.players.servers import change_server
-from bot.pupil.service import Guest
+from bot.pupil.standing import PupilStanding
 from bot.ratings.ageing import age_standings
 from bot.ratings.enrolment import join_global, set_removed
 from bot.ratings.glicko import Rating
@@ -70,10 +70,10 @@ async def test_the_score_between_two_is_of_their_games_here_on_the_board_asked_f
 
 @sqlite_only
 async def test_the_pupil_stands_among_the_people_and_takes_nobodys_place(table, monkeypatch):
-    async def guests(*_):
-        return [Guest(Level.PUPIL, BOARDS["3x3"], Rating(1300, 50), 4, 1, 7)]
+    async def load_standing(*_):
+        return PupilStanding(BOARDS["3x3"], Rating(1300, 50), 4, 1, 7)
 
-    monkeypatch.setattr(tables, "guests", guests)
+    monkeypatch.setattr(tables, "load_standing", load_standing)
     await record(table, ANN, WINS[:12])
     await record(table, BEN, LOSSES[:12] + DRAWS[:1])
     text, _ = await leaderboard(table)
@@ -120,7 +120,8 @@ async def test_those_who_rank_apart_stand_under_a_line_and_have_no_medal(table):
     await record(table, CAT, LOSSES[:10])
     assert (await leaderboard(table))[1] == []
     await record(table, BEN, WINS[:9])
-    assert (await leaderboard(table))[1] == ["Ben"]
+    text, podium = await leaderboard(table)
+    assert podium == ["Ben"] and "under 10 rated games.\n🥇" in text
     await record(table, ANN, LOSSES[:9] + WINS[:1])
     text, podium = await leaderboard(table)
     _, established, provisional, only_lost = text.split("\n\n")
@@ -174,11 +175,15 @@ async def test_a_card_names_its_ladder_and_says_why_a_draw_moved_it(table):
     ann, why_down, ben, why_up = rating_lines(Translator(), await table.duel(DRAW))
     assert ann.startswith("Rating of Ann: ") and "expected to win" in why_down
     assert ben.startswith("Rating of Ben: ") and "A draw raises" in why_up
+    lost = await table.service.resign((await table.duel([0, 1], CAT)).id, CAT)
+    assert "No change" not in str(rating_lines(Translator(), lost))
+    dan = Person("4", "Dan")
+    lost = await table.service.resign((await table.duel([4, 1], dan, ANN)).id, dan)
+    unmoved, why, *_ = rating_lines(Translator(), lost)
+    assert "800 → 800" in unmoved and "allowed for a loss" in why
     outside = await table.duel(X_WINS, place=HERE._replace(server=EVERYWHERE))
-    assert [line[:20] for line in rating_lines(Translator(), outside)] == [
-        "Global rating of Ann",
-        "Global rating of Ben",
-    ]
+    ann, why_not, ben = rating_lines(Translator(), outside)
+    assert ann.startswith("Global rating of Ann") and "what the rating expected" in why_not
 
 
 @sqlite_only

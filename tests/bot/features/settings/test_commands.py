@@ -111,7 +111,7 @@ async def test_it_lists_who_is_removed_and_refuses_what_would_do_nothing(bot, st
         await owner.command("settings", remove_player=user)
     await ben.click(await ben.click(await ben.command("privacy"), "Delete my data"), "Yes, delete")
     before = (await owner.command("settings")).text
-    assert f"rankings: Ann <@{ann.id}>, <@{cat.id}>, 1 person whose id I do not keep" in before
+    assert f"rankings: Ann, <@{cat.id}>, 1 person whose id I do not keep" in before
 
     for options, cause in (
         ({"remove_player": ann}, "already removed"),
