@@ -16,7 +16,7 @@ BEAT_EVERY, REST_EVERY = 0.25, 0.05
 
 
 def send(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(message, pipe)
+    pickle.dump(message, pipe, protocol=5)  # the first that does not copy an array to send it
     pipe.flush()
 
 

@@ -76,7 +76,7 @@ class SharedRunner:
         async def run(
             job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
         ) -> Result:
-            key = blake2b(pickle.dumps((job, args, kwargs))).digest()
+            key = blake2b(pickle.dumps((job, args, kwargs), protocol=5)).digest()
             start = partial(self._run, job, *args, **kwargs)
             if key in self._recent:
                 return cast(Result, await self._result(key, start))
