@@ -53,7 +53,7 @@ class Charge(NamedTuple):
     cost: int = 1
 
 
-class Ledger:
+class Spending:
     """What each player has spent of each quota, and since when."""
 
     def __init__(self, spent: Mapping[Account, Spent]) -> None:
@@ -98,14 +98,14 @@ def entry_charges(game: Game) -> list[Charge]:
     ]
 
 
-def settle(game: Game, records: Mapping[PlayerKey, Record], ledger: Ledger) -> Eligibility:
+def settle(game: Game, records: Mapping[PlayerKey, Record], spending: Spending) -> Eligibility:
     """Whether a game is rated. A challenge only looks, and is settled again when accepted."""
     charges = entry_charges(game)
     if not game.rated:
         eligibility = Eligibility(Counting.CASUAL)
     elif game.eligibility.judged:  # by the installation that exported it
         eligibility = game.eligibility
-    elif not all(ledger.has_room(charge, game.started_at) for charge in charges):
+    elif not all(spending.has_room(charge, game.started_at) for charge in charges):
         eligibility = Eligibility(Counting.SAME_LEVEL if game.level else Counting.SAME_PERSON)
     else:
         eligibility = Eligibility(Counting.RATED)
@@ -116,7 +116,7 @@ def settle(game: Game, records: Mapping[PlayerKey, Record], ledger: Ledger) -> E
             eligibility = eligibility.having(side, PlayerResult(losses))
     if eligibility.counts and game.status not in (Status.OFFERED, Status.CANCELLED):
         for charge in charges:
-            ledger.spend(charge, game.started_at)
+            spending.spend(charge, game.started_at)
         return eligibility._replace(paid=True)
     return eligibility
 
@@ -173,20 +173,20 @@ def sides_that_slipped(final: Position) -> set[Side]:
 
 
 def judge(
-    game: Game, side: Side, losses: int, charges: ResultCharges, ledger: Ledger, now: int
+    game: Game, side: Side, losses: int, charges: ResultCharges, spending: Spending, now: int
 ) -> PlayerResult:
     """Whether one player may gain from a finished game, and whether it teaches."""
     part, played_at = game.eligibility.of(side), game.finished_at or now
-    new_line = ledger.spend(charges.line, played_at)
+    new_line = spending.spend(charges.line, played_at)
     no_gain = None
     if game.eligibility.counts:
         if not new_line:
             no_gain = NoGain.SAME_LINE
         elif game.level and game.revision and losses - part.losses > MOST_LOSSES_MEANWHILE:
             no_gain = NoGain.HELD_BACK
-        elif charges.draw and not ledger.spend(charges.draw, played_at):
+        elif charges.draw and not spending.spend(charges.draw, played_at):
             no_gain = NoGain.SAME_DRAW
     return part._replace(
         no_gain=part.no_gain if game.eligibility.judged else no_gain,
-        teaches=new_line and ledger.spend(charges.teaching, now),
+        teaches=new_line and spending.spend(charges.teaching, now),
     )

@@ -11,7 +11,7 @@ from bot.players.deletions import load_tombstones
 from bot.players.person import EVERYWHERE, PlayerKey, Record
 from bot.ratings import history, quotas, store
 from bot.ratings.enrolment import enrol_players, scopes
-from bot.ratings.quotas import Charge, Ledger
+from bot.ratings.quotas import Charge, Spending
 from bot.ratings.rules import Rankings, ladders_for
 from bot.ratings.standings import ALL_TIME, Standing, main_ladder
 
@@ -25,9 +25,11 @@ async def settle_eligibility(transaction: Transaction, games: list[Game], now: i
     """Whether a game is rated is decided now, before anyone knows how it will go."""
     rated = [game for game in games if game.rated]
     records = await _load_records(transaction, rated)
-    ledger = await _load_ledger(transaction, (c for g in rated for c in quotas.entry_charges(g)))
-    games = [game._replace(eligibility=quotas.settle(game, records, ledger)) for game in games]
-    await store.save_spent(transaction, ledger.changed)
+    spending = await _load_spending(
+        transaction, (c for g in rated for c in quotas.entry_charges(g))
+    )
+    games = [game._replace(eligibility=quotas.settle(game, records, spending)) for game in games]
+    await store.save_spent(transaction, spending.changed)
     return games
 
 
@@ -37,10 +39,10 @@ async def refund_quotas(transaction: Transaction, games: list[Game], now: int) -
         for game in filter(quotas.is_refunded, games)
         for charge in quotas.entry_charges(game)
     ]
-    ledger = await _load_ledger(transaction, (charge for charge, _ in due))
+    spending = await _load_spending(transaction, (charge for charge, _ in due))
     for charge, spent_at in due:
-        ledger.refund(charge, spent_at)
-    await store.save_spent(transaction, ledger.changed)
+        spending.refund(charge, spent_at)
+    await store.save_spent(transaction, spending.changed)
     return games
 
 
@@ -59,7 +61,7 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
     for by_side in charges.values():
         for ones_charges in by_side.values():
             every_charge += filter(None, ones_charges)
-    ledger = await _load_ledger(transaction, every_charge)
+    spending = await _load_spending(transaction, every_charge)
     judged = []
     changed: Records = {}
     for game in played:
@@ -67,14 +69,14 @@ async def count_results(transaction: Transaction, games: list[Game], now: int) -
         eligibility = game.eligibility._replace(judged=True)
         for side, person in game.people():
             losses = records[person.id, EVERYWHERE].lost
-            part = quotas.judge(game, side, losses, charges[game.id][side], ledger, now)
+            part = quotas.judge(game, side, losses, charges[game.id][side], spending, now)
             eligibility = eligibility.having(side, part)
             for server in scopes(game):
                 key = person.id, server
                 records[key] = changed[key] = records[key].after(game.outcome.value_for(side))
         judged.append(game._replace(eligibility=eligibility))
     await players.save_records(transaction, changed)
-    await store.save_spent(transaction, ledger.changed)
+    await store.save_spent(transaction, spending.changed)
     return await _rank(transaction, judged, records, now)
 
 
@@ -144,8 +146,8 @@ async def _load_records(reader: Reader, games: list[Game]) -> Records:
     return await players.load_records(reader, keys)
 
 
-async def _load_ledger(reader: Reader, charges: Iterable[Charge]) -> Ledger:
-    return Ledger(await store.load_spent(reader, {charge.account for charge in charges}))
+async def _load_spending(reader: Reader, charges: Iterable[Charge]) -> Spending:
+    return Spending(await store.load_spent(reader, {charge.account for charge in charges}))
 
 
 def _with(games: list[Game], changed: list[Game]) -> list[Game]:

@@ -142,27 +142,6 @@ SAVE_STANDING = """
 """
 
 
-def _row(player: str, ladder: Ladder, standing: Standing) -> Row:
-    return (
-        player,
-        ladder.key,
-        ladder.server,
-        int(standing.on_table),
-        *standing.last_rating,
-        standing.won,
-        standing.drawn,
-        standing.lost,
-        standing.score,
-        standing.played_on,
-        standing.idle_months,
-        standing.ages_on,
-        standing.best,
-        standing.week.began,
-        int(standing.week.group),
-        standing.week.gain,
-    )
-
-
 async def save_standings(
     transaction: Transaction, before: Standings, after: Mapping[tuple[str, Ladder], Standing | None]
 ) -> None:
@@ -176,7 +155,13 @@ async def save_standings(
         if new and new.on_table:
             counts[ladder.key, new.score] += 1
         if new:
-            kept.append(_row(player, ladder, new))
+            key = player, ladder.key, ladder.server
+            results = new.won, new.drawn, new.lost, new.score
+            age = new.played_on, new.idle_months, new.ages_on
+            week = new.week.began, int(new.week.group), new.week.gain
+            kept.append(
+                (*key, int(new.on_table), *new.last_rating, *results, *age, new.best, *week)
+            )
         else:
             deleted.append((player, ladder.key))
     await transaction.execute_many(SAVE_STANDING, kept)

@@ -81,13 +81,11 @@ def plain_names(tr: Translator, people: Iterable[Person]) -> dict[str, str]:
     """By id: names that can be told from each other, and are not yet escaped."""
     cut = {person.id: person._replace(name=person.name[:SHOWN_NAME]) for person in people}
     named = told_apart([person for person in cut.values() if person.name])
-    names = {key: tr("player.deleted" if is_gone(key) else "ranking.someone") for key in cut}
+    names = {}
+    for key in cut:
+        has_deleted = key == DELETED or key.startswith(GONE)
+        names[key] = tr("player.deleted" if has_deleted else "ranking.someone")
     return names | {person.id: person.name for person in named}
-
-
-def is_gone(player: str) -> bool:
-    """Whether this id stands for someone who has deleted their data."""
-    return player == DELETED or player.startswith(GONE)
 
 
 def shown_figure(entry: Entry) -> str:

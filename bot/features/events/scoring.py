@@ -89,10 +89,8 @@ async def _enter(transaction: Transaction, played: Played) -> list[Game]:
             else:
                 note[side] = NoPoints.SAME_OPPONENT
         games.append(game.annotated(ANNOTATION, note))
-    entrants = {(filed.event, filed.player) for filed in new}
     await store.add_entries(transaction, new)
-    await totals.enter(transaction, entrants)
-    await totals.recount(transaction, entrants)
+    await totals.recount(transaction, new)
     return games
 
 
@@ -120,7 +118,7 @@ async def _settle(transaction: Transaction, played: Played, now: int) -> list[Ga
                 scored.append(Filed(event, person.id, settled))
     await store.delete_entries(transaction, dropped)
     await store.save_points(transaction, scored, now)
-    await totals.recount(transaction, {(filed.event, filed.player) for filed in scored + dropped})
+    await totals.recount(transaction, scored + dropped)
     places = {}
     if scored:
         await totals.follow_removals(transaction, {filed.event for filed in scored})

@@ -142,6 +142,11 @@ async def add_entries(transaction: Transaction, new: list[Filed]) -> None:
             for event, player, entry, alias in new
         ],
     )
+    await transaction.execute_many(
+        "INSERT INTO event_totals (event, player, server) VALUES ($1, $2, $3) "
+        "ON CONFLICT DO NOTHING",
+        [(filed.event.id, filed.player, filed.event.server) for filed in new],
+    )
 
 
 async def save_points(transaction: Transaction, scored: list[Filed], now: int) -> None:

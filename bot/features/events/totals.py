@@ -4,11 +4,12 @@ It is in the order of points, then of fewer games, then of who got there first, 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from zlib import crc32
 
 from bot.db.database import Reader, Transaction, join_numbers, split_numbers
 from bot.features.events.rules import LISTED, Event, EventTable, Total
+from bot.features.events.store import Filed
 from bot.players.person import DELETED, Person
 from bot.players.store import load_people
 
@@ -42,16 +43,10 @@ RECOUNT = """
 """
 
 
-async def enter(transaction: Transaction, entrants: Collection[tuple[Event, str]]) -> None:
-    await transaction.execute_many(
-        "INSERT INTO event_totals (event, player, server) VALUES ($1, $2, $3) "
-        "ON CONFLICT DO NOTHING",
-        [(event.id, player, event.server) for event, player in entrants],
-    )
-
-
-async def recount(transaction: Transaction, entrants: Collection[tuple[Event, str]]) -> None:
-    await transaction.execute_many(RECOUNT, [(event.id, player) for event, player in entrants])
+async def recount(transaction: Transaction, entries: Iterable[Filed]) -> None:
+    """Adds up the cards that these entries are on, or have come off."""
+    changed = {(filed.event.id, filed.player) for filed in entries}
+    await transaction.execute_many(RECOUNT, sorted(changed))
 
 
 async def rebuild_total(transaction: Transaction, key: Mapping[str, str]) -> None:
