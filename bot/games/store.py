@@ -192,6 +192,7 @@ async def claim_games(transaction: Transaction, games: Sequence[Game]) -> list[C
 
 
 async def insert_games(transaction: Transaction, games: Sequence[Game]) -> None:
+    """Stores games as they are, without the steps that follow from a result."""
     await transaction.execute_many(INSERT, map(_row_of, games))
 
 

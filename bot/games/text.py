@@ -62,7 +62,7 @@ def stakes(tr: Translator, game: Game) -> list[str]:
 def clock(tr: Translator, game: Game) -> str:
     """When the player to move runs out of time, and what that would cost."""
     when = countdown(game.deadline)
-    if not game.has_moved(game.turn):
+    if game.set_up or not game.has_moved(game.turn):
         return tr("clock.free", when=when)
     return tr("clock.rated" if game.is_rated else "clock.unrated", when=when)
 

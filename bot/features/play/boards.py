@@ -1,6 +1,8 @@
 """Answering an interaction with a game's board."""
 
 from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 import discord
 from discord import ui
@@ -9,13 +11,13 @@ from bot.chat.display import Token
 from bot.chat.exchange import Exchange
 from bot.chat.faults import ALREADY_ANSWERED, DISCORD_FAULTS, code_of
 from bot.chat.game_message import challenge_line, note_view, translator_for
-from bot.chat.layouts import ButtonId, parse_button
+from bot.chat.layouts import ButtonId, card, parse_button
 from bot.errors import RefusedError
 from bot.games.duels import may_ping
 from bot.games.game import Game, Status
 from bot.games.service import OutOfDateError, seat_of
 from bot.games.store import open_games_of
-from bot.locales.translator import countdown
+from bot.locales.translator import Translator, countdown
 
 
 async def require_allowed_channel(exchange: Exchange) -> None:
@@ -25,23 +27,47 @@ async def require_allowed_channel(exchange: Exchange) -> None:
         raise RefusedError("refused.channel", channels=channels)
 
 
-async def other_games_note(exchange: Exchange, game: Game) -> list[str]:
-    """A line for a new game's first card, if its player has others that are still running."""
-    open_games = await open_games_of(exchange.context.database, exchange.person.id)
-    others = [each for each in open_games if each.status is Status.RUNNING and each.id != game.id]
-    if not others:
+class OtherGames(NamedTuple):
+    """Lines about the other games that a new game's player has running, which they may lose."""
+
+    on_card: list[str]
+    # About games that those who see this card could not: private ones, and those elsewhere.
+    in_private: list[str]
+
+
+async def other_games(exchange: Exchange, game: Game) -> OtherGames:
+    visible, hidden = [], []
+    for other in await open_games_of(exchange.context.database, exchange.person.id):
+        if other.status is Status.RUNNING and other.id != game.id:
+            if game.place.private or _is_public_here(exchange, other):
+                visible.append(other)
+            else:
+                hidden.append(other)
+    return OtherGames(
+        _still_running(exchange, translator_for(game), visible),
+        _still_running(exchange, exchange.tr, hidden),
+    )
+
+
+def _still_running(exchange: Exchange, tr: Translator, games: list[Game]) -> list[str]:
+    if not games:
         return []
-    at_risk = [each for each in others if each.has_moved(seat_of(each, exchange.person))]
-    soonest = min(at_risk or others, key=lambda each: each.deadline)
-    tr = translator_for(game)
+    at_risk = [game for game in games if game.has_moved(seat_of(game, exchange.person))]
+    soonest = min(at_risk or games, key=lambda game: game.deadline)
     line = tr(
         "game.others_running",
         name=tr.person(exchange.person),
-        count=len(others),
+        count=len(games),
         when=countdown(soonest.deadline),
         link=link_to(exchange, soonest),
     ).strip()
     return [f"⚠️ {line}" if at_risk else tr.small(line)]
+
+
+async def _add_in_private(exchange: Exchange, lines: list[str]) -> None:
+    if lines:
+        with suppress(*DISCORD_FAULTS):
+            await exchange.interaction.followup.send(view=card(*lines), ephemeral=True)
 
 
 async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None:
@@ -50,8 +76,9 @@ async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None
     target = ""
     if ping and await may_ping(games, game):
         target = game.player(game.starter.other).id
+    others = await other_games(exchange, game)
     message = await exchange.send(
-        display.view(game, notes=await other_games_note(exchange, game)),
+        display.view(game, notes=others.on_card),
         private=game.place.private,
         ping=target,
         ping_text=challenge_line(game) if target else "",
@@ -65,7 +92,22 @@ async def post(exchange: Exchange, game: Game, ping: bool = True) -> Game | None
         await Token(interaction, message, exchange.answered_in_original).edit(note)
         return None
     display.delivered(posted, interaction, exchange.answered_in_original)
+    await _add_in_private(exchange, others.in_private)
     return posted
+
+
+async def begin_in_place(exchange: Exchange, game: Game) -> None:
+    """Answers a click by putting a game's first board in its message."""
+    others = await other_games(exchange, game)
+    await redraw(exchange, game, others.on_card)
+    await _add_in_private(exchange, others.in_private)
+
+
+def _is_public_here(exchange: Exchange, game: Game) -> bool:
+    """Outside a server, only those in the same channel can see a game."""
+    place, here = game.place, exchange.place
+    is_here = place.route == here.route and (bool(here.route) or place.channel == here.channel)
+    return is_here and not place.private
 
 
 def link_to(exchange: Exchange, game: Game) -> str:

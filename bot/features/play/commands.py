@@ -172,7 +172,7 @@ async def on_accept(exchange: Exchange, key: ButtonId) -> None:
     except OutOfDateError as stale:
         await boards.catch_up(exchange, stale.game)
     else:
-        await boards.redraw(exchange, game, await boards.other_games_note(exchange, game))
+        await boards.begin_in_place(exchange, game)
 
 
 async def on_decline(exchange: Exchange, key: ButtonId) -> None:

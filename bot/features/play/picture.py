@@ -44,5 +44,6 @@ def draw_tile(name: str) -> bytes:
     else:
         disc, _, state = name.partition("_")
         _draw_disc(draw, disc, state)
-    image.reduce(REDUCTION).save(file := io.BytesIO(), "PNG")
+    file = io.BytesIO()
+    image.reduce(REDUCTION).save(file, "PNG")
     return file.getvalue()

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.chat.display import Token
 from bot.chat.exchange import Exchange
-from bot.chat.layouts import ButtonId
+from bot.chat.layouts import ButtonId, card
 from bot.errors import RefusedError
 from bot.features.play import boards
 from bot.games.deadlines import Delivery
@@ -77,7 +77,7 @@ async def _play_again(
         await boards.redraw(exchange, stale.game)
         return
     if reuses_message:
-        await boards.redraw(exchange, game, await boards.other_games_note(exchange, game))
+        await boards.begin_in_place(exchange, game)
     elif is_new:
         await boards.post(exchange, game)
     elif game.rules == (rules or old.rules):
@@ -108,6 +108,8 @@ async def _point_to(exchange: Exchange, game: Game, note: str) -> None:
     # A game with no message is about to get one, from the press that made it.
     if delivery is Delivery.SHOWN or not game.place.message:
         tr, link = exchange.tr, boards.link_to(exchange, game)
-        await exchange.send(tr(note, board=tr.board_name(game.rules), link=link), private=True)
+        pointer = tr(note, board=tr.board_name(game.rules), link=link)
+        others = await boards.other_games(exchange, game)
+        await exchange.send(card(pointer, *others.on_card, *others.in_private), private=True)
     else:
         await boards.post(exchange, game, ping=False)

@@ -41,6 +41,7 @@ def test_a_rated_game_names_its_stakes_while_someone_can_still_back_out():
 def test_the_clock_says_what_it_costs():
     moved = AGAINST_MASTER._replace(moves=(0, 1))
     assert "loss" not in text_of(AGAINST_MASTER)
+    assert "loss" not in text_of(moved._replace(moves=(0, 1, 2, 3), set_up=1, rated=False))
     assert "or risk a rated loss" in text_of(counted(moved, Counting.RATED))
     for unrated in moved._replace(rated=False), counted(moved, Counting.SAME_LEVEL):
         assert "or risk a loss" in text_of(unrated) and "unrated" in text_of(unrated)
@@ -80,9 +81,19 @@ async def test_a_new_game_mentions_the_one_that_is_running(bot, standin, tinkert
     await ben.command("play")
     assert "⚠️" not in (await ben.command("play")).text  # leaving those costs him nothing
 
-    ann.guild, ann.guest = None, True
-    elsewhere = await ann.command("play")
-    assert "Ann has 3 other games" in elsewhere.text and "discord.com" not in elsewhere.text
+
+async def test_only_its_player_is_reminded_of_a_game_that_others_cannot_see(bot, standin):
+    def reminders():
+        return [each for each in standin.messages.values() if "game running" in each.text]
+
+    for options, guild in ({"private": True}, GUILD), ({}, None):
+        user = User(standin, guild=guild)
+        await user.click(await user.command("play", first="me", **options), 4)
+        user.guild = GUILD
+        earlier = len(reminders())
+        board = await user.command("play")
+        await until(lambda: len(reminders()) > earlier)  # noqa: B023
+        assert not board.private and all(reminder.private for reminder in reminders())
 
 
 async def test_leaving_is_a_rated_loss_that_says_nothing_about_strength(bot, standin, tinkertoe):
