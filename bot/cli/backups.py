@@ -24,7 +24,7 @@ from bot.erasure.service import deletions_in
 from bot.errors import BadDatabaseError, TinkertoeError, UsageError
 from bot.features.operations.backups import lifetime
 from bot.features.operations.move import move_everything
-from bot.runtime.clock import DAY, wall_clock
+from bot.runtime.clock import DAY, to_datetime, wall_clock
 from bot.runtime.config import Settings
 from bot.runtime.disk import obstacle, scratch_folder
 
@@ -59,10 +59,10 @@ async def backup(settings: Settings, arguments: Namespace) -> None:
                 "Name a new file, or check that this is the database that you meant."
             )
         if await is_whole(target) and await games_lacking(target, source):
-            raise UsageError(
-                f"{arguments.file} has games that {live} lacks, and was left as it is. "
-                "Name a new file, or delete that one."
-            )
+            await verify(source)
+            kept = target.with_stem(f"{target.stem}-{to_datetime(wall_clock()):%Y%m%d-%H%M%S-%f}")
+            target.rename(kept)
+            print(f"The last copy has games that {live} lacks, and is now {kept}", file=sys.stderr)
         await back_up(source, target)
     print(f"Backed up to {arguments.file}, from {live}")
 
@@ -96,8 +96,8 @@ async def _report_games(settings: Settings, aside: Path | None) -> None:
     before = await count_games(aside)
     count = "it is too damaged to tell" if before is None else f"{before:,}"
     print(f"Finished games in the database that it replaced: {count}")
-    if await is_whole(aside) and await games_lacking(aside, live):
-        print(f"That one is now {aside}. It has games that the copy lacks, so it does not expire.")
+    if await games_lacking(aside, live):
+        print(f"That one is now {aside}. It has games that the copy lacks, so it is kept.")
     else:
         print(f"That one is now {aside}, for {lifetime(settings) // DAY} days")
 

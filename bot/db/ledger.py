@@ -10,8 +10,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.errors import StorageUnavailableError
 from bot.runtime.clock import DAY, SECOND
-from bot.runtime.disk import create
+from bot.runtime.disk import create, obstacle
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,9 @@ class Ledger:
             text = self._deletions.read_text("ascii", errors="replace")
         except (FileNotFoundError, NotADirectoryError):
             return set()
+        except OSError as error:
+            cause = obstacle(self._deletions) or error.strerror
+            raise StorageUnavailableError(f"cannot read {self._deletions}: {cause}") from error
         lines = DELETION_LINE.findall(text)
         return {Deletion(key, alias, int(moment)) for key, alias, moment in lines}
 
@@ -78,7 +82,7 @@ class Ledger:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
-        except OSError as error:
+        except (OSError, StorageUnavailableError) as error:
             log.warning("Cannot note a deletion, so a restore may undo it: %s", error)
 
     def _mark_of(self, name: str) -> Path:
@@ -89,10 +93,5 @@ class Ledger:
         create(file, model=self._data_dir / "tinkertoe.db")
 
 
-class _NoLedger(Ledger):
-    def _create(self, file: Path) -> None:
-        raise OSError("this connection has no ledger")
-
-
 # For a connection that neither deletes nor announces, such as a worker's.
-NO_LEDGER = _NoLedger(Path(os.devnull))
+NO_LEDGER = Ledger(Path(os.devnull))

@@ -201,14 +201,20 @@ async def why_no_database(settings: Settings) -> str:
         return settings.not_found
     return (
         f"there is no database at {settings.place}, or it is empty, but there are copies of one. "
-        "Put one back with `tinkertoe restore FILE`; or, to start afresh, move them all out of "
-        f"{settings.data_dir}. {await advice_to_restore(settings)}"
+        f"Put one back with `tinkertoe restore FILE`, with {settings.data_dir} as DATA_DIR; or, to "
+        f"start afresh, move them all out of there. {await advice_to_restore(settings)}"
     )
 
 
 async def _refuse_if_lost(settings: Settings) -> None:
     if _is_lost(settings):
         raise BadDatabaseError(await why_no_database(settings))
+    its_log = Path(f"{settings.database_file}-wal")
+    if not has_database(settings) and its_log.exists() and its_log.stat().st_size:
+        raise BadDatabaseError(
+            f"there is no database at {settings.place}, or it is empty, but {its_log} has the "
+            "latest games of one. Put the database back beside it; or, to start afresh, move it."
+        )
 
 
 @asynccontextmanager

@@ -1,5 +1,7 @@
 """Everything stored about one person: finding it, and erasing it."""
 
+import json
+
 from bot.db.database import Reader, Transaction, Writer, tables_with, write
 from bot.players import deletions
 from bot.players.person import DELETED, EVERYWHERE, NOT_PEOPLE
@@ -119,7 +121,11 @@ async def erase_the_rest(transaction: Transaction, player: str, alias: str, now:
     await save_standings(transaction, standings, dict.fromkeys(standings))
     for table, key in (await personal_tables(transaction)).items():
         await transaction.execute(f"DELETE FROM {table} WHERE {key} = $1", player)
-    await transaction.execute("DELETE FROM damaged_rows WHERE original LIKE $1", f"%{player}%")
+    # An original is JSON. A Discord id counts anywhere in it, and a terminal's name only whole.
+    await transaction.execute(
+        "DELETE FROM damaged_rows WHERE REPLACE(original, $1, '') <> original",
+        player if player.isdigit() else json.dumps(player),
+    )
 
 
 async def drop_expired_tombstones(database: Writer, now: int) -> None:

@@ -82,8 +82,8 @@ async def _check_for_lost_games(
         fullest = max(lacking, key=lambda file: lacking[file])
         findings = report.warnings if await count_games(live) else report.problems
         findings.append(
-            f"{fullest} has games that the database lacks ({lacking[fullest]:,}), so it will not "
-            "expire: put it back with `tinkertoe restore`, or delete it"
+            f"{fullest} has games that the database lacks ({lacking[fullest]:,}), so it is "
+            "kept: put it back with `tinkertoe restore`, or delete it"
         )
 
 

@@ -40,11 +40,11 @@ def failure_file(settings: Settings) -> Path:
     return settings.data_dir / "locks" / "backup-failure.txt"
 
 
-async def replacement_for(file: Path, newer: list[Path]) -> Path | None:
-    """The first of `newer` that makes a copy needless.
+async def _replacement_for(file: Path, newer: list[Path], deleted_since: bool) -> Path | None:
+    """The first of `newer` that is whole, is of the same database, and has all the copy's games.
 
-    It is whole, is of the same database, and has all the copy's games. For a copy that is itself
-    damaged or blank, any whole one will do.
+    Nobody can be erased from a damaged copy. So any whole one replaces that, if its games cannot
+    be read, or if someone has `deleted_since` it was made.
     """
     try:
         await verify(file)
@@ -52,11 +52,12 @@ async def replacement_for(file: Path, newer: list[Path]) -> Path | None:
     except DamagedError:
         is_good = False
     for other in newer:
-        if is_good and not await same_database(file, other):
-            continue
-        if is_good and await games_lacking(file, other) != 0:
-            continue
-        if await is_whole(other):
+        lacking = await games_lacking(file, other)
+        if is_good:
+            will_do = lacking == 0 and await same_database(file, other)
+        else:
+            will_do = deleted_since or not lacking
+        if will_do and await is_whole(other):
             return other
     return None
 
@@ -106,8 +107,11 @@ class Backups:
         ledger = Ledger(self._settings.data_dir)
         ledger.forget_old_announcements()
         newer: list[Path] = []
-        for file in all_copies(self._settings, now):
-            replacement = await replacement_for(file, newer) if file in expired else None
+        last_deletion = max((each.moment for each in ledger.deletions()), default=0)
+        for file, age in all_copies(self._settings, now).items():
+            replacement = None
+            if file in expired:
+                replacement = await _replacement_for(file, newer, last_deletion > now - age)
             if replacement:
                 file.unlink()
                 delete_companions(file)
@@ -117,6 +121,6 @@ class Backups:
         for file in filter(Path.exists, expired):
             if file not in already_kept:
                 log.warning("Keeping %s: no newer copy of its database has all its games", file)
-            if await erase_from_copy(file, ledger):
+            if await is_whole(file) and await erase_from_copy(file, ledger):
                 log.info("Took people who have deleted their data out of %s", file)
             self._kept.add(file)

@@ -137,10 +137,9 @@ async def test_neither_a_backup_nor_a_migration_overwrites_the_only_copy_of_a_ga
     shutil.copyfile(SAMPLE, settings.database_file)
     with closing(sqlite3.connect(settings.database_file)) as connection, connection:
         connection.execute("DELETE FROM games WHERE id = 'game1'")
-    with pytest.raises(UsageError, match="has games that"):
-        await backup(await started(settings), nightly)
-    counts = [await count_games(copy) for copy in settings.data_dir.glob("tinkertoe-*.db")]
-    assert sorted(counts) == [games - 1, games] and await count_games(nightly.file) == games
+    await backup(await started(settings), nightly)
+    for copies in settings.data_dir.glob("tinkertoe-*.db"), tmp_path.glob("nightly*.db"):
+        assert sorted([await count_games(copy) for copy in copies]) == [games - 1, games]
 
 
 async def test_a_backup_that_the_host_named_also_keeps_a_new_database_from_starting(tmp_path):
@@ -150,3 +149,10 @@ async def test_a_backup_that_the_host_named_also_keeps_a_new_database_from_start
     settings.database_file.unlink()
     with pytest.raises(BadDatabaseError, match=r"good backup is .*nightly\.db"):
         await started(settings)
+
+
+async def test_the_log_of_a_database_that_was_moved_is_not_thrown_away(tmp_path):
+    (log := tmp_path / "tinkertoe.db-wal").write_bytes(b"the latest games")
+    with pytest.raises(BadDatabaseError, match="Put the database back"):
+        await started(Settings(tmp_path))
+    assert log.read_bytes() == b"the latest games"

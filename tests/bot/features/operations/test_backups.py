@@ -168,7 +168,7 @@ async def test_a_set_aside_database_keeps_its_own_games_but_not_deleted_people(l
     (copy,) = local.backup_dir.iterdir()
     await restore(local, Namespace(file=copy))
     said = capsys.readouterr().out
-    assert "copy: 1\n" in said and "replaced: 2\n" in said and "does not expire" in said
+    assert "copy: 1\n" in said and "replaced: 2\n" in said and "it is kept" in said
     (aside,) = local.data_dir.glob("*replaced*.db")
     async with open_database(local) as database:
         await forget(Table(database).service, ANN)
@@ -210,3 +210,21 @@ async def test_doctor_is_told_of_a_failure_until_a_backup_succeeds(local):
     local.backup_dir.unlink()
     await ages_after(local, 0)
     assert not (await findings(local, 0)).problems
+
+
+async def test_a_damaged_copy_with_games_of_its_own_stays_until_someone_deletes_their_data(local):
+    await with_a_game(local)
+    await ages_after(local, 0)
+    (copy,) = local.backup_dir.iterdir()
+    with copy.open("rb+") as file:
+        file.seek(-4096, os.SEEK_END)
+        file.write(b"junk" * 1024)
+    async with open_database(local) as database:
+        await write(database, "DELETE FROM games")
+        await ages_after(local, 8 * DAY)
+        assert copy.exists()
+        table = Table(database)
+        table.now = NOW + 8 * DAY
+        await forget(table.service, ANN)
+    await ages_after(local, 9 * DAY)
+    assert not copy.exists()

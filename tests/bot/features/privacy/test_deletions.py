@@ -1,9 +1,11 @@
 """A deleted person stays deleted, whatever was on its way, and can still start afresh."""
 
 import asyncio
+import json
 
 import pytest
 
+from bot.db.database import write
 from bot.db.schema import open_database
 from bot.erasure import store as erasure
 from bot.errors import RefusedError, StorageUnavailableError
@@ -14,7 +16,7 @@ from bot.games.game import Status
 from bot.games.rematches import rematch
 from bot.games.service import NewGame, OutOfDateError
 from bot.players.deletions import is_deleted
-from bot.players.person import ANYONE
+from bot.players.person import ANYONE, Person
 from bot.players.servers import change_server
 from bot.players.store import load_record
 from bot.ratings.enrolment import join_global
@@ -196,3 +198,18 @@ async def test_a_deletion_from_another_database_applies_only_if_it_is_news(table
     await table.context.tidy()
     stored = await everything_stored(table.database)
     assert ANN.id in stored and BEN.id not in stored
+
+
+async def test_a_deletion_takes_their_damaged_rows_and_nobody_elses(table):
+    for number, player in enumerate([ANN.id, "Zoë", "Zoë Two", "e"]):
+        await write(
+            table.database,
+            "INSERT INTO damaged_rows VALUES ('players', '', $1, 0, '', $2, 0)",
+            number,
+            json.dumps({"player": player}),
+        )
+    for player in ANN.id, "Zoë", "e":
+        await forget(table.service, Person(player, ""))
+    assert [row[0] for row in await table.database.fetch("SELECT found_at FROM damaged_rows")] == [
+        2
+    ]
