@@ -1,6 +1,7 @@
 """The page's server. It listens on loopback, and every path starts with a key that it makes up."""
 
 import asyncio
+import logging
 import mimetypes
 import secrets
 from collections.abc import Callable, Coroutine
@@ -18,6 +19,8 @@ from bot.demo.markdown import to_html
 from bot.demo.session import Demo
 from bot.errors import TinkertoeError, UsageError
 from bot.runtime.clock import cancel_all
+
+log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).with_name("static")
 HEADERS = {"Content-Security-Policy": "default-src 'self'", "Referrer-Policy": "no-referrer"}
@@ -150,6 +153,9 @@ class Tab:
             await self._wishes.once(self._page, number, work)
         except (SetupError, TinkertoeError) as error:
             await self._send_news(answered=number, error=str(error))
+        except Exception:  # if the socket closed instead, the page would repeat the wish for ever
+            log.exception("The demo could not carry out a wish")
+            await self._send_news(answered=number, error="That failed. The demo's log says why.")
         else:
             await self._send_news(answered=number)
 

@@ -195,11 +195,12 @@ def _most_telling(moments: list[Moment], final: Position, loser: Side | None) ->
 
 def _without_repeats(moments: list[Moment]) -> list[Moment]:
     """A win or a block that was left for several turns is one mistake."""
-    told = set()
+    told = dict.fromkeys(Side, 0)
     kept = []
     for moment in moments:
-        overlooked = moment.position.turn, moment.position.urgent_cells()
-        if not moment.position.overlooks(moment.played) or overlooked not in told:
+        position = moment.position
+        overlooked = position.urgent_cells() if position.overlooks(moment.played) else 0
+        if not overlooked & told[position.turn]:
             kept.append(moment)
-        told.add(overlooked)
+        told[position.turn] |= overlooked
     return kept

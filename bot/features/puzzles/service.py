@@ -85,7 +85,7 @@ class Puzzles:
         day = self._clock() // DAY
         async with self._choosing:
             stored = await store.load_puzzles(self._database, day, day)
-            if not stored:
+            while not stored:
                 await store.offer_puzzle(self._database, await self._choose(day))
                 stored = await store.load_puzzles(self._database, day, day)
         return stored[0]

@@ -51,8 +51,9 @@ async def test_a_socket_from_another_site_is_refused_and_nonsense_is_answered(se
             while "JSON" not in (await socket.receive_json()).get("error", ""):
                 pass
         assert "does not know" in await visitor.answer(await visitor.send(dance=True))
+        assert "Traceback" not in caplog.text
+        assert "failed" in await visitor.answer(await visitor.send(dismiss="all"))
         assert is_private(await visitor.type("help"))
-    assert "Traceback" not in caplog.text
 
 
 async def test_the_first_board_has_all_its_pictures_and_so_has_a_resumed_one(settings):
