@@ -45,8 +45,7 @@ async def _wind_up(client: Client, key: str) -> Delivery:
         return Delivery.GONE
     scores = await scores_of(database, event, final=True)
     if event.handover is JobState.WAITING:
-        handover = await _once(client, f"event role {key}", partial(_hand_over, client, scores))
-        event = event._replace(handover=handover)
+        event = event._replace(handover=await _hand_over(client, scores))
     await store.save_job_states(database, event)
     if event.announcement is JobState.WAITING:
         announce = partial(_announce, client, scores._replace(event=event))
@@ -120,15 +119,22 @@ async def _remove_role(client: Client, holder: Holder) -> None:
         await (await _member(client, holder)).remove_roles(discord.Object(holder.role))
 
 
-async def _hand_over(client: Client, scores: EventTable) -> None:
-    """Safe to repeat. The last winner keeps the role unless the new one gets it."""
-    event, database = scores.event, client.context.database
+async def _hand_over(client: Client, scores: EventTable) -> JobState:
+    """The winner is stored as a holder even after a restore, so that the role can be taken back."""
+    event = scores.event
     if not event.role or not scores.winners or scores.winners[0].person.id == DELETED:
-        return
+        return JobState.DONE
     new = Holder(event.server, event.role, scores.winners[0].person.id)
-    holders = await store.add_holder(database, new, event)
-    if holders:
-        await (await _member(client, new)).add_roles(discord.Object(event.role))
-    for old in holders - {new}:
+    holders = await store.add_holder(client.context.database, new, event)
+    if not holders:
+        return JobState.DONE
+    move = partial(_move_role, client, new, holders - {new})
+    return await _once(client, f"event role {event.id}", move)
+
+
+async def _move_role(client: Client, new: Holder, earlier: set[Holder]) -> None:
+    """Safe to repeat. The last winner keeps the role unless the new one gets it."""
+    await (await _member(client, new)).add_roles(discord.Object(new.role))
+    for old in earlier:
         await _remove_role(client, old)
-        await store.delete_holder(database, old)
+        await store.delete_holder(client.context.database, old)

@@ -194,3 +194,13 @@ async def test_after_a_restore_the_end_is_not_announced_again_and_the_role_stays
     await set_events(tinkertoe, "handover = 'waiting', announcement = 'waiting', message = 0")
     await all_wound_up(tinkertoe)
     assert any_post.times == 1 and standin.roles.holders(CHAMPION) == {ann.id}
+
+    # In another copy, Ann leads, and is not yet known to hold the role.
+    standin.heal()
+    async with opened(tinkertoe) as database:
+        await write(database, "UPDATE event_totals SET points = 3 - points")
+        await write(database, "DELETE FROM role_holders")
+    await set_events(tinkertoe, "handover = 'waiting'")
+    await all_wound_up(tinkertoe)
+    await hold_event(mod, ben, ann, role=Role(CHAMPION))
+    await until(lambda: standin.roles.holders(CHAMPION) == {ben.id})
