@@ -45,6 +45,7 @@ class Server:
         self._stack = stack
         self._app = Application(settings, stack, ALREADY_SERVED)
         self._logging_in = False
+        self._shards: list[Shard] = []
 
     async def run(self) -> None:
         settings, stack, app = self._settings, self._stack, self._app
@@ -54,7 +55,12 @@ class Server:
                 endpoint(settings.metrics_port, app.metrics, app.periodic.gauges)
             )
         stack.push_async_callback(self._shut_down)
-        await first_of([self._talk_to_discord(), self._keep_claims()])
+        try:
+            await first_of([self._talk_to_discord(), self._keep_claims()])
+        except asyncio.CancelledError:  # by a signal, and not by a crash
+            for shard in self._shards:
+                shard.note_clean_stop()
+            raise
 
     async def _keep_claims(self) -> None:
         while True:
@@ -101,12 +107,11 @@ class Server:
     def _connections(self, shards: Shards) -> list[Work]:
         settings, client = self._settings, self._app.client
         login_turn = asyncio.Lock()
-        connections: list[Work] = []
         for shard in shards.ids:
             file = settings.data_dir / "locks" / f"crashes-{shard}.json"
             failed = client.failed_logins[shard] = FailedLogins(file, settings.token)
-            connections.append(Shard(client, shard, failed, login_turn).stay_connected())
-        return connections
+            self._shards.append(Shard(client, shard, failed, login_turn))
+        return [shard.stay_connected() for shard in self._shards]
 
     def _explain(self, close_code: int) -> TinkertoeError:
         if close_code == AUTHENTICATION_FAILED:

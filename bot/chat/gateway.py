@@ -28,6 +28,8 @@ PASSING = UnreachableError, TryAgainError
 CONNECT_TIMEOUT = 180
 # Seconds after which a login has done some good, even if nobody has played. A day has 720 of them.
 STEADY_AFTER = 120
+# Tries to resume a session, before a login takes its place.
+RESUME_TRIES = 3
 # Codes with which to close a socket. The first ends its session, and the second leaves it open.
 FOR_GOOD, TO_RESUME = 1000, 4000
 
@@ -43,7 +45,8 @@ class Shard:
         self._failed_logins = failed_logins
         self._login_turn = login_turn
         self._socket: Socket | None = None
-        self._can_resume = False
+        self._resumes_left = 0
+        self._is_accepted = False
 
     async def stay_connected(self) -> None:
         """Raises `ConnectionClosed` or `LoginFailure` if trying again would not help."""
@@ -58,11 +61,16 @@ class Shard:
         finally:
             await self._close_socket(FOR_GOOD)
 
+    def note_clean_stop(self) -> None:
+        """A login that Discord accepted, and that the host has ended, was no failure."""
+        if self._is_accepted:
+            self._failed_logins.clear()
+
     async def _connect(self) -> Socket:
         """Resumes the session if it can, or else logs in. Returns once Discord has accepted."""
         await self._client.limits.wait_out_ban()
-        resuming = self._can_resume
-        self._can_resume = False  # after a failure here, the next try is a login
+        resuming = self._resumes_left > 0
+        self._resumes_left -= 1
         try:
             socket = await self._resume() if resuming else await self._log_in()
             self._socket = socket
@@ -70,11 +78,11 @@ class Shard:
                 await self._client.read_until_accepted(socket)
             return socket
         except BannedError:
-            self._can_resume = resuming
             raise TryAgainError from None
         except SocketEnded as end:
             await self._close_socket(TO_RESUME)
             if resuming and not end.resume:  # routine: the session has expired
+                self._resumes_left = 0
                 raise TryAgainError from None
             cause = "closed the connection" if end.resume else "refused the login (Invalid Session)"
             raise UnreachableError(f"Discord {cause}") from None
@@ -111,21 +119,20 @@ class Shard:
 
     async def _listen(self, socket: Socket) -> None:
         """Hands events to the client, until the connection ends."""
+        self._is_accepted = True
         steady = asyncio.get_running_loop().call_later(STEADY_AFTER, self._failed_logins.clear)
         try:
             while True:
                 await socket.poll_event()
         except SocketEnded as end:
-            self._can_resume = end.resume
+            self._resumes_left = RESUME_TRIES if end.resume else 0
         except DISCORD_FAULTS as error:
             log.warning("Shard %d lost its connection: %r", self._id, error)
-            self._can_resume = True
-        except asyncio.CancelledError:
-            self._failed_logins.clear()  # the bot is being stopped, and has not crashed
-            raise
+            self._resumes_left = RESUME_TRIES
         finally:
             steady.cancel()
             self._client.dispatch("shard_disconnect", self._id)
+        self._is_accepted = False
         await self._close_socket(TO_RESUME)
 
     async def _close_socket(self, code: int) -> None:

@@ -8,6 +8,7 @@ import discord.http
 import pytest
 
 from bot.chat.checkup import logged_in
+from bot.chat.gateway import RESUME_TRIES
 from bot.errors import TinkertoeError
 from bot.runtime.retrying import Backoff
 from tests.support.gateway import NO_HELLO, TOKEN, until
@@ -57,7 +58,7 @@ async def test_games_go_on_after_the_gateway_drops(health, bot, standin, resumab
     gateway.failures += failures
     await gateway.drop(resumable)
     await until(lambda: gateway.is_up(0))
-    assert len(gateway.logins) == (1 if resumable and not failures else 2)
+    assert len(gateway.logins) == (1 if resumable and len(failures) < RESUME_TRIES else 2)
     await ann.click(board, 4)
     assert len(board.free) == 7
     await health(200)

@@ -64,6 +64,17 @@ async def test_a_login_that_does_not_last_counts_and_one_that_serves_clears_the_
     assert len(gateway.identifies) == 5
 
 
+async def test_a_clean_stop_is_no_failed_login_but_an_error_is(launch, standin, tinkertoe):
+    count = tinkertoe.data / "locks" / "crashes-0.json"
+    bot = await launch().start()
+    await bot.logs("Shard 0 is connected")
+    assert count.exists() and await bot.stop() == 0 and not count.exists()
+
+    await bot.start()
+    await standin.gateway.drop(resumable=False, code=4011)
+    assert await bot.exit_status() == 1 and count.exists()
+
+
 async def test_the_days_last_logins_are_not_spent_while_it_runs(health, bot, standin):
     standin.gateway.logins_left = 3
     await standin.gateway.drop(resumable=False)
