@@ -15,8 +15,8 @@ from bot.errors import StorageUnavailableError
 from bot.games.deadlines import Delivery
 from bot.games.receipts import replacement_of
 from bot.pupil import store
+from bot.pupil.news import News
 from bot.pupil.record import RIVALS
-from bot.pupil.service import News
 from bot.pupil.store import PupilKey
 from bot.pupil.text import milestone_lines
 from bot.runtime.clock import MINUTE, Task, repeat

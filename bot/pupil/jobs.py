@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from bot.games.game import Game
 from bot.players.person import BOT
-from bot.pupil.notes import LESSON, MILESTONES, PRACTICE
+from bot.pupil.notes import LESSON, MILESTONES, PRACTICE, Notes
 from bot.pupil.progress import next_rival
 from bot.pupil.record import (
     BEGINNER,
@@ -45,9 +44,6 @@ DIGITS = 4
 
 # How a pupil that knows nothing does, by board and rival.
 _blank_matches: dict[tuple[Rules, str], Match] = {}
-
-# By a game's id, its new annotations.
-Notes = dict[str, dict[str, Any]]
 
 
 def learn(

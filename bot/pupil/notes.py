@@ -1,5 +1,7 @@
 """What the pupil adds to a finished game once it has learned it. These are its annotations."""
 
+from typing import Any
+
 from bot.games.game import Game
 
 # Under a game that it lost: the fields of its `Lesson`.
@@ -8,6 +10,9 @@ LESSON = "lesson_of_loss"
 PRACTICE = "practice_games"
 # Under a game at any level: the names of the milestones that it reached by that game.
 MILESTONES = "milestones"
+
+# By a game's id, its new annotations.
+Notes = dict[str, dict[str, Any]]
 
 
 def lesson_ply(game: Game) -> int | None:

@@ -4,7 +4,7 @@ import math
 from enum import StrEnum
 from typing import NamedTuple
 
-from bot.pupil.record import LEVEL_SCORE, RIVALS, PupilRecord
+from bot.pupil.record import BEGINNER, LEVEL_SCORE, RIVALS, PupilRecord
 
 # With this share of draws against its strongest rival, a higher score is out of reach.
 MOSTLY_DRAWN = 0.8
@@ -13,8 +13,10 @@ MOSTLY_DRAWN = 0.8
 class Aim(StrEnum):
     SKILL = "skill"
     SCORE = "score"
+    # Against a rival that it has yet to play.
+    FIRST_MATCH = "first_match"
     UNBEATABLE = "unbeatable"
-    # Nothing can beat it here, or nearly every game is drawn.
+    # Here it no longer loses, or nearly every game is drawn.
     OTHER_BOARD = "other_board"
 
 
@@ -59,12 +61,15 @@ def next_goal(record: PupilRecord) -> Goal:
         goals.append(Goal(Aim.SCORE, rival, latest.score, LEVEL_SCORE))
     if goals:
         return max(goals, key=lambda goal: round(goal.nearness, 2))
-    if record.lines_that_beat_it or not (rival and latest):
-        return Goal(Aim.UNBEATABLE, now=record.lines_that_beat_it or 0)
-    if latest.drawn >= MOSTLY_DRAWN:
+    if record.lines_that_beat_it:
+        return Goal(Aim.UNBEATABLE, now=record.lines_that_beat_it)
+    if not latest or rival != RIVALS[-1]:
+        stronger = RIVALS[RIVALS.index(rival) + 1] if rival else BEGINNER
+        return Goal(Aim.FIRST_MATCH, stronger, needed=LEVEL_SCORE)
+    if latest.drawn >= MOSTLY_DRAWN or not latest.lost:
         return Goal(Aim.OTHER_BOARD)
     next_tenth = math.floor(round(latest.score * 100) / 10 + 1) / 10
-    return Goal(Aim.SCORE, rival, latest.score, min(next_tenth, 1))
+    return Goal(Aim.SCORE, RIVALS[-1], latest.score, min(next_tenth, 1))
 
 
 def _rounded_up(share: float) -> float:

@@ -7,12 +7,10 @@ the queue. So any process can do this work, and be killed at it, and each game i
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.db.database import Database, Reader, Transaction
-from bot.games.game import Game
-from bot.games.store import load_games
+from bot.db.database import Database, Reader
 from bot.pupil import jobs, store
-from bot.pupil.jobs import Notes
-from bot.pupil.notes import LESSON, MILESTONES
+from bot.pupil.news import MilestonesTold, News, annotate
+from bot.pupil.notes import LESSON, Notes
 from bot.pupil.record import BEGINNER, RIVALS, PupilRecord
 from bot.pupil.store import PackedPupil, PupilKey
 from bot.ratings.glicko import Rating
@@ -28,13 +26,6 @@ from learner.game.rules import Rules
 
 # The most games in one job. A game that has just ended may have to wait for that long.
 BATCH = 20
-
-
-class News(NamedTuple):
-    """A game whose card has more to say, and the milestones that are new in it."""
-
-    game: Game
-    milestones: Sequence[str]
 
 
 class Pupils:
@@ -141,12 +132,14 @@ class Pupils:
         games = [queued.game for queued in learned]
         # Nobody is looking at a game that was imported, or that waited for an upgrade.
         unseen = {queued.game.id for queued in learned if not queued.live}
-        for_cards = self._untold(key, changed.record, notes, unseen)
-        lessons = [game for game in games if LESSON in notes.get(game.id, {})]
+        seen = {game_id: note for game_id, note in notes.items() if game_id not in unseen}
+        told = MilestonesTold(self._database.ledger, key, changed.record.first_at)
+        # A set position may be won already, and can be played again and again.
+        lessons = [game for game in games if LESSON in notes.get(game.id, {}) and not game.set_up]
         try:
             async with self._database.transaction() as transaction:
                 # This comes first, since everyone locks games before pupils.
-                news = await _annotate(transaction, for_cards)
+                news = await annotate(transaction, told.left_out_of(seen))
                 await store.lock(transaction, key)
                 if await store.load_record(transaction, key) != loaded.record:
                     raise OvertakenError
@@ -160,72 +153,7 @@ class Pupils:
                     await store.trim_teachers(transaction, key)
         except OvertakenError:
             return []
-        for _, milestones in news:
-            for name in milestones:
-                self._database.ledger.note_announced(_announcement(key, changed.record, name))
+        told.add(news)
         return news
 
-    def _untold(self, key: PupilKey, record: PupilRecord, notes: Notes, unseen: set[str]) -> Notes:
-        """What is to go on cards. A milestone that it reaches again after a restore is no news."""
-        untold: Notes = {}
-        for game_id in notes.keys() - unseen:
-            note = dict(notes[game_id])
-            milestones = [
-                name
-                for name in note.pop(MILESTONES, ())
-                if not self._database.ledger.was_announced(_announcement(key, record, name))
-            ]
-            if milestones:
-                note[MILESTONES] = milestones
-            if note:
-                untold[game_id] = note
-        return untold
 
-
-def _announcement(key: PupilKey, record: PupilRecord, milestone: str) -> str:
-    return f"milestone {key.server} {key.board} {record.first_at} {milestone}"
-
-
-async def _annotate(transaction: Transaction, notes: Notes) -> list[News]:
-    """Each game gets a new revision, which its message is then owed."""
-    if not notes:
-        return []
-    await transaction.execute(
-        "SELECT 1 FROM games WHERE id = ANY($1) ORDER BY id FOR UPDATE", list(notes)
-    )
-    news = []
-    for stored in await load_games(transaction, list(notes)):
-        if stored:
-            game = _with_notes(stored, notes[stored.id])._replace(revision=stored.revision + 1)
-            news.append(News(game, notes[game.id].get(MILESTONES, ())))
-    await transaction.execute_many(
-        "UPDATE games SET annotations = $2, revision = $3 WHERE id = $1",
-        [(game.id, game.annotations, game.revision) for game, _ in news],
-    )
-    return news
-
-
-def _with_notes(game: Game, notes: dict[str, object]) -> Game:
-    """A test's milestones join those that the game already has."""
-    for name, value in notes.items():
-        earlier = game.annotation(name) if name == MILESTONES else None
-        game = game.annotated(name, earlier + value if earlier else value)
-    return game
-
-
-# Going: for those who still import these from here.
-from bot.pupil.standing import load_standing  # noqa
-
-
-class Guest(NamedTuple):
-    level: Level
-    rules: Rules
-    rating: Rating
-    won: int
-    drawn: int
-    lost: int
-
-
-async def guests(reader: Reader, server: int, rules: Rules | None) -> list[Guest]:
-    found = await load_standing(reader, server, rules)
-    return [Guest(Level.PUPIL, *found)] if found else []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.db.database import Reader
 from bot.games.commentary import name_moves
-from bot.games.game import Game
+from bot.games.game import Game, Status
 from bot.locales.translator import Translator
 from bot.players.person import BOT
 from bot.pupil import store
@@ -12,6 +12,7 @@ from bot.pupil.notes import LESSON, MILESTONES, PRACTICE
 from bot.pupil.progress import Aim, Goal, next_goal
 from bot.pupil.record import BEGINNER, RIVALS, UNBEATABLE
 from bot.pupil.store import PupilKey
+from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Rules, Side
 from learner.pupil.lessons import Lesson
 
@@ -20,6 +21,8 @@ LARGEST_BOARD = BOARDS["connect4"]
 
 
 def game_lines(tr: Translator, game: Game) -> list[str]:
+    if _awaits_study(game):
+        return [tr.small(tr("pupil.studying"))]
     lines = []
     milestones = game.annotation(MILESTONES)
     if lesson := game.annotation(LESSON):
@@ -29,6 +32,12 @@ def game_lines(tr: Translator, game: Game) -> list[str]:
     if milestones:
         lines += milestone_lines(tr, game, milestones)
     return lines
+
+
+def _awaits_study(game: Game) -> bool:
+    """One that was stored only once is learned like an import, and its card is never edited."""
+    has_ended_here = game.status is Status.FINISHED and game.revision > 0
+    return game.level is Level.PUPIL and has_ended_here and game.annotation(PRACTICE) is None
 
 
 def lesson_line(tr: Translator, rules: Rules, lesson: Lesson) -> str:
@@ -71,6 +80,8 @@ def goal_line(tr: Translator, goal: Goal) -> str:
             return tr("goal.skill", skill=milestone_names(tr, [goal.name]), **shares)
         case Aim.SCORE:
             return tr("goal.score", rival=rival_name(tr, goal.name), **shares)
+        case Aim.FIRST_MATCH:
+            return tr("goal.first_match", rival=rival_name(tr, goal.name), needed=shares["needed"])
         case Aim.UNBEATABLE:
             return tr("goal.unbeatable", count=int(goal.now))
         case Aim.OTHER_BOARD:

@@ -47,7 +47,8 @@ async def win_rate_json(
     # A game that is too large to verify is too large to measure with its search.
     search_left_out = bool(variant.search and not variant.verifier)
     brain, budget = in_play.brain(rules), float(not search_left_out)
-    levels, trained = [only] if only else list(Level), in_play.champion(rules).metadata.trained
+    levels = [only] if only else list(Level)
+    trained = in_play.champion(rules).metadata.trained
     fixed = [level for level in levels if level.rank is not None]
     agents = {str(level): brain.player(level, budget=budget) for level in fixed}
     agents[ALONE] = replace(brain, response=None).player(Level.MASTER, budget=budget)

@@ -74,7 +74,7 @@ def _pupil_news(tr: Translator, chart: Chart) -> str:
     matches = record.matches[rival]
     latest, earlier = matches[-1], _compared_with(tr, matches, chart.now)
     score, name = tr.percent(latest.score), rival_name(tr, rival)
-    news = tr("winrate.pupil.score", count=record.games, score=score, rival=name)
+    news = tr("winrate.pupil.score", count=latest.games, score=score, rival=name)
     if earlier:
         news += _trend(tr, latest.score, *earlier)
     return news

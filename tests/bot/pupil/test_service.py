@@ -88,7 +88,7 @@ async def test_what_a_card_says_is_true_of_the_stored_weights(table, rules):
     key, announced, losses = PupilKey(SERVER, rules.name), [], 0
     for _ in range(4):
         game = await table.play_out(level=Level.PUPIL, rules=rules)
-        assert game_lines(TR, game) == []
+        assert game_lines(TR, game) == ["I am studying this game…"]
         await table.context.pupils.learn_live(key, [game.id])
         pupil, game = await stored(table, key), await table.service.load(game.id)
         lines, milestones = game_lines(TR, game), game.annotation(MILESTONES) or []
@@ -176,6 +176,7 @@ async def test_teachers_rank_by_lessons_until_they_or_the_server_go(table):
     await record(table, ANN, WINS[:2])
     await record(table, BEN, WINS[2:4], level=Level.PUPIL, rated=False)
     await record(table, CAT, WINS[4:5], level=Level.PUPIL, rated=False)
+    await record(table, ANN, WINS[5:6], level=Level.PUPIL, rated=False, set_up=3)
     await forget(table.service, CAT)
     await table.context.catch_up(SERVER)
     teachers = await store.load_teachers(table.database, KEY)

@@ -37,7 +37,7 @@ def match(games, days_ago, won, drawn=0.0):
 
 
 def report_of(language="en", matches=(), **fields):
-    pupil = PupilRecord(games=50, matches=dict(matches))
+    pupil = PupilRecord(games=55, matches=dict(matches))
     chart = Chart(BOARDS["connect4"], Level.PUPIL, {}, NOW, pupil)
     return win_rate(Translator(language), chart._replace(**fields))
 
@@ -62,9 +62,10 @@ def pixels(png, colour):
 def test_the_sentence_is_of_the_next_rival_and_gives_the_pictures_figure(matches, said):
     others = {"beginner": [match(50, 0, 0.9)], "hard": [match(50, 0, 0.1)]}
     report = report_of(matches={"medium": matches, **others})
-    start = "Connect Four: after 50 games, the pupil’s score against “medium” is "
-    assert report.text == start + said
-    assert report.draw.args[0][0].caption.figure == said.partition(",")[0]
+    start = "Connect Four: tested after 50 games, the pupil scores "
+    score, comma, trend = said.partition(",")
+    assert report.text == f"{start}{score} against “medium”{comma}{trend}"
+    assert report.draw.args[0][0].caption.figure == score
     assert "beginner 90%" in report.alt_text and "hard 10%" in report.alt_text
 
 
