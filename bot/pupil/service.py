@@ -5,9 +5,8 @@ the queue. So any process can do this work, and be killed at it, and each game i
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from bot.db.database import Database, Reader
+from bot.db.database import Database
 from bot.pupil import jobs, store
 from bot.pupil.news import MilestonesTold, News, annotate
 from bot.pupil.notes import LESSON, Notes
@@ -155,5 +154,3 @@ class Pupils:
             return []
         told.add(news)
         return news
-
-
