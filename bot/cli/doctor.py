@@ -1,5 +1,6 @@
 """`tinkertoe doctor`: a check of settings and data. Only `--mend` changes the data."""
 
+import math
 import os
 import sys
 from argparse import Namespace
@@ -71,7 +72,7 @@ class Checkup:
         if version < len(migrations()):
             print(f"Database: {place}, format {version}; `run` will bring it up to date")
             return
-        damaged = [str(damage) async for damage in find_damage(database, load_formats())]
+        damaged = list(map(str, await find_damage(database, load_formats())))
         print(f"Database: {place}, {'damaged' if damaged else 'whole'}, format {version}")
         if damaged:  # the other checks would trip over it
             self._to_mend(damaged)
@@ -121,7 +122,7 @@ class Checkup:
 async def _mend(settings: Settings) -> None:
     async with open_database(replace(settings, purpose=Purpose.CHANGE), check=True) as database:
         formats = load_formats()
-        await set_aside_damage(database, formats, wall_clock())
+        await set_aside_damage(database, formats, wall_clock(), most_removed=math.inf)
         damaged = await list_set_aside(database)
         await rebuild_set_aside(database, formats)
         miscounted = await find_discrepancies(database)

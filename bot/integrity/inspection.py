@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bot.db.database import BadText, Column, Reader, Transaction, Writer
@@ -15,6 +15,8 @@ Formats = Mapping[str, TableFormat]
 
 # Looked at last, so that an inspection which is cut short has seen all the others.
 LARGEST_TABLES = ["rating_history", "games", "learning_queue"]
+# More bad rows than this in one table suggest a fault of ours, so the host has to decide.
+MOST_REMOVED_UNASKED = 100
 
 
 class Damage(NamedTuple):
@@ -31,26 +33,30 @@ def describe(table: str, key: str, problem: str) -> str:
     return f"the row {key} of {table} is damaged: {problem}"
 
 
-async def find_damage(database: Writer, formats: Formats) -> AsyncIterator[Damage]:
+async def find_damage(database: Writer, formats: Formats) -> list[Damage]:
     """It changes nothing."""
-    async with database.transaction(read_only=True) as snapshot:
-        tables = set(await snapshot.table_names()) - {"format", *LARGEST_TABLES}
-    for table in [*sorted(tables), *LARGEST_TABLES]:
-        async with database.transaction(read_only=True) as snapshot:
-            found = await _damage_in(snapshot, table, formats.get(table, TableFormat()))
-        for damage in found:
-            yield damage
+    found = []
+    for table in await _tables(database):
+        found += await _damage_in(database, table, formats.get(table, TableFormat()))
+    return found
 
 
-async def set_aside_damage(database: Writer, formats: Formats, now: int) -> int:
+async def set_aside_damage(
+    database: Writer, formats: Formats, now: int, most_removed: float = MOST_REMOVED_UNASKED
+) -> int:
     """Replaces each damaged value, or else removes its row. Returns how many rows there were."""
     count = 0
-    async for damage in find_damage(database, formats):
-        async with database.transaction() as transaction:
-            if await _repair(transaction, damage):
-                await _keep_original(transaction, damage, now)
-                log.error("Set aside, since %s. Run `tinkertoe doctor --mend`", damage)
-                count += 1
+    for table in await _tables(database):
+        found = await _damage_in(database, table, formats.get(table, TableFormat()))
+        if sum(not damage.verdict.replacements for damage in found) > most_removed:
+            log.error("%d rows of %s seem damaged. Run `tinkertoe doctor`", len(found), table)
+            continue
+        for damage in found:
+            async with database.transaction() as transaction:
+                if await _repair(transaction, damage):
+                    await _keep_original(transaction, damage, now)
+                    log.error("Set aside, since %s. Run `tinkertoe doctor --mend`", damage)
+                    count += 1
     return count
 
 
@@ -80,19 +86,26 @@ def _key_columns(columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if column.in_key]
 
 
-async def _damage_in(snapshot: Transaction, table: str, layout: TableFormat) -> list[Damage]:
-    columns = await snapshot.columns(table)
-    names = [column.name for column in columns]
-    query = f"SELECT {layout.orphaned}, {', '.join(names)} FROM {table}"
+async def _tables(database: Writer) -> list[str]:
+    async with database.transaction(read_only=True) as snapshot:
+        others = set(await snapshot.table_names()) - {"format", *LARGEST_TABLES}
+    return [*sorted(others), *LARGEST_TABLES]
+
+
+async def _damage_in(database: Writer, table: str, layout: TableFormat) -> list[Damage]:
     found = []
-    async for is_orphan, *row in snapshot.stream_as_stored(query):
-        values = dict(zip(names, row, strict=True))
-        verdict = judge(values, columns, layout)
-        if is_orphan and not verdict:
-            verdict = Verdict("what it refers to is gone", {})
-        if verdict:
-            row_key = {column.name: values[column.name] for column in _key_columns(columns)}
-            found.append(Damage(table, row_key, values, verdict))
+    async with database.transaction(read_only=True) as snapshot:
+        columns = await snapshot.columns(table)
+        names = [column.name for column in columns]
+        query = f"SELECT {layout.orphaned}, {', '.join(names)} FROM {table}"
+        async for is_orphan, *row in snapshot.stream_as_stored(query):
+            values = dict(zip(names, row, strict=True))
+            verdict = judge(values, columns, layout)
+            if is_orphan:
+                verdict = Verdict("what it refers to is gone", {})
+            if verdict:
+                key = {column.name: values[column.name] for column in _key_columns(columns)}
+                found.append(Damage(table, key, values, verdict))
     return found
 
 

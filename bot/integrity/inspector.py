@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from bot.db.database import Writer
+from bot.errors import StorageUnavailableError
 from bot.integrity.inspection import Formats, set_aside_damage
 from bot.runtime.clock import cancel_all, repeat, wall_clock
 from bot.runtime.workers import WorkerError
@@ -36,12 +37,17 @@ async def inspecting(database: Writer, formats: Callable[[], Formats]) -> AsyncI
     watcher = FaultWatcher()
 
     async def look_after_a_fault() -> None:
-        if watcher.saw_fault:
-            began = time.monotonic()
+        if not watcher.saw_fault:
+            return
+        watcher.saw_fault = False
+        began = time.monotonic()
+        try:
             found = await set_aside_damage(database, formats(), wall_clock())
-            watcher.saw_fault = False
-            if not found:
-                await asyncio.sleep(REST * (time.monotonic() - began))
+        except StorageUnavailableError:
+            watcher.saw_fault = True
+            raise
+        if not found:
+            await asyncio.sleep(REST * (time.monotonic() - began))
 
     with suppress(TimeoutError):
         async with asyncio.timeout(LOOK_AT_START):

@@ -107,7 +107,8 @@ def core_formats(now: int) -> dict[str, TableFormat]:
     ranked = ladder | {"score": lambda score: Group(score // GROUP_STEP), "week_group": Group}
     return {
         "damaged_rows": TableFormat({"row_key": _json_object}),
-        "deletions": TableFormat(fallbacks={"deleted_at": now}),
+        # The ledger puts the true moment back. A later one would be a new deletion.
+        "deletions": TableFormat(fallbacks={"deleted_at": 0}),
         "games": _games(now),
         "learning_queue": TableFormat(
             decoders={"learner": Learner, "teachers": lambda sides: set(map(Side, sides))},

@@ -175,9 +175,11 @@ async def relearn(transaction: Transaction, key: MemoryKey) -> None:
         """
         INSERT INTO learning_queue
         SELECT $3, id, server, board, finished_at, 0, CASE x WHEN $1 THEN 'x' ELSE 'o' END
-        FROM games WHERE $1 IN (x, o) AND board = $2 AND status = 'finished'
+        FROM games WHERE board = $2 AND status = 'finished'
+            AND (x = $1 AND x <> 'bot' OR o = $1 AND o <> 'bot')
         ORDER BY finished_at DESC LIMIT $4
-        ON CONFLICT DO NOTHING""",
+        ON CONFLICT (learner, game) DO UPDATE
+            SET teachers = learning_queue.teachers || excluded.teachers""",
         *key,
         Learner.PLAYER_MODEL,
         BATCH,

@@ -1,15 +1,19 @@
 """What is left of a damaged row, and damage that appears while the bot runs."""
 
 import json
+import shutil
 from argparse import Namespace
+from pathlib import Path
 
 import pytest
 
 from bot.app.wiring import load_formats
 from bot.cli.doctor import doctor
 from bot.db.database import write
+from bot.db.schema import open_database
 from bot.games.store import load_games
 from bot.integrity.inspection import find_damage, set_aside_damage
+from bot.runtime.config import Settings
 from bot.training.memories import MemoryKey, load_memories
 from learner.agents.levels import Level
 from tests.support.gateway import until
@@ -19,6 +23,7 @@ from tests.support.results import GAME, lines
 from tests.support.standin import GUILD, OTHER_GUILD
 from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, forget
 
+SAMPLES = Path(__file__).parents[2] / "samples"
 MEND = Namespace(discord=False, mend=True)
 
 
@@ -39,7 +44,23 @@ async def test_whatever_the_bot_stores_is_sound(table):
     await table.start(opponent=CAT)
     await table.context.catch_up()
     await forget(table.service, BEN)
-    assert [damage async for damage in find_damage(table.database, load_formats())] == []
+    assert await find_damage(table.database, load_formats()) == []
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.db")), ids=lambda file: file.stem)
+async def test_whatever_a_release_stored_is_sound(sample, tmp_path):
+    settings = Settings(tmp_path)
+    shutil.copy(sample, settings.database_file)
+    async with open_database(settings) as database:
+        assert await find_damage(database, load_formats()) == []
+
+
+async def test_a_table_that_seems_all_damaged_is_left_for_the_host(table, settings):
+    for day in range(101):
+        await write(table.database, "INSERT INTO puzzles VALUES ($1, '3x3', 'a b', 2, 0)", day)
+    assert await set_aside(table) == 0
+    await doctor(settings, MEND)
+    assert len(await originals(table)) == 101
 
 
 async def test_a_game_loses_only_the_value_that_is_damaged(table):
@@ -61,13 +82,14 @@ async def test_a_row_that_has_to_go_is_kept_until_its_owner_deletes_their_data(t
     assert ANN.id not in str(await originals(table))
 
 
-async def test_a_player_model_is_rebuilt_from_the_games_and_nobody_elses_changes(table, settings):
+@pytest.mark.parametrize("whose", [[BEN.id], [ANN.id, BEN.id]])
+async def test_a_player_model_is_rebuilt_from_the_games(table, settings, whose):
     await table.duel(X_WINS)
     await table.duel(DRAW)
     await table.context.catch_up()
     keys = [MemoryKey(person.id, "3x3") for person in (ANN, BEN)]
     before = await load_memories(table.database, keys)
-    await write(table.database, "UPDATE memories SET memory = 'AAAA' WHERE player = $1", BEN.id)
+    await write(table.database, "UPDATE memories SET memory = 'AAAA' WHERE player = ANY($1)", whose)
     await doctor(settings, MEND)
     await table.context.catch_up()
     assert before[1].text and await load_memories(table.database, keys) == before
