@@ -129,16 +129,16 @@ def _verify_and_repair(trainer: _Trainer, verifier: Verifier) -> tuple[Weights, 
     network = trainer.network
     best = latest = verifier.verify(network)
     candidate = network.weights.copy()
-    most = MOST_REPAIRS
-    if verifier.slow:
-        # Until a candidate passes, the line that beat `master` goes on winning.
-        most = 2 * MOST_SLOW_REPAIRS if verifier.suspects else MOST_SLOW_REPAIRS
-    for _ in range(most):
-        too_many = verifier.slow and latest.found > FEW
-        if not latest.found or too_many or trainer.games_left < len(latest.lines):
+    for _ in range(MOST_SLOW_REPAIRS if verifier.slow else MOST_REPAIRS):
+        too_many = verifier.slow and len(latest.lines) > FEW
+        if not latest.lines or too_many or trainer.games_left < len(latest.lines):
             break
         trainer.repair(latest.lines, min(GAMES_PER_LINE * len(latest.lines), trainer.games_left))
+        if verifier.slow and verifier.suspects:
+            # A refutation meets one defence. A slip in the middle of a game leaves many to try.
+            games = min(GAMES_PER_LOSS * len(latest.lines), MOST_REPAIR_GAMES, trainer.games_left)
+            trainer.play_on_from(latest.lines, games)
         latest = verifier.verify(network)
-        if latest.found <= best.found:
+        if (latest.found, len(latest.lines)) <= (best.found, len(best.lines)):
             best, candidate = latest, network.weights.copy()
     return candidate, best

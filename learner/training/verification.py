@@ -22,7 +22,7 @@ MOST_OPENING_LINES = 100
 
 
 class Counterexamples(NamedTuple):
-    """How many were found, and lines of play into some of them."""
+    """How many were found, and lines of play to repair."""
 
     found: int
     lines: list[Line]
@@ -93,15 +93,15 @@ class EveryOpening(Verifier):
         self._prover = SquareProver()
 
     def verify(self, network: SquareNetwork) -> Counterexamples:
-        # The positions to check, all with `master` to move.
+        in_lost_games = self._check_suspects(network)
+        in_openings = self._check_openings(network)
+        return Counterexamples(
+            in_lost_games.found + len(in_openings), in_lost_games.lines + in_openings
+        )
+
+    def _check_openings(self, network: SquareNetwork) -> list[Line]:
         start = Position(network.rules)
-        suspected = [
-            position
-            for line in self.suspects
-            for position in Position(network.rules, line).history()[len(line) % 2 : -1 : 2]
-        ]
-        suspected_keys = {position.canonical() for position in suspected}
-        waiting = [start, *self._opening_replies(start), *suspected]
+        waiting = [start, *self._opening_replies(start)]  # all with `master` to move
         seen = set()
         lines: list[Line] = []
         while waiting and len(lines) < MOST_OPENING_LINES:
@@ -110,16 +110,36 @@ class EveryOpening(Verifier):
             if position.outcome or key in seen:
                 continue
             seen.add(key)
-            images = network.rules.symmetries
-            for cell in _choices(
-                network, position, images if key in suspected_keys else images[:1]
-            ):
-                after = position.play(cell)
+            for after in map(position.play, network.near_greedy(position, slack=SLACK)):
                 if not self._prover.can_win(after):
                     waiting += self._opening_replies(after)
                 elif not self._is_lost(position):
                     lines.append(self._refutation(network, after))
-        return Counterexamples(len(lines), lines)
+        return lines
+
+    def _check_suspects(self, network: SquareNetwork) -> Counterexamples:
+        """Every slip on their boards is worth repairing. It counts if the game still gets there."""
+        # By board: the boards that `master` might move to, and a line that punishes any slip.
+        choices: dict[str, set[str]] = {}
+        slips: dict[str, Line] = {}
+        reached = set()
+        for line in self.suspects:
+            history = Position(network.rules, line).history()
+            still_follows = True
+            for ply in range(len(line) % 2, len(line), 2):
+                position, key = history[ply], history[ply].canonical()
+                if key not in choices:
+                    afters = [
+                        position.play(cell) for cell in _choices_any_way_up(network, position)
+                    ]
+                    choices[key] = {after.canonical() for after in afters}
+                    losing = [after for after in afters if self._prover.can_win(after)]
+                    if losing and not self._is_lost(position):
+                        slips[key] = self._refutation(network, losing[0])
+                if still_follows:
+                    reached.add(key)
+                    still_follows = history[ply + 1].canonical() in choices[key]
+        return Counterexamples(len(reached & slips.keys()), list(slips.values()))
 
     @staticmethod
     def _opening_replies(position: Position) -> list[Position]:
@@ -138,13 +158,13 @@ class EveryOpening(Verifier):
         return position.moves
 
 
-def _choices(network: SquareNetwork, position: Position, images: Sequence[Line]) -> list[int]:
-    """The near-greedy moves, with the board turned in any of these ways.
+def _choices_any_way_up(network: SquareNetwork, position: Position) -> list[int]:
+    """The near-greedy moves, with the board turned or mirrored in any way.
 
     A search that runs out of nodes can end differently on a mirror image.
     """
     cells = []
-    for image in images:
+    for image in position.rules.symmetries:
         turned = Position(position.rules, [image[cell] for cell in position.moves])
         cells += map(image.index, network.near_greedy(turned, slack=SLACK))
     return list(dict.fromkeys(cells))
