@@ -163,7 +163,7 @@ def _choices_any_way_up(network: SquareNetwork, position: Position) -> list[int]
 
     A search that runs out of nodes can end differently on a mirror image.
     """
-    cells = []
+    cells: list[int] = []
     for image in position.rules.symmetries:
         turned = Position(position.rules, [image[cell] for cell in position.moves])
         cells += map(image.index, network.near_greedy(turned, slack=SLACK))
