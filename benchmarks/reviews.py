@@ -22,7 +22,7 @@ from learner.analysis.coach import Played
 from learner.analysis.practice import mistakes
 from learner.analysis.review import review_game
 from learner.analysis.tactics import QUICK
-from learner.analysis.verdicts import Verdict, judge
+from learner.analysis.verdicts import Verdict, can_be_judged, judge
 from learner.game.match import pick, play_game
 from learner.ntuple.connect4 import COLUMNS, columns_of
 
@@ -131,7 +131,8 @@ def measure_tries(name, positions):
 def to_retry(games, network):
     """The positions that the reviews offer to both players."""
     reviews = (review_game(final, asker=side, network=network) for final in games for side in Side)
-    return [moment.position for review in reviews for moment in review.moments]
+    moments = (moment for review in reviews for moment in review.moments)
+    return [moment.position for moment in moments if can_be_judged(moment)]
 
 
 def to_practise(games):

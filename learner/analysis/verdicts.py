@@ -17,6 +17,8 @@ from learner.search.solver import Solver
 # The positions that the solver may visit for an exercise, which takes about three seconds, and
 # for its first look at each question. Every further look is twice as long.
 BUDGET, FIRST_LOOK = 100_000, 500
+# On a large board, that is seldom enough for any move before this ply.
+OPENING = 5
 
 
 class Verdict(Enum):
@@ -42,6 +44,11 @@ class Try(NamedTuple):
     @property
     def shown(self) -> Position:
         return self.after if self.reply is None else self.after.play(self.reply)
+
+
+def can_be_judged(moment: Moment) -> bool:
+    """Whether it is worth trying again. In the opening, every try might be left unsure."""
+    return moment.proved or moment.is_quick or moment.ply >= OPENING
 
 
 def judge(position: Position, cell: int) -> Try:

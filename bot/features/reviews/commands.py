@@ -13,7 +13,7 @@ from bot.games.commentary import ages_note
 from bot.games.game import Game, Status
 from bot.games.store import recent_games_of
 from learner.analysis.review import Moment, review_game
-from learner.analysis.verdicts import Verdict, judge
+from learner.analysis.verdicts import Verdict, can_be_judged, judge
 from learner.game.notation import NUMERALS, pack, unpack
 from learner.game.rules import BOARDS, Position
 
@@ -38,7 +38,7 @@ async def _send_review(exchange: Exchange, game: Game) -> None:
     )
     row = []
     if game.rules.name in BOARDS:  # other boards may not fit into buttons
-        for moment in review.moments:
+        for moment in filter(can_be_judged, review.moments):
             label = tr("button.retry", move=moment.ply + 1)
             row.append(button(label, _key_of(moment), ButtonStyle.blurple))
     deciding, proved = deciding_move(review)

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from learner.analysis import verdicts
+from learner.analysis.evaluator import Value
 from learner.analysis.practice import mistakes
-from learner.analysis.verdicts import Verdict, judge
+from learner.analysis.review import Moment
+from learner.analysis.verdicts import Verdict, can_be_judged, judge
 from learner.game.notation import parse_game
 from learner.game.rules import BOARDS, Position
 from tests.support.careless import (
@@ -92,3 +94,13 @@ def test_the_only_move_that_holds_out_is_right_with_no_deep_proof(little_time):
 def test_an_early_position_is_worked_out():
     wrong = [Verdict.WRONG] * 3
     assert by_column("45554") == [*wrong, Verdict.RIGHT, *wrong]
+
+
+def test_an_estimate_in_the_opening_is_not_set_as_an_exercise():
+    def moment(game, allowed=0):
+        position = parse_game(FALLING, game)
+        played, *others = position.legal_moves()
+        return Moment(position, played, others, Value(-0.9, False), Value(0.9, False), allowed)
+
+    assert not can_be_judged(moment("44"))
+    assert can_be_judged(moment("443", allowed=2)) and can_be_judged(moment("45554"))
