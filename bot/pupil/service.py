@@ -142,14 +142,15 @@ class Pupils:
                 await store.lock(transaction, key)
                 if await store.load_record(transaction, key) != loaded.record:
                     raise OvertakenError
-                if games and not await dequeue(transaction, Learner.PUPIL, games):
-                    raise OvertakenError
-                if changed.record.games:
-                    test_due = bool(self._rivals_due(changed))
+                test_due = bool(self._rivals_due(changed))
+                if not games:
+                    await store.save_record(transaction, key, changed.record, test_due)
+                elif await dequeue(transaction, Learner.PUPIL, games):
                     await store.save_pupil(transaction, key, changed, test_due)
-                if games:
                     await store.credit_lessons(transaction, lessons)
                     await store.trim_teachers(transaction, key)
+                else:
+                    raise OvertakenError
         except OvertakenError:
             return []
         told.add(news)

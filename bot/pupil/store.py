@@ -103,6 +103,17 @@ async def save_pupil(
     )
 
 
+async def save_record(
+    transaction: Transaction, key: PupilKey, record: PupilRecord, test_due: bool
+) -> None:
+    await transaction.execute(
+        "UPDATE pupils SET record = $3, test_due = $4 WHERE server = $1 AND board = $2",
+        *key,
+        record.to_json(),
+        int(test_due),
+    )
+
+
 async def start_afresh(database: Writer, key: PupilKey, now: int) -> None:
     async with database.transaction() as transaction:
         await _erase(transaction, key)
