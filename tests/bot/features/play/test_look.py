@@ -67,7 +67,7 @@ async def test_a_game_has_few_words_and_an_accent_that_tells_its_state(bot, stan
                 assert word_count(board) <= most and board.accent == Accent.PLAIN, board.text
                 await ann.click(board, board.free[0])
             ending = {"Ann wins": Accent.GOOD, "Tinkertoe wins": Accent.BAD, "draw": Accent.QUIET}
-            assert word_count(board) <= 40, board.text
+            assert word_count(board) <= 55, board.text  # it may explain the rating
             assert [board.accent] == [c for words, c in ending.items() if words in board.text[:40]]
     assert re.search(r"even match, \d+% strength", board.text)
     assert (await ann.command("play", opponent=ben)).accent == Accent.GOLD
