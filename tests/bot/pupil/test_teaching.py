@@ -109,9 +109,10 @@ async def test_a_bot_that_is_killed_at_work_learns_each_game_once(table, setting
     assert stored.weights == encode(expected)
 
 
-async def beat_it(user, **options):
-    """Connect Four, until a pupil that knows little has failed to block a column."""
+async def beat_it(user, tinkertoe, **options):
+    """Connect Four, until a blank pupil has failed to block a column. It would soon learn to."""
     while True:
+        tinkertoe.query("DELETE FROM pupils")
         board = await user.command("play", board="connect4", level="pupil", first="me", **options)
         while board.free:
             await user.click(board, board.free[0])
@@ -125,7 +126,7 @@ async def test_a_loss_gets_its_lesson_and_try_it_again_shows_the_new_move(
     bot, standin, tinkertoe, private
 ):
     ann = User(standin, "Ann")
-    board = await beat_it(ann, private=private)
+    board = await beat_it(ann, tinkertoe, private=private)
     move, columns = re.search(r"At move (\d+), I would now play (.*), not", board.text).groups()
     assert (f"Your win: At move {move}," in (await ann.command("brain")).text) != private
     await ann.click(board, "Try it again")
