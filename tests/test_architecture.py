@@ -26,6 +26,8 @@ ALLOWED = {
         "*/announcements.py",
         "*/seasons.py",
         "*/roles.py",
+        "*/obstacles.py",
+        "*/summary.py",
     ),
     "sqlite3": ("bot/db/",),
     "aiosqlite": ("bot/db/",),
@@ -54,6 +56,7 @@ def test_each_import_is_where_it_belongs():
         for file in files
         for path in [file.relative_to(ROOT).as_posix()]
         for name in imports(file)
+        if name != "io.BytesIO"  # it touches no file
         for module, places in ALLOWED.items()
         if f"{name}.".startswith(f"{module}.")
         and not any(fnmatch(path, f"{place}*") for place in places)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from bot.app.wiring import load_formats
+from bot.db.database import write
 from bot.db.files import copy_database
 from bot.db.schema import migrations, open_database
 from bot.features.events.rules import Event
@@ -18,11 +20,14 @@ from bot.features.puzzles.service import puzzles_in
 from bot.features.puzzles.store import note_solved_day
 from bot.features.settings.store import Recap, SeasonEnd, end_season, start_recaps
 from bot.games.game import game_to_json
+from bot.games.rematches import try_again
+from bot.games.service import NewGame
 from bot.games.store import finished_games
-from bot.players.person import Person
+from bot.integrity.inspection import rebuild_set_aside, set_aside_damage
+from bot.players.person import BOT, Person
 from bot.players.servers import change_server
 from bot.players.store import set_do_not_disturb
-from bot.pupil.store import PupilKey, load_pupil
+from bot.pupil.store import PupilKey, load_pupil, start_afresh
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
@@ -62,6 +67,17 @@ async def fill_format_4(table):
     return await pupils_values(database)
 
 
+async def fill_format_5(table):
+    """A second try at a game that the pupil lost, a fresh start, and a damaged row."""
+    database = table.database
+    lost = await table.play_out(BEN, level=Level.PUPIL, rules=BOARDS["connect4"])
+    await try_again(table.service, lost, 2 + (lost.x.id != BOT), NewGame("again", BEN, HERE))
+    await start_afresh(database, PupilKey(OTHER_SERVER, "4x4"), table.now)
+    await write(database, "UPDATE games SET annotations = '{' WHERE id = 'game1'")
+    await set_aside_damage(database, load_formats(), table.now)
+    await rebuild_set_aside(database, load_formats())
+
+
 async def pupils_values(database):
     pupils = [(await load_pupil(database, PupilKey(SERVER, board))).unpack() for board in BOARDS]
     return {
@@ -91,6 +107,7 @@ async def fill(database):
         BEN.id, progress.daily.day, 0, progress.remaining.position.legal_moves()[0]
     )
     await fill_format_3(table)
+    await fill_format_5(table)
     pupils = await fill_format_4(table)
     await table.in_play.refresh(database)
     ((leader,),) = await database.fetch(

@@ -49,7 +49,7 @@ LEARNED = """
 
 def _hidden() -> str:
     """SQL: whether a standing must leave its table. A season that has ended keeps its own."""
-    unlisted = f"NOT EXISTS ({OWNER} AND p.listed >= standings.listed)"
+    unlisted = f"EXISTS ({OWNER} AND p.listed < standings.listed)"
     return f"{OWNERLESS} OR {unlisted} AND NOT {is_final(wall_clock())}"
 
 
