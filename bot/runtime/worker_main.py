@@ -49,7 +49,7 @@ class Throttle:
 
 
 class Child:
-    """Answers each call with the fields of `workers.Reply`, until its pipes close."""
+    """Answers each call with the fields of `workers.WorkerReply`, until its pipes close."""
 
     def __init__(self, share: float) -> None:
         # The pipes are moved off the standard descriptors, where libraries would touch them.

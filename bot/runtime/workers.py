@@ -107,7 +107,7 @@ class WorkerError(TinkertoeError):
     """The child died, hung or failed. The next call starts a new one."""
 
 
-class Reply(NamedTuple):
+class WorkerReply(NamedTuple):
     """The child's answer to a call."""
 
     result: object
@@ -160,7 +160,7 @@ class Worker:
             raise WorkerError(f"the {self._name} process failed:\n{reply.traceback}")
         return cast(Result, reply.result)
 
-    async def _exchange(self, request: object) -> Reply:
+    async def _exchange(self, request: object) -> WorkerReply:
         if self._closed:
             raise WorkerError(f"the {self._name} process has been closed")
         try:
@@ -173,7 +173,7 @@ class Worker:
                 while True:
                     message = await self._in_thread(pickle.load, replies)
                     if message != worker_main.HEARTBEAT:
-                        return Reply(*message)
+                        return WorkerReply(*message)
         except BaseException as error:
             self._kill()
             if isinstance(error, BROKEN_PIPE):
