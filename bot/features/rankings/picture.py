@@ -17,26 +17,26 @@ FRAME = Frame(left=112, top=108, right=WIDTH - MARGIN - 8, bottom=HEIGHT - 72)
 STEPS = 25, 50, 100, 200, 500, 1000, 2000
 
 
-class Point(NamedTuple):
+class GraphPoint(NamedTuple):
     moment: int
     rating: int
 
 
-async def load_graph(reader: Reader, player: str, ladder: Ladder, now: int) -> list[Point]:
+async def load_graph(reader: Reader, player: str, ladder: Ladder, now: int) -> list[GraphPoint]:
     """Each figure that the person was shown, with what idle months took, up to today's."""
-    points: list[Point] = []
+    points: list[GraphPoint] = []
     for change in await load_history(reader, player, ladder):
         if not points or points[-1].rating != change.before:
-            points.append(Point(change.moment, change.before))
+            points.append(GraphPoint(change.moment, change.before))
         if change.after != change.before:
-            points.append(Point(change.moment, change.after))
+            points.append(GraphPoint(change.moment, change.after))
     standing = (await load_standings(reader, [player], [ladder])).get((player, ladder))
     if points and standing and points[-1].rating != standing.displayed:
-        points.append(Point(now, standing.displayed))
+        points.append(GraphPoint(now, standing.displayed))
     return points
 
 
-def graph_of(tr: Translator, points: list[Point]) -> Illustrated | None:
+def graph_of(tr: Translator, points: list[GraphPoint]) -> Illustrated | None:
     if len(points) < 2:
         return None
     first, last = points[0], points[-1]
