@@ -12,11 +12,11 @@ from bot.pupil.notes import LESSON, MILESTONES, PRACTICE, Notes
 from bot.pupil.progress import next_rival
 from bot.pupil.record import (
     BEGINNER,
-    Loss,
+    LostGame,
     Match,
     Milestone,
+    OwnResults,
     PupilRecord,
-    Results,
     Skill,
     SkillTest,
     with_test,
@@ -75,7 +75,7 @@ def learn(
         if lesson:
             notes[game.id][LESSON] = lesson
             if not game.place.private:
-                record = record._replace(last_loss=Loss(number, game.moves, lesson))
+                record = record._replace(last_loss=LostGame(number, game.moves, lesson))
     record, reached = _with_milestones(_assessed(record, pupil.compiled()))
     if reached and record.last_game:
         notes.setdefault(record.last_game, {})[MILESTONES] = reached
@@ -93,7 +93,7 @@ def _with_result(record: PupilRecord, game: Game, side: Side, opponent: Rating) 
         return record
     value = game.outcome.value_for(side)
     won, drawn, lost = record.results
-    results = Results(won + (value > 0), drawn + (value == 0), lost + (value < 0))
+    results = OwnResults(won + (value > 0), drawn + (value == 0), lost + (value < 0))
     if game.was_left:
         return record._replace(results=results)
     rating = rate(record.rating, [(opponent, (value + 1) / 2)])

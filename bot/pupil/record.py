@@ -69,7 +69,7 @@ class Milestone(NamedTuple):
     at: int
 
 
-class Loss(NamedTuple):
+class LostGame(NamedTuple):
     """A game that it lost: which of its games that was, its moves, and the lesson on its card."""
 
     number: int
@@ -77,7 +77,7 @@ class Loss(NamedTuple):
     lesson: Lesson
 
 
-class Results(NamedTuple):
+class OwnResults(NamedTuple):
     won: int = 0
     drawn: int = 0
     lost: int = 0
@@ -98,12 +98,12 @@ class PupilRecord(NamedTuple):
     # It can forget, so `learned` says which of them hold.
     milestones: Mapping[str, Milestone] = {}
     # Of those in public.
-    last_loss: Loss | None = None
+    last_loss: LostGame | None = None
     # The end of its first game, which tells it from a pupil that was started afresh.
     first_at: int = 0
     # From its own games with people.
     rating: Rating = Rating()
-    results: Results = Results()
+    results: OwnResults = OwnResults()
 
     def learned(self) -> list[str]:
         """The milestones that hold now. A rival's holds until a match says otherwise."""
@@ -183,7 +183,7 @@ def record_from_json(text: str) -> PupilRecord:
         last_loss=None if loss is None else _loss(*loss),
         first_at=_count(stored["first_at"]),
         rating=Rating(*map(float, stored["rating"])),
-        results=Results(*map(_count, stored["results"])),
+        results=OwnResults(*map(_count, stored["results"])),
     )
     if unknown := record.matches.keys() - RIVALS:
         raise ValueError(f"{min(unknown)!r} is no rival")
@@ -206,8 +206,8 @@ def _skill_test(games: object, at: object, right: Mapping[str, float]) -> SkillT
     return SkillTest(_count(games), _count(at), shares)
 
 
-def _loss(number: object, moves: Sequence[object], lesson: Sequence[Any]) -> Loss:
-    return Loss(_count(number), tuple(map(_count, moves)), _lesson(lesson, len(moves)))
+def _loss(number: object, moves: Sequence[object], lesson: Sequence[Any]) -> LostGame:
+    return LostGame(_count(number), tuple(map(_count, moves)), _lesson(lesson, len(moves)))
 
 
 def _lesson(stored: Sequence[Any], game_length: int) -> Lesson:

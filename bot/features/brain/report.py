@@ -13,7 +13,7 @@ from bot.players.person import Person, told_apart
 from bot.pupil import store
 from bot.pupil.notes import LESSON
 from bot.pupil.progress import next_goal
-from bot.pupil.record import Loss, PupilRecord, SkillTest, a_week_ago
+from bot.pupil.record import LostGame, PupilRecord, SkillTest, a_week_ago
 from bot.pupil.store import PackedPupil, PupilKey
 from bot.pupil.text import goal_line, lesson_line, milestone_names
 from bot.training.queue import Learner, count_waiting
@@ -86,20 +86,20 @@ def _teachers(tr: Translator, lessons: dict[Person, int]) -> list[str]:
     return [tr("pupil.teachers", names=", ".join(names))] if names else []
 
 
-def _own_loss(games: Sequence[Game], started_afresh: int) -> Loss | None:
+def _own_loss(games: Sequence[Game], started_afresh: int) -> LostGame | None:
     for game in games[:OWN_GAMES]:
         lesson = game.annotation(LESSON)
         if lesson and (game.finished_at or 0) > started_afresh:
-            return Loss(0, game.moves, Lesson(*lesson))
+            return LostGame(0, game.moves, Lesson(*lesson))
     return None
 
 
-def _recent_loss(record: PupilRecord) -> Loss | None:
+def _recent_loss(record: PupilRecord) -> LostGame | None:
     loss = record.last_loss
     return loss if loss and record.games - loss.number <= LESSON_LIFE else None
 
 
-def _lesson_now(packed: PackedPupil, loss: Loss) -> Lesson | None:
+def _lesson_now(packed: PackedPupil, loss: LostGame) -> Lesson | None:
     """The lesson on the game's card, unless later games have changed what it would play there."""
     pupil, final = packed.unpack(), Position(packed.rules, loss.moves)
     if set(pupil.candidates(final.history()[loss.lesson.ply])) == set(loss.lesson.new):

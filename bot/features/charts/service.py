@@ -7,7 +7,7 @@ from bot.context import Context
 from bot.db.database import Reader
 from bot.features.charts.store import Tally, load_history
 from bot.players.person import EVERYWHERE
-from bot.pupil.record import PupilRecord, Results
+from bot.pupil.record import OwnResults, PupilRecord
 from bot.pupil.store import PupilKey, load_record
 from bot.training.curves import Point
 from bot.training.queue import Learner, count_waiting
@@ -65,7 +65,7 @@ async def load_chart(
     )
 
 
-def latest_part(history: Mapping[int, Tally], results: Results) -> dict[int, Tally]:
+def latest_part(history: Mapping[int, Tally], results: OwnResults) -> dict[int, Tally]:
     """The end of a history, with just these results. What came before was another pupil's."""
     left, part = Tally(*results), {}
     for moment in reversed(list(history)):

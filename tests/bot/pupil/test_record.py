@@ -10,7 +10,7 @@ from bot.locales.translator import LANGUAGES, Translator
 from bot.pupil.progress import next_goal
 from bot.pupil.record import (
     MOST_TESTS,
-    Loss,
+    LostGame,
     Match,
     Milestone,
     PupilRecord,
@@ -91,7 +91,7 @@ def test_thinning_keeps_the_ends_and_a_test_of_about_a_week_ago(pauses):
 
 FULL = PupilRecord(
     9, 40, "g", 5, {"win": LEARNED}, 0, [SkillTest(1, 2, {"win": 0.5})], scoring(hard=0.5),
-    {"win": Milestone(1, 2)}, Loss(1, (4, 0), Lesson("other", 0, 4, (0, 2))),
+    {"win": Milestone(1, 2)}, LostGame(1, (4, 0), Lesson("other", 0, 4, (0, 2))),
 )  # fmt: skip
 
 
