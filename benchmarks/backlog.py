@@ -6,7 +6,6 @@ card's lesson is timed. `--data` names a trained DATA_DIR to copy, so that the l
 """
 
 import asyncio
-import re
 import shutil
 import time
 from contextlib import suppress
@@ -15,6 +14,7 @@ import numpy as np
 import psutil
 
 from benchmarks.common import installation, options, report
+from benchmarks.endings import seconds_until_lesson
 from bot.games.game import Game, Place, Status
 from bot.players.person import THE_BOT, Person
 from bot.pupil.store import pupils_with_work
@@ -22,7 +22,6 @@ from learner.agents.levels import Level
 from learner.game.match import blocker, play_match
 from learner.game.rules import BOARDS
 from tests.support.faults import opened
-from tests.support.gateway import until
 from tests.support.people import User
 from tests.support.processes import Bot
 from tests.support.standin import StandIn
@@ -58,17 +57,6 @@ def cpu_seconds(bot, by_process):
         with suppress(psutil.Error):
             by_process[process.pid] = sum(process.cpu_times()[:2])
     return sum(by_process.values())
-
-
-async def seconds_until_lesson(user, board_name):
-    """After a game that is played at a move a second."""
-    board = await user.command("play", board=board_name, level="pupil")
-    while board.free:
-        await asyncio.sleep(1)
-        await user.click(board, board.free[0])
-    began = time.monotonic()
-    await until(lambda: re.search("would now|I studied|taught the pupil", board.text))
-    return round(time.monotonic() - began, 2)
 
 
 async def measure(asked):

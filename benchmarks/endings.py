@@ -1,8 +1,8 @@
 """What the end of a game costs, for `benchmarks.load`."""
 
 import asyncio
+import re
 import time
-from functools import partial
 
 import numpy as np
 
@@ -58,28 +58,20 @@ async def end_together():
     report(median_ms=median, most_ms=max(stored), control_ms=control, ratio=median / control)
 
 
-async def beat_the_pupil(user, rng):
-    while True:
-        card = await user.command("play", board="connect4", level="pupil")
-        while card.free:
-            await asyncio.sleep(0.3)
-            await user.click(card, card.free[rng.integers(len(card.free))])
-        if f"{user.name} wins" in card.text:
-            return card
+async def seconds_until_lesson(user, board_name):
+    """From the last move's answer to the card's edit, in a game played at a move a second."""
+    card = await user.command("play", board=board_name, level="pupil")
+    while card.free:
+        await asyncio.sleep(1)
+        await user.click(card, card.free[0])
+    began = time.monotonic()
+    await until(lambda: re.search("would now|I studied|taught the pupil", card.text))
+    return round(time.monotonic() - began, 2)
 
 
 async def wait_for_lessons():
-    """From the winning move's answer to the edit with the lesson. The first starts the worker."""
-    rng, waits = np.random.default_rng(0), []
+    """On a new bot, whose self-play begins meanwhile. The first game starts the worker."""
     with installation(SELF_PLAY_CPU="") as tinkertoe:
         async with StandIn() as standin, Bot(standin, tinkertoe):
-            for _ in range(ROUNDS):
-                card = await beat_the_pupil(User(standin), rng)
-                began = time.monotonic()
-                await until(partial(has_lesson, card))
-                waits.append(time.monotonic() - began)
-    report(first_lesson_s=waits[0], median_s=np.median(waits), most_s=max(waits))
-
-
-def has_lesson(card):
-    return "Try it again" in card.labels
+            waits = [await seconds_until_lesson(User(standin), "connect4") for _ in range(ROUNDS)]
+    report(seconds=waits)

@@ -9,7 +9,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -21,8 +20,7 @@ from bot.runtime.logs import start_logging
 
 def _run(settings: Settings, arguments: Namespace) -> None:
     """Each command is a function of its name. A keyword, such as `import`, gets an underscore."""
-    # Imported only now, since they may load numpy.
-    from bot.cli.recovery import run_despite_damage
+    # Imported only now, since it may load numpy.
     from bot.cli.safeguards import run_command
 
     name = arguments.command.replace("-", "_")
@@ -32,7 +30,7 @@ def _run(settings: Settings, arguments: Namespace) -> None:
         command = getattr(import_module(arguments.module), name)
         # With a handler of our own, asyncio leaves Ctrl-C to interrupt a read or a long sum.
         signal.signal(signal.SIGINT, lambda *call: signal.default_int_handler(*call))
-        asyncio.run(run_command(partial(run_despite_damage, command), settings, arguments))
+        asyncio.run(run_command(command, settings, arguments))
     except ModuleNotFoundError as error:
         if not (error.name or "").startswith("bot.features."):
             raise

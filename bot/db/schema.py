@@ -29,12 +29,9 @@ MIGRATION_NAME = re.compile(r"[0-9]{3}_[a-z_]+\.sql")
 @cache
 def migrations() -> list[str]:
     """The scripts in order. A database's format is the number of them that it has had."""
-    scripts: dict[str, str] = {}
-    for script in sorted((files("bot.db") / "migrations").iterdir(), key=lambda it: it.name):
-        if MIGRATION_NAME.fullmatch(script.name):
-            number = script.name[:3]
-            scripts[number] = scripts.get(number, "") + script.read_text("utf-8")
-    return list(scripts.values())
+    folder = files("bot.db") / "migrations"
+    names = sorted(entry.name for entry in folder.iterdir() if MIGRATION_NAME.fullmatch(entry.name))
+    return [(folder / name).read_text("utf-8") for name in names]
 
 
 def _statements(script: str) -> list[str]:

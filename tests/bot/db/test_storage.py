@@ -175,12 +175,19 @@ async def check_format_3(database):
         assert await database.fetch(f"SELECT * FROM {table}")
 
 
-async def check_format_4(database):
+async def check_format_4(database, version=4):
     await check_format_3(database)
-    pupils = json.loads((SAMPLES / "format-4.json").read_text("utf-8"))["pupils"]
+    pupils = json.loads((SAMPLES / f"format-{version}.json").read_text("utf-8"))["pupils"]
     assert await pupils_values(database) == pupils and any(pupils["connect4"])
     assert (await load_recap(database, SERVER)).channel == 1
     for table in ("puzzle_days", "pupil_teachers", "rating_history", "event_totals", "tallies"):
+        assert await database.fetch(f"SELECT * FROM {table}")
+
+
+async def check_format_5(database):
+    await check_format_4(database, version=5)
+    assert await database.fetch("SELECT 1 FROM games WHERE set_up > 0")
+    for table in ("damaged_rows", "learning_queue", "pupil_starts"):
         assert await database.fetch(f"SELECT * FROM {table}")
 
 
@@ -196,7 +203,7 @@ async def test_the_sample_of_every_format_opens_whole(
         tinkertoe.settings["DATABASE_URL"] = settings.database_url
     await check_whole(tinkertoe, expected, settings)
     async with open_database(settings) as database:
-        checks = check_format_1, check_format_2, check_format_3, check_format_4
+        checks = check_format_1, check_format_2, check_format_3, check_format_4, check_format_5
         await checks[version - 1](database)
         (running,) = await open_games_of(database, ANN.id)
     if settings.database_url:

@@ -1,3 +1,68 @@
+-- Damaged rows
+
+-- Each as it was found, so that setting it aside loses nothing. `original` is JSON.
+CREATE TABLE damaged_rows (
+    table_name TEXT NOT NULL,
+    row_key TEXT NOT NULL,
+    found_at BIGINT NOT NULL,
+    server BIGINT NOT NULL,
+    problem TEXT NOT NULL,
+    original TEXT NOT NULL,
+    mended INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (table_name, row_key, found_at)
+);
+
+-- Learning
+
+-- Finished games that a learner has yet to take: `Learner` in bot/training/queue.py. A game is
+-- `live` if it was played here just now. `teachers` are the sides whose habits count.
+CREATE TABLE learning_queue (
+    learner TEXT NOT NULL,
+    game TEXT NOT NULL,
+    server BIGINT NOT NULL,
+    board TEXT NOT NULL,
+    finished_at BIGINT NOT NULL,
+    live INTEGER NOT NULL,
+    teachers TEXT NOT NULL,
+    PRIMARY KEY (learner, game)
+) /* WITHOUT ROWID */;
+CREATE INDEX learning_queue_in_order ON learning_queue (learner, finished_at, game);
+CREATE INDEX learning_queue_by_pupil ON learning_queue (learner, server, board, finished_at, game);
+INSERT INTO learning_queue
+SELECT 'classic', id, server, board, finished_at, 0, teachers FROM lessons JOIN games ON id = game;
+INSERT INTO learning_queue
+SELECT 'pupil', game, server, board, finished_at, 0, '' FROM pupil_queue;
+DROP TABLE lessons;
+DROP TABLE pupil_queue;
+
+-- The pupil
+
+-- When a manager last started a pupil afresh. Earlier games are no part of it.
+CREATE TABLE pupil_starts (
+    server BIGINT NOT NULL,
+    board TEXT NOT NULL,
+    started_at BIGINT NOT NULL,
+    PRIMARY KEY (server, board)
+);
+
+-- How often each teacher has beaten it. A teacher's earlier wins count, up to the games taught.
+ALTER TABLE pupil_teachers ADD COLUMN lessons INTEGER NOT NULL DEFAULT 0;
+UPDATE pupil_teachers SET lessons = wins.count
+FROM (
+    SELECT CASE result WHEN 'x' THEN x ELSE o END AS winner, server, board, COUNT(*) AS count
+    FROM games
+    WHERE level = 'pupil' AND ended = 'line'
+        AND id NOT IN (SELECT game FROM learning_queue WHERE learner = 'pupil')
+    GROUP BY 1, 2, 3
+) AS wins
+WHERE wins.winner = pupil_teachers.player
+    AND wins.server = pupil_teachers.server
+    AND wins.board = pupil_teachers.board;
+UPDATE pupil_teachers SET lessons = games WHERE lessons > games;
+
+-- Every pupil has its first matches against the levels to play.
+UPDATE pupils SET test_due = 1;
+
 -- Ratings
 
 -- Unrated games were added to a standing's wins, draws and losses, and now come off again. A
@@ -96,3 +161,37 @@ UPDATE recaps SET state = 'waiting' WHERE state = 'refused';
 
 -- The message that invited people, which is changed when the event ends.
 ALTER TABLE events ADD COLUMN message BIGINT NOT NULL DEFAULT 0;
+
+-- Self-play
+
+CREATE INDEX learning_queue_for_rounds ON learning_queue (board, finished_at, game)
+    WHERE learner = 'network';
+
+-- The network takes the games that no learner has had yet, and the games that `master` lost on
+-- each board where some were still to be drilled. `lost_lines` has them only turned or mirrored.
+INSERT INTO learning_queue (learner, game, server, board, finished_at, live, teachers)
+SELECT 'network', id, server, board, finished_at, 0, '' FROM games
+WHERE status = 'finished' AND board IN ('3x3', '4x4', '5x5', 'vanishing', 'connect4') AND (
+    id IN (SELECT game FROM learning_queue WHERE learner = 'classic')
+    OR board IN (SELECT board FROM lost_lines WHERE drilled = 0)
+        AND level = 'master' AND ended = 'line' AND CASE result WHEN 'x' THEN o ELSE x END = 'bot'
+);
+DROP TABLE lost_lines;
+
+-- Privacy
+
+-- Prize roles that Discord has yet to take from people who have deleted their data. `member` is
+-- their id, which Discord needs. It is not called `player`, so that the deletion leaves it.
+CREATE TABLE roles_to_take (
+    server BIGINT NOT NULL,
+    role BIGINT NOT NULL,
+    member TEXT NOT NULL,
+    since BIGINT NOT NULL,
+    due_at BIGINT NOT NULL,
+    PRIMARY KEY (server, role, member)
+) /* WITHOUT ROWID */;
+
+-- Games
+
+-- How many of the first moves were set up by "Try it again", and not played.
+ALTER TABLE games ADD COLUMN set_up INTEGER NOT NULL DEFAULT 0;
