@@ -74,7 +74,7 @@ class Application:
         # Each that loads numba costs 70 MB or more, so there are few, and idle ones end.
         workers = {
             "searcher": Worker("searcher", timeout=180),  # it may have to compile the search
-            "solver": Worker("solver", timeout=120, nice=5, idle=30),
+            "solver": learning.learner,
             "learner": learning.learner,
             "painter": Worker("painter", timeout=30, nice=5, idle=30),
             "packer": Worker("packer", timeout=3600, nice=10, idle=1),
