@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.common import installation, options
 from bot.chat.layouts import ButtonId
-from bot.pupil.rules import LESSON
+from bot.pupil.notes import PRACTICE, lesson_ply
 from bot.runtime.config import Settings
 from learner.game.match import blocker
 from learner.textbook.opponents import fixed_player
@@ -23,21 +23,29 @@ WIDTH = 480
 REPORTS = "winrate", "brain", "leaderboard", "review"
 
 
+async def play_the_pupil(demo, rng):
+    """Returns the game once the pupil has learned it."""
+    world, games = demo.world, demo.app.client.context.games
+    command = world.host.slash(world.channel, "play", board="connect4", level="pupil")
+    card = (await world.act(command)).response.message
+    game = await games.load(str(card.interaction_metadata.id))
+    while not game.finished_at:
+        cell = (fixed_player if rng.random() < 0.8 else blocker)(game.position, rng)
+        await world.press(world.host, card.id, str(ButtonId("move", game.id, game.revision, cell)))
+        game = await games.load(game.id)
+    while game.annotation(PRACTICE) is None:
+        await asyncio.sleep(0.2)
+        game = await games.load(game.id)
+    return game
+
+
 async def beat_the_pupil(demo, rng):
-    """Returns the message of a win on a well-filled board, which taught the pupil a block."""
-    world, context = demo.world, demo.app.client.context
-    while True:
-        command = world.host.slash(world.channel, "play", board="connect4", level="pupil")
-        board = (await world.act(command)).response.message
-        key = str(board.interaction_metadata.id)
-        while not (game := await context.games.load(key)).finished_at:
-            cell = (fixed_player if rng.random() < 0.8 else blocker)(game.position, rng)
-            await world.press(world.host, board.id, str(ButtonId("move", key, game.revision, cell)))
-        await context.catch_up(world.env.guild.id)
-        game = await context.games.load(key)
-        won = game.outcome.winner is game.side_of(str(world.host.id))
-        if won and "block" in game.annotation(LESSON) and 15 <= len(game.moves) <= 32:
-            return board.id
+    """Returns the message of a win on a well-filled board, which gave the pupil a lesson."""
+    for _ in range(50):
+        game = await play_the_pupil(demo, rng)
+        if lesson_ply(game) is not None and 9 <= len(game.moves) <= 34:
+            return game.place.message
+    raise SystemExit("The pupil was too strong for the script: try another --seed")
 
 
 async def take(settings, asked):
@@ -54,7 +62,7 @@ async def take(settings, asked):
 
 
 def main():
-    asked = options(__doc__, presses=4, pause=45.0, seed=1, out=PICTURES)
+    asked = options(__doc__, presses=3, pause=30.0, seed=1, out=PICTURES)
     with installation() as tinkertoe:
         asyncio.run(take(Settings(tinkertoe.data, self_play_cpu=1), asked))
 

@@ -21,6 +21,7 @@ from bot.players.servers import Shards
 from bot.runtime.clock import SECOND, cancel_all
 from bot.runtime.config import Settings
 from bot.runtime.metrics import Metrics
+from bot.runtime.worker_main import return_freed_weights
 from bot.runtime.workers import Worker
 
 log = logging.getLogger(__name__)
@@ -63,6 +64,7 @@ class Application:
     async def open(self) -> None:
         """Checks and migrates the database, connects with a click's short timeout, and wires up."""
         settings, stack = self._settings, self._stack
+        return_freed_weights()
         async with open_database(settings, check=True):
             pass
         database = await stack.enter_async_context(connect(settings, CLICK_TIMEOUT))

@@ -1,7 +1,9 @@
 """The child's side of a `Worker`: it runs the calls that it is sent, and beats while it works."""
 
+import ctypes
 import os
 import pickle
+import platform
 import signal
 import sys
 import threading
@@ -13,6 +15,14 @@ from typing import IO
 HEARTBEAT = "still working"
 # Seconds between two heartbeats, and of CPU time between two rests.
 BEAT_EVERY, REST_EVERY = 0.25, 0.05
+# From glibc's malloc.h.
+M_MMAP_THRESHOLD = -3
+
+
+def return_freed_weights() -> None:
+    """Once glibc has freed one array of weights, each thread would keep such blocks for good."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**20)
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -97,4 +107,5 @@ if __name__ == "__main__":
     _name, share, nice = sys.argv[1:]  # the name is there for `ps`
     if sys.platform != "win32":  # where the parent has set the priority
         os.nice(int(nice))
+    return_freed_weights()
     Child(float(share)).serve()
