@@ -34,7 +34,7 @@ from bot.ratings.quotas import SAME_LEVEL
 from bot.ratings.standings import ESTABLISHED_AFTER, Ladder
 from bot.ratings.store import load_standings
 from bot.runtime.clock import DAY, HOUR, SECOND, WEEK
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from bot.training.memories import MemoryKey, load_memories
 from learner.agents.levels import Level
 from learner.game.match import blocker, pick, play_game, random_player
@@ -258,7 +258,7 @@ class EvenEvents(Season):
         await start_event(database, event := Event(str(day), SERVER, 1, "Cup", now, now + HOUR))
         if self.cheating:
             await self.teach()
-        await learn_everything(database)
+        await catch_up_classic(database)
         await self.table.in_play.refresh(database)
         for number in range(EVEN_GAMES):
             if self.cheating:

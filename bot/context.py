@@ -18,7 +18,7 @@ from bot.pupil.service import Pupils
 from bot.runtime.clock import Clock
 from bot.runtime.workers import Runner, SharedRunner
 from bot.training.in_play import WeightsInPlay
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from bot.training.memories import teach_player_models
 
 
@@ -63,7 +63,7 @@ class Context:
 
     async def catch_up(self, server: int = EVERYWHERE) -> None:
         """Learns the games that wait, for a command that must not return before then."""
-        await learn_everything(self.database)
+        await catch_up_classic(self.database)
         while await teach_player_models(self.database, self.in_play):
             pass
         await self.pupils.catch_up(server)

@@ -44,7 +44,7 @@ async def teach_classic(database: Writer, run: Runner = run_here) -> int:
     return len(waiting)
 
 
-async def learn_everything(database: Writer) -> None:
+async def catch_up_classic(database: Writer) -> None:
     while await teach_classic(database):
         pass
 

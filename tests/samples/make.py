@@ -31,7 +31,7 @@ from bot.pupil.store import PupilKey, load_pupil, start_afresh
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
 from bot.runtime.workers import run_here
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from bot.training.steps import TrainingSteps
 from learner.agents.levels import Level
 from learner.game.notation import parse_position
@@ -93,7 +93,7 @@ async def fill(database):
     await start_event(database, Event("1", SERVER, 1, "Cup", table.now, table.now + DAY))
     await table.duel(X_WINS)
     await table.duel(DRAW, BEN, CAT)
-    await learn_everything(database)
+    await catch_up_classic(database)
     await training.train_response(THREE)
     for rules in BOARDS.values():
         await table.play_out(CAT, rules=rules, level=Level.MASTER)

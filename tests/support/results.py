@@ -7,7 +7,7 @@ from bot.players.person import THE_BOT, Person
 from bot.ratings.leaderboards import load_entry
 from bot.ratings.standings import Ladder
 from bot.runtime.clock import MINUTE
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from learner.agents.levels import Level
 from learner.game.rules import BOARDS, Side
 from tests.support.positions import every_position
@@ -58,7 +58,7 @@ async def everything_stored(database):
 async def teach(table, games, **options):
     for number in range(games):
         game = await table.play_out(Person(f"{table.now}-{number}", "Someone"), **options)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     return game
 
 

@@ -20,7 +20,7 @@ from bot.games.results import Results
 from bot.games.store import load_games
 from bot.players.person import BOT, DELETED
 from bot.runtime.clock import DAY, SECOND, to_datetime
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 
 CHUNK = 100
 LONGEST_TRANSACTION = COMMAND_TIMEOUT / 2
@@ -114,7 +114,7 @@ async def _store(database: Writer, results: Results, games: list[Game]) -> int:
     ]
     if renamed:
         saved += await results.save(renamed, database)
-    await learn_everything(database)
+    await catch_up_classic(database)
     return sum(map(bool, saved))
 
 

@@ -5,7 +5,7 @@ import pytest
 from bot.games import text as words
 from bot.locales.translator import Translator
 from bot.runtime.workers import run_here
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from bot.training.steps import TrainingSteps
 from bot.training.store import Kind, load_weights
 from learner import Level, Side
@@ -31,5 +31,5 @@ async def test_it_is_trained_played_and_stored(table, rng):
         assert game.outcome.winner is Side.X and not game.still_learning
     assert (await table.service.load(game.id)).position == game.position
     assert words.heading(Translator(), game)[1].startswith("4x3 ")
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     assert (await load_weights(table.database, WIDE.rules, Kind.OPPONENT_MODEL)).vector.any()

@@ -25,7 +25,7 @@ from bot.players.servers import Shards, change_server, note_membership, purge_re
 from bot.players.store import load_record
 from bot.runtime.clock import DAY
 from bot.runtime.config import Settings
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from bot.training.opponent import Opponent
 from learner.game.rules import BOARDS, Outcome, Side, Termination
 from tests.support.table import ANN, BEN, CAT, MOVE_TIME, SERVER, X_WINS, Table, forget, sqlite_only
@@ -131,7 +131,7 @@ async def test_games_that_end_at_once_in_two_processes_are_all_counted(settings,
             for n in range(20)
         ]
         await asyncio.gather(*(tables[n % 2].move(game, 2) for n, game in enumerate(running)))
-        await asyncio.gather(*(learn_everything(t.database) for t in tables))
+        await asyncio.gather(*(catch_up_classic(t.database) for t in tables))
     records = [await load_record(table.database, person.id, SERVER) for person in (ANN, BEN, CAT)]
     assert sum(r.won for r in records) == sum(r.lost for r in records) == 20
     assert await find_discrepancies(table.database) == []
@@ -202,7 +202,7 @@ async def act(table, ids, action, person, number):
     elif action == "wait":
         await table.wait(MOVE_TIME)
     elif action == "learn":
-        await learn_everything(table.database)
+        await catch_up_classic(table.database)
     else:
         table.restart()
 

@@ -6,7 +6,7 @@ import pytest
 
 from bot.players.servers import change_server
 from bot.ratings.rules import bot_rating
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from bot.training.memories import MemoryKey, load_memories
 from learner.agents.even import StrengthEstimate
 from learner.agents.levels import Level
@@ -76,7 +76,7 @@ async def test_the_more_people_play_the_more_it_plays_like_them(table):
     for number in range(40):
         person = ANN._replace(id=f"{number}")
         await table.duel((1, 3, 0, 4, 2), x=person)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     await table.in_play.refresh(table.database)
     openings = [(await table.start(side=Side.O)).moves[0] for _ in range(40)]
     assert sum(cell % 2 for cell in openings) > 28

@@ -16,7 +16,7 @@ from bot.training import store as weights
 from bot.training.background import BackgroundLearner
 from bot.training.checkpoints import ChampionMetadata, ClassicMetadata
 from bot.training.in_play import WeightsInPlay
-from bot.training.learners import learn_everything, teach_classic
+from bot.training.learners import catch_up_classic, teach_classic
 from bot.training.queue import Learner, load_queue
 from bot.training.steps import TrainingSteps, reset_board, roll_back
 from bot.training.store import Kind, OvertakenError, load_weights, save_weights
@@ -47,7 +47,7 @@ async def test_a_duel_is_learned_once_from_both_sides(table):
     for side in Side:
         classic.generalizer(expected, game.position, game.outcome, side)
     for _ in range(2):
-        await learn_everything(table.database)
+        await catch_up_classic(table.database)
         assert (
             await load_weights(table.database, THREE, Kind.CLASSIC)
         ).vector.tolist() == expected.tolist()
@@ -57,10 +57,10 @@ async def test_a_duel_is_learned_once_from_both_sides(table):
 @sqlite_only
 async def test_games_at_every_level_teach_even_a_resignation(table, level):
     await table.service.resign((await table.move(await table.start(level=level), 4)).id, ANN)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     assert (await load_weights(table.database, THREE, Kind.CLASSIC)).vector[0] != 0.5
     await table.play_out(level=level)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     assert (await load_weights(table.database, THREE, Kind.OPPONENT_MODEL)).vector.any()
 
 
@@ -69,7 +69,7 @@ async def test_one_person_teaches_few_thrown_games_a_day_and_no_line_twice(table
         for number, moves in enumerate(lines):
             await table.duel(moves, Person(f"{table.now}-{number}", "Someone"), BEN)
         taught = [each.teachers for each in await load_queue(table.database, Learner.CLASSIC, 99)]
-        await learn_everything(table.database)
+        await catch_up_classic(table.database)
         return sum("o" in teachers for teachers in taught)
 
     thrown = [(0, a, 1, b, 2) for a in (3, 4, 5) for b in (6, 7, 8)]
@@ -137,7 +137,7 @@ async def against_beginner(table, level):
 async def teach(table, games, **options):
     for number in range(games):
         await table.play_out(Person(f"{table.now}-{number}", "Someone"), **options)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
 
 
 @sqlite_only
@@ -147,7 +147,7 @@ async def test_the_opponent_model_learns_the_persons_moves_and_not_the_bots(tabl
     for position, cell in zip(game.position.history(), game.moves, strict=False):
         if position.turn is side:
             expected.observe(position, cell)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     assert np.array_equal(
         (await load_weights(table.database, THREE, Kind.OPPONENT_MODEL)).vector, expected.vector
     )
@@ -182,7 +182,7 @@ async def test_a_game_known_only_to_a_test_is_trained_played_and_stored(table, t
         for _ in range(5):
             game = await table.play_out(rules=WIDE.rules, level=Level.MASTER, side=Side.O)
             assert game.outcome.winner is Side.X and not game.still_learning
-        await learn_everything(table.database)
+        await catch_up_classic(table.database)
         await training.train_response(WIDE.rules)
         assert (await brain_in_play(table, WIDE.rules)).response.weights.any()
         assert await find_discrepancies(table.database) == []
@@ -217,7 +217,7 @@ async def test_self_play_undoes_harm_to_classic_and_keeps_what_does_none(table, 
             position = game.position
             thrown = set(position.legal_moves()) - set(position.options()) or position.options()
             game = await table.move(game, int(rng.choice(sorted(thrown))))
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     assert (await against_beginner(table, Level.CLASSIC)).lost > usual.lost + 0.1
     lease = table.database.lease("trainer")
     learner = BackgroundLearner(lease, run_here, WeightsInPlay([THREE]), self_play=True, rng=rng)
@@ -259,7 +259,7 @@ async def test_one_game_with_a_person_does_not_make_master_worse(table, seed):
     )
     before = await against_beginner(table, Level.MASTER)
     await table.duel(play(THREE, random_player, blocker, seed).moves)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     await TrainingSteps(table.database, run_here, np.random.default_rng(seed)).train_response(THREE)
     assert (await against_beginner(table, Level.MASTER)).won > before.won
 
@@ -275,7 +275,7 @@ async def test_training_classic_keeps_a_game_learned_meanwhile_but_not_across_a_
 
     async def a_game():
         await table.duel(X_WINS)
-        await learn_everything(table.database)
+        await catch_up_classic(table.database)
         results.append(await load_weights(table.database, THREE, Kind.CLASSIC))
 
     results = []
@@ -324,7 +324,7 @@ async def test_a_terminal_game_has_self_play_on_its_own_board(database, settings
 
 async def test_a_game_that_another_process_learns_first_is_learned_once(table):
     async def overtaken(job, *arguments):
-        await learn_everything(table.database)
+        await catch_up_classic(table.database)
         return job(*arguments)
 
     await table.duel(X_WINS)

@@ -13,7 +13,7 @@ from bot.features.operations.backups import Backups
 from bot.features.privacy.service import begin_deletion
 from bot.runtime.clock import HOUR, wall_clock
 from bot.runtime.config import Settings
-from bot.training.learners import learn_everything
+from bot.training.learners import catch_up_classic
 from tests.support.results import GAME, lines
 from tests.support.table import ANN, BEN, CAT, DRAW, X_WINS, sqlite_only
 
@@ -56,7 +56,7 @@ async def test_a_miscount_of_learned_games_is_mended_also_after_damaged_weights(
         await doctor(settings, CHECK)
     await doctor(settings, MEND)
     await table.duel(DRAW)
-    await learn_everything(table.database)
+    await catch_up_classic(table.database)
     await change(table.database, "UPDATE weights SET checksum = 0 WHERE kind = 'classic'")
     with pytest.raises(TinkertoeError, match=r'"kind": "classic".*damaged'):
         await doctor(settings, CHECK)
