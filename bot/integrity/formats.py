@@ -89,6 +89,10 @@ def _decodes(decoder: Decoder, value: object) -> bool:
     return True
 
 
+def one_of(*choices: object) -> Decoder:
+    return choices.index
+
+
 def or_empty(decoder: Decoder) -> Decoder:
     """For a column in which empty text means "none"."""
     return lambda text: text == "" or decoder(text)

@@ -6,7 +6,7 @@ from bot.db.database import Transaction, split_numbers
 from bot.games.eligibility import Eligibility
 from bot.games.game import NO_ROUTE, Series, Status
 from bot.games.store import GameRow, game_from
-from bot.integrity.formats import Decoder, TableFormat, Values, or_empty
+from bot.integrity.formats import Decoder, TableFormat, Values, one_of, or_empty
 from bot.players.deletions import KEY
 from bot.players.person import BOT, DELETED, EVERYWHERE
 from bot.players.servers import ServerSettings
@@ -18,6 +18,7 @@ from bot.training import memories
 from bot.training.queue import Learner
 from bot.training.store import Kind, decode_weights
 from learner.game.rules import BOARDS, Side, rules_named
+from learner.people import player_model
 
 
 def _json_object(text: str) -> None:
@@ -116,13 +117,17 @@ def core_formats(now: int) -> dict[str, TableFormat]:
             orphaned="NOT EXISTS (SELECT 1 FROM games WHERE id = game)",
         ),
         "memories": TableFormat(
-            decoders={"memory": memories.unpack_model, "skill": memories.unpack_strength},
-            fallbacks={"memory": ""},
+            decoders={
+                "memory": memories.unpack_model,
+                "scheme": one_of(player_model.SCHEME),
+                "skill": memories.unpack_strength,
+            },
+            fallbacks={"memory": "", "scheme": player_model.SCHEME},
             rebuild=_rebuild_player_model,
         ),
         "players": TableFormat(decoders={"last_side": Side}, fallbacks={"name": "?", "listed": 0}),
         "pupils": TableFormat(
-            decoders={"board": lambda name: BOARDS[name]},
+            decoders={"board": one_of(*BOARDS)},
             row_decoder=_pupil,
             fallbacks={"test_due": 1},
             rebuild=_rebuild_pupil,

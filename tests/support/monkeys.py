@@ -113,6 +113,8 @@ class Monkeys:
         side, target = game.side_of(str(person.id)), game.player(game.starter.other).id
         if key.action == "accept" and game.status is Status.OFFERED:
             return side is not game.starter and target in (OPEN_SEAT, str(person.id))
+        if key.action == "decline" and game.status is Status.OFFERED:
+            return side is game.starter.other
         if key.action == "withdraw" and game.status is Status.OFFERED:
             return side is game.starter
         if key.action == "move" and key.step == game.revision:

@@ -7,7 +7,7 @@ from bot.features.events.scoring import score_games
 from bot.features.events.text import game_lines
 from bot.features.events.totals import rebuild_total
 from bot.games.results import Step, any_change
-from bot.integrity.formats import TableFormat
+from bot.integrity.formats import TableFormat, one_of
 from bot.locales.translator import LANGUAGES
 
 # A job that falls back to waiting is not done twice: the ledger knows what was announced.
@@ -16,7 +16,7 @@ EVENTS = TableFormat(
         "handover": JobState,
         "announcement": JobState,
         "podium": split_numbers,
-        "locale": LANGUAGES.index,
+        "locale": one_of(*LANGUAGES),
     },
     fallbacks={
         "handover": JobState.WAITING.value,

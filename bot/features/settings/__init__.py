@@ -2,17 +2,17 @@
 
 from bot.context import Feature
 from bot.features.settings.store import RecapState
-from bot.integrity.formats import TableFormat
+from bot.integrity.formats import TableFormat, one_of
 from bot.locales.translator import LANGUAGES
 
 FEATURE = Feature(
     tables={
         "recaps": TableFormat(
-            decoders={"state": RecapState, "locale": LANGUAGES.index},
+            decoders={"state": RecapState, "locale": one_of(*LANGUAGES)},
             fallbacks={"state": RecapState.WAITING.value, "locale": "en"},
         ),
         "season_ends": TableFormat(
-            decoders={"locale": LANGUAGES.index}, fallbacks={"locale": "en"}
+            decoders={"locale": one_of(*LANGUAGES)}, fallbacks={"locale": "en"}
         ),
     }
 )
