@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from functools import partial
 from pathlib import Path
 
 from bot.db.schema import open_database
@@ -26,8 +27,14 @@ async def all_learned(database):
     return await count_queued(database) == 0
 
 
+async def _fewer_queued(database, than):
+    return await count_queued(database) < than
+
+
 async def _totals(database, crowd, boards):
-    await until(lambda: all_learned(database))
+    # The pupils keep to their share of the CPU, so a long run leaves minutes of work.
+    while waiting := await count_queued(database):
+        await until(partial(_fewer_queued, database, waiting))
     boards += await crowd.check(database)
     ((finished,),) = await database.fetch("SELECT COUNT(*) FROM games WHERE status = 'finished'")
     return {"boards checked": boards, "games finished": finished, **crowd.counts}
