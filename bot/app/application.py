@@ -76,7 +76,7 @@ class Application:
         # Each that loads numba costs 70 MB or more, so there are few, and idle ones end.
         workers = {
             "searcher": Worker("searcher", timeout=180),  # it may have to compile the search
-            "solver": learning.learner,
+            "solver": learning.learner,  # one of its own would take 90 MB more
             "learner": learning.learner,
             "painter": Worker("painter", timeout=30, nice=5, idle=30),
             "packer": Worker("packer", timeout=3600, nice=10, idle=1),
